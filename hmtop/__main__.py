@@ -1,0 +1,3 @@
+from hmtop.cli import main
+
+main()

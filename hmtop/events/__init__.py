@@ -1,0 +1,11 @@
+"""The immutable records that everything else exchanges, and that traces store.
+
+They are observations, never conclusions. Sizes are bytes, `t` is UTC in epoch seconds, other times are
+seconds, and None is a missing reading. Field names are the trace format: add optional ones, rename none.
+"""
+
+from hmtop.events.heap import HeapEvent
+from hmtop.events.jvm import WatchEvent
+from hmtop.events.sort import SortEvent
+
+Event = WatchEvent | HeapEvent | SortEvent

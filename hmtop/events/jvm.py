@@ -1,0 +1,187 @@
+"""What is observed of a JVM and of the task attempts that it runs."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hmtop.events.base import JvmRecord, Record
+
+Collector = Literal["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
+Source = Literal["perf", "jstat", "jmx", "gc-log"]
+Kind = Literal["map", "reduce"]
+Role = Literal["task", "master", "local", "other"]
+"""`task` is a YarnChild or Child. A `master` may run uber tasks, and a `local` client runs its own."""
+
+
+class Geometry(Struct, frozen=True, omit_defaults=True):
+    """The limits of a heap. Under G1 and ZGC each generation's maximum is the whole heap."""
+
+    collector: Collector | None = None
+    xmx: int | None = None
+    xms: int | None = None
+    new_max: int | None = None
+    """Eden and both survivors, as jstat's NGCMX."""
+    old_max: int | None = None
+    region: int | None = None
+
+
+class Jvm(JvmRecord, frozen=True, tag="jvm"):
+    """Precedes a JVM's other events. Sent again, whole, when more becomes known."""
+
+    host: str
+    pid: int | None
+    started: float
+    role: Role = "other"
+    main_class: str = ""
+    user: str = ""
+    java: str = ""
+    hadoop: str = ""
+    """As exact as is known: `3.5.0`, or just `2`."""
+    heap: Geometry = Geometry()
+    flags: tuple[str, ...] = ()
+    """Heap and collector flags only."""
+    container_id: str = ""
+    container: int | None = None
+    host_memory: int | None = None
+    cpus: int | None = None
+
+
+class Attempt(JvmRecord, frozen=True, tag="attempt"):
+    """A task attempt starts. With the same `attempt` again, it updates the settings."""
+
+    attempt: str
+    """Empty when nothing names it."""
+    kind: Kind | None = None
+    job_name: str = ""
+    settings: dict[str, str] = {}
+    """The allow-listed part of job.xml, expanded, under the newest key names. Empty if it was not read."""
+
+
+class Sample(JvmRecord, frozen=True, tag="sample"):
+    """The heap's counters at one moment. A heap without generations is all `old`."""
+
+    uptime: float
+    source: Source
+    eden_used: int | None = None
+    survivor_used: int | None = None
+    old_used: int | None = None
+    eden_committed: int | None = None
+    survivor_committed: int | None = None
+    """Both survivors."""
+    old_committed: int | None = None
+    young_count: int | None = None
+    young_time: float | None = None
+    full_count: int | None = None
+    """jstat's FGC. CMS adds its two pauses of each concurrent cycle here."""
+    full_time: float | None = None
+    concurrent_count: int | None = None
+    """jstat's CGC: the pauses of concurrent cycles."""
+    concurrent_time: float | None = None
+    cause: str | None = None
+    """Of the last collection."""
+    metaspace: int | None = None
+    direct: int | None = None
+    threads: int | None = None
+    rss: int | None = None
+    """Summed over the process tree, as are `vsize` and, for the JVM's descendants alone, `children_rss`."""
+    vsize: int | None = None
+    children_rss: int | None = None
+
+
+class Collection(JvmRecord, frozen=True, tag="gc"):
+    """One collection, exactly, from a GC log or JMX. `t` and `uptime` are when it ended."""
+
+    uptime: float
+    source: Source
+    kind: Literal["young", "mixed", "full", "remark", "cycle"]
+    """`remark` ends a concurrent marking. `cycle` is a whole concurrent collection, sweep included."""
+    pause: float = 0.0
+    cause: str | None = None
+    before: int | None = None
+    after: int | None = None
+    committed: int | None = None
+    old_before: int | None = None
+    old_after: int | None = None
+    old_committed: int | None = None
+    live: int | None = None
+    """What marking found live, where the collector says."""
+
+
+FactCode = Literal[
+    "attempt",  # text: an attempt that starts in this JVM (local, uber, reused)
+    "split",  # bytes, if the line gives them
+    "reduces",  # count
+    "sort_buffer",  # mb. 1.x logs it before allocating, later versions after
+    "buffer_ready",  # soft_limit; 1.x adds data_bytes
+    "collector",  # text: the class of the map output collector
+    "spill_start",
+    "spill_size",  # bytes or records
+    "spill_end",  # index
+    "flush",
+    "merge",  # segments
+    "last_pass",  # segments, bytes
+    "shuffle_limits",  # limit, single; 2.x and later add threshold
+    "segment",  # bytes (raw), in_memory (0 or 1)
+    "shuffle_used",  # used, committed
+    "memory_merge_start",  # segments
+    "memory_merge_end",
+    "final_merge",  # in_memory, on_disk, if the line gives them
+    "evicted",  # segments, bytes
+    "kept",  # segments, bytes: left in memory for the on-disk merge
+    "reduce_input",  # segments, bytes: left in memory for reduce
+    "done",
+    "failed",  # text: the exception's class
+    "out_of_memory",  # text: the error's message; frames
+    "killed",  # text: physical, virtual or another reason; used and limit, if given
+]
+
+
+class LogFact(JvmRecord, frozen=True, tag="log"):
+    """What a log line says about the current attempt. The line itself may hold secrets and is not kept."""
+
+    code: FactCode
+    values: dict[str, int] = {}
+    text: str = ""
+    frames: tuple[str, ...] = ()
+    """The top of a stack trace, innermost first."""
+
+
+ThreadRole = Literal["local_map", "local_reduce", "uber", "spill", "shuffle"]
+
+
+class Threads(JvmRecord, frozen=True, tag="threads"):
+    """Which of Hadoop's telltale threads exist. Sent when that changes."""
+
+    roles: tuple[ThreadRole, ...] = ()
+
+
+class Counters(JvmRecord, frozen=True, tag="counters"):
+    """The current attempt's counters, by Hadoop's names (MAP_OUTPUT_BYTES), from its log or from YARN."""
+
+    values: dict[str, int]
+    progress: float | None = None
+    """From 0 to 1."""
+    job: dict[str, int] = {}
+    """The whole job's counters, with `maps`, `reduces` and `maps_completed`."""
+
+
+class Problem(JvmRecord, frozen=True, tag="problem"):
+    """Part of a JVM cannot be read. An empty reason clears the topic."""
+
+    topic: Literal["counters", "stale", "settings", "log", "jmx"]
+    reason: str = ""
+    remedy: str = ""
+
+
+class Exit(JvmRecord, frozen=True, tag="exit"):
+    """The JVM is gone."""
+
+
+class Notice(Record, frozen=True, tag="notice"):
+    """Something that degrades the whole view, such as an unreachable service. An empty text clears it."""
+
+    topic: str
+    text: str = ""
+
+
+WatchEvent = Jvm | Attempt | Sample | Collection | LogFact | Threads | Counters | Problem | Exit | Notice

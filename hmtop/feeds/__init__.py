@@ -1,0 +1,1 @@
+"""What the screen reads from: a node, a recording or a cluster, behind one interface."""

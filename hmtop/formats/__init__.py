@@ -1,0 +1,1 @@
+"""Readers for what other programs write."""

@@ -1,0 +1,1 @@
+"""The memory model as pure arithmetic."""

@@ -1,0 +1,56 @@
+"""What a prediction for one task attempt is made from."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hmtop.events.jvm import Geometry, Kind
+from hmtop.model.profile import Profile
+from hmtop.text import MIB
+
+
+class Assumptions(Struct, frozen=True):
+    """What the user says. It outranks what a task logs, which outranks its job.xml."""
+
+    properties: dict[str, str] = {}
+    """From --conf and -D, under the newest key names."""
+    hadoop: int | None = None
+    profiles: tuple[Profile, ...] = ()
+    model: Literal["corrected", "paper"] = "corrected"
+    tolerance: float = 0.10
+    tolerance_floor: int = 16 * MIB
+
+
+class Logged(Struct, frozen=True):
+    """What the task itself has logged so far."""
+
+    split_bytes: int | None = None
+    reduces: int | None = None
+    sort_mb: int | None = None
+    collector_class: str | None = None
+    shuffle_limit: int | None = None
+    single_limit: int | None = None
+    merge_threshold: int | None = None
+    largest_segment: int | None = None
+    """Of those fetched into memory."""
+    shuffled_bytes: int | None = None
+    """Everything fetched into memory. Known once the shuffle is over."""
+    retained_bytes: int | None = None
+    """Segments still in memory when reduce starts."""
+
+
+class TaskInputs(Struct, frozen=True):
+    kind: Kind
+    job_name: str = ""
+    settings: dict[str, str] = {}
+    hadoop: str = ""
+    java: str = ""
+    heap: Geometry = Geometry()
+    flags: tuple[str, ...] = ()
+    container: int | None = None
+    host_memory: int | None = None
+    cpus: int | None = None
+    logged: Logged = Logged()
+    counters: dict[str, int] = {}
+    progress: float | None = None
+    job_counters: dict[str, int] = {}

@@ -1,0 +1,54 @@
+"""What the model says of one task attempt."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hmtop.events.jvm import Geometry
+
+Phase = Literal["setup", "map_spill", "merge", "shuffle_sort", "reduce"]
+
+
+class Usage(Struct, frozen=True):
+    resident: int
+    peak: int
+
+
+class PhasePrediction(Struct, frozen=True):
+    resident: int
+    peak: int
+    new: Usage
+    old: Usage
+    """The generations' resident figures add up to the heap's, with the sort buffer promoted."""
+    objects: dict[str, int]
+    """By the paper's names."""
+
+
+class Input(Struct, frozen=True):
+    """One value that the prediction rests on."""
+
+    name: str
+    value: str
+    origin: Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "assumed"]
+
+
+class TaskPrediction(Struct, frozen=True):
+    phases: dict[Phase, PhasePrediction]
+    heap: Geometry
+    """With the gaps filled in."""
+    max_heap: int
+    """Runtime.maxMemory(), which is less than -Xmx."""
+    container: int | None
+    virtual_limit: int | None
+    """None where the settings turn YARN's check off."""
+    baseline: int
+    sort_buffer: int
+    """On the heap, with G1's rounding. 0 for reducers, map-only jobs and native output."""
+    largest_array: int
+    """The buffer's kvbuffer, which must fit one generation."""
+    buffer_in_merge: int
+    """What stays of the sort buffer during the merge."""
+    shuffle_limit: int | None
+    inputs: tuple[Input, ...]
+    profile: str | None = None
+    """The name of the profile that matched."""

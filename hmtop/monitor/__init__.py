@@ -1,0 +1,1 @@
+"""Events folded into task state: phase, live range, verdict and alerts."""

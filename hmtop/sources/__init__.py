@@ -1,0 +1,1 @@
+"""The live world, turned into events."""

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.jvms import Jvms
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.load_profile("quick")
+
+REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "real-files"
+
+
+@pytest.fixture(scope="session")
+def real_files():
+    """Files from other people's clusters. They are not ours to ship."""
+    if not REAL_FILES.is_dir():
+        pytest.skip("../shared/real-files is not beside this checkout")
+    return REAL_FILES
+
+
+@pytest.fixture
+def jvms():
+    with Jvms() as started:
+        yield started

@@ -1,0 +1,88 @@
+"""Small real JVMs that do as they are told. adapters/testjvm/Puppet.java lists the commands."""
+
+import contextlib
+import functools
+import hashlib
+import os
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from hmtop import paths
+
+
+def wait_for(condition, timeout=60):
+    """The first true result of `condition()`."""
+    deadline = time.monotonic() + timeout
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.05)
+    return result
+
+
+def java_home(version=None):
+    """The JDK on PATH, or the given release from the cache that `make jdks` fills."""
+    if version is None:
+        return Path(shutil.which("javac")).resolve().parents[1]
+    java = paths.cache() / "jdk" / str(version) / "bin" / "java"
+    if not java.exists():
+        pytest.skip(f"JDK {version} is not installed: run `make jdks`")
+    return java.resolve().parents[1]
+
+
+@functools.cache
+def puppet_classes():
+    source = paths.adapter("testjvm") / "Puppet.java"
+    classes = paths.cache() / "testjvm" / hashlib.sha256(source.read_bytes()).hexdigest()[:12]
+    if not (classes / "Puppet.class").exists():
+        javac = java_home() / "bin" / "javac"
+        subprocess.run([javac, "--release", "8", "-Xlint:-options", "-d", classes, source], check=True)
+    return classes
+
+
+class Puppet:
+    def __init__(self, process):
+        self.process = process
+        self.pid = process.pid
+
+    def do(self, *commands):
+        for command in commands:
+            self.process.stdin.write(command + "\n")
+            self.process.stdin.flush()
+            self.await_answer()
+        return self
+
+    def await_answer(self):
+        assert "ok\n" in iter(self.process.stdout.readline, ""), "the JVM died"
+
+    def stop(self):
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.close()
+        try:
+            self.process.wait(5)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+        self.process.stdout.close()
+
+
+class Jvms(contextlib.ExitStack):
+    """Starts puppets, and stops them on leaving."""
+
+    def start(self, *flags, version=None, args=(), prefix=(), env=None, **popen):
+        java = java_home(version) / "bin" / "java"
+        process = subprocess.Popen(
+            [*prefix, java, "-Xmx256m", *flags, "-cp", puppet_classes(), "Puppet", *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={**os.environ, **(env or {})},
+            **popen,
+        )
+        puppet = Puppet(process)
+        self.callback(puppet.stop)
+        puppet.await_answer()
+        return puppet
