@@ -1,0 +1,91 @@
+"""Events to a trace."""
+
+import contextlib
+import io
+import sys
+import zlib
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from hmtop import __version__
+from hmtop.errors import HmtopError
+from hmtop.events import Event
+from hmtop.trace.header import FORMAT, VERSION, Header
+
+_GZIP = 16 + zlib.MAX_WBITS
+_BATCH = 4096
+_encoder = msgspec.json.Encoder()
+
+
+class TraceWriter:
+    """Writes a new trace: gzipped if the name ends in .gz, and to standard output if it is `-`.
+
+    What `write` was given is with the kernel when it returns, so it outlives a `kill -9`.
+    """
+
+    def __init__(self, path: Path, *, overwrite: bool = False) -> None:
+        self.path = path
+        self.size = 0
+        self._file = _create(path, overwrite)
+        self._gzip = zlib.compressobj(wbits=_GZIP) if path.suffix.lower() == ".gz" else None
+        self._append(_encode([Header(FORMAT, VERSION, __version__)]))
+
+    def write(self, events: Iterable[Event]) -> None:
+        remaining = iter(events)
+        while batch := list(islice(remaining, _BATCH)):
+            self._append(_encode(batch))
+
+    def close(self) -> None:
+        if self._gzip and not self._file.closed:
+            # Only gzip's trailer is at stake here, and a trace opens without it.
+            with contextlib.suppress(OSError):
+                self._file.write(self._gzip.flush())
+        self._file.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _append(self, data: bytes) -> None:
+        if self._gzip:
+            data = self._gzip.compress(data) + self._gzip.flush(zlib.Z_SYNC_FLUSH)
+        self.size += len(data)
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            self._file.close()  # nothing may follow a torn write
+            if isinstance(error, BrokenPipeError):
+                raise
+            remedy = "What was recorded so far still opens. Make room, or record somewhere else"
+            raise HmtopError(self.path, error.strerror or str(error), remedy) from error
+
+
+def _create(path: Path, overwrite: bool) -> io.FileIO:
+    if str(path) == "-":
+        return io.FileIO(sys.stdout.fileno(), "w", closefd=False)
+    try:
+        # A device or a named pipe holds nothing that could be lost.
+        return io.FileIO(path, "w" if overwrite or (path.exists() and not path.is_file()) else "x")
+    except FileExistsError as error:
+        raise HmtopError(path, "already exists", "Choose another name, or remove it first") from error
+    except OSError as error:
+        raise HmtopError(
+            path, error.strerror or str(error), "Name a new file in a writable folder"
+        ) from error
+
+
+def _encode(records: Sequence[Event | Header]) -> bytes:
+    try:
+        return _encoder.encode_lines(records)
+    except UnicodeEncodeError:  # a command line or a path held bytes that are not UTF-8
+        import json
+
+        lines = (json.dumps(msgspec.to_builtins(record), ensure_ascii=False) + "\n" for record in records)
+        return "".join(lines).encode("utf-8", "replace")
