@@ -34,7 +34,7 @@ class NotATraceError(HmtopError):
 
 
 class TraceReader:
-    """Reads one trace once. `-` is standard input, unless `descriptor` says where that was moved."""
+    """Reads one trace. `-` is standard input, unless `descriptor` says where that was moved."""
 
     def __init__(self, path: Path, descriptor: int | None = None) -> None:
         self.name = "standard input" if str(path) == "-" else str(path)
@@ -46,6 +46,7 @@ class TraceReader:
 
     def batches(self) -> Iterator[list[Event]]:
         """The events in file order, as many at a time as have arrived."""
+        self.position = self.damaged = 0
         for block in self._after_header(self._blocks()):
             try:
                 batch = _events.decode_lines(block)
