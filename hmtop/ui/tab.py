@@ -1,0 +1,65 @@
+"""The base class of a tab."""
+
+from collections.abc import Callable
+from typing import ClassVar, Protocol, TypeVar
+
+from textual.binding import BindingType
+from textual.widget import Widget
+
+from hmtop.errors import HmtopError
+from hmtop.feeds.feed import Controls
+from hmtop.model.inputs import Assumptions
+from hmtop.ui.frame import Frame
+
+T = TypeVar("T")
+
+
+class Session(Protocol):
+    """What a tab may ask of the screen."""
+
+    controls: Controls | None
+    """None in a replay and in the cluster view."""
+    assumptions: Assumptions
+
+    @property
+    def what_if(self) -> dict[str, str]:
+        """Changed Hadoop settings. The predicted lines of `Frame.series` follow them."""
+
+    def set_what_if(self, settings: dict[str, str]) -> None: ...
+
+    def request_frame(self) -> None:
+        """Asks for a frame now rather than at the next sample."""
+
+    def perform(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        failed: Callable[[HmtopError], object] | None = None,
+    ) -> None:
+        """Runs blocking `work` on a thread, then `done` or `failed` on the screen's, then asks for a frame.
+
+        An HmtopError is shown to the user in either case.
+        """
+
+
+class Tab(Widget, can_focus=True):
+    """Created on first use and kept. It has the focus while it shows, so its BINDINGS are in force.
+
+    The footer lists the bindings with `show=True`. Help lists all that have a description, and prefers a
+    binding's `tooltip` to it.
+    """
+
+    BINDINGS: ClassVar[list[BindingType]] = []
+    PER_TASK: ClassVar[bool] = False
+    """It is about the selected task, so the screen names that task on a line above it."""
+    WANTS_SORT_EVENTS: ClassVar[bool] = False
+
+    DEFAULT_CSS = "Tab { height: 1fr; }"
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+
+    def show(self, frame: Frame) -> None:
+        """Called with each new frame while the tab is showing, and never before it is mounted."""
+        raise NotImplementedError
