@@ -55,6 +55,9 @@ class Attempt(JvmRecord, frozen=True, tag="attempt"):
     job_name: str = ""
     settings: dict[str, str] = {}
     """The allow-listed part of job.xml, expanded, under the newest key names. Empty if it was not read."""
+    job_id: str = ""
+    serial: int = 0
+    """Tells apart the unnamed attempts of one JVM."""
 
 
 class Sample(JvmRecord, frozen=True, tag="sample"):
@@ -72,8 +75,10 @@ class Sample(JvmRecord, frozen=True, tag="sample"):
     young_count: int | None = None
     young_time: float | None = None
     full_count: int | None = None
-    """jstat's FGC. CMS adds its two pauses of each concurrent cycle here."""
+    """jstat's FGC. CMS and Shenandoah count the pauses of their concurrent cycles here too."""
     full_time: float | None = None
+    full_at: float | None = None
+    """The uptime at which the last collection ended, if that was a full one."""
     concurrent_count: int | None = None
     """jstat's CGC: the pauses of concurrent cycles."""
     concurrent_time: float | None = None
