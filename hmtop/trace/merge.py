@@ -23,7 +23,7 @@ def merge(readers: Sequence[TraceReader]) -> Batches:
     repeats = _Repeats()
     waiting: list[tuple[float, int, list[Event]]] = []
     for index, reader in enumerate(readers):
-        if first := next(reader.batches(), None):
+        if first := reader.peek():
             heapq.heappush(waiting, (_time_of(first), index, []))
     opened: dict[int, Batches] = {}
     while waiting:

@@ -45,21 +45,28 @@ class TraceReader:
         self._broken_gzip = False
 
     def batches(self) -> Iterator[list[Event]]:
-        """The events in file order, as many at a time as have arrived."""
+        """The events in file order, as many at a time as have arrived. The header is checked at once."""
         self.position = self.damaged = 0
-        for block in self._after_header(self._blocks()):
-            try:
-                batch = _events.decode_lines(block)
-            except _UNREADABLE:
-                batch = list(self._salvage(block))
-            if batch:
-                yield batch
+        blocks = self._blocks(self._after_header(self._plain()))
+        return filter(None, map(self._decode, blocks))
+
+    def peek(self) -> list[Event]:
+        """The first batch of a file that can be read again."""
+        first = next(self.batches(), [])
+        self.position = 0
+        return first
 
     def warnings(self) -> list[str]:
         found = [f"{self.name}: skipped {count(self.damaged, 'damaged line')}"] if self.damaged else []
         if self._broken_gzip:
             found.append(f"{self.name}: the gzip data is damaged, and what follows the damage is left out")
         return found
+
+    def _decode(self, block: bytes) -> list[Event]:
+        try:
+            return _events.decode_lines(block)
+        except _UNREADABLE:
+            return list(self._salvage(block))
 
     def _salvage(self, block: bytes) -> Iterator[Event]:
         for line in block.splitlines():
@@ -69,15 +76,15 @@ class TraceReader:
                 if line.strip() and not self._is_header(line):  # joined traces hold several headers
                     self.damaged += 1
 
-    def _after_header(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        passed = 0
-        for block in blocks:
-            lines = io.BytesIO(block)
-            while passed <= HEADER_WITHIN and (line := lines.readline()):
+    def _after_header(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        head = b""
+        for chunk in chunks:
+            head += chunk
+            lines = io.BytesIO(head)
+            while lines.tell() <= HEADER_WITHIN and (line := lines.readline()):
                 if self._is_header(line):
-                    return chain([lines.read()], blocks)
-                passed += len(line)
-            if passed > HEADER_WITHIN:
+                    return chain([lines.read()], chunks)
+            if len(head) > HEADER_WITHIN:
                 break
         cause = "not an hmtop trace" if self.position else "empty"
         raise NotATraceError(self.name, cause, "Make a trace with `hmtop record` or `hmtop import`")
@@ -92,10 +99,10 @@ class TraceReader:
             raise HmtopError(self.name, cause, f"This hmtop reads up to version {VERSION}: upgrade it")
         return header.format == FORMAT
 
-    def _blocks(self) -> Iterator[bytes]:
+    def _blocks(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """Runs of whole lines."""
         pending = b""
-        for chunk in self._plain():
+        for chunk in chunks:
             end = chunk.rfind(b"\n") + 1
             if len(pending) + (chunk.find(b"\n") if end else len(chunk)) > MAX_LINE:
                 cause = f"has a line longer than the limit of {size(MAX_LINE)}"

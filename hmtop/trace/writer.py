@@ -40,7 +40,7 @@ class TraceWriter:
             self._append(_encode(batch))
 
     def close(self) -> None:
-        if self._gzip and not self._file.closed:
+        if self._gzip and not self._torn and not self._file.closed:
             # Only gzip's trailer is at stake here, and a trace opens without it.
             with contextlib.suppress(OSError):
                 self._file.write(self._gzip.flush())
@@ -53,18 +53,19 @@ class TraceWriter:
         self.close()
 
     def _append(self, data: bytes) -> None:
+        self._torn = True  # until proved otherwise: a signal's exception can come at any point
         if self._gzip:
             data = self._gzip.compress(data) + self._gzip.flush(zlib.Z_SYNC_FLUSH)
         self.size += len(data)
         try:
             while data:
                 data = data[self._file.write(data) :]
+        except BrokenPipeError:
+            raise
         except OSError as error:
-            self._file.close()  # nothing may follow a torn write
-            if isinstance(error, BrokenPipeError):
-                raise
             remedy = "What was recorded so far still opens. Make room, or record somewhere else"
             raise HmtopError(self.path, error.strerror or str(error), remedy) from error
+        self._torn = False
 
 
 def _create(path: Path, overwrite: bool) -> io.FileIO:
