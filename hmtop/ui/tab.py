@@ -53,6 +53,7 @@ class Tab(Widget, can_focus=True):
     PER_TASK: ClassVar[bool] = False
     """It is about the selected task, so the screen names that task on a line above it."""
     WANTS_SORT_EVENTS: ClassVar[bool] = False
+    WANTS_ALERTS: ClassVar[bool] = False
 
     DEFAULT_CSS = "Tab { height: 1fr; }"
 
@@ -63,3 +64,8 @@ class Tab(Widget, can_focus=True):
     def show(self, frame: Frame) -> None:
         """Called with each new frame while the tab is showing, and never before it is mounted."""
         raise NotImplementedError
+
+    def take_focus(self) -> None:
+        """Gives the keys to the first table or page on show, so that the arrows work at once."""
+        shown = (widget for widget in self.query("Table, Page") if widget.display and widget.can_focus)
+        self.screen.set_focus(next(shown, self), scroll_visible=False)
