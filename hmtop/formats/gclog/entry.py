@@ -1,0 +1,66 @@
+"""What both families of GC log say about a collection, and how they write numbers."""
+
+import re
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"  # the decimal mark follows the JVM's locale
+SIZE = rf"{NUMBER} ?[BKMGT]"
+DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
+
+Kind = Literal["young", "mixed", "full", "remark", "cycle"]
+
+# Parenthesised words that say which step a pause is, not why it happened.
+_STEPS = ("Normal", "Concurrent Start", "Concurrent End", "Prepare Mixed", "Mixed", "young", "mixed")
+_MORE_STEPS = ("initial-mark", "partial", "to-space", "unload classes", "Young", "Old", "Global")
+
+
+class Change(NamedTuple):
+    before: int | None = None
+    after: int | None = None
+    committed: int | None = None
+
+
+class Entry(NamedTuple):
+    """`uptime` and `date` are when the collection ended, if the log says."""
+
+    kind: Kind
+    uptime: float | None
+    date: float | None
+    pause: float = 0.0
+    cause: str | None = None
+    heap: Change = Change()
+    old: Change = Change()
+    live: int | None = None
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def nbytes(text: str) -> int:
+    return round(number(text[:-1]) * (1 << 10 * "BKMGT".index(text[-1])))
+
+
+def date(text: str) -> float | None:
+    try:
+        return datetime.fromisoformat(text).timestamp()
+    except ValueError:
+        return None
+
+
+def change_in(text: str) -> Change | None:
+    """The first `before->after(committed)`. ZGC gives a percentage instead, and some lines two sizes."""
+    pattern = rf"(?<![\d.])({SIZE})(?:\([^()]{{1,20}}\))?->({SIZE})(?:\(({SIZE})\))?"
+    match = re.search(pattern, text, re.ASCII)
+    return match and Change(*(nbytes(size) if size else None for size in match.groups()))
+
+
+def combine(first: Change, second: Change, sign: int = 1) -> Change:
+    pairs = zip(first, second, strict=True)
+    return Change(*(None if a is None or b is None else max(a + sign * b, 0) for a, b in pairs))
+
+
+def cause_in(text: str) -> str | None:
+    causes = re.findall(r"\((System\.gc\(\)|[A-Za-z][\w -]{2,40})\)", text, re.ASCII)
+    return next((cause for cause in causes if not cause.startswith(_STEPS + _MORE_STEPS)), None)

@@ -1,0 +1,97 @@
+"""The tables that `jstat -gc` and `jstat -gccapacity` print, from JDK 6 to 25 and in any locale."""
+
+import re
+
+from hmtop.events.jvm import Collector, Geometry, Sample, Source
+from hmtop.text import KIB
+
+MAX_LINE = 1000
+"""Characters in a row. The widest table has about 250."""
+
+_SEPARATORS = re.compile(r"[\s;]+")
+_CELL = re.compile(r"-|\d{1,13}(?:[.,]\d{1,9})?", re.ASCII)
+
+Row = dict[str, float | None]
+
+
+class JstatParser:
+    """Headers may repeat or change, and lines that belong to no table (prompts, prose) are passed over."""
+
+    def __init__(self, jvm: str, source: Source = "jstat") -> None:
+        self.columns: list[str] = []
+        """Of the current table, in upper case."""
+        self.geometry = Geometry()
+        """From the last row of `-gccapacity`."""
+        self.timestamp: float | None = None
+        """The last row's `-t` column."""
+        self._jvm = jvm
+        self._source: Source = source
+
+    def feed(self, line: str, t: float, uptime: float | None = None) -> Sample | None:
+        """The sample in a row of `-gc`. Its uptime is the given one, else the row's own, else 0."""
+        cells = cells_of(line)
+        if is_header(cells):
+            self.columns = cells
+        elif cells and len(cells) == len(self.columns) and all(map(_CELL.fullmatch, cells)):
+            row = {name: _number(cell) for name, cell in zip(self.columns, cells, strict=True)}
+            if "OGCMX" in row:
+                self.geometry = _geometry(row)
+            elif "OU" in row and "EU" in row:
+                self.timestamp = row.get("TIMESTAMP")
+                return self._sample(row, t, (self.timestamp or 0.0) if uptime is None else uptime)
+        return None
+
+    def _sample(self, row: Row, t: float, uptime: float) -> Sample:
+        return Sample(
+            t,
+            self._jvm,
+            uptime,
+            self._source,
+            eden_used=_bytes(row, "EU"),
+            survivor_used=_bytes(row, "S0U", "S1U"),
+            old_used=_bytes(row, "OU"),
+            eden_committed=_bytes(row, "EC"),
+            survivor_committed=_bytes(row, "S0C", "S1C"),
+            old_committed=_bytes(row, "OC"),
+            young_count=_count(row, "YGC"),
+            young_time=row.get("YGCT"),
+            full_count=_count(row, "FGC"),
+            full_time=row.get("FGCT"),
+            concurrent_count=_count(row, "CGC"),
+            concurrent_time=row.get("CGCT"),
+            metaspace=_bytes(row, "MU", "PU"),
+        )
+
+
+def cells_of(line: str) -> list[str]:
+    return _SEPARATORS.split(line.strip("; \t\r\n").upper()) if len(line) <= MAX_LINE else []
+
+
+def is_header(cells: list[str]) -> bool:
+    """Every table about the heap counts young collections and starts with a column's name."""
+    return "YGC" in cells and len(cells) > 4 and all(cell.isalnum() for cell in cells)
+
+
+def _number(cell: str) -> float | None:
+    return None if cell == "-" else float(cell.replace(",", "."))
+
+
+def _count(row: Row, name: str) -> int | None:
+    value = row.get(name)
+    return None if value is None else int(value)
+
+
+def _bytes(row: Row, *names: str) -> int | None:
+    known = [value for name in names if (value := row.get(name)) is not None]
+    return round(sum(known) * KIB) if known else None
+
+
+def _geometry(row: Row) -> Geometry:
+    new, old = _bytes(row, "NGCMX") or None, _bytes(row, "OGCMX") or None
+    if old is None:
+        return Geometry()
+    # Without a fixed boundary, each generation may take the whole heap. G1 never uses its first survivor.
+    if new is None or (new == old and not row.get("S0C")):
+        collector: Collector | None = "g1" if new and row.get("S0C") == 0 else None
+        return Geometry(collector, xmx=old, new_max=new, old_max=old)
+    return Geometry(xmx=new + old, new_max=new, old_max=old)

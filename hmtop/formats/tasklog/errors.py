@@ -1,0 +1,55 @@
+"""Telling an OutOfMemoryError that this JVM threw from a mere mention of one."""
+
+import re
+
+NAME = "java.lang.OutOfMemoryError"
+
+RELAYS = frozenset(
+    {
+        *("TaskAttemptImpl", "TaskAttemptListenerImpl", "TaskImpl", "JobImpl", "JobHistoryEventHandler"),
+        *("RMContainerAllocator", "MRAppMaster", "Job", "JobClient"),
+        *("HistoryEventHandler", "VertexImpl", "DAGImpl", "TaskSetManager", "DAGScheduler", "YarnAllocator"),
+    }
+)
+"""Loggers of masters and clients, which repeat the stack traces of tasks that ran in other JVMs."""
+
+_FROM_THE_JVM = r'(?:Exception in thread ".*"|Exception:|Terminating due to|Aborting due to|#) $'
+_IN_A_TRACE = r"(?:Caused by: |Suppressed: )?(?:[\w.$]+(?:Exception|Error): )*$"
+
+# An application can throw the error with any message, so only the JVM's own wordings are kept.
+_MESSAGES = (
+    r"Java heap space|GC overhead limit exceeded|Metaspace|PermGen space|Compressed class space|Map failed"
+    r"|Direct buffer memory|Cannot reserve \d{1,18} bytes of direct buffer memory"
+    r"|unable to create (?:new )?native thread|Requested array size exceeds VM limit"
+    r"|Required array (?:size too large|length \d{1,10} \+ \d{1,10} is too large)"
+)
+_FRAME = r"at (?:[\w.@$-]{0,100}/){0,2}([\w.$<>]{1,300}\([\w.$: -]{0,100}\))"
+
+
+def announced(line: str) -> bool:
+    """Whether the JVM itself printed the error, for a thread that died of it or on its way out."""
+    return bool(re.match(_FROM_THE_JVM, line.partition(NAME)[0]))
+
+
+def in_trace(line: str) -> bool:
+    """Whether the error heads a stack trace or one of its causes."""
+    before, _, after = line.partition(NAME)
+    return after[:1] in ("", ":") and "RemoteException" not in before and bool(re.match(_IN_A_TRACE, before))
+
+
+def in_message(level: str, message: str) -> bool:
+    """Whether a warning or worse ends in the error, as `Error running child : …` does."""
+    before, _, after = message.partition(NAME)
+    serious = level in ("WARN", "ERROR", "FATAL")
+    return serious and before.endswith(": ") and after[:1] in ("", ":") and "RemoteException" not in before
+
+
+def message_of(line: str) -> str:
+    match = re.match(f": ({_MESSAGES})", line.partition(NAME)[2], re.ASCII)
+    return match[1] if match else ""
+
+
+def frame_of(line: str) -> str | None:
+    """`pkg.Class.method(File.java:12)`, without the module."""
+    match = re.match(_FRAME, line, re.ASCII)
+    return match[1] if match else None
