@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hmtop.events.jvm import Geometry, Kind
+from hmtop.events.jvm import Geometry, Kind, Role
 from hmtop.model.profile import Profile
 from hmtop.text import MIB
 
@@ -54,3 +54,5 @@ class TaskInputs(Struct, frozen=True):
     counters: dict[str, int] = {}
     progress: float | None = None
     job_counters: dict[str, int] = {}
+    role: Role = "task"
+    """A `master` or `local` JVM holds more than the task."""

@@ -7,6 +7,7 @@ from msgspec import Struct
 from hmtop.events.jvm import Geometry
 
 Phase = Literal["setup", "map_spill", "merge", "shuffle_sort", "reduce"]
+Origin = Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "assumed"]
 
 
 class Usage(Struct, frozen=True):
@@ -21,7 +22,9 @@ class PhasePrediction(Struct, frozen=True):
     old: Usage
     """The generations' resident figures add up to the heap's, with the sort buffer promoted."""
     objects: dict[str, int]
-    """By the paper's names."""
+    """What is resident, by the paper's names. They add up to `resident`."""
+    temporary: dict[str, int] = {}
+    """What is allocated and dropped in the course of the phase, where it is known: tObj, and segments."""
 
 
 class Input(Struct, frozen=True):
@@ -29,7 +32,7 @@ class Input(Struct, frozen=True):
 
     name: str
     value: str
-    origin: Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "assumed"]
+    origin: Origin
 
 
 class TaskPrediction(Struct, frozen=True):
@@ -52,3 +55,5 @@ class TaskPrediction(Struct, frozen=True):
     inputs: tuple[Input, ...]
     profile: str | None = None
     """The name of the profile that matched."""
+    dataflow: dict[str, int] = {}
+    """The counters of the paper's dataflow model, where the task's data is known."""

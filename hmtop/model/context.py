@@ -1,0 +1,120 @@
+"""One task's inputs, settled: its version, settings, heap and container."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hmtop.events.jvm import Geometry
+from hmtop.model import heap, keys, launch
+from hmtop.model.flags import geometry_of
+from hmtop.model.heap import Heap, Host
+from hmtop.model.inputs import Assumptions, Logged, TaskInputs
+from hmtop.model.prediction import Origin
+from hmtop.model.settings import Settings, hadoop_version
+from hmtop.text import MIB, size
+
+
+class Context(Struct, frozen=True):
+    task: TaskInputs
+    settings: Settings
+    hadoop: int
+    host: Host
+    heap: Heap
+    container: int | None
+
+
+def settle(task: TaskInputs, assumptions: Assumptions) -> Context:
+    settings = Settings(assumptions.properties, task.settings, _logged_settings(task.logged))
+    hadoop = hadoop_version(settings, assumptions.hadoop, task.hadoop)
+    java = heap.java_major(task.java)
+    settings.note("Java", java or heap.ASSUMED_JAVA[hadoop], "jvm" if java else "assumed")
+    host = Host(
+        java or heap.ASSUMED_JAVA[hadoop],
+        task.host_memory or heap.ASSUMED_HOST_MEMORY,
+        task.cpus or heap.ASSUMED_CPUS,
+    )
+    known, flags, origin = _heap_source(task, settings, hadoop)
+    layout = heap.complete(known, flags, host)
+    settings.note("collector", layout.collector, origin if known.collector else "assumed")
+    settings.note("-Xmx", size(layout.xmx), origin if known.xmx else "assumed")
+    settings.note(
+        "-Xms", size(layout.xms), origin if known.xms else "derived" if task.host_memory else "assumed"
+    )
+    if origin == "override":
+        # The limits that the task logged belong to the heap that it really had.
+        logged = replace(task.logged, shuffle_limit=None, single_limit=None, merge_threshold=None)
+        task = replace(task, logged=logged)
+    return Context(task, settings, hadoop, host, layout, _container(task, settings, hadoop))
+
+
+def _logged_settings(logged: Logged) -> dict[str, str]:
+    values = {
+        keys.SORT_MB.name: logged.sort_mb,
+        keys.REDUCES.name: logged.reduces,
+        keys.OUTPUT_COLLECTOR.name: logged.collector_class,
+    }
+    return {name: str(value) for name, value in values.items() if value is not None}
+
+
+def _heap_source(
+    task: TaskInputs, settings: Settings, hadoop: int
+) -> tuple[Geometry, tuple[str, ...], Origin]:
+    """A running JVM's own heap, unless the user's settings would launch another."""
+    seen = _merged(task.heap, geometry_of(task.flags))
+    if not seen.xmx and seen.new_max and seen.old_max:
+        shared = seen.new_max == seen.old_max and seen.collector not in heap.FIXED_GENERATIONS
+        seen = replace(seen, xmx=seen.old_max if shared else seen.new_max + seen.old_max)
+    if not seen.xmx:
+        flags = _launch_flags(task, settings, hadoop)
+        return _merged(seen, geometry_of(flags)), flags, "derived"
+    overrides = Settings(settings.overrides, task.settings)
+    flags = _launch_flags(task, overrides, hadoop)
+    if flags == _launch_flags(task, Settings({}, task.settings), hadoop):
+        return seen, task.flags, "jvm"
+    wanted = geometry_of(flags)
+    if (
+        wanted.xmx == seen.xmx
+        and wanted.collector in (None, seen.collector)
+        and set(flags) <= set(task.flags)
+    ):
+        return seen, task.flags, "jvm"
+    return (
+        _merged(wanted, Geometry(seen.collector, seen.xmx)),
+        _launch_flags(task, settings, hadoop),
+        "override",
+    )
+
+
+def _launch_flags(task: TaskInputs, settings: Settings, hadoop: int) -> tuple[str, ...]:
+    if task.role == "master":
+        return tuple((settings.text(keys.MASTER_OPTS) or "").split())
+    if task.role == "local":
+        return task.flags  # the client's JVM, which no setting shapes
+    return launch.task_flags(settings, task.kind, hadoop)
+
+
+def _merged(first: Geometry, second: Geometry) -> Geometry:
+    return Geometry(*(getattr(first, name) or getattr(second, name) for name in Geometry.__struct_fields__))
+
+
+def _container(task: TaskInputs, settings: Settings, hadoop: int) -> int | None:
+    if task.role == "local":
+        return None
+    asked = (
+        (keys.MASTER_MB,) if task.role == "master" else (keys.MEMORY_MB[task.kind], keys.RESOURCE[task.kind])
+    )
+    if task.container and not settings.overridden(*asked):
+        settings.note("container", size(task.container), "jvm")
+        return task.container
+    if task.role == "master":
+        request: int | None = settings.integer(keys.MASTER_MB)
+    else:
+        request = launch.requested_mb(settings, task.kind, hadoop)
+    if request is None:
+        return None
+    # Rounding is the scheduler's business, so it is applied only where its settings are known.
+    if settings.stated(keys.MINIMUM_MB):
+        request = launch.granted_mb(settings, request, hadoop)
+    settings.note(
+        "container", size(request * MIB), "derived" if task.settings or settings.overrides else "assumed"
+    )
+    return request * MIB

@@ -1,0 +1,77 @@
+"""The JVM flags that shape a heap. Other flags may hold secrets and are never kept."""
+
+import re
+from collections.abc import Iterable
+
+from hmtop.events.jvm import Collector, Geometry
+
+COLLECTOR_FLAGS: dict[str, Collector] = {
+    "UseSerialGC": "serial",
+    "UseParallelGC": "parallel",
+    "UseParallelOldGC": "parallel",
+    "UseConcMarkSweepGC": "cms",
+    "UseG1GC": "g1",
+    "UseZGC": "zgc",
+    "UseShenandoahGC": "shenandoah",
+}
+_SWITCHES = (
+    *COLLECTOR_FLAGS,
+    *("UseParNewGC", "ZGenerational", "UseAdaptiveSizePolicy", "UseCompressedOops", "AlwaysPreTouch"),
+    *("DisableExplicitGC", "ExplicitGCInvokesConcurrent", "UsePerfData", "PerfDisableSharedMem"),
+    "DisableAttachMechanism",
+)
+_NUMBERS = (
+    *("MaxHeapSize", "InitialHeapSize", "NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxRAM"),
+    *("MaxRAMPercentage", "InitialRAMPercentage", "G1HeapRegionSize", "G1MaxNewSizePercent"),
+    *("ParallelGCThreads", "ActiveProcessorCount", "MarkSweepDeadRatio", "MaxTenuringThreshold"),
+    *("MaxMetaspaceSize", "CompressedClassSpaceSize", "ReservedCodeCacheSize", "MaxDirectMemorySize"),
+)
+_AMOUNT = r"\d{1,18}(?:\.\d{1,6})?[kKmMgGtT]?"
+_KEPT = re.compile(
+    # -Xmx2gb and -Xmx1.5g are kept too, so that the JVM's refusal of them can be foretold.
+    rf"-X(?:mx|ms|mn|ss){_AMOUNT}[bB]?|-Xrs|-XX:[+-](?:{'|'.join(_SWITCHES)})"
+    rf"|-XX:(?:{'|'.join(_NUMBERS)})={_AMOUNT}",
+    re.ASCII,
+)
+_LONG_FORMS = {"-Xmx": ("MaxHeapSize",), "-Xms": ("InitialHeapSize",), "-Xmn": ("NewSize", "MaxNewSize")}
+_SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
+
+
+def heap_flags(words: Iterable[str]) -> tuple[str, ...]:
+    """Of a command line's words, the heap and collector flags, in order."""
+    return tuple(word for word in words if word.startswith("-X") and _KEPT.fullmatch(word))
+
+
+def amount(text: str) -> int | None:
+    """`512m` in bytes, or None where the JVM would refuse it."""
+    shift = _SHIFTS.get(text[-1:].lower(), 0)
+    digits = text[:-1] if shift else text
+    return int(digits) << shift if digits.isdecimal() else None
+
+
+def numbers(flags: Iterable[str]) -> dict[str, int]:
+    """The whole-number flags by their -XX names. The last of each counts."""
+    found = {}
+    for flag in flags:
+        if flag[:4] in _LONG_FORMS:
+            names, value = _LONG_FORMS[flag[:4]], amount(flag[4:])
+        else:
+            name, _, text = flag.removeprefix("-XX:").partition("=")
+            names, value = (name,), amount(text)
+        if value:
+            found.update(dict.fromkeys(names, value))
+    return found
+
+
+def geometry_of(flags: Iterable[str]) -> Geometry:
+    """What the flags state outright. `heap.complete` works out the rest."""
+    flags = tuple(flags)
+    chosen = [COLLECTOR_FLAGS[flag[5:]] for flag in flags if flag[4:5] == "+" and flag[5:] in COLLECTOR_FLAGS]
+    stated = numbers(flags)
+    return Geometry(
+        collector=chosen[-1] if chosen else None,
+        xmx=stated.get("MaxHeapSize"),
+        xms=stated.get("InitialHeapSize"),
+        new_max=stated.get("MaxNewSize"),
+        region=stated.get("G1HeapRegionSize"),
+    )

@@ -1,0 +1,75 @@
+"""The heap flags and the container that Hadoop gives a task."""
+
+import math
+
+from hmtop.events.jvm import Kind
+from hmtop.model import keys
+from hmtop.model.arithmetic import float32, round_up, times
+from hmtop.model.flags import geometry_of
+from hmtop.model.settings import Settings
+from hmtop.text import MIB
+
+DEFAULT_CONTAINER_MB = 1024
+DEFAULT_CHILD_OPTS = "-Xmx200m"
+"""Through 2.10. Hadoop 3 has none, and derives the heap from the container."""
+
+
+def stated_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
+    own = settings.text(keys.OPTS[kind])
+    if own is None:
+        own = settings.text(keys.CHILD_OPTS)
+    if own is None and hadoop < 3:
+        own = DEFAULT_CHILD_OPTS
+        settings.note(keys.CHILD_OPTS.name, own, "assumed")
+    admin = settings.text(keys.ADMIN_OPTS[kind]) if hadoop > 1 else None
+    return (*(admin or "").split(), *(own or "").split())
+
+
+def task_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
+    """JobConf.getTaskJavaOpts."""
+    flags = stated_flags(settings, kind, hadoop)
+    if hadoop < 3 or any(flag.startswith("-Xmx") for flag in flags):
+        return flags
+    container_mb = settings.integer(keys.MEMORY_MB[kind])
+    container_mb = container_mb if container_mb > 0 else DEFAULT_CONTAINER_MB
+    return (*flags, f"-Xmx{math.ceil(times(container_mb, settings.number(keys.HEAP_RATIO)))}m")
+
+
+def requested_mb(settings: Settings, kind: Kind, hadoop: int) -> int | None:
+    """JobConf.getMemoryRequired. Hadoop 1 has slots, and a limit only if one is set."""
+    if hadoop == 3 and (resource := settings.integer(keys.RESOURCE[kind])):
+        return resource
+    if (stated := settings.integer(keys.MEMORY_MB[kind])) > 0:
+        return stated
+    if hadoop == 1:
+        return None
+    xmx = geometry_of(stated_flags(settings, kind, hadoop)).xmx
+    if hadoop == 2 or not xmx or xmx < MIB:
+        return DEFAULT_CONTAINER_MB
+    return math.ceil(float32(xmx // MIB / float32(settings.number(keys.HEAP_RATIO))))
+
+
+def increment_mb(settings: Settings) -> int:
+    """The Fair Scheduler has a setting for it. The Capacity Scheduler steps by its minimum."""
+    scheduler = settings.stated(keys.SCHEDULER)
+    fair = "Fair" in scheduler if scheduler else settings.stated(keys.INCREMENT_MB)
+    return max(settings.integer(keys.INCREMENT_MB if fair else keys.MINIMUM_MB), 1)
+
+
+def granted_mb(settings: Settings, request_mb: int, hadoop: int) -> int:
+    if hadoop == 1:
+        return request_mb
+    return round_up(max(request_mb, settings.integer(keys.MINIMUM_MB)), increment_mb(settings))
+
+
+def polls_memory(settings: Settings) -> bool:
+    """With `enforced`, later 3.x releases leave both limits to cgroups and check neither themselves."""
+    return not settings.switch(keys.ENFORCED) or settings.switch(keys.ELASTIC)
+
+
+def virtual_limit(settings: Settings, container: int | None, hadoop: int) -> int | None:
+    if container is None or hadoop == 1:
+        return container  # the TaskTracker's only limit is on virtual size
+    if not settings.switch(keys.VIRTUAL_CHECK) or not polls_memory(settings):
+        return None
+    return int(container * float32(settings.number(keys.VIRTUAL_RATIO)))
