@@ -22,6 +22,11 @@ class Selection(Struct, frozen=True):
             and (not self.flagged or bool(task.alerts))
         )
 
+    def explain_none(self) -> str:
+        if self == EVERYTHING:
+            return "no task was recorded"
+        return "no task is flagged" if self == Selection(flagged=True) else "no task matches the filters"
+
 
 def _names_job(text: str, task: TaskView) -> bool:
     return text.replace("application_", "job_") in (task.job_id or "") or text in task.job_name.lower()

@@ -1,0 +1,81 @@
+"""The report for programs. The JSON keys and CSV columns are a contract: add, but never rename."""
+
+import csv
+import io
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from hmtop.monitor.snapshot import PhaseSummary, TaskSummary
+from hmtop.monitor.words import PHASES
+from hmtop.report.outline import assumed, started
+from hmtop.text import printable
+
+_TASK_COLUMNS = [
+    "job_id", "job_name", "attempt", "name", "kind", "host", "pid", "started", "last_seen", "ending",
+    "verdict", "flagged", "reason", "cause", "diagnosis", "next_step", "samples", "max_old_used", "max_rss",
+    "max_heap", "container", "alerts", "alert_messages",
+]  # fmt: skip
+_PHASE_COLUMNS = ["predicted_resident", "live_low", "live_high", "predicted_peak", "used", "verdict"]
+
+
+def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str]) -> str:
+    return json.dumps({"tasks": [_task(task) for task in tasks], "warnings": warnings}, indent=2)
+
+
+def to_csv(tasks: Sequence[TaskSummary]) -> str:
+    """One row a task, with a set of columns for each phase."""
+    text = io.StringIO()
+    columns = _TASK_COLUMNS + [f"{phase}_{column}" for phase in PHASES for column in _PHASE_COLUMNS]
+    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer.writeheader()
+    for task in tasks:
+        row = _task(task)
+        row["alerts"] = " ".join(alert.code for alert in task.view.alerts)
+        row["alert_messages"] = " ".join(alert.message for alert in task.view.alerts)
+        row |= {f"{phase['phase']}_{name}": phase[name] for phase in row["phases"] for name in _PHASE_COLUMNS}
+        writer.writerow({name: _inert(value) for name, value in row.items()})
+    return text.getvalue()
+
+
+def _task(task: TaskSummary) -> dict[str, Any]:
+    view, diagnosis = task.view, task.view.diagnosis
+    return {
+        "pid": view.pid,
+        "attempt": view.attempt,
+        "kind": view.kind,
+        "name": view.name,
+        "job_id": view.job_id,
+        "job_name": view.job_name or None,
+        "host": view.host or None,
+        "started": round(started(task), 3),
+        "last_seen": round(view.last_seen, 3),
+        "ending": view.ending,
+        "verdict": task.worst,
+        "flagged": bool(view.alerts),
+        "reason": task.worst_reason or view.reason,
+        "cause": diagnosis and diagnosis.cause,
+        "diagnosis": diagnosis and diagnosis.summary,
+        "next_step": diagnosis and diagnosis.next_step,
+        "samples": task.samples,
+        "max_old_used": task.max_old_used,
+        "max_rss": task.max_rss,
+        "max_heap": view.max_heap,
+        "container": view.container,
+        "assumed": assumed(task),
+        "alerts": [{"code": a.code, "at": round(a.at, 3), "message": a.message} for a in view.alerts],
+        "phases": [_phase(phase, started(task)) for phase in task.phases],
+    }
+
+
+def _phase(phase: PhaseSummary, origin: float) -> dict[str, Any]:
+    times = {"start": round(phase.start - origin, 3), "end": round(phase.end - origin, 3)}
+    return {"phase": phase.phase, **times, **{name: getattr(phase, name) for name in _PHASE_COLUMNS}}
+
+
+def _inert(value: object) -> object:
+    """A spreadsheet would run a job name such as =HYPERLINK(...)."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,96 @@
+"""What the table and the page both say, as plain text."""
+
+import time
+from collections.abc import Sequence
+
+from hmtop.monitor.snapshot import VERDICTS, PhaseSummary, TaskSummary
+from hmtop.monitor.words import PHASES, VERDICT_LABELS, elapsed
+from hmtop.text import count, size
+
+PHASE_HEADER = ("PHASE", "TIME", "RESIDENT", "LIVE", "PEAK", "USED", "VERDICT")
+KEY = "RESIDENT and PEAK are predicted. LIVE and USED are the highest observed."
+
+_ENDINGS = {
+    None: "no end recorded",
+    "done": "finished",
+    "failed": "failed",
+    "out-of-memory": "ran out of memory",
+    "killed": "killed",
+    "unknown": "ended",
+}
+
+
+def by_job(tasks: Sequence[TaskSummary]) -> list[list[TaskSummary]]:
+    """Jobs in the order they began, each with its worst tasks first."""
+    jobs: dict[str, list[TaskSummary]] = {}
+    for task in sorted(tasks, key=lambda task: task.view.first_seen):
+        jobs.setdefault(task.view.job_id or task.view.job_name, []).append(task)
+    return [sorted(job, key=severity, reverse=True) for job in jobs.values()]
+
+
+def severity(task: TaskSummary) -> tuple[bool, bool, int]:
+    died = task.view.ending in ("out-of-memory", "killed")
+    return bool(task.view.alerts), died, VERDICTS.index(task.worst)
+
+
+def job_title(job: Sequence[TaskSummary]) -> str:
+    name = next((task.view.job_name for task in job if task.view.job_name), "")
+    return " ".join(filter(None, (job[0].view.job_id, name))) or "No job"
+
+
+def tally(tasks: Sequence[TaskSummary]) -> str:
+    flagged = sum(bool(task.view.alerts) for task in tasks)
+    unknown = sum(task.worst == "unknown" for task in tasks)
+    return f"{count(len(tasks), 'task')}, {flagged or 'none'} flagged" + (
+        f", {unknown} without a verdict" if unknown else ""
+    )
+
+
+def started(task: TaskSummary) -> float:
+    """Alerts and phases are timed from the JVM's start."""
+    return task.jvm.started if task.jvm else task.view.first_seen
+
+
+def assumed(task: TaskSummary) -> list[str]:
+    inputs = task.prediction.inputs if task.prediction else ()
+    return [f"{item.name}={item.value}" for item in inputs if item.origin == "assumed"]
+
+
+def particulars(task: TaskSummary) -> str:
+    """Where and when it ran, how it ended, and its limits."""
+    view = task.view
+    limit = f" of {size(view.container)}" if view.container else ""
+    parts = (
+        view.host,
+        view.pid and f"pid {view.pid}",
+        time.strftime("%Y-%m-%d %H:%M:%S %Z", time.localtime(started(task))),
+        f"{_ENDINGS[view.ending]} after {elapsed(view.last_seen - started(task))}",
+        view.max_heap and f"heap {size(view.max_heap)} {view.collector or ''}".rstrip(),
+        task.max_rss and f"RSS {size(task.max_rss)}{limit}",
+    )
+    return ", ".join(part for part in parts if part)
+
+
+def phase_row(phase: PhaseSummary) -> tuple[str, ...]:
+    low, high = size(phase.live_low), size(phase.live_high)
+    return (
+        PHASES[phase.phase] if phase.phase else "-",
+        elapsed(phase.end - phase.start),
+        size(phase.predicted_resident),
+        high if low == high or phase.live_low is None else f"{low}..{high}".removesuffix("-"),
+        size(phase.predicted_peak),
+        size(phase.used),
+        VERDICT_LABELS[phase.verdict],
+    )
+
+
+def remarks(task: TaskSummary) -> list[tuple[str, str]]:
+    """Labelled sentences: the evidence, each alert, the cause and what to do."""
+    view = task.view
+    found = [("Evidence", task.worst_reason or view.reason)]
+    found += [("Alert", f"{alert.code} at {elapsed(alert.at)}. {alert.message}") for alert in view.alerts]
+    if view.diagnosis:
+        found += [("Cause", view.diagnosis.summary), ("Next", view.diagnosis.next_step)]
+    found += [("Problem", f"{p.reason.rstrip('.')}. {p.remedy}".strip()) for p in view.problems]
+    found.append(("Assumed", ", ".join(assumed(task))))
+    return [(label, text) for label, text in found if text]

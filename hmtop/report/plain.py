@@ -1,0 +1,55 @@
+"""The report for a terminal."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from hmtop.monitor.snapshot import TaskSummary
+from hmtop.monitor.words import VERDICT_LABELS
+from hmtop.report import outline
+from hmtop.text import printable, table
+
+_INDENT = "    "
+_NAMED = 10
+"""The most flagged tasks that the closing lines name."""
+
+
+def to_text(tasks: Sequence[TaskSummary], width: int) -> str:
+    lines = []
+    for job in outline.by_job(tasks):
+        lines += [f"{printable(outline.job_title(job))}: {outline.tally(job)}", ""]
+        for task in job:
+            lines += [*_task(task, width), ""]
+    return "\n".join([*lines, outline.KEY, *_closing(tasks)])
+
+
+def _task(task: TaskSummary, width: int) -> Iterator[str]:
+    flag = "  FLAGGED" if task.view.alerts else ""
+    yield f"  {printable(task.view.name)}  {VERDICT_LABELS[task.worst]}{flag}"
+    yield _wrap("", outline.particulars(task), width)
+    if task.phases:
+        rows = [outline.phase_row(phase) for phase in task.phases]
+        yield textwrap.indent(table(outline.PHASE_HEADER, rows, right=outline.PHASE_HEADER[1:-1]), _INDENT)
+    for label, text in outline.remarks(task):
+        yield _wrap(label.ljust(10), text, width)
+
+
+def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
+    """A long report scrolls away, so what matters most comes again at its end."""
+    yield outline.tally(tasks)
+    flagged = sorted((task for task in tasks if task.view.alerts), key=outline.severity, reverse=True)
+    for view in (task.view for task in flagged[:_NAMED]):
+        codes = ", ".join(dict.fromkeys(alert.code for alert in view.alerts))
+        yield f"  {printable(view.attempt or view.name)}: {codes}"
+    if len(flagged) > _NAMED:
+        yield f"  and {len(flagged) - _NAMED:,} more"
+
+
+def _wrap(label: str, text: str, width: int) -> str:
+    return textwrap.fill(
+        printable(text),
+        max(width, 40),
+        initial_indent=_INDENT + label,
+        subsequent_indent=_INDENT + " " * len(label),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
