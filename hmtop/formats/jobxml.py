@@ -62,6 +62,13 @@ def parse_job_xml(
     return configuration.job_conf(system, env)
 
 
+def from_properties(properties: Mapping[str, str]) -> JobConf:
+    """For a configuration that comes as names and values, as it does over REST."""
+    configuration = Configuration()
+    configuration.add(properties)
+    return configuration.job_conf()
+
+
 class Configuration:
     """Properties from several sources. Later ones win, unless an earlier one is final."""
 
@@ -70,6 +77,9 @@ class Configuration:
 
     def load(self, data: bytes, name: str, include: Include | None = None) -> None:
         self._properties += _Document(include).read(data, name)
+
+    def add(self, properties: Mapping[str, str]) -> None:
+        self._properties += [_Property(name, value) for name, value in properties.items()]
 
     def set(self, name: str, value: str) -> None:
         """As -D does, which outranks `final`."""
