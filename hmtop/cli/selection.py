@@ -14,6 +14,9 @@ selection_options = group(
     click.option("--since", metavar="TIME", help="Only tasks that ran since then: 12h, 03:10 or a date."),
     click.option("--flagged", is_flag=True, help="Only tasks with an alert."),
 )
+zone_option = click.option(
+    "--tz", "zone", metavar="ZONE", help="For task logs: their zone, such as +08:00. Default: inferred."
+)
 
 
 def selection_from(options: dict[str, Any]) -> Selection:

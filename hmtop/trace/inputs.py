@@ -1,5 +1,6 @@
 """What the paths that a user names turn out to be: traces, pipes, folders, or files to import."""
 
+import os
 import stat
 from collections.abc import Sequence
 from itertools import chain
@@ -41,6 +42,8 @@ class Inputs:
         return self._warnings + [warning for reader in readers for warning in reader.warnings()]
 
     def _add(self, path: Path) -> None:
+        if str(path) == "-" and os.isatty(0):
+            raise HmtopError("-", "standard input is a terminal", "Pipe a trace into it, or name a file")
         mode = stat.S_IFIFO if str(path) == "-" else _mode(path)
         if stat.S_ISDIR(mode):
             self._add_folder(path)
@@ -83,7 +86,7 @@ class Inputs:
     def _import(self, path: Path) -> None:
         from hmtop.trace.importing import import_path
 
-        self._imported.append(iter([import_path(path, self._warnings.append)]))
+        self._imported.append(iter([import_path(path, self._warnings.append, self._zone)]))
 
 
 def _mode(path: Path) -> int:

@@ -2,7 +2,7 @@
 
 import codecs
 import io
-import sys
+import os
 import zlib
 from collections.abc import Iterator
 from itertools import chain
@@ -34,14 +34,14 @@ class NotATraceError(HmtopError):
 
 
 class TraceReader:
-    """Reads one trace. `-` is standard input, unless `descriptor` says where that was moved."""
+    """Reads one trace. `-` is standard input."""
 
-    def __init__(self, path: Path, descriptor: int | None = None) -> None:
+    def __init__(self, path: Path) -> None:
         self.name = "standard input" if str(path) == "-" else str(path)
         self.position = 0
         """Bytes of the file read so far."""
         self.damaged = 0
-        self._path, self._descriptor = path, descriptor
+        self._path = path
         self._broken_gzip = False
 
     def batches(self) -> Iterator[list[Event]]:
@@ -158,9 +158,8 @@ class TraceReader:
             raise HmtopError(self.name, cause, "Check the path and its permissions") from error
 
     def _open(self) -> io.FileIO:
-        if str(self._path) != "-":
-            return io.FileIO(self._path)
-        return io.FileIO(sys.stdin.fileno() if self._descriptor is None else self._descriptor, closefd=False)
+        # A copy, because the screen goes on to put the keyboard in standard input's place.
+        return io.FileIO(os.dup(0) if str(self._path) == "-" else self._path)
 
 
 def read_events(path: Path) -> Iterator[Event]:

@@ -32,7 +32,13 @@ class TraceWriter:
         self.size = 0
         self._file = _create(path, overwrite)
         self._gzip = zlib.compressobj(wbits=_GZIP) if path.suffix.lower() == ".gz" else None
-        self._append(_encode([Header(FORMAT, VERSION, __version__)]))
+        try:
+            self._append(_encode([Header(FORMAT, VERSION, __version__)]))
+        except HmtopError:
+            self._file.close()
+            if str(path) != "-" and path.is_file() and not path.is_symlink():
+                path.unlink()  # a daemon that restarts on a full disk must not litter it
+            raise
 
     def write(self, events: Iterable[Event]) -> None:
         remaining = iter(events)
