@@ -50,6 +50,7 @@ def cluster_settings(folder: Path, memory_mb: int) -> dict[str, str]:
     return {
         **{key: f"{HOST}:{port}" for key, port in addresses},
         "hadoop.tmp.dir": f"{folder}/tmp",
+        "yarn.node-attribute.fs-store.root-dir": f"file://{folder}/attributes",
         "yarn.resourcemanager.hostname": HOST,
         "yarn.resourcemanager.nodemanagers.heartbeat-interval-ms": "500",
         "yarn.resourcemanager.am.max-attempts": "1",
@@ -73,6 +74,7 @@ def cluster_settings(folder: Path, memory_mb: int) -> dict[str, str]:
         "yarn.app.mapreduce.am.staging-dir": f"{folder}/staging",
         "yarn.app.mapreduce.am.resource.mb": "512",
         "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "500",
+        "yarn.app.mapreduce.am.job.node-blacklisting.enable": "false",
         "mapreduce.framework.name": "yarn",
         "mapreduce.shuffle.port": "0",
         "mapreduce.jobhistory.intermediate-done-dir": f"{folder}/history/intermediate",

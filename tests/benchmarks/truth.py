@@ -21,6 +21,8 @@ class Checkpoint(msgspec.Struct, frozen=True):
     records: int
     """Input records so far. In the shuffle, segments."""
     t: float
+    used: int
+    """Before any forced collection."""
     live: int | None = None
 
 
@@ -32,7 +34,7 @@ def probed(job, folder):
 
 def twin(job, folder):
     """`job` at full speed, noting the live set at each checkpoint."""
-    settings = {"demo.probe.force": "true", "demo.probe.hold": 0}
+    settings = {"demo.probe.force": 1, "demo.probe.hold": 0}
     for side in ("map", "reduce"):
         key = f"mapreduce.{side}.java.opts"
         options = job.settings.get(key, "")

@@ -11,8 +11,8 @@ import org.apache.log4j.spi.LoggingEvent;
  * called on the thread that logs, so it can stop the framework at a known step.
  */
 final class FrameworkHooks extends AppenderSkeleton {
-  private static final String[] LOGGERS = {
-    "org.apache.hadoop.mapred.Merger",
+  private static final String[] MAP_LOGGERS = {"org.apache.hadoop.mapred.Merger"};
+  private static final String[] REDUCE_LOGGERS = {
     "org.apache.hadoop.mapreduce.task.reduce.InMemoryMapOutput",
     "org.apache.hadoop.mapreduce.task.reduce.OnDiskMapOutput",
   };
@@ -33,8 +33,13 @@ final class FrameworkHooks extends AppenderSkeleton {
 
   static void install(TaskAttemptContext context) {
     FrameworkHooks hooks = new FrameworkHooks(context);
-    for (String name : LOGGERS) {
-      Logger.getLogger(name).removeAppender(hooks.getName()); // an earlier task's, in a local or uber JVM
+    // A local or uber JVM still has the hooks of its last task.
+    for (String[] names : new String[][] {MAP_LOGGERS, REDUCE_LOGGERS}) {
+      for (String name : names) {
+        Logger.getLogger(name).removeAppender(hooks.getName());
+      }
+    }
+    for (String name : hooks.map ? MAP_LOGGERS : REDUCE_LOGGERS) {
       Logger.getLogger(name).addAppender(hooks);
     }
   }

@@ -23,6 +23,8 @@ final class Habits {
   private final double garbageRatio;
   private final double directRatio;
   private final double childRatio;
+  private final long bytesPerCollection;
+  private long collections;
   private long garbageChunks;
   private long childChunks;
   private Process child;
@@ -33,6 +35,7 @@ final class Habits {
     garbageRatio = knobs.get(side + ".garbage", 0);
     directRatio = knobs.get(side + ".direct", 0);
     childRatio = knobs.get(side + ".child", 0);
+    bytesPerCollection = knobs.bytes(side + ".gc");
     window = new byte[(int) Math.max(1, knobs.bytes(side + ".window") / CHUNK)][];
     loadDictionary(knobs.bytes(side + ".dictionary"));
     if (childRatio > 0) {
@@ -60,6 +63,10 @@ final class Habits {
     }
     for (; childChunks * CHUNK < inputBytes * childRatio; childChunks++) {
       child.getOutputStream().write(new byte[CHUNK]);
+    }
+    if (bytesPerCollection > 0 && inputBytes / bytesPerCollection > collections) {
+      collections++;
+      System.gc();
     }
   }
 

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
@@ -14,6 +16,8 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
  * records, so a forced run gives the truth for an unforced twin. tests/benchmarks/truth.py reads the files.
  */
 final class Probe {
+  private static final String LINE = "{\"phase\":\"%s\",\"records\":%d,\"t\":%.3f,\"used\":%d,\"live\":%d}%n";
+
   private final String file;
   private final boolean force;
   private final double hold;
@@ -22,18 +26,23 @@ final class Probe {
     Configuration conf = context.getConfiguration();
     String folder = conf.get("demo.probe.dir");
     file = folder == null ? null : folder + "/" + context.getTaskAttemptID() + ".jsonl";
-    force = conf.getBoolean("demo.probe.force", false);
-    hold = new Knobs(conf).get("probe.hold", 0);
+    Knobs knobs = new Knobs(conf);
+    force = knobs.get("probe.force", 0) > 0;
+    hold = knobs.get("probe.hold", 0);
   }
 
   void checkpoint(String phase, long records) {
     if (file == null) {
       return;
     }
-    Long live = force ? liveSet() : null;
-    double now = System.currentTimeMillis() / 1000.0;
-    String line =
-        "{\"phase\":\"" + phase + "\",\"records\":" + records + ",\"t\":" + now + ",\"live\":" + live + "}\n";
+    awaitBackgroundWork();
+    long used = used();
+    Long live = null;
+    if (force) {
+      System.gc();
+      live = used();
+    }
+    String line = String.format(Locale.ROOT, LINE, phase, records, System.currentTimeMillis() / 1e3, used, live);
     try (OutputStream out = new FileOutputStream(file, true)) {
       out.write(line.getBytes(StandardCharsets.UTF_8));
     } catch (IOException error) {
@@ -42,9 +51,20 @@ final class Probe {
     Pace.sleep(hold); // long enough for a sampler to see the heap as it is at the checkpoint
   }
 
-  private static long liveSet() {
+  /** A spill or a merge that is half done would leave the twins with different heaps. */
+  private static void awaitBackgroundWork() {
+    Thread[] threads = new Thread[2 * Thread.activeCount()];
+    int count = Thread.enumerate(threads);
+    for (Thread thread : Arrays.copyOf(threads, count)) {
+      boolean worker = thread.getName().equals("SpillThread") || thread.getName().startsWith("InMemoryMerger");
+      while (worker && thread.isAlive() && thread.getState() != Thread.State.WAITING) {
+        Pace.sleep(0.02);
+      }
+    }
+  }
+
+  private static long used() {
     Runtime runtime = Runtime.getRuntime();
-    System.gc();
     return runtime.totalMemory() - runtime.freeMemory();
   }
 }
