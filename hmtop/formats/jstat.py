@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from hmtop.events.jvm import Collector, Geometry, Sample, Source
 from hmtop.text import KIB
 
@@ -21,7 +23,7 @@ class JstatParser:
         self.columns: list[str] = []
         """Of the current table, in upper case."""
         self.geometry = Geometry()
-        """From the last row of `-gccapacity`."""
+        """As far as the rows show it. Only `-gccapacity` has the maxima."""
         self.timestamp: float | None = None
         """The last row's `-t` column."""
         self._jvm = jvm
@@ -37,6 +39,8 @@ class JstatParser:
             if "OGCMX" in row:
                 self.geometry = _geometry(row)
             elif "OU" in row and "EU" in row:
+                if row.get("S0C") == 0 and row.get("EC"):  # G1 never uses its first survivor
+                    self.geometry = replace(self.geometry, collector="g1")
                 self.timestamp = row.get("TIMESTAMP")
                 return self._sample(row, t, (self.timestamp or 0.0) if uptime is None else uptime)
         return None
@@ -90,7 +94,7 @@ def _geometry(row: Row) -> Geometry:
     new, old = _bytes(row, "NGCMX") or None, _bytes(row, "OGCMX") or None
     if old is None:
         return Geometry()
-    # Without a fixed boundary, each generation may take the whole heap. G1 never uses its first survivor.
+    # Without a fixed boundary, each generation may take the whole heap.
     if new is None or (new == old and not row.get("S0C")):
         collector: Collector | None = "g1" if new and row.get("S0C") == 0 else None
         return Geometry(collector, xmx=old, new_max=new, old_max=old)

@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 
 NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"  # the decimal mark follows the JVM's locale
 SIZE = rf"{NUMBER} ?[BKMGT]"
-DATE = r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
+DATE = r"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
+MAX_SIZE = 1 << 56
+"""No heap is as large, and a sum of a few such sizes still fits a trace's integers."""
 
 Kind = Literal["young", "mixed", "full", "remark", "cycle"]
 
@@ -26,7 +28,7 @@ class Entry(NamedTuple):
 
     kind: Kind
     uptime: float | None
-    date: float | None
+    date: datetime | None
     pause: float = 0.0
     cause: str | None = None
     heap: Change = Change()
@@ -39,12 +41,12 @@ def number(text: str) -> float:
 
 
 def nbytes(text: str) -> int:
-    return round(number(text[:-1]) * (1 << 10 * "BKMGT".index(text[-1])))
+    return min(round(number(text[:-1]) * (1 << 10 * "BKMGT".index(text[-1]))), MAX_SIZE)
 
 
-def date(text: str) -> float | None:
+def date(text: str) -> datetime | None:
     try:
-        return datetime.fromisoformat(text).timestamp()
+        return datetime.fromisoformat(text)
     except ValueError:
         return None
 

@@ -1,6 +1,7 @@
 """JDK 6 to 8. A collection is a nest of brackets, which other output may break over several lines."""
 
 import re
+from datetime import timedelta
 
 from hmtop.formats.gclog.entry import (
     DATE,
@@ -84,7 +85,7 @@ def _groups(text: str) -> list[str] | None:
 
 def _entry(stamps: str, groups: list[str]) -> Entry | None:
     head = groups[0]
-    pauses = re.findall(rf" ({NUMBER}) secs", head, re.ASCII)
+    pauses = re.findall(r" (\d{1,6}[.,]\d{1,9}) secs", head, re.ASCII)
     young = next((change_in(group) for group in groups if group.startswith(_YOUNG)), None)
     old = next((change_in(group) for group in groups if re.match(_OLD, group)), None)
     heap = change_in(head)
@@ -101,7 +102,13 @@ def _entry(stamps: str, groups: list[str]) -> Entry | None:
     began = date(match[1]) if match and match[1] else None
     uptime = number(match[2]) + pause if match and match[2] else None
     return Entry(
-        kind, uptime, began and began + pause, pause, cause_in(head), heap or Change(), old or Change()
+        kind,
+        uptime,
+        began and began + timedelta(seconds=pause),
+        pause,
+        cause_in(head),
+        heap or Change(),
+        old or Change(),
     )
 
 

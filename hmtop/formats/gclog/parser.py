@@ -2,18 +2,19 @@
 
 import re
 import time
+from datetime import tzinfo
 from typing import Literal
 
 from hmtop.events.jvm import Collection
 from hmtop.formats.gclog.entry import Entry
 from hmtop.formats.gclog.header import Header
 from hmtop.formats.gclog.legacy import LegacyReader
-from hmtop.formats.gclog.unified import UnifiedReader
+from hmtop.formats.gclog.unified import UnifiedReader, times
 
 MAX_LINE = 8 * 1024
 """Characters read of one line. The longest list the JVM's flags."""
 
-_DECORATED = re.compile(r"((?:\[[\w:.,+ -]{1,60}\]){1,12} +|(?=GC\())(?:GC\((\d{1,10})\) +)?", re.ASCII)
+_DECORATED = re.compile(r"((?:\[[\w:.,+-]{1,60} {0,40}\]){1,12} +|(?=GC\())(?:GC\((\d{1,10})\) +)?", re.ASCII)
 
 
 class GcLogParser:
@@ -23,6 +24,9 @@ class GcLogParser:
         """What dated the last collection. None: the log has no times."""
         self.logged_start: float | None = None
         """When the JVM started, if the log gives both dates and uptimes."""
+        self.zone: tzinfo | None = None
+        """Of its dates."""
+        self.exit_uptime: float | None = None
         self._jvm = jvm
         self._started = started
         self._legacy = LegacyReader()
@@ -32,14 +36,23 @@ class GcLogParser:
         """`now` dates a collection that the log does not. It defaults to the present."""
         line = line[:MAX_LINE].strip()
         decorated = _DECORATED.match(line)
-        if decorated and decorated[2]:
-            message = line[decorated.end() :]
-            self.header.note_collector(message)
-            entry = self._unified.feed(decorated[1], int(decorated[2]), message, self.header.heap.region)
+        if decorated:
+            entry = self._read_unified(decorated[1], decorated[2], line[decorated.end() :])
         else:
-            self.header.read(line[decorated.end() :] if decorated else line)
+            self.header.read_legacy(line)
             entry = self._legacy.feed(line)
         return [self._collection(entry, now)] if entry else []
+
+    def _read_unified(self, decorations: str, gc_number: str | None, message: str) -> Entry | None:
+        if gc_number is None:
+            self.header.read_unified(message)
+            if message == "Heap" and "exit" in decorations:
+                self.exit_uptime = times(decorations)[0]
+            return None
+        self.header.note_collector(message)
+        if message.startswith("Max Capacity"):  # ZGC in JDK 11 says it nowhere else
+            self.header.read_limits(message)
+        return self._unified.feed(decorations, int(gc_number), message, self.header.heap.region)
 
     def _collection(self, entry: Entry, now: float | None) -> Collection:
         uptime = self._uptime(entry, now)
@@ -57,13 +70,15 @@ class GcLogParser:
         )
 
     def _uptime(self, entry: Entry, now: float | None) -> float:
+        if entry.date is not None:
+            self.zone = entry.date.tzinfo
         if entry.uptime is not None:
             self.clock = "uptime"
             if entry.date is not None and self.logged_start is None:
-                self.logged_start = entry.date - entry.uptime
+                self.logged_start = entry.date.timestamp() - entry.uptime
             return entry.uptime
         if entry.date is not None:
             self.clock = "date"
-            return entry.date - self._started
+            return entry.date.timestamp() - self._started
         self.clock = None
         return (time.time() if now is None else now) - self._started

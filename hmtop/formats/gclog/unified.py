@@ -1,6 +1,7 @@
 """JDK 9 and later. Each line carries its collection's number, and a summary follows the details."""
 
 import re
+from datetime import UTC, datetime
 
 from hmtop.formats.gclog.entry import (
     DATE,
@@ -94,7 +95,7 @@ class UnifiedReader:
         return Entry(kind, *times(decorations), pause, cause_in(message), heap, old, live)
 
 
-def times(decorations: str) -> tuple[float | None, float | None]:
+def times(decorations: str) -> tuple[float | None, datetime | None]:
     """Uptime and date, from whichever decorators are on."""
     uptime = moment = None
     if match := re.search(DATE, decorations, re.ASCII):
@@ -103,7 +104,7 @@ def times(decorations: str) -> tuple[float | None, float | None]:
         if millis < _EPOCH_MILLIS:
             uptime = millis / 1000
         else:
-            moment = millis / 1000
+            moment = datetime.fromtimestamp(millis / 1000, UTC)
     if match := re.search(rf"\[({NUMBER})s *\]", decorations, re.ASCII):
         uptime = number(match[1])
     return uptime, moment

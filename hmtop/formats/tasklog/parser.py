@@ -16,7 +16,7 @@ MAX_LINE = 64 * 1024
 MAX_FRAMES = 40
 MAX_UBER_TASKS = 1000
 
-# Signs of a major version. 3.x differs from 2.x only in a capital letter, so 2 means "2 or later".
+# Signs of a major version. 3.x differs from 2.x only in slight rewordings, so 2 means "2 or later".
 _VERSIONS = {
     "Child": [("", 1)],
     "TaskLogsTruncater": [("", 1)],
@@ -24,7 +24,7 @@ _VERSIONS = {
     "MapTask": [("io.sort.mb =", 1), ("mapreduce.task.io.sort.mb", 2)],
     "ReduceTask": [("ShuffleRamManager", 1)],
     "MergeManagerImpl": [("", 2)],
-    "YarnChild": [("", 2)],
+    "YarnChild": [("", 2), ("Executing with tokens: [", 3)],
     "MetricsConfig": [("Loaded properties", 3)],
 }
 _KINDS: dict[str, Kind] = {"MapTask": "map", "ReduceTask": "reduce", "MergeManagerImpl": "reduce"}
@@ -39,11 +39,13 @@ class TaskLogParser:
         self.kind: Kind | None = None
         self.attempt = ""
         """The first attempt that the log names as its own."""
+        self.stamp = ""
+        """Of the latest entry, as written."""
+        self.logger = ""
+        """The simple name of the class that wrote it."""
         self._jvm = jvm
         self._utc_offset = utc_offset
-        self._stamp = ""
         self._now: float | None = None
-        self._relaying = False
         self._error: LogFact | None = None
         self._last_error: tuple[str, tuple[str, ...]] | None = None
         self._counters: dict[str, int] | None = None
@@ -59,9 +61,9 @@ class TaskLogParser:
         if not entry:
             return self._continue(line)
         found = self.flush()
-        self._stamp = entry["stamp"]
+        self.stamp = entry["stamp"]
         logger, message = entry["logger"].rpartition(".")[2], line[entry.end() :]
-        self._relaying = logger in errors.RELAYS
+        self.logger = logger
         self._identify(logger, message)
         if logger in messages.RULES:
             found += self._read(logger, message)
@@ -80,8 +82,12 @@ class TaskLogParser:
         self._error = self._counters = None
         return found
 
+    @property
+    def _relaying(self) -> bool:
+        return self.logger in errors.RELAYS
+
     def _time(self) -> float:
-        stamped = epoch(self._stamp, self._utc_offset) if self._stamp else None
+        stamped = epoch(self.stamp, self._utc_offset) if self.stamp else None
         if stamped is not None:
             return stamped
         return time.time() if self._now is None else self._now

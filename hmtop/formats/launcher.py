@@ -1,0 +1,31 @@
+"""launch_container.sh, which YARN keeps with a container's logs. Its last line starts the JVM."""
+
+import re
+
+from msgspec import Struct
+
+from hmtop.formats.tasklog.messages import ATTEMPT, CLASS
+from hmtop.formats.yarnlogs import CONTAINER
+from hmtop.model.flags import heap_flags
+
+
+class Launcher(Struct):
+    """The script also exports the container's environment, with any secrets. None of that is kept."""
+
+    host: str = ""
+    container: str = ""
+    attempt: str = ""
+    main_class: str = ""
+    flags: tuple[str, ...] = ()
+
+    def feed(self, line: str) -> None:
+        if match := re.match(r'export NM_HOST="([\w.-]{1,255})"', line, re.ASCII):
+            self.host = match[1]
+        elif match := re.match(rf'export CONTAINER_ID="({CONTAINER})"', line, re.ASCII):
+            self.container = match[1]
+        elif line.startswith("exec /bin/bash -c "):
+            words = [word.strip("\"'") for word in line.split()]
+            self.flags = heap_flags(words)
+            self.attempt = next((word for word in words if re.fullmatch(ATTEMPT, word, re.ASCII)), "")
+            classes = (word for word in words if word.startswith("org.apache.") and re.fullmatch(CLASS, word))
+            self.main_class = next(classes, "")

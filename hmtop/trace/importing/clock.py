@@ -1,0 +1,106 @@
+"""One time axis for three kinds of clock: uptimes, dates with a zone, and a task log's dates without one."""
+
+import math
+import time
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+
+from hmtop.errors import HmtopError
+from hmtop.events.jvm import LogFact
+from hmtop.trace.importing.collect import Group
+from hmtop.trace.importing.hints import Hints
+from hmtop.trace.importing.scan import EARLIEST_DATE
+
+LAUNCH = 0.8
+"""Seconds from a task JVM's start to its first log line, where nothing better is known."""
+_SLOW_LAUNCH = 10
+_SLOWEST_LAUNCH = 120
+_QUARTER_HOUR = 900  # every zone is a whole number of them from UTC
+_FURTHEST_ZONE = 14 * 3600
+
+
+def to_utc(wall: float, zone: tzinfo | None) -> float:
+    """`wall` is a log's time read as if it were UTC. A zone of None is this machine's."""
+    return datetime.fromtimestamp(wall, UTC).replace(tzinfo=zone).timestamp()
+
+
+def log_span(group: Group) -> tuple[float, float] | None:
+    spans = [span for scan in group.scans if (span := scan.span())]
+    return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
+
+
+def infer_zone(group: Group) -> tzinfo | None:
+    """By comparing the task log with some moment that is also known in UTC."""
+    return next(_zones(group), None) if log_span(group) else None
+
+
+def _zones(group: Group) -> Iterator[tzinfo]:
+    span, start = log_span(group), _stated_start(group)
+    if span and start is not None:
+        yield from _zone_between(span[0], start, _SLOWEST_LAUNCH)
+    yield from (scan.gc.zone for scan in group.scans if scan.gc.zone)
+    for scan in group.scans:
+        if span and scan.jstat_began:
+            yield from _zone_between(span[0], scan.jstat_began, _SLOWEST_LAUNCH)
+        if scan.modified and (own := scan.span()):  # a copy has lost this time, and then rarely fits
+            yield from _zone_between(own[1], scan.modified, 3)
+
+
+def _zone_between(wall: float, utc: float, slack: float) -> Iterator[tzinfo]:
+    offset = round((wall - utc) / _QUARTER_HOUR) * _QUARTER_HOUR
+    if abs(offset) <= _FURTHEST_ZONE and abs(wall - utc - offset) <= slack:
+        yield timezone(timedelta(seconds=offset))
+
+
+def _stated_start(group: Group) -> float | None:
+    for scan in group.scans:
+        if scan.gc.logged_start is not None:
+            return scan.gc.logged_start
+    for scan in group.scans:
+        if scan.jstat_began and scan.samples and not math.isnan(scan.samples[0].uptime):
+            return scan.jstat_began - scan.samples[0].uptime
+    return None
+
+
+def jvm_start(group: Group, zone: tzinfo | None, hints: Hints) -> float:
+    span = log_span(group)
+    stated = _stated_start(group) if hints.started is None else hints.started
+    if not span:
+        return _start_without_log(group) if stated is None else stated
+    first, last = (to_utc(wall, zone) for wall in span)
+    if stated is None:
+        return _start_from_log(group, zone, first, last)
+    life = max(scan.last_uptime() for scan in group.scans)  # a rotated log may begin late in it
+    if not -5 < first - stated < life + _QUARTER_HOUR:
+        cause = f"the task log begins at {_text(first)}, but the JVM started at {_text(stated)}"
+        raise HmtopError(group.label, cause, "Check --tz, and that the files come from one task")
+    return min(stated, first)
+
+
+def _start_from_log(group: Group, zone: tzinfo | None, first: float, last: float) -> float:
+    """From a moment that both the task log and the GC log record: the exit, or an OutOfMemoryError."""
+    ties = [last - scan.gc.exit_uptime for scan in group.scans if scan.gc.exit_uptime is not None]
+    facts = (fact for scan in group.scans for fact in scan.facts if isinstance(fact, LogFact))
+    errors = [fact.t for fact in facts if fact.code == "out_of_memory" and math.isfinite(fact.t)]
+    dated = [t for t in errors if t >= EARLIEST_DATE]
+    if dated and min(errors) < EARLIEST_DATE:
+        ties.append(to_utc(min(dated), zone) - min(errors))
+    # A heap dump or a slow shutdown comes between the two records, and then the tie is no use.
+    plausible = (start for start in ties if 0 < first - start < _SLOW_LAUNCH)
+    return min([next(plausible, first - LAUNCH), *_first_dates(group)])
+
+
+def _start_without_log(group: Group) -> float:
+    """Failing any date, the last reading is taken to have been written when the file last was."""
+    if dates := _first_dates(group) or [scan.jstat_began for scan in group.scans if scan.jstat_began]:
+        return min(dates)
+    scan = max(group.scans, key=lambda scan: scan.size())
+    return (scan.modified or time.time()) - scan.last_uptime()
+
+
+def _first_dates(group: Group) -> list[float]:
+    return [scan.collections[0].t for scan in group.scans if scan.collections and scan.gc.clock == "date"]
+
+
+def _text(t: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M:%S UTC", time.gmtime(min(max(t, 0), 1e10)))

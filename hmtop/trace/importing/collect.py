@@ -1,0 +1,197 @@
+"""From the paths that a user names to the files of each JVM."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import combinations, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from hmtop.errors import HmtopError
+from hmtop.formats import jobxml
+from hmtop.formats.files import read_bytes
+from hmtop.formats.tasklog.messages import ATTEMPT
+from hmtop.formats.yarnlogs import CONTAINER
+from hmtop.text import count
+from hmtop.trace.importing.hints import Content, Hints, Named
+from hmtop.trace.importing.lines import NotTextError, lines_of
+from hmtop.trace.importing.scan import Scan, scan_file
+
+MAX_DEPTH = 3
+"""Levels of folders below the one named: enough for NODE/application/container."""
+MAX_FILES = 200_000
+
+_EXPECTED: dict[Content | None, tuple[str, str]] = {
+    "jstat": ("no table from jstat", "Save the output of `jstat -gc -t PID 1s`, with its header"),
+    "gc-log": ("no HotSpot GC log", "Give what -Xlog:gc* or -XX:+PrintGCDetails wrote"),
+    "syslog": ("no line from a Hadoop task", "Give the file named syslog in the container's log folder"),
+    "yarn-logs": ("no container's logs", "Save the output of `yarn logs -applicationId ID`"),
+    None: (
+        "nothing that hmtop reads",
+        "Give a trace, jstat output, a GC log, a task's syslog or `yarn logs`",
+    ),
+}
+
+
+class Group(NamedTuple):
+    """The files of one JVM."""
+
+    label: str
+    """A container's or attempt's ID if its path or heading has one, or else a file's or folder's name."""
+    scans: list[Scan]
+    conf: jobxml.JobConf | None
+
+
+def collect(named: Sequence[Named], hints: Hints) -> list[Group]:
+    files = [item for item in named if not item.path.is_dir()]
+    confs = [
+        item.path for item in files if item.content == "conf" or (not item.content and _is_conf(item.path))
+    ]
+    conf = _read_confs(confs)
+    scans = [scan for item in files if item.path not in confs for scan in _scan(item, hints)]
+    groups = _grouped(scans, conf, hints)
+    for item in named:
+        if item.path.is_dir():
+            groups += _Walk(hints, conf).groups(item.path)
+    if not groups:
+        raise HmtopError(
+            confs[0], "a configuration alone records no task", "Add its logs, or use `hmtop predict`"
+        )
+    return groups
+
+
+class _Walk:
+    """A folder's files. One that cannot be used must not hide the others, so it gets only a warning."""
+
+    def __init__(self, hints: Hints, conf: jobxml.JobConf | None) -> None:
+        self._hints, self._given = hints, conf
+        self._files = 0
+        self._refusals: list[HmtopError] = []
+
+    def groups(self, folder: Path) -> list[Group]:
+        groups = list(self._visit(folder, 0, None))
+        if not groups:
+            cause, remedy = _EXPECTED[None]
+            raise self._refusals[0] if self._refusals else HmtopError(folder, f"holds {cause}", remedy)
+        for refusal in self._refusals:
+            self._hints.warn(f"left out {refusal}")
+        return groups
+
+    def _visit(self, folder: Path, depth: int, inherited: jobxml.JobConf | None) -> Iterator[Group]:
+        entries = self._list(folder)
+        scans, conf = [], inherited
+        # A job's own configuration outranks the site files, which sort before it.
+        for path in sorted(filter(Path.is_file, entries), key=lambda path: "-site" not in path.name):
+            try:
+                if _is_conf(path):
+                    conf = _read_confs([path])
+                else:
+                    scans += _usable(scan_file(path), self._hints)
+            except NotTextError:
+                continue
+            except HmtopError as refusal:
+                self._refusals.append(refusal)
+        yield from _grouped(scans, self._given or conf, self._hints, folder.resolve().name)
+        for path in entries if depth < MAX_DEPTH else ():
+            if path.is_dir():
+                yield from self._visit(path, depth + 1, conf)
+
+    def _list(self, folder: Path) -> list[Path]:
+        try:
+            entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
+        except OSError as error:
+            self._refusals.append(HmtopError(folder, error.strerror or str(error), "Check its permissions"))
+            return []
+        self._files += len(entries)
+        if self._files > MAX_FILES:
+            raise HmtopError(folder, f"more than {MAX_FILES:,} files", "Name one application's folder")
+        return entries
+
+
+def _is_conf(path: Path) -> bool:
+    if not path.is_file():  # a pipe can be read only once
+        return False
+    with closing(lines_of(path)) as lines:
+        head = "".join(islice(lines, 100)).lstrip()
+    return head.startswith("<") and "<configuration" in head
+
+
+def _read_confs(paths: Sequence[Path]) -> jobxml.JobConf | None:
+    configuration = jobxml.Configuration()
+    for path in paths:
+        configuration.load(read_bytes(path, jobxml.MAX_BYTES), str(path))
+    return configuration.job_conf() if paths else None
+
+
+def _scan(item: Named, hints: Hints) -> list[Scan]:
+    scans = scan_file(item.path)
+    usable = _usable(scans, hints)
+    if item.content == "yarn-logs":
+        expected = len(scans) > 1 and bool(usable)
+    else:
+        expected = any(item.content in scan.holds() for scan in usable) if item.content else bool(usable)
+    if not expected:
+        cause, remedy = _EXPECTED[item.content]
+        raise HmtopError(item.path, f"holds {cause}", remedy)
+    return usable
+
+
+def _usable(scans: list[Scan], hints: Hints) -> list[Scan]:
+    for scan in scans:
+        if scan.jstat.columns and not scan.samples and {"E", "O"} <= set(scan.jstat.columns):
+            cause = "jstat -gcutil gives percentages of capacities that change, and no sizes"
+            raise HmtopError(scan.name, cause, "Record with `jstat -gc -t PID 1s`")
+        if hints.interval is None and any(math.isnan(sample.uptime) for sample in scan.samples):
+            remedy = "Give the seconds between them: `hmtop import --interval S`"
+            raise HmtopError(scan.name, "jstat's rows have no timestamps", remedy)
+        if scan.collections and scan.gc.clock is None:
+            _drop_untimed_collections(scan, hints, alone=len(scans) == 1)
+        if scan.cut_rows:
+            hints.warn(f"{scan.name}: skipped {count(scan.cut_rows, 'row')} that did not fit jstat's header")
+    return [scan for scan in scans if scan.holds() or scan.launcher.main_class]
+
+
+def _drop_untimed_collections(scan: Scan, hints: Hints, alone: bool) -> None:
+    refusal = HmtopError(
+        scan.name, "the GC log has no times", "Add -XX:+PrintGCTimeStamps to the JVM's options"
+    )
+    if alone and not scan.facts:
+        raise refusal
+    scan.collections.clear()
+    hints.warn(str(refusal))
+
+
+def _grouped(scans: list[Scan], conf: jobxml.JobConf | None, hints: Hints, folder: str = "") -> list[Group]:
+    """Files belong together unless their names, or what they hold, say otherwise."""
+    by_id: dict[str, list[Scan]] = {}
+    for scan in scans:
+        by_id.setdefault(_id_of(scan), []).append(scan)
+    if len(by_id) == 2 and "" in by_id:
+        unnamed = by_id.pop("")
+        next(iter(by_id.values())).extend(unnamed)
+    groups = []
+    for label, members in by_id.items():
+        if clash := next((pair for pair in combinations(members[:200], 2) if _different_jvms(*pair)), None):
+            hints.warn(
+                f"{clash[0].name} and {clash[1].name} come from different JVMs, so each file stands alone"
+            )
+            groups += [Group(Path(scan.name).name, [scan], conf) for scan in members]
+        else:
+            groups.append(Group(label or folder or Path(members[0].name).name, members, conf))
+    return groups
+
+
+def _id_of(scan: Scan) -> str:
+    found = re.findall(f"{CONTAINER}|{ATTEMPT}", str(Path(scan.name).absolute()), re.ASCII)
+    return found[-1] if found else ""
+
+
+def _different_jvms(one: Scan, other: Scan) -> bool:
+    """Rotated logs follow each other, and a log written to two places repeats itself. Others overlap."""
+    if one.log.attempt and other.log.attempt and one.log.attempt != other.log.attempt:
+        return True
+    for first, second in ((one.collections, other.collections), (one.samples, other.samples)):
+        if first and second and first[0].uptime < second[-1].uptime and second[0].uptime < first[-1].uptime:
+            return min(abs(reading.uptime - first[0].uptime) for reading in second) > 0.002
+    return False

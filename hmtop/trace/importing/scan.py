@@ -1,0 +1,148 @@
+"""One pass over a file with every parser. Names mean little: stdout may hold a GC log and an error."""
+
+import math
+import re
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hmtop.errors import HmtopError
+from hmtop.events.jvm import Collection, Counters, LogFact, Role, Sample
+from hmtop.formats import masterlog
+from hmtop.formats.gclog import GcLogParser
+from hmtop.formats.jstat import JstatParser
+from hmtop.formats.launcher import Launcher
+from hmtop.formats.tasklog import TaskLogParser
+from hmtop.formats.tasklog.entry import ENTRY, epoch
+from hmtop.formats.yarnlogs import YarnLogSplitter
+from hmtop.trace.importing.hints import Content
+from hmtop.trace.importing.lines import lines_of
+
+MAX_EVENTS = 2_000_000
+"""From one file: three weeks of jstat at a row a second."""
+EARLIEST_DATE = 9e8
+"""Times below this are uptimes."""
+_STEP_BACK = 5.0
+"""Seconds by which a concurrent collection may be logged out of order."""
+
+
+class Scan:
+    """What one file holds. Its events belong to no JVM yet, and keep the file's own times."""
+
+    def __init__(self, name: str, modified: float | None, container: str = "", host: str = "") -> None:
+        self.name = name
+        self.modified = modified
+        self.launcher = Launcher(host, container)
+        self.log = TaskLogParser("", utc_offset=0)
+        self.gc = GcLogParser("", started=0)
+        self.jstat = JstatParser("")
+        self.master = masterlog.MasterLog()
+        self.role: Role | None = None
+        self.facts: list[LogFact | Counters] = []
+        """Dated by the wall clock as if it were UTC, or else by an uptime, or infinity for "last"."""
+        self.collections: list[Collection] = []
+        self.samples: list[Sample] = []
+        """An uptime is NaN where the row has no timestamp."""
+        self.jstat_began: float | None = None
+        """From a line of `date +%s` above the rows."""
+        self.cut_rows = 0
+        self._stamps = ("", "")
+        self._uptime = math.inf
+        self._java = ""
+
+    def feed(self, line: str, number: int) -> None:
+        self.facts += self.log.feed(line, self._uptime)
+        if ENTRY.match(line):
+            self._read_entry(line)
+        elif line.startswith(("export ", "exec ")):
+            self.launcher.feed(line)
+        elif line.startswith("java.version: ") and self.log.logger in ("YarnChild", "MRAppMaster"):
+            self._java = "".join(re.findall(r"^java\.version: (\d[\d._]{0,15})", line, re.ASCII))
+        else:
+            self._read_collections(line, number)
+            self._read_row(line, number)
+
+    def finish(self) -> None:
+        self.facts += self.log.flush()
+
+    def note_stamp(self, stamp: str) -> None:
+        self._stamps = self._stamps[0] or stamp, stamp
+
+    def span(self) -> tuple[float, float] | None:
+        """The first and last timestamps, read as if they were UTC."""
+        first, last = (epoch(stamp, 0) if stamp else None for stamp in self._stamps)
+        return None if first is None or last is None else (first, last)
+
+    def holds(self) -> set[Content]:
+        found: dict[Content, object] = {
+            "jstat": self.samples or self.jstat.geometry.xmx,
+            "gc-log": self.collections or self.gc.header.heap.collector or self.gc.header.flags,
+            "syslog": self.facts or self.log.kind or self.log.hadoop or self.role,
+        }
+        return {content for content, evidence in found.items() if evidence}
+
+    def java(self) -> str:
+        return self._java or self.gc.header.java
+
+    def last_uptime(self) -> float:
+        """Of the readings that have one."""
+        times = [sample.uptime for sample in self.samples[-1:]] + [c.uptime for c in self.collections[-1:]]
+        return max((uptime for uptime in times if uptime < EARLIEST_DATE), default=0)
+
+    def size(self) -> int:
+        return len(self.facts) + len(self.collections) + len(self.samples)
+
+    def _read_entry(self, line: str) -> None:
+        self.note_stamp(self.log.stamp)
+        if self.log.logger in masterlog.LOGGERS:
+            self.role = "master"
+            self.master.feed(line, self.log.stamp)
+        elif self.log.logger == "LocalJobRunner":
+            self.role = "local"
+
+    def _read_collections(self, line: str, number: int) -> None:
+        for collection in self.gc.feed(line, now=0):
+            if self.gc.clock == "uptime":
+                if self.collections and collection.uptime < self.collections[-1].uptime - _STEP_BACK:
+                    raise self._second_jvm(number, "the uptime")
+                self._uptime = collection.uptime
+            self.collections.append(collection)
+
+    def _read_row(self, line: str, number: int) -> None:
+        if sample := self.jstat.feed(line, 0, None):
+            if self.samples and (sample.young_count or 0) < (self.samples[-1].young_count or 0):
+                raise self._second_jvm(number, "the count of collections")
+            self.samples.append(sample if self.jstat.timestamp is not None else _untimed(sample))
+        elif not self.samples and re.fullmatch(r"1\d{9}(\.\d{1,9})?", line.strip(), re.ASCII):
+            self.jstat_began = float(line) + (0 if "." in line else 0.5)
+        elif "OU" in self.jstat.columns and re.match(r"\s*[\d.,]{1,20}[\s;]+[\d.,-]{1,20}[\s;]", line):
+            self.cut_rows += 1
+
+    def _second_jvm(self, number: int, what: str) -> HmtopError:
+        cause = f"{what} goes back at line {number}, so a second JVM starts there"
+        return HmtopError(self.name, cause, "Split the file there and import each part")
+
+
+def _untimed(sample: Sample) -> Sample:
+    return replace(sample, uptime=math.nan)
+
+
+def scan_file(path: Path) -> list[Scan]:
+    """The file's own scan, then one for each file of each container if it is the output of `yarn logs`."""
+    splitter, section = YarnLogSplitter(), None
+    scan = Scan(str(path), None)
+    scans = {("", ""): scan}
+    for number, line in enumerate(lines_of(path), 1):
+        if not splitter.feed(line):
+            continue
+        if splitter.section is not section and (section := splitter.section):
+            new = Scan(f"{path}: {section.container}/{section.name}", None, section.container, section.host)
+            scan = scans.setdefault((section.container, section.name), new)
+            scan.modified = section.modified
+        scan.feed(line, number)
+        if not number % 100_000 and sum(part.size() for part in scans.values()) > MAX_EVENTS:
+            raise HmtopError(path, f"more than {MAX_EVENTS:,} readings", "Cut it down to the part you need")
+    scans["", ""].modified = path.stat().st_mtime
+    for scan in scans.values():
+        scan.finish()
+    return list(scans.values())
