@@ -1,14 +1,18 @@
 """job.xml and site files, read as Hadoop's Configuration reads them. Only memory settings come out."""
 
+import os
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
 from msgspec import Struct
 
 from hmtop.errors import HmtopError
+from hmtop.formats.files import read_bytes
 from hmtop.model import keys
 from hmtop.text import MIB, size
 
@@ -69,6 +73,19 @@ def from_properties(properties: Mapping[str, str]) -> JobConf:
     return configuration.job_conf()
 
 
+def load_files(paths: Iterable[Path], defaults: Mapping[str, str] = {}) -> "Configuration":
+    configuration = Configuration()
+    configuration.add(defaults)
+    for path in paths:
+        configuration.load(read_bytes(path, MAX_BYTES), str(path), partial(_beside, path))
+    return configuration
+
+
+def _beside(path: Path, href: str) -> bytes | None:
+    target = path.parent / href
+    return read_bytes(target, MAX_BYTES) if os.path.isfile(target) else None  # noqa: PTH113 (never raises)
+
+
 class Configuration:
     """Properties from several sources. Later ones win, unless an earlier one is final."""
 
@@ -96,6 +113,11 @@ class Configuration:
             hadoop,
             tuple(item.name for item in self._properties),
         )
+
+    def value(self, name: str) -> str | None:
+        """Any property, expanded. Unlike `job_conf`, this is not safe to show or store."""
+        variables = _Variables(self._values(None), {}, {})
+        return variables.expanded(name) if name in variables.values else None
 
     def _values(self, hadoop: int | None) -> dict[str, str]:
         values: dict[str, str] = {}
@@ -203,8 +225,11 @@ class _Variables(Struct, frozen=True):
         key, raw = keys.KEYS[name], self.values[name]
         if key.type == "name":
             return self.label(name)
-        expanded = self._expand(raw, self._any_value)
-        return expanded if keys.readable(key, expanded.strip()) else raw
+        expanded = self.expanded(name)
+        return expanded if keys.readable(key, expanded) else raw
+
+    def expanded(self, name: str) -> str:
+        return self._expand(self.values[name], self._any_value).strip()
 
     def label(self, name: str) -> str:
         return self._expand(self.values.get(name, ""), self._plain_value).strip()[: keys.MAX_VALUE]

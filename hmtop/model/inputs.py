@@ -39,6 +39,32 @@ class Logged(Struct, frozen=True):
     """Segments still in memory when reduce starts."""
 
 
+class MapFlow(Struct, frozen=True):
+    """One map's data, at the end of its input."""
+
+    input_bytes: int | None = None
+    input_records: int | None = None
+    output_records: int | None = None
+    output_bytes: int | None = None
+    combine_ratio: float | None = None
+    """Records out over records in, in a spill. None: no combiner."""
+    merge_combine_ratio: float = 1.0
+
+
+class ReduceFlow(Struct, frozen=True):
+    """One reducer's data."""
+
+    shuffled_bytes: int | None = None
+    """Uncompressed."""
+    segments: tuple[tuple[int, int], ...] = ()
+    """As (bytes, how many). Where sizes are unknown, every segment is taken to pass through memory."""
+    shuffled_records: int | None = None
+    input_records: int | None = None
+    """None: the shuffled records, less what a combiner takes out."""
+    output_ratio: float | None = None
+    combine_ratio: float | None = None
+
+
 class TaskInputs(Struct, frozen=True):
     kind: Kind
     job_name: str = ""
@@ -56,3 +82,5 @@ class TaskInputs(Struct, frozen=True):
     job_counters: dict[str, int] = {}
     role: Role = "task"
     """A `master` or `local` JVM holds more than the task."""
+    flow: MapFlow | ReduceFlow | None = None
+    """Stated outright, in place of what the counters and the log suggest."""

@@ -16,6 +16,7 @@ class Failure(Struct, frozen=True):
     code: FailureCode
     used: int | None = None
     """Of a killed container, what it had reached."""
+    limit: int | None = None
 
 
 class AttemptRecord(Struct, frozen=True):
@@ -70,7 +71,8 @@ class JobRecord(Struct, frozen=True):
 
 
 _KILL = re.compile(r"beyond (?:the ')?(physical|virtual)'? memory", re.I)
-_USAGE = re.compile(r"(\d{1,9}(?:[.,]\d{1,3})?) ?([KMGT]?)B of [\d.,]{1,12} ?[KMGT]?B (physical|virtual)")
+_SIZE = r"(\d{1,9}(?:[.,]\d{1,3})?) ?([KMGT]?)B"
+_USAGE = re.compile(rf"{_SIZE} of {_SIZE} (physical|virtual)")
 _OFF_HEAP = re.compile(
     r"OutOfMemoryError: (?:Metaspace|PermGen|Direct buffer|Cannot reserve|unable to create)"
 )
@@ -81,13 +83,11 @@ _SORT_BUFFER = re.compile(r"MapOutputBuffer\.<?init")
 def memory_failure(diagnostics: str) -> Failure | None:
     """What an attempt's diagnostics say about memory. The text quotes command lines, and is not kept."""
     if kill := _KILL.search(diagnostics):
-        limit = kill[1].lower()
-        used = (
-            int(float(number.replace(",", ".")) * 1024 ** " KMGT".index(unit or " "))
-            for number, unit, which in _USAGE.findall(diagnostics)
-            if which == limit
-        )
-        return Failure("physical" if limit == "physical" else "virtual", next(used, None))
+        code: FailureCode = "physical" if kill[1].lower() == "physical" else "virtual"
+        for used, used_unit, limit, limit_unit, which in _USAGE.findall(diagnostics):
+            if which == code:
+                return Failure(code, _bytes(used, used_unit), _bytes(limit, limit_unit))
+        return Failure(code)
     if _OFF_HEAP.search(diagnostics):
         return Failure("off-heap")
     # The flag that every careful job sets is quoted in the launch command of any failed container.
@@ -96,3 +96,7 @@ def memory_failure(diagnostics: str) -> Failure | None:
     if _SORT_BUFFER.search(diagnostics):
         return Failure("sort-buffer")
     return Failure("shuffle" if "ShuffleError" in diagnostics or "shuffleInMemory" in diagnostics else "heap")
+
+
+def _bytes(number: str, unit: str) -> int:
+    return int(float(number.replace(",", ".")) * (1 << 10 * " KMGT".index(unit or " ")))
