@@ -1,0 +1,70 @@
+"""Recordings folded into a monitor that holds the selected tasks and no others."""
+
+import sys
+from collections.abc import Callable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from hmtop.events import Event
+from hmtop.feeds.selection import EVERYTHING, Selection
+from hmtop.model.inputs import Assumptions
+from hmtop.monitor.monitor import Monitor
+from hmtop.text import printable
+from hmtop.trace.inputs import Inputs
+
+_SIFT_EVERY = 50_000
+"""Events. Dropping unwanted tasks along the way keeps a week's folder from filling memory."""
+_LATE_NEWS = 600.0
+"""How long after a task's end YARN may still say that it was killed, which would flag it."""
+
+
+class Sieve:
+    """Feeds a monitor, and has it forget the tasks that turn out not to be selected."""
+
+    def __init__(self, monitor: Monitor, selection: Selection) -> None:
+        self._monitor, self._selection = monitor, selection
+        self._unsifted = 0
+
+    def feed(self, events: list[Event]) -> None:
+        self._monitor.feed_all(events)
+        self._unsifted += len(events)
+        if self._unsifted >= _SIFT_EVERY:
+            self.sift(final=False)
+
+    def sift(self, final: bool) -> None:
+        self._unsifted = 0
+        if self._selection == EVERYTHING:
+            return
+        snapshot = self._monitor.snapshot(None)
+        for task in snapshot.tasks:
+            settled = final or (task.state == "ended" and task.last_seen < snapshot.t - _LATE_NEWS)
+            if settled and not self._selection.matches(task):
+                self._monitor.forget(task.key)
+
+
+def label_of(paths: Sequence[Path]) -> str:
+    first = "standard input" if str(paths[0]) == "-" else paths[0].absolute().name
+    return first if len(paths) == 1 else f"{first} and {len(paths) - 1} more"
+
+
+def print_warning(text: str) -> None:
+    print(f"hmtop: {printable(text)}", file=sys.stderr)
+
+
+def load(
+    paths: Sequence[Path],
+    assumptions: Assumptions,
+    selection: Selection = EVERYTHING,
+    warn: Callable[[str], None] = print_warning,
+    zone: str | None = None,
+) -> Monitor:
+    """`paths` are traces, folders of traces, `-`, or anything that can be imported."""
+    inputs = Inputs(paths, selection.since, zone)
+    monitor = Monitor(assumptions)
+    sieve = Sieve(monitor, selection)
+    for batch in chain(inputs.stored(), *inputs.pipes):
+        sieve.feed(batch)
+    sieve.sift(final=True)
+    for warning in inputs.warnings():
+        warn(warning)
+    return monitor
