@@ -1,0 +1,1 @@
+"""Task state as Prometheus metrics, and back again."""
