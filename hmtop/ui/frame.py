@@ -4,7 +4,26 @@ from msgspec import Struct
 
 from hmtop.events.sort import SortEvent
 from hmtop.feeds.feed import Status
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary
+from hmtop.monitor.snapshot import Alert, Series, Snapshot, TaskSummary, TaskView
+
+
+class Query(Struct, frozen=True):
+    at: float | None = None
+    key: str | None = None
+    """The selected task."""
+    window: float | None = None
+    """The seconds that a chart spans. None is the task's whole life."""
+    points: int = 200
+    what_if: dict[str, str] = {}
+    sort_events: bool = False
+    alerts: bool = False
+    edition: int = 0
+    """Raised to have the same question answered afresh."""
+
+
+class Raised(Struct, frozen=True):
+    alert: Alert
+    task: TaskView
 
 
 class Frame(Struct, frozen=True):
@@ -19,3 +38,8 @@ class Frame(Struct, frozen=True):
     series: Series | None = None
     sort_events: tuple[SortEvent, ...] = ()
     """Filled only while a tab with WANTS_SORT_EVENTS is showing."""
+    alerts: tuple[Raised, ...] = ()
+    """Those after `at` too. Filled only while a tab with WANTS_ALERTS is showing."""
+    alert_times: tuple[float, ...] = ()
+    """For the timeline, so empty while the screen follows the latest moment."""
+    query: Query = Query()

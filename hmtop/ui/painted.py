@@ -5,7 +5,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from hmtop.ui.rows import Row
+from hmtop.ui.rows import Row, runs
 from hmtop.ui.theme import ink_style
 
 
@@ -19,6 +19,7 @@ class Painted(Widget):
 
     _rows: list[Row] = []
     _painted_size = (0, 0)
+    _height: int | None = None
 
     def paint(self, width: int, height: int) -> list[Row]:
         """The lines from the top. Missing ones are blank, and long ones are cut."""
@@ -32,12 +33,18 @@ class Painted(Widget):
         if changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
+    def set_height(self, lines: int) -> None:
+        """0 hides it. Layout runs only when this changes something."""
+        if lines != self._height:
+            self._height = self.styles.height = lines
+            self.display = lines > 0
+
     def render_line(self, y: int) -> Strip:
         if self._painted_size != self.size:
             self._paint()
         dark, base = self.app.current_theme.dark, self.rich_style
         row = self._rows[y] if y < len(self._rows) else []
-        strip = Strip([Segment(text, base + ink_style(inks, dark)) for text, inks in row if text])
+        strip = Strip([Segment(text, base + ink_style(inks, dark)) for text, inks in runs(row) if text])
         return strip.adjust_cell_length(self._painted_size[0], base)
 
     def _paint(self) -> None:

@@ -3,6 +3,9 @@
 Nothing here is parsed as markup, so outside text needs only `printable`.
 """
 
+from collections.abc import Iterable
+from itertools import groupby
+
 from rich.cells import cell_len, set_cell_size
 
 Piece = tuple[str, str]
@@ -64,3 +67,22 @@ def wrap(row: Row, width: int, indent: int = 0) -> list[Row]:
             lines[-1].append((piece, ink))
             used += cell_len(piece)
     return lines
+
+
+def abridge(paragraphs: list[Row], width: int, height: int, indent: int = 0) -> list[Row]:
+    """Wrapped into at most `height` lines. Each gets a line before any gets more, the earliest first."""
+    wrapped = [wrap(paragraph, width, indent) for paragraph in paragraphs[:height]]
+    spare = height - len(wrapped)
+    rows: list[Row] = []
+    for lines in wrapped:
+        kept = 1 + min(spare, len(lines) - 1)
+        spare -= kept - 1
+        rows += lines[:kept]
+        if kept < len(lines):
+            rows[-1] = fit_row([*rows[-1], *(piece for line in lines[kept:] for piece in line[1:])], width)
+    return rows
+
+
+def runs(cells: Iterable[Piece]) -> Row:
+    """Joins neighbours of the same ink, since fewer pieces are quicker to send."""
+    return [("".join(text for text, _ in run), ink) for ink, run in groupby(cells, key=lambda cell: cell[1])]

@@ -1,9 +1,11 @@
 """The base class of a tab."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import ClassVar, Protocol, TypeVar
 
 from textual.binding import BindingType
+from textual.message import Message
 from textual.widget import Widget
 
 from hmtop.errors import HmtopError
@@ -57,13 +59,29 @@ class Tab(Widget, can_focus=True):
 
     DEFAULT_CSS = "Tab { height: 1fr; }"
 
+    @dataclass
+    class GoTo(Message):
+        """Post it to have the Tasks tab show a task at a moment."""
+
+        t: float
+        key: str
+
+    class Resized(Message):
+        pass
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
 
     def show(self, frame: Frame) -> None:
-        """Called with each new frame while the tab is showing, and never before it is mounted."""
+        """Called with each frame and after a resize, while the tab is showing.
+
+        The frame's summary and series are never those of a task that is no longer selected.
+        """
         raise NotImplementedError
+
+    def on_resize(self) -> None:
+        self.post_message(self.Resized())
 
     def take_focus(self) -> None:
         """Gives the keys to the first table or page on show, so that the arrows work at once."""

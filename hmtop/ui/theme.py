@@ -1,5 +1,6 @@
 """The two themes, and the named inks that painted widgets draw with."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 from rich.style import Style
@@ -18,6 +19,8 @@ _COLOURS = {
     "committed": ("#6e7891", "#7d8696"),
     "resident": ("#f0c05a", "#a86400"),
     "peak": ("#c39bf5", "#7b3fc9"),
+    "tolerance": ("#b08d42", "#b98a3c"),
+    "limit": ("#a8625e", "#c4706f"),
     "live": ("#5fd7c0", "#00786a"),
 }
 _GROUNDS = {
@@ -49,6 +52,13 @@ def _theme(name: str, dark: bool) -> Theme:
 
 DARK = _theme("hmtop-dark", dark=True)
 LIGHT = _theme("hmtop-light", dark=False)
+
+
+def preferred(environment: Mapping[str, str]) -> Theme:
+    """By HMTOP_THEME, or else by the background that some terminals report in COLORFGBG."""
+    on_white = environment.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+    choice = environment.get("HMTOP_THEME", "light" if on_white else "dark")
+    return LIGHT if choice.strip().lower() == "light" else DARK
 
 
 @lru_cache(maxsize=512)

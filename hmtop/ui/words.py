@@ -1,33 +1,45 @@
-"""How the screen names phases, verdicts and moments."""
+"""How the screen names verdicts, collectors, endings and moments."""
 
 import time
 
-from hmtop.model.prediction import Phase
-from hmtop.monitor.snapshot import Verdict
+from hmtop.events.jvm import Collector
+from hmtop.monitor.snapshot import TaskView, Verdict
+from hmtop.monitor.words import PHASES, VERDICT_LABELS
 from hmtop.ui.rows import Piece
 
-PHASES: dict[Phase, str] = {
-    "setup": "setup",
-    "map_spill": "map+spill",
-    "merge": "merge",
-    "shuffle_sort": "shuffle",
-    "reduce": "reduce",
-}
+_VERDICT_INKS: dict[Verdict, str] = {"ok": "good", "suspect": "warn", "over": "bad bold", "unknown": "dim"}
 VERDICT_BADGES: dict[Verdict, Piece] = {
-    "ok": ("● ok", "good"),
-    "suspect": ("◆ suspect", "warn"),
-    "over": ("▲ over", "bad bold"),
-    "unknown": ("○ unknown", "dim"),
+    name: (VERDICT_LABELS[name], ink) for name, ink in _VERDICT_INKS.items()
 }
+COLLECTORS: dict[Collector, str] = {
+    "serial": "Serial",
+    "parallel": "Parallel",
+    "cms": "CMS",
+    "g1": "G1",
+    "zgc": "ZGC",
+    "shenandoah": "Shenandoah",
+}
+_ENDINGS = {"done": "done", "failed": "failed", "out-of-memory": "OOM", "killed": "killed"}
 
 
-def elapsed(seconds: float) -> str:
-    """`0:45`, `12:03` or `1:02:03`."""
-    minutes, second = divmod(max(0, int(seconds)), 60)
-    hour, minute = divmod(minutes, 60)
-    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
+def state_of(task: TaskView) -> str:
+    """Its phase while it runs, and then how it ended."""
+    if task.state == "running":
+        return PHASES[task.phase] if task.phase else "-"
+    return "stale" if task.state == "stale" else _ENDINGS.get(task.ending or "", "ended")
 
 
 def time_of_day(t: float) -> str:
     """In the local zone."""
-    return time.strftime("%H:%M:%S", time.localtime(t))
+    return _local("%H:%M:%S", t)
+
+
+def date_and_time(t: float) -> str:
+    return _local("%Y-%m-%d %H:%M:%S", t)
+
+
+def _local(pattern: str, t: float) -> str:
+    try:
+        return time.strftime(pattern, time.localtime(t))
+    except (OverflowError, OSError, ValueError):  # a damaged trace may hold any number
+        return "?"

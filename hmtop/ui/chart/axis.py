@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from itertools import groupby
 
 from hmtop.monitor.snapshot import Mark, Span
-from hmtop.ui.rows import Row, fit
-from hmtop.ui.words import PHASES, elapsed
+from hmtop.monitor.words import PHASES, elapsed
+from hmtop.ui.rows import Row, fit, runs
 
 MARKS = {
     "young": ("˙", "dim", "young GC"),
@@ -33,11 +32,7 @@ def draw_marks(marks: Sequence[Mark], start: float, end: float, cells: int) -> R
     for mark in sorted(marks, key=lambda mark: _RANKS[mark.kind]):
         if start <= mark.t <= end:
             kinds[_cell(mark.t, start, end, cells)] = mark.kind
-    row: Row = []
-    for kind, run in groupby(kinds):
-        glyph, ink, _ = MARKS.get(kind, (" ", "", ""))
-        row.append((glyph * len(list(run)), ink))
-    return row + _legend(set(kinds))
+    return runs(MARKS[kind][:2] if kind else (" ", "") for kind in kinds) + _legend(set(kinds))
 
 
 def _legend(present: set[str]) -> Row:

@@ -32,6 +32,14 @@ class Canvas:
                 self._inks[line][column] = ink
                 self._bits[line][column] = dots[y & 3]
 
+    def weave(self, x: int, y: int, ink: str) -> None:
+        """Sets a dot over a flat line but under a steep one, so that two lines that coincide both show."""
+        line, column = y >> 2, x >> 1
+        if 0 <= y < self.dots_up and (
+            self._inks[line][column] == ink or self._bits[line][column].bit_count() <= 2
+        ):
+            self.stroke(x, y, y, ink)
+
     def rows(self) -> list[Row]:
         """From the top."""
         return [_row(bits, inks) for bits, inks in zip(self._bits[::-1], self._inks[::-1], strict=True)]

@@ -10,7 +10,7 @@ from hmtop.ui.rows import Row, fit, fit_row
 SCALE_WIDTH = 7
 LABEL_WIDTH = 18
 _NARROWEST_WITH_LABELS = 50
-_PATTERNS = {"solid": (1, 1), "dashed": (6, 4), "dotted": (4, 1)}
+_PATTERNS = {"solid": (1, 1), "dashed": (4, 2), "dotted": (4, 1)}
 """In each so many columns of dots, so many are drawn."""
 _SWATCHES = {"solid": "──", "dashed": "╌╌", "dotted": "··"}
 
@@ -27,9 +27,10 @@ def draw_plot(plot: Plot, width: int, height: int) -> list[Row]:
     if height < 2:
         return [_title(plot, width)][:height]
     canvas = Canvas(canvas_width(width), height - 1)
-    top = plot.top or max((_highest(line.values) for line in plot.lines), default=0) or 1
+    top = plot.top or max((highest(line.values) for line in plot.lines), default=0) or 1
     to_dot = _scale(top, plot.log_floor, canvas.dots_up)
-    for line in reversed(plot.lines):
+    top_first = sorted(plot.lines, key=lambda line: line.dash != "dashed")
+    for line in reversed(top_first):
         _draw_line(canvas, line, plot, to_dot)
     labels = _labels(plot, to_dot, height - 1) if width >= _NARROWEST_WITH_LABELS else {}
     scale = _scale_labels(plot, top, to_dot, height - 1)
@@ -46,7 +47,7 @@ def _title(plot: Plot, width: int) -> Row:
     return fit_row([(" ─ ", "faint"), (f"{plot.title} ", "bold"), (note, "dim"), (rule, "faint")], width)
 
 
-def _highest(values: Sequence[float]) -> float:
+def highest(values: Sequence[float]) -> float:
     return max((value for value in values if value == value), default=0)
 
 
@@ -55,11 +56,11 @@ def _last(values: Sequence[float]) -> float | None:
 
 
 def _scale(top: float, log_floor: float | None, dots: int) -> Callable[[float], int]:
-    highest = dots - 1
+    last = dots - 1
     if log_floor is None:
-        return lambda value: min(highest, round(value * highest / top))
+        return lambda value: min(last, round(value * last / top))
     decades = math.log(max(top / log_floor, 2))
-    return lambda value: min(highest, round(math.log(max(value / log_floor, 1)) * highest / decades))
+    return lambda value: min(last, round(math.log(max(value / log_floor, 1)) * last / decades))
 
 
 def _scale_labels(plot: Plot, top: float, to_dot: Callable[[float], int], height: int) -> dict[int, str]:
@@ -80,7 +81,12 @@ def _draw_line(canvas: Canvas, line: Line, plot: Plot, to_dot: Callable[[float],
                 canvas.stroke(x, high + (high + x // 2) % 2, extents[x][0], line.ink, step=2)
     period, drawn = _PATTERNS[line.dash]
     for x, (low, high) in extents.items():
-        if x % period < drawn or high > low:
+        if x % period >= drawn and high == low:
+            continue
+        if line.dash == "dashed":
+            for y in range(low, high + 1, 2):
+                canvas.weave(x, y, line.ink)
+        else:
             canvas.stroke(x, low, high, line.ink, step=1 if line.dash == "solid" else 2)
 
 

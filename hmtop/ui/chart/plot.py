@@ -29,7 +29,7 @@ class Plot(Struct, frozen=True):
     start: float
     end: float
     lines: Sequence[Line]
-    """The first is drawn on top, and is the last to lose its label."""
+    """The first is drawn on top (but for dashed ones), and is the last to lose its label."""
     note: str = ""
     top: float | None = None
     """None fits the highest value."""

@@ -2,35 +2,92 @@
 
 from typing import Literal
 
-from hmtop.monitor.snapshot import Column, Series, TaskSummary
+from hmtop.monitor.snapshot import Column, Series, TaskView
+from hmtop.text import size
 from hmtop.ui.chart.chart import Chart
+from hmtop.ui.chart.draw import highest
 from hmtop.ui.chart.plot import Dash, Line, Plot, level
 from hmtop.ui.frame import Frame
+from hmtop.ui.words import COLLECTORS
 
 View = Literal["generations", "heap"]
+_SHIFTING = ("g1", "zgc", "shenandoah")
+"""Collectors whose generations, if they have any, share the whole heap."""
+_FAR = 2.5
+"""A limit this many times the highest line would flatten them all, so the title names it instead."""
+_DASHES: dict[str, Dash] = {"resident": "dashed", "peak": "dotted", "tolerance": "dotted"}
 
 
 class TaskChart(Chart):
-    def show_task(self, frame: Frame, view: View = "heap") -> None:
+    def show_task(self, frame: Frame, view: View = "heap", process: bool = False) -> None:
+        """With `process`, the whole heap has the process's RSS under it."""
         series, summary = frame.series, frame.summary
         if series is None or summary is None:
             self.show()
             return
-        origin = summary.jvm.started if summary.jvm else summary.view.first_seen
-        self.show(_heap(series, summary), origin=origin, spans=series.spans, marks=series.marks)
+        task = summary.view
+        if view == "generations" and _has(series, "new_used"):
+            plots = _generations(series, task)
+        else:
+            plots = [_heap(series, task)]
+            if process and _has(series, "rss"):
+                plots.append(_process(series, task))
+        self.show(*plots, origin=axis_origin(frame), spans=series.spans, marks=series.marks)
 
 
-def _heap(series: Series, summary: TaskSummary) -> Plot:
-    spec: list[tuple[str, Column, str, Dash]] = [
-        ("used", "used", "used", "solid"),
-        ("resident", "resident", "resident", "dashed"),
-        ("peak", "peak", "peak", "dotted"),
+def axis_origin(frame: Frame) -> float:
+    """The axis counts from the JVM's start, as alerts and GC logs do."""
+    if frame.summary is None:
+        return frame.status.first or 0.0
+    return frame.summary.jvm.started if frame.summary.jvm else frame.summary.view.first_seen
+
+
+def _has(series: Series, column: Column) -> bool:
+    return highest(series.columns.get(column, ())) > 0
+
+
+def _lines(series: Series, **columns: Column) -> list[Line]:
+    """Each keyword is a line's label and its ink."""
+    return [
+        Line(name, series.times, series.columns[column], name, _DASHES.get(name, "solid"), name != "used")
+        for name, column in columns.items()
+        if column in series.columns
     ]
-    lines = [
-        Line(n, series.times, series.columns[c], i, d, d != "solid")
-        for n, c, i, d in spec
-        if c in series.columns
-    ]
-    if series.max_heap:
-        lines.append(level("max", series.max_heap, series.start, series.end, "faint", "solid"))
-    return Plot("Heap", series.start, series.end, lines)
+
+
+def _generations(series: Series, task: TaskView) -> list[Plot]:
+    new = _lines(series, used="new_used", resident="new_resident", peak="new_peak", committed="new_committed")
+    old = _lines(series, used="old_used", resident="old_resident", peak="old_peak", committed="old_committed")
+    note = ""
+    if task.collector in _SHIFTING:
+        note = f"{COLLECTORS[task.collector]} has no fixed boundary, so the whole heap is judged"
+    return [_plot("New", series, new, series.new_max, note), _plot("Old", series, old, series.old_max)]
+
+
+def _heap(series: Series, task: TaskView) -> Plot:
+    lines = _lines(
+        series, resident="resident", used="used", tolerance="line", peak="peak", committed="committed"
+    )
+    if _has(series, "live_high"):
+        low = series.columns.get("live_low")
+        lines.insert(0, Line("live", series.times, series.columns["live_high"], "live", step=True, floor=low))
+    note = ""
+    if task.collector in ("zgc", "shenandoah") and not _has(series, "new_used"):
+        note = f"{COLLECTORS[task.collector]} has no generations, so the whole heap is judged"
+    return _plot("Heap", series, lines, series.max_heap, note)
+
+
+def _process(series: Series, task: TaskView) -> Plot:
+    lines = [Line("RSS", series.times, series.columns["rss"], "used")]
+    return _plot("Process", series, lines, task.container, name="container")
+
+
+def _plot(
+    title: str, series: Series, lines: list[Line], limit: int | None, note: str = "", name: str = "max"
+) -> Plot:
+    reached = max((highest(line.values) for line in lines), default=0)
+    if limit and (limit <= reached * _FAR or not reached):
+        lines.append(level(name, limit, series.start, series.end, "limit", "solid"))
+    elif limit:
+        note = " · ".join(filter(None, (f"{name} {size(limit)}", note)))
+    return Plot(title, series.start, series.end, lines, note)

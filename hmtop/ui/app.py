@@ -1,0 +1,64 @@
+"""The application, and the one function that runs it."""
+
+import asyncio
+import os
+from typing import ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+
+from hmtop.feeds.feed import Controls, Feed
+from hmtop.model.inputs import Assumptions
+from hmtop.ui import theme
+from hmtop.ui.screen import MainScreen
+from hmtop.ui.terminal import require_terminal, run_until_signal
+
+_DEFAULTS = Assumptions()
+_CRASHED = 70
+"""EX_SOFTWARE. Textual's own 1 would read as "flagged"."""
+
+
+class HmtopApp(App[None]):
+    TITLE = "hmtop"
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    # The terminal is raw, so Ctrl-C and Ctrl-Z arrive as keys.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
+
+    def __init__(
+        self,
+        feed: Feed,
+        controls: Controls | None = None,
+        assumptions: Assumptions = _DEFAULTS,
+        play: bool = False,
+    ) -> None:
+        # Given NO_COLOR, Textual paints in greys unless it is left to the terminal's own colours.
+        super().__init__(ansi_color=bool(os.environ.get("NO_COLOR")))
+        self.main = MainScreen(feed, controls, assumptions, play)
+        self.register_theme(theme.DARK)
+        self.register_theme(theme.LIGHT)
+        self.theme = theme.preferred(os.environ).name
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+
+def run_app(
+    feed: Feed, controls: Controls | None = None, assumptions: Assumptions = _DEFAULTS, play: bool = False
+) -> None:
+    """Shows the feed until the user quits. A recording opens at its end, or with `play` runs from its start.
+
+    SIGTERM, SIGHUP and SIGINT raise SystemExit, once the terminal is restored.
+    """
+    require_terminal()
+    app = HmtopApp(feed, controls, assumptions, play)
+    received = asyncio.run(run_until_signal(app))
+    if received:
+        raise SystemExit(128 + received)
+    if app.main.failure:
+        raise app.main.failure
+    if app.return_code:
+        raise SystemExit(_CRASHED)

@@ -1,0 +1,139 @@
+"""The main screen: the bars, and one tab at a time between them."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from msgspec.structs import replace
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import BindingType
+
+from hmtop.errors import HmtopError
+from hmtop.feeds.feed import Controls, Feed
+from hmtop.model.inputs import Assumptions
+from hmtop.text import printable
+from hmtop.ui import theme
+from hmtop.ui.bars.footer import Footer
+from hmtop.ui.bars.header import Header
+from hmtop.ui.bars.notices import Notices
+from hmtop.ui.bars.subject import Subject
+from hmtop.ui.bars.timeline import Timeline
+from hmtop.ui.chart.draw import canvas_width
+from hmtop.ui.keys import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
+from hmtop.ui.requests import toggle_jmx, toggle_recording
+from hmtop.ui.tab import Tab
+from hmtop.ui.tabs import TABS
+from hmtop.ui.tasks.tab import TasksTab
+from hmtop.ui.transport import Transport
+from hmtop.ui.viewer import Viewer
+
+_TIME_ACTIONS = {binding.action.partition("(")[0] for binding in TIME_KEYS}
+
+
+class MainScreen(Transport):
+    BINDINGS: ClassVar[list[BindingType]] = [*TIME_KEYS, *NODE_KEYS, *GENERAL_KEYS]
+    AUTO_FOCUS = ""
+
+    def __init__(self, feed: Feed, controls: Controls | None, assumptions: Assumptions, play: bool) -> None:
+        super().__init__()
+        self.viewer = Viewer(feed, controls, assumptions, self)
+        self.failure: Exception | None = None
+        self._play = play
+        self._tasks_tab = TasksTab(self.viewer)
+        self.tab: Tab = self._tasks_tab
+        self._tabs: dict[int, Tab] = {0: self.tab}
+        self._header, self._footer = Header(self.viewer), Footer(self.viewer)
+        self._notices, self._subject = Notices(self.viewer), Subject(self.viewer)
+        self._timeline = Timeline(self.viewer)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._header, self._notices, self._subject, self.tab, self._timeline, self._footer)
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.viewer.pump.start()
+
+    def on_unmount(self) -> None:
+        self.viewer.pump.stop()
+
+    def soon(self, callback: Callable[[], object]) -> None:
+        self.call_later(callback)
+
+    def complain(self, error: HmtopError) -> None:
+        self.notify(printable(str(error)), severity="error", timeout=12, markup=False)
+
+    def abort(self, error: Exception) -> None:
+        self.failure = error
+        self.app.exit()
+
+    def redraw(self) -> None:
+        viewer, frame, (width, height) = self.viewer, self.viewer.frame, self.size
+        moved = frame is not None and (viewer.playhead.at is not None or not frame.status.following)
+        self._footer.travelling = moved
+        self._timeline.set_height(int(moved and height >= 8))
+        self._subject.set_height(int(self.tab.PER_TASK))
+        self._notices.fit_height(width, height // 8)
+        if frame is not None:
+            if frame.summary and frame.summary.view.key != viewer.query.key:
+                frame = replace(frame, summary=None, series=None)
+            self.tab.show(frame)
+            if self._play and frame.status.first is not None and not frame.status.following:
+                self._play = False
+                self.action_play()
+        for bar in (self._header, self._notices, self._subject, self._timeline, self._footer):
+            bar.repaint()
+
+    def on_tab_resized(self) -> None:
+        self.viewer.ask(points=2 * canvas_width(self.size.width))
+        self.redraw()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        self._footer.repaint()
+
+    def on_key(self) -> None:
+        self.viewer.chosen = self.viewer.selected is not None
+
+    async def on_tab_go_to(self, event: Tab.GoTo) -> None:
+        self._tasks_tab.reveal_task()
+        self.viewer.go_to(event.t, event.key)
+        await self.action_tab(0)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in _TIME_ACTIONS:
+            return self.check_time_action(action)
+        if action in ("jmx", "record"):
+            return self.viewer.controls is not None and (action == "record" or bool(self.viewer.tasks))
+        return True
+
+    async def action_tab(self, index: int) -> None:
+        if index not in self._tabs:
+            self._tabs[index] = TABS[index].load()(self.viewer)
+            self._tabs[index].display = False
+            await self.mount(self._tabs[index], before=self._timeline)
+        self.tab.display = False
+        self.tab = self._tabs[index]
+        self.tab.display = True
+        self.tab.take_focus()
+        self._header.active = TABS[index].title
+        self.viewer.ask(sort_events=self.tab.WANTS_SORT_EVENTS, alerts=self.tab.WANTS_ALERTS)
+        self.redraw()
+
+    def action_task(self, steps: int) -> None:
+        self.viewer.select(self.viewer.cursor + steps)
+
+    def action_jmx(self) -> None:
+        frame, controls, task = self.viewer.frame, self.viewer.controls, self.viewer.selected
+        if frame and controls and task:
+            toggle_jmx(self.app, self.viewer, controls, task, on=task.jvm not in frame.status.jmx)
+
+    def action_record(self) -> None:
+        if self.viewer.frame and self.viewer.controls:
+            toggle_recording(self.app, self.viewer, self.viewer.controls, self.viewer.frame.status.recording)
+
+    def action_theme(self) -> None:
+        self.app.theme = (theme.LIGHT if self.app.current_theme.dark else theme.DARK).name
+
+    def action_help(self) -> None:
+        from hmtop.ui.dialogs.help import Help
+
+        self.app.push_screen(Help(self._header.active, self.tab))

@@ -1,0 +1,18 @@
+"""The tabs, in order. Each is imported when it is first opened, which keeps start-up short."""
+
+import importlib
+from typing import NamedTuple
+
+from hmtop.ui.tab import Tab
+
+
+class TabEntry(NamedTuple):
+    title: str
+
+    def load(self) -> type[Tab]:
+        module = importlib.import_module(f"hmtop.ui.{self.title.lower()}.tab")
+        tab: type[Tab] = getattr(module, f"{self.title}Tab")
+        return tab
+
+
+TABS = tuple(map(TabEntry, ("Tasks", "Heap", "Model", "Alerts", "Sort")))

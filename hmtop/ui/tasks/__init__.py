@@ -1,0 +1,1 @@
+"""The Tasks tab: the table, the charts and the evidence."""

@@ -1,0 +1,79 @@
+"""Why the selected task has its verdict, how it ended, and what to do."""
+
+from hmtop.monitor.snapshot import TaskView
+from hmtop.monitor.words import elapsed
+from hmtop.text import printable
+from hmtop.ui.page import Page
+from hmtop.ui.rows import Row, abridge, row_width, spread, wrap
+from hmtop.ui.words import VERDICT_BADGES
+
+INDENT = 11
+_ENDINGS = {
+    "done": ("Finished normally.", "dim"),
+    "failed": ("Failed: its log ends in an exception.", "bad"),
+    "out-of-memory": ("Died of an OutOfMemoryError.", "bad"),
+    "killed": ("Killed.", "bad"),
+    "unknown": ("Exited. No log says how.", "dim"),
+}
+
+
+class Evidence(Page):
+    """Abridged to its height beside the table, and whole, with a scroll bar, in a task's details."""
+
+    whole = False
+    _paragraphs: list[Row] = []
+
+    def show(self, task: TaskView | None, offer_jmx: bool) -> None:
+        self._paragraphs = paragraphs(task, offer_jmx) if task else []
+
+    def lines(self, width: int) -> list[Row]:
+        return [line for paragraph in self._paragraphs for line in wrap(paragraph, width, INDENT)]
+
+    def paint(self, width: int, height: int) -> list[Row]:
+        if self.whole or len(self.lines(width - 1)) <= height:
+            return super().paint(width, height)
+        rows = abridge(self._paragraphs, width - 1, height, INDENT)
+        more: Row = [(" enter", "accent bold"), (" more ", "dim")]
+        return [*rows[:-1], spread(rows[-1], more, width)] if width > 3 * row_width(more) else rows
+
+
+def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
+    """The most useful first, since a small screen shows only the first few."""
+    badge, ink = VERDICT_BADGES[task.verdict]
+    rows = [labelled(badge, ink, task.reason)]
+    for problem in task.problems:
+        said = problem.reason in task.reason
+        if problem.remedy or not said:
+            text = " ".join(
+                _sentence(part) for part in ("" if said else problem.reason, problem.remedy) if part
+            )
+            rows.append(labelled("remedy" if said else "problem", "warn", text))
+    if offer_jmx and any(problem.topic in ("counters", "stale") for problem in task.problems):
+        rows.insert(
+            1, [*labelled("JMX", "accent", "Press "), ("j", "accent bold"), (" to read it over JMX.", "")]
+        )
+    if task.diagnosis:
+        rows.append(labelled("cause", "accent", task.diagnosis.summary))
+        rows.append(labelled("next", "accent", task.diagnosis.next_step))
+    if task.state == "ended":
+        text, tone = _ENDINGS[task.ending or "unknown"]
+        rows.append(labelled("ended", tone, text))
+    alerts = [
+        [
+            *labelled(f"! {elapsed(alert.at)}", "bad", ""),
+            (f"{alert.code} ", "bad"),
+            (printable(alert.message), ""),
+        ]
+        for alert in reversed(task.alerts)
+    ]
+    # The verdict's sentence says nothing of an alert that needs no model, so the latest goes beside it.
+    urgent = 1 if task.alerts and task.alerts[-1].code not in ("over-resident", "growing") else 0
+    return rows[:1] + alerts[:urgent] + rows[1:] + alerts[urgent:]
+
+
+def labelled(label: str, ink: str, text: str) -> Row:
+    return [(f" {label}".ljust(INDENT - 1) + " ", ink), (printable(text), "")]
+
+
+def _sentence(text: str) -> str:
+    return text[0].upper() + text[1:].rstrip(".") + "."

@@ -1,0 +1,203 @@
+"""Jobs, then their tasks, then one task's details."""
+
+from typing import ClassVar, Literal
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from hmtop.monitor.snapshot import TaskView
+from hmtop.ui.bars.subject import Subject
+from hmtop.ui.chart.task import TaskChart, View
+from hmtop.ui.empty import Empty
+from hmtop.ui.frame import Frame
+from hmtop.ui.listing import ORDERS, Job, Listing
+from hmtop.ui.painted import Painted
+from hmtop.ui.tab import Tab
+from hmtop.ui.table import Table
+from hmtop.ui.tasks.columns import JOB_COLUMNS, task_columns
+from hmtop.ui.tasks.evidence import Evidence
+from hmtop.ui.tasks.filter import FilterLine
+from hmtop.ui.tasks.layout import Level, share_height
+from hmtop.ui.viewer import Viewer
+
+_CYCLE = ("RISK", "JOB", "TASK", "LIVE", "RSS/LIMIT", "GC%", "VERDICT", "AGE")
+_WIDE = 110
+
+
+class TasksTab(Tab):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "back", tooltip="Back from the details, the filter or the job"),
+        Binding("v", "view", "view", tooltip="Chart New and Old, or the whole heap with its live range"),
+        Binding("slash", "filter", "filter", tooltip="List only the tasks that match some words"),
+        Binding("s", "sort", "sort", tooltip="Sort by the next column, or click a heading"),
+        Binding("S", "reverse", "reverse", show=False, tooltip="Reverse the order"),
+        Binding("l", "long", "list", show=False, tooltip="Give the list the charts' room"),
+        Binding("b", "jobs", "jobs", show=False, tooltip="List jobs, each with its worst verdict"),
+    ]
+
+    def __init__(self, session: Viewer) -> None:
+        super().__init__(session)
+        self._viewer = session
+        self._level: Level | Literal["start"] = "start"
+        self._view: View = "generations"
+        self._long = False
+        self._most_tasks = 0
+        self._jobs_of: tuple[object, Listing] | None = None
+        self._job_table = Table[Job](JOB_COLUMNS, id="jobs")
+        self._table = Table[TaskView]([], id="tasks")
+        self._filter = FilterLine(session)
+        self._subject = Subject(session)
+        self._chart = TaskChart()
+        self._evidence = Evidence()
+        self._empty = Empty()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._filter, self._job_table, self._table, self._subject)
+        yield from (self._chart, self._evidence, self._empty)
+
+    def show(self, frame: Frame) -> None:
+        viewer = self._viewer
+        if self._level == "start":
+            self._level = "jobs" if frame.status.mode == "cluster" else "tasks"
+        jmx_on = viewer.selected is not None and viewer.selected.jvm in frame.status.jmx
+        self._evidence.show(viewer.selected, offer_jmx=viewer.controls is not None and not jmx_on)
+        self._arrange(self._level)
+        if not viewer.tasks:
+            self._empty.show(*_why_empty(frame, viewer.listing))
+        elif self._level == "jobs":
+            self._show_jobs(frame)
+        else:
+            self._show_tasks(frame)
+        self._filter.repaint()
+        self.take_focus()
+
+    def take_focus(self) -> None:
+        owner = {"jobs": self._job_table, "details": self._evidence}.get(self._level, self._table)
+        wanted = self._filter if self._filter.editing else owner if owner.display else self
+        if self.screen.focused is not wanted:
+            self.screen.set_focus(wanted, scroll_visible=False)
+
+    def _arrange(self, level: Level) -> None:
+        viewer, (width, height) = self._viewer, self.size
+        narrowed = self._filter.editing or bool(viewer.listing.words) or viewer.listing.job is not None
+        self._filter.set_height(int(narrowed and level != "details"))
+        # The table never shrinks by itself, or the charts would jump as tasks come and go.
+        self._most_tasks = max(self._most_tasks, len(viewer.tasks))
+        heights = share_height(
+            level if viewer.tasks else None,
+            max(1, height - self._filter.display),
+            self._most_tasks,
+            len(self._evidence.lines(width - 1)),
+            self._long,
+        )
+        self._evidence.whole = self._evidence.can_focus = level == "details"
+        widgets: list[Painted] = [
+            self._job_table,
+            self._table,
+            self._subject,
+            self._chart,
+            self._evidence,
+            self._empty,
+        ]
+        for widget, lines in zip(widgets, heights, strict=True):
+            widget.set_height(lines)
+
+    def _show_jobs(self, frame: Frame) -> None:
+        table, listing = self._job_table, self._viewer.listing
+        if self._jobs_of is None or self._jobs_of[0] is not frame.snapshot or self._jobs_of[1] != listing:
+            self._jobs_of = frame.snapshot, listing
+            key = table.items[table.cursor].key if table.items else None
+            jobs = listing.jobs(frame.snapshot.tasks)
+            table.show(jobs, next((index for index, job in enumerate(jobs) if job.key == key), None))
+
+    def _show_tasks(self, frame: Frame) -> None:
+        viewer, tasks = self._viewer, self._viewer.tasks
+        nodes = frame.status.mode == "cluster" or any(task.host != tasks[0].host for task in tasks)
+        self._table.columns = task_columns(nodes, wide=self.size.width >= _WIDE)
+        self._table.sorted_by = viewer.listing.order, viewer.listing.descending
+        self._table.show(tasks, viewer.cursor)
+        self._subject.repaint()
+        self._evidence.repaint()
+        if self._chart.display:
+            self._chart.show_task(frame, self._view, process=self.size.height >= 30)
+
+    def _redraw(self) -> None:
+        self._viewer.relist()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        listing = self._viewer.listing
+        if action == "back":
+            return self._level == "details" or bool(listing.words) or listing.job is not None
+        if action in ("sort", "reverse", "long"):
+            return self._level == "tasks"
+        return self._level != "jobs" if action == "view" else True
+
+    def on_table_moved(self, event: Table.Moved) -> None:
+        if self._level == "tasks":
+            self._viewer.select(event.index)
+
+    def on_table_chosen(self, event: Table.Chosen) -> None:
+        if self._level == "jobs":
+            self._level = "tasks"
+            self._viewer.open_job(self._job_table.items[self._job_table.cursor].key)
+        else:
+            self._level = "details"
+            self._viewer.select(event.index)
+
+    def on_table_heading_clicked(self, event: Table.HeadingClicked) -> None:
+        listing = self._viewer.listing
+        if self._level == "tasks" and event.name in (*ORDERS, "JOB"):
+            self._viewer.relist(order=event.name, reverse=listing.order == event.name and not listing.reverse)
+
+    def on_filter_line_finished(self) -> None:
+        self._filter.editing = False
+        self._redraw()
+
+    def reveal_task(self) -> None:
+        if self._level == "jobs":
+            self._level = "tasks"
+
+    def action_back(self) -> None:
+        if self._level == "details":
+            self._level = "tasks"
+            self._redraw()
+        elif self._viewer.listing.words:
+            self._viewer.relist(words="")
+        else:
+            self.action_jobs()
+
+    def action_jobs(self) -> None:
+        self._level = "tasks" if self._level == "jobs" else "jobs"
+        self._viewer.relist(job=None)
+
+    def action_view(self) -> None:
+        self._view = "heap" if self._view == "generations" else "generations"
+        self._redraw()
+
+    def action_long(self) -> None:
+        self._long = not self._long
+        self._redraw()
+
+    def action_filter(self) -> None:
+        self._filter.editing = True
+        if self._level == "details":
+            self._level = "tasks"
+        self._redraw()
+
+    def action_sort(self) -> None:
+        order = self._viewer.listing.order
+        following = _CYCLE[(_CYCLE.index(order) + 1) % len(_CYCLE)] if order in _CYCLE else _CYCLE[0]
+        self._viewer.relist(order=following, reverse=False)
+
+    def action_reverse(self) -> None:
+        self._viewer.relist(reverse=not self._viewer.listing.reverse)
+
+
+def _why_empty(frame: Frame, listing: Listing) -> tuple[str, str]:
+    if frame.snapshot.tasks:
+        return "No task matches", "Press escape to go back to all of them."
+    if frame.status.loading is not None:
+        return "Reading…", ""
+    if frame.at is not None:
+        return "No task at this moment", "Press p for the next one, or $ for the latest moment."
+    return "No tasks", frame.status.empty
