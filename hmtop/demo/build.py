@@ -1,11 +1,11 @@
 """Finds a JDK, and has Maven fetch Hadoop and compile adapters/hadoop into the cache."""
 
-import fcntl
 import hashlib
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -47,7 +47,7 @@ class Build(Struct, frozen=True):
 
 def missing_tools() -> list[str]:
     """What the live demo needs and this machine lacks."""
-    tools = {"a JDK": _javac(), "Maven": shutil.which("mvn")}
+    tools = {"Linux": sys.platform == "linux", "a JDK": _javac(), "Maven": shutil.which("mvn")}
     return [name for name, found in tools.items() if not found]
 
 
@@ -57,7 +57,7 @@ def find_jdk(home: Path | None = None) -> Jdk:
     if not javac:
         raise HmtopError(home or "javac", "no JDK found", "Install a JDK, 8 or later, or set JAVA_HOME")
     # Asked, not derived from the path: version managers put shims on PATH.
-    asked = [Path(javac).with_name("java"), "-XshowSettings:properties", "-Xmx32m", "-version"]
+    asked = [str(Path(javac).with_name("java")), "-XshowSettings:properties", "-Xmx32m", "-version"]
     answer = subprocess.run(asked, capture_output=True, text=True, errors="replace").stderr
     found = re.search(
         r"java\.home = (.+?)(?:/jre)?$.*java\.specification\.version = (?:1\.)?(\d+)", answer, re.S | re.M
@@ -75,6 +75,8 @@ def build(hadoop: str, progress: Progress = quiet) -> Build:
     built = Build(folder / f"hmtop-demo-{_digest(source.rglob('*.java'))}.jar", folder / "lib")
     if built.jar.exists():
         return built
+    import fcntl  # not on Windows, where the demo still has to say what it lacks
+
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock, tempfile.TemporaryDirectory(dir=folder) as scratch:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -90,6 +92,12 @@ def build(hadoop: str, progress: Progress = quiet) -> Build:
     return built
 
 
+def failure(log: Path, cause: str) -> HmtopError:
+    """Keeps a copy of the log, whose folder is about to be removed."""
+    kept = shutil.copy(log, paths.cache() / "hadoop" / "failure.log")
+    return HmtopError(kept, cause, "The end of this log says why. `hmtop demo --replay` needs no Java")
+
+
 def _javac() -> str | None:
     home = os.environ.get("JAVA_HOME")
     return (shutil.which(Path(home, "bin", "javac")) if home else None) or shutil.which("javac")
@@ -100,8 +108,8 @@ def _digest(files: Iterable[Path]) -> str:
 
 
 def _maven(project: Path, hadoop: str, *goals: str) -> None:
-    log = paths.cache() / "hadoop" / "maven.log"
-    options = f"-XX:TieredStopAtLevel=1 {os.environ.get('MAVEN_OPTS', '')}"
+    log = project / "maven.log"
+    options = f"-XX:TieredStopAtLevel=1 -XX:-UsePerfData {os.environ.get('MAVEN_OPTS', '')}"
     with log.open("w") as output:
         code = subprocess.call(
             ["mvn", "--batch-mode", f"-Dhadoop.version={hadoop}", *goals],
@@ -112,8 +120,4 @@ def _maven(project: Path, hadoop: str, *goals: str) -> None:
             stderr=output,
         )
     if code:
-        raise HmtopError(
-            log,
-            f"Maven could not build the demo for Hadoop {hadoop}",
-            "Check that Maven Central is reachable, or run `hmtop demo --replay`",
-        )
+        raise failure(log, f"Maven could not fetch Hadoop {hadoop} or compile against it")

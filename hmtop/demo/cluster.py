@@ -3,21 +3,20 @@
 import contextlib
 import os
 import shlex
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from msgspec import Struct
 
-from hmtop import paths
 from hmtop.demo import janitor, settings
-from hmtop.demo.build import Jdk, Progress, build, find_jdk, quiet
+from hmtop.demo.build import Jdk, Progress, build, failure, find_jdk, quiet
 from hmtop.demo.jobs import Job
-from hmtop.errors import HmtopError
 
 _DAEMONS = ("ResourceManager", "NodeManager", "JobHistoryServer")
+_DAEMONS_LOG = "daemons.log"
 
 
 class Run:
@@ -83,15 +82,7 @@ class Cluster(Struct, frozen=True):
         """Returns at once. Tasks run on `jdk`, with the Hadoop release that suits it."""
         descriptor, console = tempfile.mkstemp(".log", "client-", self.folder)
         with os.fdopen(descriptor, "wb") as output:
-            process = subprocess.Popen(
-                self.command(job, jdk, local),
-                cwd=self.folder,
-                env=self.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-                start_new_session=True,
-            )
+            process = self.spawn(self.command(job, jdk, local), output, output)
         return Run(job, process, Path(console))
 
     def command(self, job: Job, jdk: Jdk | None = None, local: bool = False) -> list[str]:
@@ -103,7 +94,19 @@ class Cluster(Struct, frozen=True):
         else:
             flags = [*settings.LIGHT_JVM, "-Xmx128m"]
         arguments = [f"-D{key}={value}" for key, value in defines.items()]
-        return [*self._java(jdk, flags), "hmtop.jobs.Main", *arguments, job.program]
+        return [*self.java(jdk, flags), "hmtop.jobs.Main", *arguments, job.program]
+
+    def spawn(self, command: list[str], out: IO[bytes] | int, errors: IO[bytes]) -> subprocess.Popen[bytes]:
+        """In a session of its own: the janitor ends it, not the terminal."""
+        return subprocess.Popen(
+            command,
+            cwd=self.folder,
+            env=self.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=errors,
+            start_new_session=True,
+        )
 
     def _placement(self, jdk: Jdk, local: bool) -> dict[str, str]:
         if local:
@@ -120,38 +123,9 @@ class Cluster(Struct, frozen=True):
             "yarn.app.mapreduce.am.command-opts": "-Xmx256m",
         }
 
-    def _java(self, jdk: Jdk, flags: Sequence[str]) -> list[str]:
+    def java(self, jdk: Jdk, flags: Sequence[str]) -> list[str]:
         classpath = os.pathsep.join([str(self.conf), *build(jdk.hadoop).classpath])
         return [str(jdk.java), *flags, f"-Djava.io.tmpdir={self.folder}/tmp", "-cp", classpath]
-
-    def _start_daemons(self, progress: Progress) -> subprocess.Popen[str]:
-        flags = [*settings.server_flags(self.jdk, build(self.jdk.hadoop)), "-Xmx384m"]
-        log = self.folder / "daemons.log"
-        with log.open("w") as errors:
-            daemons = subprocess.Popen(
-                [*self._java(self.jdk, flags), "hmtop.cluster.Daemons"],
-                cwd=self.folder,
-                env=self.environment,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                text=True,
-                start_new_session=True,
-            )
-        assert daemons.stdout
-        for name in _DAEMONS:
-            progress(f"Starting the {name}")
-            if f"{name}\n" not in daemons.stdout:
-                raise _start_failure(name, log)
-        return daemons
-
-
-def _start_failure(daemon: str, log: Path) -> HmtopError:
-    kept = paths.cache() / "hadoop" / log.name
-    shutil.copy(log, kept)
-    return HmtopError(
-        kept, f"the {daemon} did not start", "See the end of this log, or run `hmtop demo --replay`"
-    )
 
 
 @contextlib.contextmanager
@@ -162,14 +136,27 @@ def running_cluster(
     jdk = find_jdk()
     build(jdk.hadoop, progress)
     folder = Path(tempfile.mkdtemp(prefix="hmtop-demo-"))
-    with contextlib.ExitStack() as stack:
-        cleaner = stack.enter_context(janitor.start(folder))
+    cleaner = janitor.start(folder)
+    daemons = None
+    try:
         cluster = Cluster(folder, jdk, {**settings.cluster_settings(folder, memory_mb), **site})
         (folder / "tmp").mkdir()
         settings.write_site(cluster.conf, cluster.settings)
-        daemons = cluster._start_daemons(progress)
-        try:
-            yield cluster
-        finally:
-            cleaner.communicate()
+        daemons = _start_daemons(cluster)
+        for name in _DAEMONS:
+            progress(f"Starting the {name}")
+            if f"{name}\n".encode() not in (daemons.stdout or ()):
+                raise failure(folder / _DAEMONS_LOG, f"the {name} did not start")
+        yield cluster
+    finally:
+        cleaner.communicate()
+        if daemons:
             daemons.communicate()
+
+
+def _start_daemons(cluster: Cluster) -> subprocess.Popen[bytes]:
+    flags = [*settings.server_flags(cluster.jdk, build(cluster.jdk.hadoop)), "-Xmx384m"]
+    with (cluster.folder / _DAEMONS_LOG).open("wb") as log:
+        return cluster.spawn(
+            [*cluster.java(cluster.jdk, flags), "hmtop.cluster.Daemons"], subprocess.PIPE, log
+        )

@@ -35,7 +35,15 @@ log4j.appender.console.layout=org.apache.log4j.PatternLayout
 log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p [%t] %c: %m%n
 """
 
-LIGHT_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms48m", "-Djava.net.preferIPv4Stack=true")
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote")
+"""Optimising and verifying are about half of the CPU that a short-lived Hadoop JVM uses."""
+LIGHT_JVM = (
+    *QUICK_START,
+    "-XX:+UseSerialGC",
+    "-Xms96m",
+    "-XX:MetaspaceSize=128m",
+    "-Djava.net.preferIPv4Stack=true",
+)
 """For everything but tasks: these JVMs mostly start up and wait."""
 
 
@@ -57,6 +65,7 @@ def cluster_settings(folder: Path, memory_mb: int) -> dict[str, str]:
         "yarn.resourcemanager.max-completed-applications": "200",
         "yarn.scheduler.minimum-allocation-mb": "64",
         "yarn.scheduler.maximum-allocation-mb": str(memory_mb),
+        "yarn.scheduler.capacity.schedule-asynchronously.enable": "false",  # it polls 200 times a second
         "yarn.scheduler.capacity.root.queues": "default",
         "yarn.scheduler.capacity.root.default.capacity": "100",
         "yarn.scheduler.capacity.maximum-am-resource-percent": "0.5",
