@@ -25,7 +25,7 @@ TIME_KEYS = [
     Binding("minus", "zoom(-1)", show=False),
 ]
 NODE_KEYS = [
-    Binding("j", "jmx", "JMX", tooltip="Turn JMX on or off for the task, after saying what it costs"),
+    Binding("j", "jmx", "JMX", tooltip="JMX on or off for the task. It asks first"),
     Binding("r", "record", "record", tooltip="Start or stop recording to a file"),
 ]
 GENERAL_KEYS = [

@@ -3,14 +3,16 @@
 Nothing here is parsed as markup, so outside text needs only `printable`.
 """
 
+import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, chop_cells, set_cell_size
 
 Piece = tuple[str, str]
 """Text, and ink names from theme.py separated by spaces."""
 Row = list[Piece]
+_WORDS = re.compile("[^ ]+ *| +")
 
 
 def row_width(row: Row) -> int:
@@ -54,18 +56,19 @@ def inked(row: Row, inks: str) -> Row:
 
 
 def wrap(row: Row, width: int, indent: int = 0) -> list[Row]:
-    """Broken between words, with `indent` spaces before each line but the first."""
+    """Broken between words, or inside one too long for a line. Lines after the first start at `indent`."""
+    indent = min(indent, width // 2)
+    room = max(2, width - indent)
     lines: list[Row] = [[]]
     used = 0
     for text, ink in row:
-        words = text.split(" ")
-        for index, word in enumerate(words):
-            if used + cell_len(word) > width and used > indent:
-                lines.append([(" " * indent, "")])
-                used = indent
-            piece = word if index == len(words) - 1 else word + " "
-            lines[-1].append((piece, ink))
-            used += cell_len(piece)
+        for word in _WORDS.findall(text):
+            for part in chop_cells(word, room) if cell_len(word.rstrip()) > room else [word]:
+                if not part.isspace() and used + cell_len(part.rstrip()) > width:
+                    lines.append([(" " * indent, "")])
+                    used = indent
+                lines[-1].append((part, ink))
+                used += cell_len(part)
     return lines
 
 

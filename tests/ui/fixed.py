@@ -17,6 +17,7 @@ def task(name, **fields):
         "jvm": f"jvm-{name}",
         "host": "node17",
         "pid": 4000,
+        "user": "etl",
         "job_name": "wordcount",
         "phase": "map_spill",
         "first_seen": START,

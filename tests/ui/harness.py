@@ -31,8 +31,12 @@ class Shown:
 
     @property
     def words(self):
-        """The text with single spaces, for sentences that wrap."""
-        return " ".join(self.text.replace("│", " ").split())
+        """The text with single spaces, for sentences that wrap. Only the dialog's, if one is open."""
+        lines = self.lines
+        for box in self.app.screen.query(".box"):
+            inside = box.content_region
+            lines = [line[inside.x : inside.right] for line in lines[inside.y : inside.bottom]]
+        return " ".join(" ".join(lines).split())
 
     def line(self, text):
         return next(line for line in self.lines if text in line)

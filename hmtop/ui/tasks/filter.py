@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from textual import events
 from textual.binding import Binding, BindingType
-from textual.message import Message
 
 from hmtop.text import printable
 from hmtop.ui.painted import Painted
@@ -18,14 +17,11 @@ class FilterLine(Painted, can_focus=True):
     """Hand-made, since Textual's Input and its blinking cursor cost start-up time and CPU."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down,up", "finish", "keep"),
-        Binding("escape", "finish(True)", "clear"),
-        Binding("backspace", "erase", show=False),
-        Binding("ctrl+u", "erase(True)", show=False),
+        Binding("enter,down,up", "finish", "keep", priority=True),
+        Binding("escape", "finish(True)", "clear", priority=True),
+        Binding("backspace", "erase", show=False, priority=True),
+        Binding("ctrl+u", "erase(True)", show=False, priority=True),
     ]
-
-    class Finished(Message):
-        pass
 
     editing = False
 
@@ -62,9 +58,8 @@ class FilterLine(Painted, can_focus=True):
         self._type("" if everything else self._viewer.listing.words[:-1])
 
     def action_finish(self, clear: bool = False) -> None:
-        if clear:
-            self._type("")
-        self.post_message(self.Finished())
+        self.editing = False
+        self._type("" if clear else self._viewer.listing.words)
 
     def _type(self, words: str) -> None:
         self._viewer.relist(words=words[:MAX_LENGTH])

@@ -28,7 +28,9 @@ class TasksTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "back", tooltip="Back from the details, the filter or the job"),
         Binding("v", "view", "view", tooltip="Chart New and Old, or the whole heap with its live range"),
-        Binding("slash", "filter", "filter", tooltip="List only the tasks that match some words"),
+        Binding(
+            "slash", "filter", "filter", priority=True, tooltip="List only the tasks that match some words"
+        ),
         Binding("s", "sort", "sort", tooltip="Sort by the next column, or click a heading"),
         Binding("S", "reverse", "reverse", show=False, tooltip="Reverse the order"),
         Binding("l", "long", "list", show=False, tooltip="Give the list the charts' room"),
@@ -149,10 +151,6 @@ class TasksTab(Tab):
         if self._level == "tasks" and event.name in (*ORDERS, "JOB"):
             self._viewer.relist(order=event.name, reverse=listing.order == event.name and not listing.reverse)
 
-    def on_filter_line_finished(self) -> None:
-        self._filter.editing = False
-        self._redraw()
-
     def reveal_task(self) -> None:
         if self._level == "jobs":
             self._level = "tasks"
@@ -198,6 +196,6 @@ def _why_empty(frame: Frame, listing: Listing) -> tuple[str, str]:
         return "No task matches", "Press escape to go back to all of them."
     if frame.status.loading is not None:
         return "Reading…", ""
-    if frame.at is not None:
+    if frame.at is not None and not frame.status.following:
         return "No task at this moment", "Press p for the next one, or $ for the latest moment."
     return "No tasks", frame.status.empty
