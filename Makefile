@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint setup clean
+JDKS := $(addprefix $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hmtop/jdk/,8 11 21 25)
+
+.PHONY: demo test lint setup jdks screenshots clean
 
 demo: setup
 	$(BIN)/hmtop demo
@@ -14,6 +16,15 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+screenshots: setup
+	$(BIN)/python -m tests.screenshots
+
+# Optional: the other JDKs that some tests and the scorecard run on.
+jdks: $(addsuffix /bin/java,$(JDKS))
+
+%/bin/java:
+	micromamba create --quiet --yes --prefix $* --channel conda-forge openjdk=$(notdir $*)
 
 setup: .venv/installed
 

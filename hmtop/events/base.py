@@ -1,10 +1,18 @@
 """What all events share."""
 
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+# Checked only when a trace is read, where a line outside these bounds counts as damaged.
+Time = Annotated[float, Meta(ge=0, le=1e10)]
+Seconds = Time
+Amount = Annotated[int, Meta(ge=0, le=2**56)]
+Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False, tag_field="event"):
-    t: float
+    t: Time
 
 
 class JvmRecord(Record, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hmtop.events.base import JvmRecord, Record
+from hmtop.events.base import Amount, JvmRecord, Record, Seconds, Share, Time
 
 Collector = Literal["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
 Source = Literal["perf", "jstat", "jmx", "gc-log"]
@@ -17,20 +17,20 @@ class Geometry(Struct, frozen=True, omit_defaults=True):
     """The limits of a heap. Under G1 and ZGC each generation's maximum is the whole heap."""
 
     collector: Collector | None = None
-    xmx: int | None = None
-    xms: int | None = None
-    new_max: int | None = None
+    xmx: Amount | None = None
+    xms: Amount | None = None
+    new_max: Amount | None = None
     """Eden and both survivors, as jstat's NGCMX."""
-    old_max: int | None = None
-    region: int | None = None
+    old_max: Amount | None = None
+    region: Amount | None = None
 
 
 class Jvm(JvmRecord, frozen=True, tag="jvm"):
     """Precedes a JVM's other events. Sent again, whole, when more becomes known."""
 
     host: str
-    pid: int | None
-    started: float
+    pid: Amount | None
+    started: Time
     role: Role = "other"
     main_class: str = ""
     user: str = ""
@@ -41,9 +41,9 @@ class Jvm(JvmRecord, frozen=True, tag="jvm"):
     flags: tuple[str, ...] = ()
     """Heap and collector flags only."""
     container_id: str = ""
-    container: int | None = None
-    host_memory: int | None = None
-    cpus: int | None = None
+    container: Amount | None = None
+    host_memory: Amount | None = None
+    cpus: Amount | None = None
 
 
 class Attempt(JvmRecord, frozen=True, tag="attempt"):
@@ -56,59 +56,59 @@ class Attempt(JvmRecord, frozen=True, tag="attempt"):
     settings: dict[str, str] = {}
     """The allow-listed part of job.xml, expanded, under the newest key names. Empty if it was not read."""
     job_id: str = ""
-    serial: int = 0
+    serial: Amount = 0
     """Tells apart the unnamed attempts of one JVM."""
 
 
 class Sample(JvmRecord, frozen=True, tag="sample"):
     """The heap's counters at one moment. A heap without generations is all `old`."""
 
-    uptime: float
+    uptime: Seconds
     source: Source
-    eden_used: int | None = None
-    survivor_used: int | None = None
-    old_used: int | None = None
-    eden_committed: int | None = None
-    survivor_committed: int | None = None
+    eden_used: Amount | None = None
+    survivor_used: Amount | None = None
+    old_used: Amount | None = None
+    eden_committed: Amount | None = None
+    survivor_committed: Amount | None = None
     """Both survivors."""
-    old_committed: int | None = None
-    young_count: int | None = None
-    young_time: float | None = None
-    full_count: int | None = None
+    old_committed: Amount | None = None
+    young_count: Amount | None = None
+    young_time: Seconds | None = None
+    full_count: Amount | None = None
     """jstat's FGC. CMS and Shenandoah count the pauses of their concurrent cycles here too."""
-    full_time: float | None = None
-    full_at: float | None = None
+    full_time: Seconds | None = None
+    full_at: Seconds | None = None
     """The uptime at which the last collection ended, if that was a full one."""
-    concurrent_count: int | None = None
+    concurrent_count: Amount | None = None
     """jstat's CGC: the pauses of concurrent cycles."""
-    concurrent_time: float | None = None
+    concurrent_time: Seconds | None = None
     cause: str | None = None
     """Of the last collection."""
-    metaspace: int | None = None
-    direct: int | None = None
-    threads: int | None = None
-    rss: int | None = None
+    metaspace: Amount | None = None
+    direct: Amount | None = None
+    threads: Amount | None = None
+    rss: Amount | None = None
     """Summed over the process tree, as are `vsize` and, for the JVM's descendants alone, `children_rss`."""
-    vsize: int | None = None
-    children_rss: int | None = None
+    vsize: Amount | None = None
+    children_rss: Amount | None = None
 
 
 class Collection(JvmRecord, frozen=True, tag="gc"):
     """One collection, exactly, from a GC log or JMX. `t` and `uptime` are when it ended."""
 
-    uptime: float
+    uptime: Seconds
     source: Source
     kind: Literal["young", "mixed", "full", "remark", "cycle"]
     """`remark` ends a concurrent marking. `cycle` is a whole concurrent collection, sweep included."""
-    pause: float = 0.0
+    pause: Seconds = 0.0
     cause: str | None = None
-    before: int | None = None
-    after: int | None = None
-    committed: int | None = None
-    old_before: int | None = None
-    old_after: int | None = None
-    old_committed: int | None = None
-    live: int | None = None
+    before: Amount | None = None
+    after: Amount | None = None
+    committed: Amount | None = None
+    old_before: Amount | None = None
+    old_after: Amount | None = None
+    old_committed: Amount | None = None
+    live: Amount | None = None
     """What marking found live, where the collector says."""
 
 
@@ -145,7 +145,7 @@ class LogFact(JvmRecord, frozen=True, tag="log"):
     """What a log line says about the current attempt. The line itself may hold secrets and is not kept."""
 
     code: FactCode
-    values: dict[str, int] = {}
+    values: dict[str, Amount] = {}
     text: str = ""
     frames: tuple[str, ...] = ()
     """The top of a stack trace, innermost first."""
@@ -163,10 +163,10 @@ class Threads(JvmRecord, frozen=True, tag="threads"):
 class Counters(JvmRecord, frozen=True, tag="counters"):
     """The current attempt's counters, by Hadoop's names (MAP_OUTPUT_BYTES), from its log or from YARN."""
 
-    values: dict[str, int]
-    progress: float | None = None
+    values: dict[str, Amount]
+    progress: Share | None = None
     """From 0 to 1."""
-    job: dict[str, int] = {}
+    job: dict[str, Amount] = {}
     """The whole job's counters, with `maps`, `reduces` and `maps_completed`."""
 
 

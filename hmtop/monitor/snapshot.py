@@ -162,6 +162,8 @@ class PhaseSummary(Struct, frozen=True):
     allocated: int
     """An estimate of all that was allocated in the phase."""
     verdict: Verdict
+    after_gc: tuple[tuple[int, int, bool], ...] = ()
+    """Some of its collections: allocation since the phase began, what was left, and whether it was full."""
 
 
 class Activity(Struct, frozen=True):
@@ -200,3 +202,5 @@ class TaskSummary(Struct, frozen=True):
     phases: tuple[PhaseSummary, ...] = ()
     activity: Activity = Activity()
     heap_snapshots: tuple[HeapEvent, ...] = ()
+    at_heap_snapshot: "TaskSummary | None" = None
+    """The same, at the moment of the last of them."""

@@ -2,10 +2,13 @@
 
 import contextlib
 import errno
+import functools
 import os
 import stat
 from pathlib import Path
 from typing import NamedTuple
+
+import psutil
 
 
 class Stat(NamedTuple):
@@ -34,6 +37,16 @@ def read_stat(pid: int) -> Stat:
     name = head.partition(b"(")[2].decode("utf-8", "replace")
     started = int(fields[19]) / os.sysconf("SC_CLK_TCK")
     return Stat(name, fields[0].decode(), int(fields[1]), int(fields[17]), started)
+
+
+def start_time(pid: int) -> float:
+    """In epoch seconds. With the host and the PID, it identifies a process."""
+    return round(_boot_time() + read_stat(pid).started, 2)
+
+
+@functools.cache
+def _boot_time() -> float:
+    return psutil.boot_time()  # kept, since it moves when the clock is set
 
 
 def parse_statm(data: bytes) -> tuple[int, int]:

@@ -1,0 +1,207 @@
+"""The fold: events in, the state of any moment out. Live and replay run this same code."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Literal
+
+from msgspec.structs import replace
+
+from hmtop.events import Event
+from hmtop.events.base import JvmRecord
+from hmtop.events.heap import HeapSnapshot
+from hmtop.events.jvm import (
+    Attempt,
+    Collection,
+    Counters,
+    Exit,
+    Jvm,
+    LogFact,
+    Notice,
+    Problem,
+    Sample,
+    Threads,
+)
+from hmtop.events.sort import SortEvent
+from hmtop.model.inputs import Assumptions
+from hmtop.monitor import views
+from hmtop.monitor.history import Timeline
+from hmtop.monitor.series import series
+from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary, TaskView
+from hmtop.monitor.task import Task
+
+_FOREVER = float("inf")
+_MAX_NOTICE_CHANGES = 200
+_MAX_ROWS = 4000
+
+
+class Monitor:
+    def __init__(self, assumptions: Assumptions | None = None) -> None:
+        self.assumptions = assumptions or Assumptions()
+        self.first: float | None = None
+        self.last: float | None = None
+        self._tasks: dict[str, Task] = {}
+        self._current: dict[str, Task] = {}
+        """By JVM."""
+        self._final_views: dict[str, TaskView] = {}
+        self._notices: Timeline[dict[str, str]] = Timeline({})
+        self._sort_runs: dict[str, list[SortEvent]] = {}
+
+    def feed(self, event: Event) -> None:
+        self.feed_all((event,))
+
+    def feed_all(self, events: Iterable[Event]) -> None:
+        """Each JVM's events must come in order. Those of an unannounced JVM are dropped."""
+        current = self._current
+        first, last = _FOREVER if self.first is None else self.first, self.last or 0.0
+        for event in events:
+            if type(event) is Sample:
+                if task := current.get(event.jvm):
+                    task.sample(event)
+            elif isinstance(event, Jvm):
+                self._announce(event)
+            elif isinstance(event, Notice):
+                self._notices.set(event.t, self._notices.latest | {event.topic: event.text})
+                self._notices.thin(_MAX_NOTICE_CHANGES)
+            elif isinstance(event, JvmRecord):
+                if task := current.get(event.jvm):
+                    self._final_views.pop(task.key, None)
+                    self._dispatch(task, event)
+            else:
+                self._sort_runs.setdefault(event.run, []).append(event)
+            if event.t > last:
+                last = event.t
+            if event.t < first:
+                first = event.t
+        if first != _FOREVER:
+            self.first, self.last = first, last
+
+    def _announce(self, jvm: Jvm) -> None:
+        if task := self._current.get(jvm.jvm):
+            task.describe(jvm.t, jvm, task.attempt)
+        else:
+            self._start(jvm, Attempt(jvm.t, jvm.jvm, ""), 0)
+
+    def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Task:
+        key = f"{jvm.jvm}#{number}"
+        task = self._tasks[key] = self._current[jvm.jvm] = Task(
+            key, jvm, attempt, self.assumptions, number == 0
+        )
+        return task
+
+    def _dispatch(self, task: Task, event: JvmRecord) -> None:
+        match event:
+            case Collection():
+                task.collection(event)
+            case LogFact(code="attempt"):
+                kind: Literal["map", "reduce"] = "reduce" if "_r_" in event.text else "map"
+                self._attempt(task, replace(task.attempt, t=event.t, attempt=event.text, kind=kind, serial=0))
+            case LogFact():
+                task.fact(event)
+            case Attempt():
+                self._attempt(task, event)
+            case Threads():
+                task.threads(event.t, event.roles)
+            case Counters():
+                task.counters(event)
+            case Problem():
+                task.problem(event)
+            case HeapSnapshot():
+                task.heap_snapshot(event)
+            case Exit() if task.ended is None:
+                task.ended = max(event.t, task.last_seen)
+
+    def _attempt(self, task: Task, attempt: Attempt) -> None:
+        known = task.attempt
+        same = (attempt.attempt, attempt.serial) == (known.attempt, known.serial)
+        # The JVM's row becomes its first attempt's.
+        if same or (not known.attempt and not known.serial and task.key.endswith("#0")):
+            task.describe(attempt.t, task.jvm, attempt)
+            return
+        task.ended = task.ended or max(attempt.t, task.last_seen)
+        successor = self._start(
+            task.jvm, replace(attempt, t=task.ended), int(task.key.rpartition("#")[2]) + 1
+        )
+        for problem in task.problems.latest:
+            successor.problem(problem)
+
+    def forget(self, key: str) -> None:
+        task = self._tasks.pop(key, None)
+        self._final_views.pop(key, None)
+        if task and self._current.get(task.jvm.jvm) is task:
+            del self._current[task.jvm.jvm]
+
+    def prune(self, ended_before: float, keep_ended: int) -> None:
+        """Bounds the memory of a monitor that runs for ever. Flagged tasks are the last to go."""
+        ended = [task for task in self._tasks.values() if task.ended is not None]
+        ended.sort(key=lambda task: (bool(task.alerts.raised), task.ended), reverse=True)
+        for rank, task in enumerate(ended):
+            if rank >= keep_ended or ((task.ended or 0) < ended_before and not task.alerts.raised):
+                self.forget(task.key)
+        for task in self._current.values():
+            if len(task.history) > _MAX_ROWS:
+                task.history.thin()
+        for run in list(self._sort_runs)[:-1]:
+            del self._sort_runs[run]
+
+    def _moment(self, at: float | None) -> float:
+        return (self.last or 0.0) if at is None else at
+
+    def _views(self, tasks: Iterable[Task], at: float) -> list[TaskView]:
+        @cache
+        def jobs() -> dict[tuple[str | None, str | None], list[Task]]:
+            grouped: dict[tuple[str | None, str | None], list[Task]] = {}
+            for task in self._tasks.values():
+                grouped.setdefault((views.job_id(task), task.framework.kind), []).append(task)
+            return grouped
+
+        def view(task: Task) -> TaskView:
+            def peers() -> list[Task]:
+                job = views.job_id(task)
+                return [peer for peer in jobs()[job, task.framework.kind] if job and peer is not task]
+
+            if task.ended is None or at < task.ended:
+                return views.view(task, at, peers)
+            if task.key not in self._final_views:
+                self._final_views[task.key] = views.view(task, _FOREVER, peers)
+            return self._final_views[task.key]
+
+        return [view(task) for task in tasks if task.first_seen <= at]
+
+    def snapshot(self, at: float | None = None) -> Snapshot:
+        at = self._moment(at)
+        notices = tuple(text for text in self._notices.at(at).values() if text)
+        return Snapshot(at, tuple(self._views(self._tasks.values(), at)), notices)
+
+    def summary(self, key: str, at: float | None = None) -> TaskSummary | None:
+        task = self._tasks.get(key)
+        found = self._summary(task, self._moment(at)) if task else None
+        if task and found and found.heap_snapshots:
+            return replace(found, at_heap_snapshot=self._summary(task, found.heap_snapshots[-1].t))
+        return found
+
+    def _summary(self, task: Task, at: float) -> TaskSummary | None:
+        return next((views.summary(task, view, at) for view in self._views([task], at)), None)
+
+    def summaries(self) -> list[TaskSummary]:
+        """Of every task, at the end."""
+        at = self._moment(None)
+        return [
+            views.summary(self._tasks[view.key], view, at) for view in self._views(self._tasks.values(), at)
+        ]
+
+    def series(
+        self, key: str, start: float, end: float, points: int, what_if: dict[str, str] | None = None
+    ) -> Series:
+        task = self._tasks.get(key)
+        return series(task, start, end, points, what_if or {}) if task else Series(start, end)
+
+    def moments(self, kind: Literal["alert", "phase"], key: str | None) -> list[tuple[float, str]]:
+        tasks = [task for task in self._tasks.values() if key in (None, task.key)]
+        if kind == "alert":
+            return sorted((alert.t, task.key) for task in tasks for alert in task.alerts.raised.values())
+        return sorted((max(t, task.first_seen), task.key) for task in tasks for t in task.phases.times)
+
+    def sort_events(self, at: float | None = None) -> list[SortEvent]:
+        at = self._moment(at)
+        started = [events for events in self._sort_runs.values() if events[0].t <= at]
+        return [event for event in started[-1] if event.t <= at] if started else []

@@ -1,0 +1,200 @@
+"""A task's history, read back as the row and the summary of one moment."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from hmtop.events.jvm import Sample
+from hmtop.monitor.diagnosis import diagnose
+from hmtop.monitor.evidence import evidence
+from hmtop.monitor.history import Row, reading
+from hmtop.monitor.liveset import FULL_GC
+from hmtop.monitor.snapshot import VERDICTS, Activity, PhaseSummary, TaskSummary, TaskView, Verdict
+from hmtop.monitor.task import Task
+
+_ATTEMPT = re.compile(r"attempt_(\w+_\d+)_([mr]_\d+_\d+)")
+_RECENT_SECONDS = 10.0
+_RECENT_ROWS = 400
+_AFTER_GC_POINTS = 64
+
+
+def job_id(task: Task) -> str | None:
+    named = _ATTEMPT.fullmatch(task.attempt.attempt)
+    return f"job_{named[1]}" if named else task.attempt.job_id or None
+
+
+def _name(task: Task) -> str:
+    attempt, kind = task.attempt, task.framework.kind
+    if named := _ATTEMPT.fullmatch(attempt.attempt):
+        return named[2]
+    unnamed = f"{kind} #{attempt.serial}" if kind and attempt.serial else kind
+    return attempt.attempt or unnamed or task.jvm.main_class.rpartition(".")[2] or "JVM"
+
+
+def view(task: Task, at: float, peers: Callable[[], list[Task]]) -> TaskView:
+    jvm, history = task.jvm, task.history
+    rows = history.count_until(at)
+    row = history[rows - 1] if rows else Row(at)
+    plan, sample = task.plans.at(at), _sample(task, at)
+    ended = task.ended is not None and at >= task.ended
+    silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
+    alerts = tuple(sorted((a for a in task.alerts.raised.values() if a.t <= at), key=lambda alert: alert.t))
+    problems = task.problems.at(at)
+    judged = (task.worst or row) if ended else row
+    verdict: Verdict = VERDICTS[int(judged.verdict)]
+    if silent:
+        verdict, reason = "unknown", "No samples arrive, and nothing says that the JVM has ended."
+    elif judged.used >= 0:
+        reason = evidence(judged, task.plans.at(judged.t), ended)
+    elif problem := next((problem for problem in problems if problem.topic in ("counters", "jmx")), None):
+        reason = f"{problem.reason}. {problem.remedy}."
+    else:
+        reason = "The heap was never read." if ended else "No reading of the heap at this moment."
+    high, rss = reading(row.live_high), reading(row.rss)
+    live = row.live_low if verdict == "unknown" and plan.line else row.live_high
+    return TaskView(
+        task.key,
+        jvm.jvm,
+        jvm.host,
+        jvm.pid,
+        _name(task),
+        attempt=task.attempt.attempt or None,
+        job_id=job_id(task),
+        job_name=task.attempt.job_name,
+        user=jvm.user,
+        kind=plan.inputs.kind if plan.inputs else None,
+        phase=plan.phase,
+        state="ended" if ended else "stale" if silent else "running",
+        ending=task.ending if ended else None,
+        first_seen=task.first_seen,
+        last_seen=task.ended if ended and task.ended else row.t,
+        source=sample.source if sample else "gc-log" if rows else None,
+        collector=jvm.heap.collector,
+        new_used=reading(row.new_used),
+        old_used=reading(row.old_used),
+        max_heap=plan.max_heap,
+        live_low=reading(row.live_low),
+        live_high=high,
+        predicted_resident=plan.standard.resident if plan.standard else None,
+        predicted_peak=plan.standard.peak if plan.standard else None,
+        line=plan.line,
+        rss=rss,
+        container=plan.container,
+        gc_share=_gc_share(task, row) if rows else None,
+        progress=plan.inputs.progress if plan.inputs else None,
+        verdict=verdict,
+        reason=reason,
+        risk=max(0, live / (plan.max_heap or float("inf")), row.rss / (plan.container or float("inf"))),
+        alerts=alerts,
+        diagnosis=diagnose(task, alerts, rows, peers) if alerts else None,
+        problems=problems,
+    )
+
+
+def _sample(task: Task, at: float) -> Sample | None:
+    last = task.last_sample
+    return last if last and last.t <= at else task.details.at(at)
+
+
+def _gc_share(task: Task, row: Row) -> float | None:
+    earlier = task.history[max(task.history.count_until(row.t - _RECENT_SECONDS) - 1, 0)]
+    if task.jvm.heap.collector == "shenandoah":
+        return None  # its counters time whole concurrent cycles, not pauses
+    if row.t - earlier.t < 0.5 or min(row.young_time, earlier.young_time) < 0:
+        return None
+    paused = row.young_time - earlier.young_time + max(row.full_time, 0) - max(earlier.full_time, 0)
+    return min(max(paused / (row.t - earlier.t), 0.0), 1.0)
+
+
+def summary(task: Task, current: TaskView, at: float) -> TaskSummary:
+    history = task.history
+    rows = history.count_until(at)
+    plan = task.plans.at(at)
+    worst = VERDICTS[int(max(history.extreme(max, "verdict", 0, rows), 0))]
+    known = task.worst if task.worst and task.worst.t <= at and current.state != "ended" else None
+    spills = [mark.label for mark in task.marks if mark.kind == "spill" and mark.t <= at]
+    return TaskSummary(
+        current,
+        task.jvm,
+        plan.inputs,
+        plan.prediction,
+        worst,
+        evidence(known, task.plans.at(known.t), past=True) if known else current.reason,
+        task.samples if rows == len(history) else rows,
+        reading(history.extreme(max, "old_used", 0, rows)),
+        reading(history.extreme(max, "rss", 0, rows)),
+        int(spills[-1].split()[1]) + 1 if spills else 0,
+        int(history[rows - 1].segments) if rows else 0,
+        _phases(task, at, rows),
+        _activity(task, at, rows) if rows else Activity(),
+        tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
+    )
+
+
+def _phases(task: Task, at: float, rows: int) -> tuple[PhaseSummary, ...]:
+    history = task.history
+    end = min(at, task.ended or task.last_seen)
+    starts = [max(start, task.first_seen) for start in task.phases.times if start <= at]
+    summaries = []
+    for index, (start, stop) in enumerate(pairwise([*starts, max(end, starts[-1])])):
+        first = history.count_until(start - 1e-4) if index else 0
+        last = rows if index == len(starts) - 1 else history.count_until(stop - 1e-4)
+        standard = task.plans.at(max(stop - 1e-4, start)).standard
+        allocated = max(history.extreme(max, "allocated", 0, first), 0)
+        low, high, used, verdict, total = (
+            history.extreme(max, column, first, last)
+            for column in ("live_low", "live_high", "used", "verdict", "allocated")
+        )
+        summaries.append(
+            PhaseSummary(
+                task.phases.values[index],
+                start,
+                stop,
+                standard.resident if standard else None,
+                standard.peak if standard else None,
+                reading(low),
+                reading(high),
+                reading(used),
+                int(max(total - allocated, 0)),
+                VERDICTS[int(max(verdict, 0))],
+                _after_gc(task, first, last, allocated),
+            )
+        )
+    return tuple(summaries)
+
+
+def _after_gc(task: Task, first: int, last: int, allocated: float) -> tuple[tuple[int, int, bool], ...]:
+    history = task.history
+    stride = (last - first) // _AFTER_GC_POINTS + 1
+    points = []
+    for stop in range(last, first, -stride):
+        kinds = history.column("collection", max(stop - min(stride, 16), first), stop)[::-1]
+        if kind := max(kinds):
+            row = history[stop - 1 - kinds.index(kind)]
+            points.append((int(row.allocated - allocated), int(row.after_gc), kind == FULL_GC))
+    return tuple(points[::-1])
+
+
+def _activity(task: Task, at: float, rows: int) -> Activity:
+    history = task.history
+    row, sample = history[rows - 1], _sample(task, at)
+    first = max(history.count_until(row.t - _RECENT_SECONDS) - 1, rows - _RECENT_ROWS, 0)
+    earlier = history[first]
+    seconds = row.t - earlier.t if min(row.used, earlier.used) >= 0 else 0
+    olds = [old for old in history.column("old_used", first, rows) if old >= 0]
+    promoted = sum(max(after - before, 0) for before, after in pairwise(olds))
+    return Activity(
+        allocation_rate=(row.allocated - earlier.allocated) / seconds if seconds else None,
+        promotion_rate=promoted / seconds if seconds and row.new_used >= 0 else None,
+        young_count=reading(row.young_count),
+        young_time=row.young_time if row.young_time >= 0 else None,
+        full_count=reading(row.full_count),
+        full_time=row.full_time if row.full_time >= 0 else None,
+        cause=sample.cause if sample else None,
+        committed=reading(row.old_committed + max(row.new_committed, 0)),
+        metaspace=sample.metaspace if sample else None,
+        direct=sample.direct if sample else None,
+        threads=sample.threads if sample else None,
+        vsize=sample.vsize if sample else None,
+        children_rss=sample.children_rss if sample else None,
+    )

@@ -1,0 +1,91 @@
+"""The Jvm event: what a JVM is, from its command line, environment, open files and counters."""
+
+import contextlib
+import os
+import re
+import socket
+from pathlib import Path
+
+import psutil
+from msgspec.structs import replace
+
+from hmtop.events.base import jvm_key
+from hmtop.events.jvm import Jvm
+from hmtop.formats.javacommand import JavaCommand
+from hmtop.model.flags import geometry_of, heap_flags
+from hmtop.sources.perf import PerfCounters
+from hmtop.sources.procfs import Process, start_time
+
+_HADOOP_JAR = re.compile(
+    r"hadoop-(?:core|common|client-api|mapreduce-client-(?:core|app))-(\d{1,2}\.\d{1,3}\.\d{1,3})[^/:]*\.jar"
+)
+_CONTAINER_ID = re.compile(r"container_[e\d_]{5,60}")
+
+
+def describe(t: float, process: Process, command: JavaCommand, user: str, env: dict[str, str]) -> Jvm:
+    host, started = socket.gethostname(), start_time(process.pid)
+    flags = heap_flags([*_words(env, "JAVA_TOOL_OPTIONS"), *command.options, *_words(env, "_JAVA_OPTIONS")])
+    container = _CONTAINER_ID.fullmatch(env.get("CONTAINER_ID", ""))
+    return Jvm(
+        t,
+        jvm_key(host, process.pid, started),
+        host,
+        process.pid,
+        started,
+        command.role,
+        command.main_class,
+        user,
+        hadoop="1" if command.is_hadoop_1 else "",
+        heap=geometry_of(flags),
+        flags=flags,
+        container_id=container[0] if container else "",
+        container=_cgroup_limit(process, container[0]) if container else None,
+        host_memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
+        cpus=_cpus(process),
+    )
+
+
+def with_counters(jvm: Jvm, counters: PerfCounters) -> Jvm:
+    """The JVM's own word on its heap outranks its flags."""
+    seen, stated = counters.geometry(), jvm.heap
+    heap = replace(seen, xms=stated.xms, region=stated.region) if seen.xmx else stated
+    began = (counters.number(b"sun.rt.createVmBeginTime") or 0) / 1000
+    # The kernel dates a process by its fork and to the second, which is too coarse to place a GC log.
+    started = began if jvm.started - 2 < began <= jvm.t + 2 else jvm.started
+    return replace(jvm, started=started, heap=heap, java=counters.text(b"java.property.java.version")[:40])
+
+
+def hadoop_version(process: Process) -> str:
+    with contextlib.suppress(OSError):
+        for match in filter(None, map(_HADOOP_JAR.search, process.open_files())):
+            return match[1]
+    return ""
+
+
+def environment(process: psutil.Process) -> dict[str, str]:
+    try:
+        return process.environ()
+    except psutil.AccessDenied:
+        return {}
+
+
+def _words(env: dict[str, str], name: str) -> list[str]:
+    return env.get(name, "").split()
+
+
+def _cpus(process: Process) -> int | None:
+    with contextlib.suppress(OSError):
+        return len(os.sched_getaffinity(process.pid))
+    return None
+
+
+def _cgroup_limit(process: Process, container_id: str) -> int | None:
+    """Where YARN enforces memory through cgroups, this is the allocation after the scheduler's rounding."""
+    with contextlib.suppress(OSError, ValueError):
+        for line in Path(f"/proc/{process.pid}/cgroup").read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if container_id in group and controllers in ("", "memory"):
+                name = "memory.limit_in_bytes" if controllers else "memory.max"
+                limit = int(Path(f"/sys/fs/cgroup/{controllers}{group}/{name}").read_text())
+                return limit if limit < 2**50 else None
+    return None
