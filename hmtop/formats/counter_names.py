@@ -36,3 +36,8 @@ KNOWN = frozenset(_NAMES.values())
 
 def counter_name(label: str) -> str | None:
     return _NAMES.get(" ".join(label.lower().split()))
+
+
+def is_hadoops(group: str) -> bool:
+    """A job's own group may reuse a name."""
+    return group.startswith(("org.apache.hadoop.mapred", "FileSystemCounters"))

@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from hmtop.events import Event
 from hmtop.events.jvm import Counters, Exit, LogFact
 from hmtop.formats.masterlog import MasterLog
-from hmtop.formats.tasklog.entry import epoch
 from hmtop.trace.importing import clock
 from hmtop.trace.importing.collect import Group
 from hmtop.trace.importing.hints import Hints
@@ -40,8 +39,8 @@ def _jvm_events(group: Group, zone: tzinfo | None, master: MasterLog, hints: Hin
     span = clock.log_span(group)
     last = max([started, clock.to_utc(span[1], zone) if span else started, *(event.t for event in body)])
     facts = [fact for scan in group.scans for fact in scan.facts]
-    if (kill := master.kills.get(attempt.attempt)) and (wall := epoch(kill.stamp, 0)):
-        facts.append(LogFact(wall, "", "killed", kill.reason.values, kill.reason.limit_kind))
+    if attempt.attempt in master.kills:
+        facts.append(master.kills[attempt.attempt])
     body += [replace(fact, jvm=jvm.jvm, t=max(started, _time(fact, started, last, zone))) for fact in facts]
     return [jvm, attempt, *body, Exit(max([last, *(event.t for event in body)]), jvm.jvm)]
 
@@ -69,7 +68,7 @@ def _killed_without_logs(groups: Sequence[Group], master: MasterLog) -> list[Gro
     for attempt, kill in master.kills.items():
         if attempt not in present:
             scan = Scan(attempt, None)
-            scan.note_stamp(kill.stamp)
+            scan.span = kill.t, kill.t
             found.append(Group(attempt, [scan], None))
     return found
 

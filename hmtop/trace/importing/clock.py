@@ -25,7 +25,7 @@ def to_utc(wall: float, zone: tzinfo | None) -> float:
 
 
 def log_span(group: Group) -> tuple[float, float] | None:
-    spans = [span for scan in group.scans if (span := scan.span())]
+    spans = [scan.span for scan in group.scans if scan.span]
     return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
 
 
@@ -42,8 +42,8 @@ def _zones(group: Group) -> Iterator[tzinfo]:
     for scan in group.scans:
         if span and scan.jstat_began:
             yield from _zone_between(span[0], scan.jstat_began, _SLOWEST_LAUNCH)
-        if scan.modified and (own := scan.span()):  # a copy has lost this time, and then rarely fits
-            yield from _zone_between(own[1], scan.modified, 3)
+        if scan.modified and scan.span:  # a copy has lost this time, and then rarely fits
+            yield from _zone_between(scan.span[1], scan.modified, 3)
 
 
 def _zone_between(wall: float, utc: float, slack: float) -> Iterator[tzinfo]:

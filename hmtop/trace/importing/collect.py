@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.files import read_bytes
 from hmtop.formats.tasklog.messages import ATTEMPT
 from hmtop.formats.yarnlogs import CONTAINER
 from hmtop.text import count
@@ -118,10 +117,7 @@ def _is_conf(path: Path) -> bool:
 
 
 def _read_confs(paths: Sequence[Path]) -> jobxml.JobConf | None:
-    configuration = jobxml.Configuration()
-    for path in paths:
-        configuration.load(read_bytes(path, jobxml.MAX_BYTES), str(path))
-    return configuration.job_conf() if paths else None
+    return jobxml.load_files(paths).job_conf() if paths else None
 
 
 def _scan(item: Named, hints: Hints) -> list[Scan]:

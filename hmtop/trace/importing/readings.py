@@ -52,6 +52,6 @@ def _first_uptime(
         return max(0, *bounds)
     if scan.jstat_began:
         return max(0, scan.jstat_began - started)
-    if any(other.span() for other in group.scans):
+    if any(other.span for other in group.scans):
         hints.warn(f"{scan.name}: jstat ran without -t, so its first row is taken to be at the task's start")
     return 0.0

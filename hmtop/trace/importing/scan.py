@@ -46,7 +46,9 @@ class Scan:
         self.jstat_began: float | None = None
         """From a line of `date +%s` above the rows."""
         self.cut_rows = 0
-        self._stamps = ("", "")
+        self.span: tuple[float, float] | None = None
+        """The first and last timestamps, read as if they were UTC."""
+        self._first_stamp = ""
         self._uptime = math.inf
         self._java = ""
 
@@ -64,14 +66,8 @@ class Scan:
 
     def finish(self) -> None:
         self.facts += self.log.flush()
-
-    def note_stamp(self, stamp: str) -> None:
-        self._stamps = self._stamps[0] or stamp, stamp
-
-    def span(self) -> tuple[float, float] | None:
-        """The first and last timestamps, read as if they were UTC."""
-        first, last = (epoch(stamp, 0) if stamp else None for stamp in self._stamps)
-        return None if first is None or last is None else (first, last)
+        first, last = (epoch(stamp, 0) if stamp else None for stamp in (self._first_stamp, self.log.stamp))
+        self.span = None if first is None or last is None else (first, last)
 
     def holds(self) -> set[Content]:
         found: dict[Content, object] = {
@@ -93,7 +89,7 @@ class Scan:
         return len(self.facts) + len(self.collections) + len(self.samples)
 
     def _read_entry(self, line: str) -> None:
-        self.note_stamp(self.log.stamp)
+        self._first_stamp = self._first_stamp or self.log.stamp
         if self.log.logger in masterlog.LOGGERS:
             self.role = "master"
             self.master.feed(line, self.log.stamp)

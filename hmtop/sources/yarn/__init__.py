@@ -1,0 +1,1 @@
+"""YARN's REST services: what the ResourceManager, masters, NodeManager and history server know."""
