@@ -1,0 +1,1 @@
+"""Scores passive verdicts on real tasks against their true live sets. docs/scorecard.md has the method."""

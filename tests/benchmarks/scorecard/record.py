@@ -1,0 +1,98 @@
+"""Runs each case twice on YARN: once with forced collections, and once under hmtop's passive sampler."""
+
+import shutil
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import httpx
+
+from hmtop import paths
+from hmtop.demo.build import build, find_jdk
+from hmtop.demo.cluster import running_cluster
+from tests.benchmarks import truth
+from tests.benchmarks.scorecard import store
+from tests.benchmarks.scorecard.roles import COMBINER_LEAK
+from tests.benchmarks.scorecard.sampler import sample_job
+
+_JOB_TIMEOUT = 900
+
+
+def record(cases, root, at_once):
+    """Skips what is already recorded."""
+    cases = [case for case in cases if not (store.work_folder(case, root) / "watched").exists()]
+    if not cases:
+        return
+    jdks = {release: _jdk(release) for release in {case.jdk for case in cases}}
+    for jdk in jdks.values():
+        build(jdk.hadoop, _say)
+    # The cluster ends first, and with it the jobs that the threads wait for.
+    with ThreadPoolExecutor(at_once) as pool, running_cluster(_say, memory_mb=32768) as cluster:
+        try:
+            for result in [pool.submit(_record_case, cluster, case, jdks[case.jdk], root) for case in cases]:
+                result.result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _say(text):
+    print(text, file=sys.stderr, flush=True)
+
+
+def _jdk(release):
+    default = find_jdk()
+    return default if default.release == release else find_jdk(paths.cache() / "jdk" / str(release))
+
+
+def _record_case(cluster, case, jdk, root):
+    started = time.monotonic()
+    forced, watched, partial = (
+        store.work_folder(case, root) / name for name in ("forced", "watched", "partial")
+    )
+    shutil.rmtree(partial, ignore_errors=True)
+    if not forced.exists():
+        _finish(cluster.submit(_twin(case, partial), jdk))
+        partial.rename(forced)
+    run = cluster.submit(truth.probed(case.job, partial), jdk)
+    events = sample_job(run, [task for task, role in case.roles.items() if role.late], partial)
+    _finish(run)
+    store.save(root, case.name, events, _truths(case, partial, forced, _failed_tasks(cluster, run.job_id)))
+    partial.rename(watched)
+    _say(f"Recorded {case.name} in {time.monotonic() - started:.0f} s")
+
+
+def _twin(case, folder):
+    """With less garbage and one collector thread, which save CPU and do not change what is live."""
+    job = truth.twin(case.tidy().job, folder)
+    changes = {
+        key: f"{value} -XX:ParallelGCThreads=1" for key, value in job.settings.items() if "java.opts" in key
+    }
+    if COMBINER_LEAK in case.maps:
+        changes["demo.map.seconds"] = 15  # at full speed, spills would run together and fall elsewhere
+    return job.having(changes)
+
+
+def _finish(run):
+    # Every job tolerates failed tasks, so a failed job is a fault of the cluster's.
+    if not run.wait(_JOB_TIMEOUT):
+        raise RuntimeError(f"{run.job.name} failed:\n{run.console.read_text()[-3000:]}")
+
+
+def _failed_tasks(cluster, job_id):
+    url = f"{cluster.history_server}/ws/v1/history/mapreduce/jobs/{job_id}/tasks"
+    tasks = httpx.get(url, timeout=120, trust_env=False).raise_for_status().json()["tasks"]["task"]
+    return {truth.task_name(task["id"]) for task in tasks if task["state"] != "SUCCEEDED"}
+
+
+def _truths(case, watched, forced, failed):
+    times, sizes = truth.read_checkpoints(watched), truth.read_checkpoints(forced)
+    return {
+        task: store.Truth(
+            role.name,
+            role.cause,
+            not case.flags,
+            task in failed,
+            truth.lined_up(times.get(task, []), sizes.get(task, [])),
+        )
+        for task, role in case.roles.items()
+    }

@@ -1,0 +1,65 @@
+"""A recorded case, folded through today's monitor and set beside its truth."""
+
+from bisect import bisect_left
+
+from msgspec import Struct
+
+from hmtop.events.jvm import Jvm, Sample
+from hmtop.monitor.monitor import Monitor
+from hmtop.monitor.snapshot import TaskView
+from hmtop.trace.reader import read_events
+from tests.benchmarks.scorecard import store
+from tests.benchmarks.truth import task_name
+
+
+class Moment(Struct, frozen=True):
+    """A sample, and the task's row on the screen just after it."""
+
+    t: float
+    collections: int
+    view: TaskView
+
+
+class Judged(Struct, frozen=True):
+    name: str
+    truth: store.Truth
+    started: float
+    moments: list[Moment]
+    final: TaskView | None
+    """None if hmtop never saw the task."""
+
+    @property
+    def checkpoints(self):
+        """Each checkpoint passed under the sampler's eye, with the index of the first sample after it."""
+        times = [moment.t for moment in self.moments]
+        found = ((point, bisect_left(times, point.t)) for point in self.truth.checkpoints)
+        return [(point, index) for point, index in found if 0 < index < len(times)]
+
+
+def judge(root, case_name):
+    events = list(read_events(store.trace_path(root, case_name)))
+    monitor = Monitor()
+    monitor.feed_all(events)
+    finals = {task_name(view.attempt): view for view in monitor.snapshot().tasks if view.attempt}
+    started = {event.jvm: event.started for event in events if isinstance(event, Jvm)}
+    judged = []
+    for task, truth in store.read_truths(root, case_name).items():
+        name, final = f"{case_name} {task[0]}{int(task[2:])} {truth.role}", finals.get(task)
+        if final:
+            judged.append(Judged(name, truth, started[final.jvm], _moments(monitor, final, events), final))
+        else:
+            judged.append(Judged(name, truth, 0, [], None))
+    return judged
+
+
+def _moments(monitor, task, events):
+    moments = []
+    for sample in events:
+        if isinstance(sample, Sample) and sample.jvm == task.jvm:
+            view = next(view for view in monitor.snapshot(sample.t).tasks if view.key == task.key)
+            moments.append(Moment(sample.t, _collections(sample), view))
+    return moments
+
+
+def _collections(sample):
+    return (sample.young_count or 0) + (sample.full_count or 0) or sample.concurrent_count or 0
