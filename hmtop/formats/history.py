@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.counter_names import KNOWN
+from hmtop.formats.counter_names import KNOWN, is_hadoops
 from hmtop.formats.files import read_bytes
 from hmtop.model.record import AttemptRecord, JobRecord, State, memory_failure
 from hmtop.text import GIB, KIB
@@ -131,7 +131,7 @@ def _counters(counters: Any) -> dict[str, int]:
     return {
         count["name"]: int(count["value"])
         for group in groups
-        if group["name"].startswith(("org.apache.hadoop.mapred", "FileSystemCounters"))
+        if is_hadoops(group["name"])
         for count in group["counts"]
         if count["name"] in KNOWN and 0 <= count["value"] < 2**63
     }

@@ -11,6 +11,7 @@ from hmtop.text import MIB
 
 RECORD_METADATA = 16
 """Bytes that the sort buffer spends on each record."""
+SPILL_BUFFER = ("kvbuffer", "kvindices", "kvoffsets")
 
 
 class SpillBuffer(Struct, frozen=True):
@@ -23,8 +24,7 @@ class SpillBuffer(Struct, frozen=True):
     soft_records: int | None = None
 
     def arrays(self) -> dict[str, int]:
-        sizes = {"kvbuffer": self.kvbuffer, "kvindices": self.kvindices, "kvoffsets": self.kvoffsets}
-        return {name: size for name, size in sizes.items() if size}
+        return {name: size for name in SPILL_BUFFER if (size := getattr(self, name))}
 
 
 def spill_buffer(settings: Settings, hadoop: int) -> SpillBuffer:

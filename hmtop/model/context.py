@@ -19,6 +19,7 @@ class Context(Struct, frozen=True):
     hadoop: int
     host: Host
     heap: Heap
+    flags: tuple[str, ...]
     container: int | None
 
 
@@ -43,7 +44,7 @@ def settle(task: TaskInputs, assumptions: Assumptions) -> Context:
         # The limits that the task logged belong to the heap that it really had.
         logged = replace(task.logged, shuffle_limit=None, single_limit=None, merge_threshold=None)
         task = replace(task, logged=logged)
-    return Context(task, settings, hadoop, host, layout, _container(task, settings, hadoop))
+    return Context(task, settings, hadoop, host, layout, flags, _container(task, settings, hadoop))
 
 
 def _logged_settings(logged: Logged) -> dict[str, str]:

@@ -117,6 +117,7 @@ HIVE_JOIN_BYTES = _key("hive.auto.convert.join.noconditionaltask.size", "int", "
 HIVE_TABLE_BYTES = _key(
     "hive.mapjoin.smalltable.filesize", "int", "25000000", "hive.smalltable.filesize", low=0
 )
+HIVE_INFLATION = _key("hive.hash.table.inflation.factor", "float", "2.0", low=0)
 PIG_BAG_PERCENT = _key("pig.cachedbag.memusage", "float", "0.2", low=0, high=1)
 PIG_AGGREGATE = _key("pig.exec.mapPartAgg", "bool", "false")
 

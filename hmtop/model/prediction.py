@@ -25,6 +25,8 @@ class PhasePrediction(Struct, frozen=True):
     """What is resident, by the paper's names. They add up to `resident`."""
     temporary: dict[str, int] = {}
     """What is allocated and dropped in the course of the phase, where it is known: tObj, and segments."""
+    allowance: int = 0
+    """The part of `resident` that Hive's or Pig's settings permit, and that a task need not use."""
 
 
 class Input(Struct, frozen=True):

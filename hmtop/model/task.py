@@ -1,64 +1,65 @@
 """The prediction for one task attempt."""
 
-from hmtop.model import keys, launch
-from hmtop.model.buffers import shuffle_limits, spill_buffer
-from hmtop.model.context import settle
-from hmtop.model.heap import Heap
-from hmtop.model.inputs import Assumptions, TaskInputs
-from hmtop.model.prediction import Phase, PhasePrediction, TaskPrediction, Usage
-from hmtop.text import MIB
+from hmtop.model import counted, launch, objects, paper
+from hmtop.model.buffers import SPILL_BUFFER
+from hmtop.model.context import Context, settle
+from hmtop.model.generations import lay_out
+from hmtop.model.inputs import Assumptions, MapFlow, ReduceFlow, TaskInputs
+from hmtop.model.prediction import PhasePrediction, TaskPrediction
+from hmtop.model.profile import Profile, matching
 
 
 def predict_task(inputs: TaskInputs, assumptions: Assumptions) -> TaskPrediction:
+    """Never raises: a setting that Hadoop would refuse gives way to its default, marked as assumed."""
     context = settle(inputs, assumptions)
-    settings, heap, logged = context.settings, context.heap, context.task.logged
-    baseline = (12 if inputs.role == "task" else 32) * MIB
-    arrays: dict[str, int] = {}
-    in_merge: dict[str, int] = {}
-    limit = None
-    phases: dict[Phase, dict[str, int]]
-    if inputs.kind == "map":
-        sorts = settings.integer(keys.REDUCES) != 0
-        if sorts and "Native" not in (settings.text(keys.OUTPUT_COLLECTOR) or ""):
-            arrays = spill_buffer(settings, context.hadoop).arrays()
-        in_merge = {name: size for name, size in arrays.items() if context.hadoop > 1 or name != "kvbuffer"}
-        phases = {"setup": arrays, "map_spill": arrays}
-        if sorts:
-            phases["merge"] = in_merge
+    found = matching(assumptions.profiles, inputs.job_name, inputs.settings | assumptions.properties)
+    profile, flow, limit = found or Profile(), _flow(context), None
+    if found:
+        context.settings.note("profile", found.name or found.job_name, "profile")
+    if assumptions.model == "paper":
+        if isinstance(flow, MapFlow):
+            phases, dataflow = paper.map_stage(context, flow, profile)
+        else:
+            (phases, dataflow), limit = (
+                paper.reduce_stage(context, flow, profile),
+                paper.shuffle_bound(context),
+            )
     else:
-        limits = shuffle_limits(settings, context.hadoop, heap.max_heap, logged)
-        limit = limits.shuffle_bound
-        retained = limits.reduce_buffer if logged.retained_bytes is None else logged.retained_bytes
-        phases = {
-            "shuffle_sort": {
-                "Segment(MergeQueue)": limits.merge_queue,
-                "Segment(ShuffleQueue)": limits.highest - limits.merge_queue,
-            },
-            "reduce": {"Segment(reduceBuffer)": retained},
-        }
+        if isinstance(flow, MapFlow):
+            side = objects.map_side(context, flow, profile)
+        else:
+            side = objects.reduce_side(context, flow, profile)
+        phases, dataflow = lay_out(side.phases, context.heap), side.dataflow
+        limit = side.limits.shuffle_bound if side.limits else None
+    if inputs.counters and not inputs.flow:
+        context.settings.note("dataflow", "the task's own", "counters")
+    mapping = phases.get("map_spill")
     return TaskPrediction(
-        phases={name: _phase(objects, baseline, heap) for name, objects in phases.items()},
-        heap=heap.geometry(),
-        max_heap=heap.max_heap,
+        phases=phases,
+        heap=context.heap.geometry(),
+        max_heap=context.heap.xmx if assumptions.model == "paper" else context.heap.max_heap,
         container=context.container,
-        virtual_limit=launch.virtual_limit(settings, context.container, context.hadoop),
-        baseline=baseline,
-        sort_buffer=sum(map(heap.footprint, arrays.values())),
-        largest_array=arrays.get("kvbuffer", 0),
-        buffer_in_merge=sum(map(heap.footprint, in_merge.values())),
+        virtual_limit=launch.virtual_limit(context.settings, context.container, context.hadoop),
+        baseline=next(iter(phases.values())).objects.get(objects.BASELINE, 0),
+        sort_buffer=_buffer(mapping),
+        largest_array=mapping.objects.get("kvbuffer", 0) if mapping else 0,
+        buffer_in_merge=_buffer(phases.get("merge")),
         shuffle_limit=limit,
-        inputs=settings.inputs,
+        inputs=context.settings.inputs,
+        profile=(found.name or found.job_name) if found else None,
+        dataflow=dataflow,
     )
 
 
-def _phase(objects: dict[str, int], baseline: int, heap: Heap) -> PhasePrediction:
-    resident = baseline + sum(map(heap.footprint, objects.values()))
-    old = min(resident, heap.old_max)
-    peak = min(resident + heap.eden_max, heap.max_heap)
-    return PhasePrediction(
-        resident,
-        peak,
-        Usage(resident - old, heap.eden_max),
-        Usage(old, old),
-        {"framework": baseline, **objects},
+def _flow(context: Context) -> MapFlow | ReduceFlow:
+    if context.task.flow:
+        return context.task.flow
+    return (
+        counted.watched_map_flow(context)
+        if context.task.kind == "map"
+        else counted.watched_reduce_flow(context)
     )
+
+
+def _buffer(phase: PhasePrediction | None) -> int:
+    return sum(phase.objects.get(name, 0) for name in (*SPILL_BUFFER, objects.PADDING)) if phase else 0

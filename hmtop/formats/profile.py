@@ -1,0 +1,50 @@
+"""Profile files: JSON that people can read and edit, with a version."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from hmtop.errors import HmtopError
+from hmtop.formats.files import read_text
+from hmtop.model.profile import Profile
+from hmtop.text import MIB
+
+FORMAT, VERSION = "hmtop-profile", 1
+MAX_BYTES = 1 * MIB
+MAX_FILES = 10_000
+_UNSAVED = ("name", "named")
+_REMEDY = "Write one with `hmtop fit`"
+
+
+def encode_profile(profile: Profile) -> bytes:
+    fields = {name: value for name, value in msgspec.to_builtins(profile).items() if name not in _UNSAVED}
+    return msgspec.json.format(msgspec.json.encode({"format": FORMAT, "version": VERSION, **fields})) + b"\n"
+
+
+def parse_profile(text: str, name: str) -> Profile:
+    try:
+        fields = msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise HmtopError(name, f"not a profile ({error})", _REMEDY) from error
+    if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
+        raise HmtopError(name, f'not a profile: it lacks "format": "{FORMAT}"', _REMEDY)
+    if (version := fields.pop("version", None)) != VERSION:
+        cause = f"a profile of version {str(version)[:20]}, and this hmtop reads version {VERSION}"
+        raise HmtopError(name, cause, "Upgrade hmtop, or fit it again")
+    try:
+        return replace(msgspec.convert(fields, Profile), name=Path(name).name, named=False)
+    except msgspec.ValidationError as error:
+        raise HmtopError(name, str(error), "Correct that field, or fit the profile again") from error
+
+
+def read_profiles(path: Path) -> tuple[Profile, ...]:
+    """One file, or every .json and .profile file in a folder."""
+    if not path.is_dir():
+        return (replace(parse_profile(read_text(path, MAX_BYTES), str(path)), named=True),)
+    files = sorted(file for file in path.glob("*") if file.suffix.lower() in (".json", ".profile"))
+    if not files:
+        raise HmtopError(path, "no file in this folder ends in .json or .profile", _REMEDY)
+    if len(files) > MAX_FILES:
+        raise HmtopError(path, f"more than {MAX_FILES:,} profiles", "Use patterns in job_name to merge them")
+    return tuple(parse_profile(read_text(file, MAX_BYTES), str(file)) for file in files)

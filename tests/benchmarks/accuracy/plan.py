@@ -1,0 +1,74 @@
+"""The jobs and configurations that are scored."""
+
+from hmtop.demo.jobs import Job
+
+COLLECTORS = {"parallel": "-XX:+UseParallelGC", "g1": "-XX:+UseG1GC"}
+
+# Even-numbered tasks collect the whole heap at each checkpoint. The odd ones are their undisturbed twins.
+TWINS = {"demo.probe.force": "1,0", "demo.probe.checkpoints": 5, "demo.maps": 2, "mapreduce.job.reduces": 2}
+
+STATELESS = (
+    Job("wordcount", "count-combine", {"demo.input.mb": 14}),
+    Job("wordcount-no-combiner", "count", {"demo.input.mb": 7}),
+    Job("sort", "sort", {"demo.maps": 4, "demo.input.mb": 90, "demo.record.bytes": 1000}),
+    Job("map-only", "count", {"demo.input.mb": 32, "mapreduce.job.reduces": 0}),
+)
+STATEFUL = (
+    Job(
+        "dictionary",
+        "sort",
+        {"demo.input.mb": 96, "demo.record.bytes": 500, "demo.map.dictionary.mb": 80, "demo.map.garbage": 20},
+    ),
+    Job(
+        "accumulate",
+        "sort",
+        {
+            "demo.input.mb": 96,
+            "demo.record.bytes": 500,
+            "demo.map.leak": 0.9,
+            "demo.map.garbage": 20,
+            "demo.reduce.leak": 0.6,
+            "demo.reduce.garbage": 20,
+        },
+    ),
+)
+JOBS = STATELESS + STATEFUL
+
+CONFIGURATIONS = {
+    "stock": ("", {}),
+    "small": ("-Xmx256m", {"mapreduce.task.io.sort.mb": 16, "mapreduce.task.io.sort.factor": 4}),
+    "pinned": (
+        "-Xms512m -Xmx512m",
+        {
+            "mapreduce.task.io.sort.mb": 60,
+            "mapreduce.map.sort.spill.percent": 0.9,
+            "mapreduce.reduce.shuffle.input.buffer.percent": 0.5,
+            "mapreduce.reduce.input.buffer.percent": 0.6,
+        },
+    ),
+}
+"""Heap flags, and other settings."""
+
+
+COMMON_FLAGS = (
+    "-XX:MarkSweepDeadRatio=0",  # or a full collection may leave dead objects in place
+    "-XX:TieredStopAtLevel=1",  # in tasks this short, the optimising compiler only doubles the CPU time
+    "-Xlog:gc,gc+heap,gc+init:file=<LOG_DIR>/gc.log:time,uptime,level,tags",
+)
+
+
+def launched(job, flags, settings=None):
+    """`job` with these JVM flags on both sides."""
+    options = " ".join([*flags.split(), *COMMON_FLAGS])
+    sides = {f"mapreduce.{side}.java.opts": options for side in ("map", "reduce")}
+    containers = {f"mapreduce.{side}.memory.mb": 1024 for side in ("map", "reduce")}
+    return Job(job.name, job.program, {**TWINS, **containers, **job.settings, **sides, **(settings or {})})
+
+
+def scored():
+    return {
+        f"{job.name}.{configuration}.{collector}": launched(job, f"{heap} {flag}", settings)
+        for configuration, (heap, settings) in CONFIGURATIONS.items()
+        for collector, flag in COLLECTORS.items()
+        for job in JOBS
+    }
