@@ -106,7 +106,7 @@ class Chart:
         marks = {(mark.kind, round(self._x(mark.t))): mark for mark in self._series.marks}
         for (kind, x), mark in marks.items():
             shape = {
-                "alert": f"M{x} {self._floor}V{_TOP}l-4-7h8l-4 7",
+                "alert": f"M{x} {self._floor}V{_TOP + 6}l-4-7h8l-4 7",
                 "full": f"M{x} {self._floor}v-7",
                 "spill": f"M{x} {self._floor}l-3 6h6Z",
             }.get(kind)
@@ -119,10 +119,11 @@ def _legend(name: str) -> str:
     shape = "M1 2h20v6H1Z" if name == "live" else "M1 5h20"
     words = {
         "resident": "predicted resident",
-        "peak": "predicted peak",
+        "peak": "and peak",
         "tolerance": "with tolerance",
         "live": "live range",
         "rss": "RSS",
+        "maximum": "limit",
     }
     swatch = f'<svg viewBox="0 0 22 10"><path class="{name}" d="{shape}"/></svg>'
     return f" <span>{swatch}{words.get(name, name)}</span>"
