@@ -39,6 +39,7 @@ def _play(label: str) -> None:
 
 
 def _run_live() -> None:
+    from hmtop.cli.yarn import yarn_source
     from hmtop.demo.cluster import running_cluster
     from hmtop.demo.show import running_jobs
     from hmtop.feeds.live import LiveFeed
@@ -50,9 +51,7 @@ def _run_live() -> None:
     def progress(step: str) -> None:
         click.echo(f"{time.monotonic() - started:4.0f} s  {step}", err=True)
 
-    with (
-        running_cluster(progress, site=_KEEP_LOGS) as cluster,
-        running_jobs(cluster, progress),
-        LiveFeed(Watch(), Assumptions()) as feed,
-    ):
-        run_app(feed, feed)
+    with running_cluster(progress, site=_KEEP_LOGS) as cluster, running_jobs(cluster, progress):
+        yarn = yarn_source({"yarn": cluster.resource_manager, "history_server": cluster.history_server})
+        with LiveFeed(Watch(), Assumptions(), yarn) as feed:
+            run_app(feed, feed)

@@ -11,9 +11,10 @@ import msgspec
 EXACT_COLLECTIONS = {
     "UseZGC": "-XX:ZFragmentationLimit=1",
     "UseShenandoahGC": "-XX:-ExplicitGCInvokesConcurrent",
-    "": "-XX:MarkSweepDeadRatio=0",
+    "": "-XX:MarkSweepDeadRatio=0 -XX:TLABSize=32k -XX:-ResizeTLAB",
 }
-"""By default a full collection may leave dead objects in place."""
+"""By default a full collection may leave dead objects in place, and a thread that allocates just after it
+counts as several MiB."""
 
 
 class Checkpoint(msgspec.Struct, frozen=True):

@@ -20,7 +20,7 @@ _JOB_TIMEOUT = 900
 
 def record(cases, root, at_once):
     """Skips what is already recorded."""
-    cases = [case for case in cases if not (store.work_folder(case, root) / "watched").exists()]
+    cases = [case for case in cases if not store.is_recorded(case, root)]
     if not cases:
         return
     jdks = {release: _jdk(release) for release in {case.jdk for case in cases}}
@@ -46,22 +46,25 @@ def _jdk(release):
 
 def _record_case(cluster, case, jdk, root):
     started = time.monotonic()
-    forced, watched, partial = (
-        store.work_folder(case, root) / name for name in ("forced", "watched", "partial")
-    )
+    work = store.work_folder(case, root)
+    partial = work / "partial"
     shutil.rmtree(partial, ignore_errors=True)
-    if not forced.exists():
-        _finish(cluster.submit(_twin(case, partial), jdk))
-        partial.rename(forced)
-    run = cluster.submit(truth.probed(case.job, partial), jdk)
-    events = sample_job(run, [task for task, role in case.roles.items() if role.late], partial)
-    _finish(run)
-    store.save(root, case.name, events, _truths(case, partial, forced, _failed_tasks(cluster, run.job_id)))
-    partial.rename(watched)
+    for name, step in (("forced", _run_twin), ("watched", _run_watched)):
+        if not (work / name).exists():
+            step(cluster, case, jdk, partial)
+            partial.rename(work / name)
+    store.publish(case, root)
     _say(f"Recorded {case.name} in {time.monotonic() - started:.0f} s")
 
 
-def _twin(case, folder):
+def _run_watched(cluster, case, jdk, folder):
+    run = cluster.submit(truth.probed(case.job, folder), jdk)
+    events = sample_job(run, [task for task, role in case.roles.items() if role.late], folder)
+    _finish(run)
+    store.save_watched(folder, events, _failed_tasks(cluster, run.job_id))
+
+
+def _run_twin(cluster, case, jdk, folder):
     """With less garbage and one collector thread, which save CPU and do not change what is live."""
     job = truth.twin(case.tidy().job, folder)
     changes = {
@@ -69,7 +72,7 @@ def _twin(case, folder):
     }
     if COMBINER_LEAK in case.maps:
         changes["demo.map.seconds"] = 15  # at full speed, spills would run together and fall elsewhere
-    return job.having(changes)
+    _finish(cluster.submit(job.having(changes), jdk))
 
 
 def _finish(run):
@@ -82,17 +85,3 @@ def _failed_tasks(cluster, job_id):
     url = f"{cluster.history_server}/ws/v1/history/mapreduce/jobs/{job_id}/tasks"
     tasks = httpx.get(url, timeout=120, trust_env=False).raise_for_status().json()["tasks"]["task"]
     return {truth.task_name(task["id"]) for task in tasks if task["state"] != "SUCCEEDED"}
-
-
-def _truths(case, watched, forced, failed):
-    times, sizes = truth.read_checkpoints(watched), truth.read_checkpoints(forced)
-    return {
-        task: store.Truth(
-            role.name,
-            role.cause,
-            not case.flags,
-            task in failed,
-            truth.lined_up(times.get(task, []), sizes.get(task, [])),
-        )
-        for task, role in case.roles.items()
-    }

@@ -1,12 +1,13 @@
 """A recorded case is two files: NAME.jsonl.gz, an ordinary trace, and NAME.truth.json."""
 
 import hashlib
+import shutil
 
 import msgspec
 
 from hmtop import paths
 from hmtop.trace.writer import TraceWriter
-from tests.benchmarks.truth import Checkpoint
+from tests.benchmarks.truth import Checkpoint, lined_up, read_checkpoints
 
 FOLDER = paths.cache() / "scorecard"
 
@@ -35,10 +36,34 @@ def truth_path(root, name):
     return root / f"{name}.truth.json"
 
 
-def save(root, name, events, truths):
-    with TraceWriter(trace_path(root, name), overwrite=True) as writer:
+def is_recorded(case, root):
+    work = work_folder(case, root)
+    return all(path.exists() for path in (work / "forced", work / "watched", truth_path(root, case.name)))
+
+
+def save_watched(folder, events, failed):
+    with TraceWriter(folder / "trace.jsonl.gz") as writer:
         writer.write(events)
-    truth_path(root, name).write_bytes(msgspec.json.encode(truths) + b"\n")
+    (folder / "failed").write_text(" ".join(failed))
+
+
+def publish(case, root):
+    """Makes the case's two files from its two runs."""
+    watched, forced = work_folder(case, root) / "watched", work_folder(case, root) / "forced"
+    times, sizes = read_checkpoints(watched), read_checkpoints(forced)
+    failed = (watched / "failed").read_text().split()
+    truths = {
+        task: Truth(
+            role.name,
+            role.cause,
+            not case.flags,
+            task in failed,
+            lined_up(times.get(task, []), sizes.get(task, [])),
+        )
+        for task, role in case.roles.items()
+    }
+    shutil.copy(watched / "trace.jsonl.gz", trace_path(root, case.name))
+    truth_path(root, case.name).write_bytes(msgspec.json.encode(truths) + b"\n")
 
 
 def read_truths(root, name):

@@ -18,6 +18,8 @@ import org.apache.hadoop.mapreduce.TaskAttemptContext;
 final class Probe {
   private static final String LINE = "{\"phase\":\"%s\",\"records\":%d,\"t\":%.3f,\"used\":%d,\"live\":%d}%n";
 
+  private static boolean collectedBefore;
+
   private final String file;
   private final boolean force;
   private final double hold;
@@ -37,11 +39,7 @@ final class Probe {
     }
     awaitBackgroundWork();
     long used = used();
-    Long live = null;
-    if (force) {
-      System.gc();
-      live = used();
-    }
+    Long live = force ? liveSet() : null;
     String line = String.format(Locale.ROOT, LINE, phase, records, System.currentTimeMillis() / 1e3, used, live);
     try (OutputStream out = new FileOutputStream(file, true)) {
       out.write(line.getBytes(StandardCharsets.UTF_8));
@@ -61,6 +59,17 @@ final class Probe {
         Pace.sleep(0.02);
       }
     }
+  }
+
+  private static long liveSet() {
+    if (!collectedBefore) {
+      // Start-up leaves a few MiB that only go once finalizers and cleaners have run.
+      collectedBefore = true;
+      System.gc();
+      Pace.sleep(0.5);
+    }
+    System.gc();
+    return used();
   }
 
   private static long used() {
