@@ -45,6 +45,10 @@ class HmtopApp(App[None]):
     def get_default_screen(self) -> MainScreen:
         return self.main
 
+    def on_resize(self) -> None:
+        # After a quick shrink and regrowth Textual sees no change, but the terminal has cut what it showed.
+        self.screen.refresh()
+
 
 def run_app(
     feed: Feed, controls: Controls | None = None, assumptions: Assumptions = _DEFAULTS, play: bool = False

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from time import monotonic
 
+from msgspec.structs import replace
+
 from hmtop.feeds.feed import Feed, Status
 from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary, TaskView
 from hmtop.ui.frame import Frame, Query, Raised
@@ -68,9 +70,12 @@ class Fetcher:
         task = summary.view
         end = task.last_seen if task.state == "ended" else max(now, task.last_seen)
         start = task.first_seen if query.window is None else max(task.first_seen, end - query.window)
-        if task.state != "ended":
-            end = max(end, start + min(SHORTEST_CHART, query.window or SHORTEST_CHART))
-        return self._feed.series(task.key, start, max(end, start + 1), query.points, query.what_if)
+        series = self._feed.series(task.key, start, max(end, start + 1), query.points, query.what_if)
+        if start == task.first_seen:  # its log may go back hours before the first sample
+            used = zip(series.times, series.columns.get("used", ()), strict=False)
+            start = max(start, next((t for t, value in used if value == value), start))
+        shortest = 1 if task.state == "ended" else min(SHORTEST_CHART, query.window or SHORTEST_CHART)
+        return replace(series, start=start, end=max(end, start + shortest))
 
     def _alerts(self, status: Status, snapshot: Snapshot, query: Query) -> tuple[Raised, ...]:
         if status.mode == "cluster":  # there, each departed task would be a query

@@ -73,8 +73,10 @@ def wrap(row: Row, width: int, indent: int = 0) -> list[Row]:
 
 
 def abridge(paragraphs: list[Row], width: int, height: int, indent: int = 0) -> list[Row]:
-    """Wrapped into at most `height` lines. Each gets a line before any gets more, the earliest first."""
+    """Wrapped into at most `height` lines: the first paragraph whole, then a line of each, then more."""
     wrapped = [wrap(paragraph, width, indent) for paragraph in paragraphs[:height]]
+    if wrapped:
+        del wrapped[1 + max(0, height - len(wrapped[0])) :]
     spare = height - len(wrapped)
     rows: list[Row] = []
     for lines in wrapped:

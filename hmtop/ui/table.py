@@ -20,7 +20,10 @@ _WIDEST = 200
 
 @dataclass(frozen=True)
 class Column(Generic[T]):
-    """It is as wide as the widest cell seen so far, so that nothing shifts as figures change."""
+    """It is as wide as the widest cell seen so far, so that nothing shifts as figures change.
+
+    Unless it always stays, it is left out until it has held more than blanks and `-`.
+    """
 
     name: str
     cell: Callable[[T], Piece]
@@ -95,7 +98,7 @@ class Table(Painted, Generic[T], can_focus=True):
     def _arrange(self, cells: dict[str, list[Piece]], room: int) -> tuple[list[tuple[Column[T], int]], int]:
         """The columns that fit, each with its width, and the gap between them."""
         for name, pieces in cells.items():
-            widest = max((cell_len(text) for text, _ in pieces), default=0)
+            widest = max((cell_len(text) for text, _ in pieces if text != "-"), default=0)
             self._widest[name] = min(_WIDEST, max(self._widest.get(name, 0), widest))
         filled = [column for column in self.columns if self._widest[column.name] or not column.need]
         full = {column.name: max(self._widest[column.name], len(column.name)) for column in filled}

@@ -29,6 +29,11 @@ def state_of(task: TaskView) -> str:
     return "stale" if task.state == "stale" else _ENDINGS.get(task.ending or "", "ended")
 
 
+def span(low: str, high: str) -> str:
+    """`100–177M`, from `100M` and `177M`."""
+    return f"{low[:-1] if low[-1] == high[-1] and high[-1].isalpha() else low}–{high}"
+
+
 def time_of_day(t: float) -> str:
     """In the local zone."""
     return _local("%H:%M:%S", t)

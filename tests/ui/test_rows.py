@@ -29,7 +29,7 @@ def test_wrapping_loses_nothing_and_fits(row, width):
     assert all(row_width([(plain(line).rstrip(), "")]) <= width for line in lines)
 
 
-def test_abridging_gives_every_paragraph_a_line_first():
-    paragraphs = [[("one two three four five six", "")], [("seven eight nine", "")]]
-    lines = [plain(line).rstrip() for line in abridge(paragraphs, 10, 3)]
-    assert lines == ["one two", "three fou…", "seven eig…"]
+def test_abridging_keeps_the_first_paragraph_whole_and_then_a_line_of_each():
+    paragraphs = [[(text, "")] for text in ("one two three", "four five six", "seven", "eight")]
+    lines = [plain(line).rstrip() for line in abridge(paragraphs, 10, 4)]
+    assert lines == ["one two", "three", "four five…", "seven"]

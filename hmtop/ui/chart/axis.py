@@ -1,30 +1,29 @@
-"""The rows under a chart: marks, phase bands and times."""
+"""The rows along a chart's time axis: marks, phase bands and times."""
 
 import math
 from collections.abc import Sequence
 
 from hmtop.monitor.snapshot import Mark, Span
 from hmtop.monitor.words import PHASES, elapsed
-from hmtop.ui.rows import Row, fit, runs
+from hmtop.ui.chart.draw import LABEL_WIDTH, dot_column
+from hmtop.ui.rows import Row, runs
 
 MARKS = {
     "young": ("˙", "dim", "young GC"),
     "cycle": ("c", "dim", "marking cycle"),
+    "full": ("F", "warn", "full GC"),
     "merge": ("M", "accent", "merge"),
     "spill": ("↑", "accent", "spill"),
-    "full": ("F", "warn bold", "full GC"),
     "alert": ("!", "bad bold", "alert"),
 }
 """Glyph, ink and name. Where marks share a cell, the later kind shows."""
 _RANKS = {kind: rank for rank, kind in enumerate(MARKS)}
-_LEGEND_WIDTH = 18
 _TICKS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 86400)
 _CELLS_PER_TICK = 11
 
 
 def _cell(t: float, start: float, end: float, cells: int) -> int:
-    """Rounded as the canvas rounds, so that a mark stands under its dot."""
-    return round((t - start) * (cells * 2 - 1) / max(end - start, 1e-9)) // 2
+    return dot_column(t, start, end, cells * 2) // 2
 
 
 def draw_marks(marks: Sequence[Mark], start: float, end: float, cells: int) -> Row:
@@ -36,9 +35,9 @@ def draw_marks(marks: Sequence[Mark], start: float, end: float, cells: int) -> R
 
 
 def _legend(present: set[str]) -> Row:
-    """As many of the kinds on show as fit, rarest first."""
-    row: Row = []
-    room = _LEGEND_WIDTH
+    """As many of the kinds on show as fit."""
+    row: Row = [(" ", "")]
+    room = LABEL_WIDTH - 1
     for kind in ("full", "spill", "merge", "cycle", "alert", "young"):
         glyph, ink, name = MARKS[kind]
         if kind in present and len(name) + 3 <= room:
@@ -48,19 +47,19 @@ def _legend(present: set[str]) -> Row:
 
 
 def draw_phases(spans: Sequence[Span], start: float, end: float, cells: int) -> Row:
-    row: Row = []
-    used = 0
-    for index, span in enumerate(spans):
-        left = max(used, _cell(span.start, start, end, cells))
-        followed = index + 1 < len(spans)
-        right = min(cells, _cell(span.end, start, end, cells) + (not followed))
+    """A band for each phase, from its tick to the next one's."""
+    band = [("─", "faint")] * cells
+    for span in spans:
+        left, right = (
+            max(0, _cell(span.start, start, end, cells)),
+            min(cells, _cell(span.end, start, end, cells) + 1),
+        )
         if right > left:
-            band = (
-                fit(f"▏{PHASES[span.phase]}", right - left) if right - left > 2 else "▏".ljust(right - left)
-            )
-            row += [(" " * (left - used), ""), (band, "bar dim" if index % 2 == 0 else "shade")]
-            used = right
-    return row
+            name = f" {PHASES[span.phase]} "
+            name = name if len(name) < right - left else name[1 : max(1, right - left - 1)]
+            rule = [("─", "dim")] * (right - left - len(name) - 1)
+            band[left:right] = [("┬", "dim"), *((letter, "text") for letter in name), *rule]
+    return runs(band) if spans else []
 
 
 def draw_times(start: float, end: float, origin: float, cells: int) -> Row:

@@ -30,19 +30,21 @@ class Chart(Painted):
     def paint(self, width: int, height: int) -> list[Row]:
         if not self._plots:
             return []
-        axis = self._axis(width)[: max(0, height - 3 * len(self._plots))]
+        first, cells = self._plots[0], canvas_width(width)
+        phases = draw_phases(self._spans, first.start, first.end, cells)
+        # Lines are scarce at 80x24, so the phases share the first title's unless it needs the room.
+        in_title = bool(phases) and not first.note and len(first.title) < SCALE_WIDTH - 1
+        axis = self._axis(first, cells, [] if in_title else phases)[: max(0, height - 3 * len(self._plots))]
         share, extra = divmod(height - len(axis), len(self._plots))
+        dividers = [span.start for span in self._spans[1:]]
         rows: list[Row] = []
         for index, plot in enumerate(self._plots):
-            rows += draw_plot(plot, width, share + (len(self._plots) - index <= extra))
+            rows += draw_plot(plot, width, share + (len(self._plots) - index <= extra), dividers)
+        if in_title:
+            rows[0] = [(f" {first.title}".ljust(SCALE_WIDTH), "bold"), *phases, ("─" * width, "faint")]
         return rows + axis
 
-    def _axis(self, width: int) -> list[Row]:
-        start, end, cells = self._plots[0].start, self._plots[0].end, canvas_width(width)
-        rows = []
-        if self._marks is not None:
-            rows.append(draw_marks(self._marks, start, end, cells))
-        if self._spans:
-            rows.append(draw_phases(self._spans, start, end, cells))
-        rows.append(draw_times(start, end, start if self._origin is None else self._origin, cells))
-        return [[(" " * SCALE_WIDTH, ""), *row] for row in rows]
+    def _axis(self, plot: Plot, cells: int, phases: Row) -> list[Row]:
+        marks = [] if self._marks is None else draw_marks(self._marks, plot.start, plot.end, cells)
+        times = draw_times(plot.start, plot.end, plot.start if self._origin is None else self._origin, cells)
+        return [[(" " * SCALE_WIDTH, ""), *row] for row in (marks, phases, times) if row]

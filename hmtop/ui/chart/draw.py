@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from hmtop.ui.chart.canvas import Canvas
 from hmtop.ui.chart.plot import Line, Plot
 from hmtop.ui.rows import Row, fit, fit_row
+from hmtop.ui.words import span
 
 SCALE_WIDTH = 7
-LABEL_WIDTH = 18
+LABEL_WIDTH = 19
 _NARROWEST_WITH_LABELS = 50
 _PATTERNS = {"solid": (1, 1), "dashed": (4, 2), "dotted": (4, 1)}
 """In each so many columns of dots, so many are drawn."""
@@ -23,15 +24,25 @@ def canvas_width(width: int) -> int:
     return max(1, width - SCALE_WIDTH - (LABEL_WIDTH if width >= _NARROWEST_WITH_LABELS else 0))
 
 
-def draw_plot(plot: Plot, width: int, height: int) -> list[Row]:
+def dot_column(t: float, start: float, end: float, dots: int) -> int:
+    return round((t - start) * (dots - 1) / ((end - start) or 1))
+
+
+def draw_plot(plot: Plot, width: int, height: int, dividers: Sequence[float] = ()) -> list[Row]:
+    """`dividers` are the times of faint upright lines."""
     if height < 2:
         return [_title(plot, width)][:height]
     canvas = Canvas(canvas_width(width), height - 1)
-    top = plot.top or max((highest(line.values) for line in plot.lines), default=0) or 1
+    top = plot.top or max((highest(line.values) for line in plot.lines if not line.off_scale), default=0) or 1
     to_dot = _scale(top, plot.log_floor, canvas.dots_up)
+    for x in (
+        dot_column(t, plot.start, plot.end, canvas.dots_across) for t in dividers if plot.start < t < plot.end
+    ):
+        canvas.stroke(x, 1, canvas.dots_up, "faint", step=2)
     top_first = sorted(plot.lines, key=lambda line: line.dash != "dashed")
     for line in reversed(top_first):
-        _draw_line(canvas, line, plot, to_dot)
+        if not line.off_scale:
+            _draw_line(canvas, line, plot, to_dot)
     labels = _labels(plot, to_dot, height - 1) if width >= _NARROWEST_WITH_LABELS else {}
     scale = _scale_labels(plot, top, to_dot, height - 1)
     rows = [_title(plot, width)]
@@ -43,8 +54,9 @@ def draw_plot(plot: Plot, width: int, height: int) -> list[Row]:
 
 def _title(plot: Plot, width: int) -> Row:
     note = f"{plot.note} " if plot.note else ""
-    rule = "─" * max(0, width - len(plot.title) - len(note) - 5)
-    return fit_row([(" ─ ", "faint"), (f"{plot.title} ", "bold"), (note, "dim"), (rule, "faint")], width)
+    title = f" {plot.title} ".ljust(SCALE_WIDTH)
+    rule = "─" * max(0, width - len(title) - len(note))
+    return fit_row([(title, "bold"), (note, "dim"), (rule, "faint")], width)
 
 
 def highest(values: Sequence[float]) -> float:
@@ -71,8 +83,7 @@ def _scale_labels(plot: Plot, top: float, to_dot: Callable[[float], int], height
 
 
 def _draw_line(canvas: Canvas, line: Line, plot: Plot, to_dot: Callable[[float], int]) -> None:
-    per_second = (canvas.dots_across - 1) / max(plot.end - plot.start, 1e-9)
-    columns = [round((t - plot.start) * per_second) for t in line.times]
+    columns = [dot_column(t, plot.start, plot.end, canvas.dots_across) for t in line.times]
     extents = _trace(columns, line.values, to_dot, line.step, canvas.dots_across)
     if line.floor is not None:
         for x, (low, high) in _trace(columns, line.floor, to_dot, line.step, canvas.dots_across).items():
@@ -126,10 +137,10 @@ def _labels(plot: Plot, to_dot: Callable[[float], int], height: int) -> dict[int
 
 
 def _label(line: Line, value: float, label: Callable[[float], str]) -> Row:
-    amount, swatch = label(value), _SWATCHES[line.dash]
+    amount, swatch = label(value), " ↑" if line.off_scale else _SWATCHES[line.dash]
     if line.floor is not None:
         swatch, low = "░░", _last(line.floor)
         if low is not None and label(low) != amount:
-            amount = f"{label(low)}–{amount}"
+            amount = span(label(low), amount)
     name = fit(line.label, LABEL_WIDTH - len(amount) - 5)
     return [(f" {swatch} {name} {amount}", line.ink)]

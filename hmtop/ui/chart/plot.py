@@ -22,6 +22,8 @@ class Line(Struct, frozen=True):
     """A value holds until the next, as a prediction or a limit does."""
     floor: Sequence[float] | None = None
     """Makes it a band, from these values up to `values`."""
+    off_scale: bool = False
+    """It is so high that it would flatten the others, so it gets only its label."""
 
 
 class Plot(Struct, frozen=True):

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from hmtop.monitor.snapshot import Column, Series, TaskView
-from hmtop.text import size
 from hmtop.ui.chart.chart import Chart
 from hmtop.ui.chart.draw import highest
 from hmtop.ui.chart.plot import Dash, Line, Plot, level
@@ -14,7 +15,7 @@ View = Literal["generations", "heap"]
 _SHIFTING = ("g1", "zgc", "shenandoah")
 """Collectors whose generations, if they have any, share the whole heap."""
 _FAR = 2.5
-"""A limit this many times the highest line would flatten them all, so the title names it instead."""
+"""A limit this many times the highest line is left off the scale."""
 _DASHES: dict[str, Dash] = {"resident": "dashed", "peak": "dotted", "tolerance": "dotted"}
 
 
@@ -61,7 +62,7 @@ def _generations(series: Series, task: TaskView) -> list[Plot]:
     note = ""
     if task.collector in _SHIFTING:
         note = f"{COLLECTORS[task.collector]} has no fixed boundary, so the whole heap is judged"
-    return [_plot("New", series, new, series.new_max, note), _plot("Old", series, old, series.old_max)]
+    return [_plot("New", series, new, series.new_max), _plot("Old", series, old, series.old_max, note)]
 
 
 def _heap(series: Series, task: TaskView) -> Plot:
@@ -79,15 +80,14 @@ def _heap(series: Series, task: TaskView) -> Plot:
 
 def _process(series: Series, task: TaskView) -> Plot:
     lines = [Line("RSS", series.times, series.columns["rss"], "used")]
-    return _plot("Process", series, lines, task.container, name="container")
+    return _plot("RSS", series, lines, task.container, "of the process and its children", name="container")
 
 
 def _plot(
     title: str, series: Series, lines: list[Line], limit: int | None, note: str = "", name: str = "max"
 ) -> Plot:
     reached = max((highest(line.values) for line in lines), default=0)
-    if limit and (limit <= reached * _FAR or not reached):
-        lines.append(level(name, limit, series.start, series.end, "limit", "solid"))
-    elif limit:
-        note = " · ".join(filter(None, (f"{name} {size(limit)}", note)))
+    if limit:
+        line = level(name, limit, series.start, series.end, "limit", "solid")
+        lines.append(replace(line, off_scale=0 < reached * _FAR < limit))
     return Plot(title, series.start, series.end, lines, note)

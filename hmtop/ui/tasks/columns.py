@@ -8,7 +8,7 @@ from hmtop.text import printable, size
 from hmtop.ui.listing import Job
 from hmtop.ui.rows import Piece
 from hmtop.ui.table import Column
-from hmtop.ui.words import VERDICT_BADGES, state_of
+from hmtop.ui.words import VERDICT_BADGES, span, state_of
 
 _GAUGE_CELLS = 8
 _NEAR, _VERY_NEAR = 0.8, 0.92
@@ -19,7 +19,12 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
     node = [Column("NODE", _plain(lambda task: printable(task.host)), need=1, squeeze=10)] if nodes else []
     return [
         Column("TASK", _plain(lambda task: printable(task.name)), squeeze=16),
-        Column("JOB", _plain(lambda task: printable(task.job_name or task.job_id or "")), need=2, squeeze=10),
+        Column(
+            "JOB",
+            _plain(lambda task: printable(task.job_name or task.job_id or "")),
+            need=2,
+            squeeze=22 if wide else 10,
+        ),
         *node,
         Column("PHASE", _phase, need=3),
         Column("NEW", _plain(lambda task: size(task.new_used)), right=True, need=7),
@@ -71,7 +76,7 @@ def _phase(task: TaskView) -> Piece:
 
 def _live_range(task: TaskView) -> str:
     low, high = size(task.live_low), size(task.live_high)
-    return f"{low}–{high}" if task.live_low and task.live_high and low != high else _live_bound(task)
+    return span(low, high) if task.live_low and task.live_high and low != high else _live_bound(task)
 
 
 def _live_bound(task: TaskView) -> str:

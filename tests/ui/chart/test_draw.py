@@ -52,7 +52,7 @@ def test_labels_give_last_values_from_the_highest_down_and_never_overlap():
 
 def test_a_band_is_labelled_with_its_range():
     band = Line("live", [0, 100], [177 * MIB] * 2, "live", floor=[100 * MIB] * 2)
-    assert "live 100M–177M" in plain(drawn(band)[0])
+    assert "live 100–177M" in plain(drawn(band)[0])
 
 
 def test_a_logarithmic_scale_keeps_small_values_readable():
@@ -81,10 +81,10 @@ def test_any_points_stay_inside_any_size(points, width, height):
 
 def test_a_full_collection_outranks_a_young_one_in_the_same_cell():
     marks = [Mark(50, "full"), Mark(50.1, "young"), Mark(0, "spill"), Mark(999, "alert")]
-    assert plain(draw_marks(marks, 0, 100, 10)) == "↑    F     F full GC ↑ spill"
+    assert plain(draw_marks(marks, 0, 100, 10)) == "↑    F      F full GC ↑ spill"
 
 
 def test_phases_and_times_stand_at_their_moments():
     spans = [Span("setup", -20, 30), Span("map_spill", 30, 120)]
-    assert plain(draw_phases(spans, 0, 120, 40)) == "▏setup    ▏map+spill" + " " * 20
+    assert plain(draw_phases(spans, 0, 120, 40)) == "┬ setup ──┬ map+spill " + "─" * 18
     assert plain(draw_times(1000, 1120, 1000, 40)).split() == ["╵0:00", "╵1:00", "╵2:00"]

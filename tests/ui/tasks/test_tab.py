@@ -39,11 +39,11 @@ async def test_the_flagged_task_is_first_with_its_evidence_and_both_generations(
             "over",
             "!",
         ]
-        for text in ("3 tasks", "1 flagged", LEAK.reason, LEAK.diagnosis.next_step, "─ New", "─ Old"):
+        for text in ("3 tasks", "1 flagged", LEAK.reason, LEAK.diagnosis.next_step, " New ", " Old "):
             assert text in shown.text
         await shown.press("v")
-        assert "live 240M–249M" in shown.text
-        assert "─ Old" not in shown.text
+        assert "live 240–249M" in shown.text
+        assert " Old " not in shown.text
 
 
 async def test_a_chosen_task_stays_selected_as_rows_come_go_and_move():
@@ -103,9 +103,9 @@ async def test_keys_are_answered_while_the_feed_hangs():
     async with screen(Hanging(HEALTHY, LEAK)) as shown:
         await shown.pilot.press("down")
         await shown.until(HEALTHY.reason)
-        assert "─ Old" not in shown.text, "the other task's chart must not pass for this one's"
+        assert " Old " not in shown.text, "the other task's chart must not pass for this one's"
         release.set()
-        await shown.until("─ Old")
+        await shown.until(" Old ")
 
 
 async def test_a_cluster_opens_on_jobs_and_then_shows_tasks_with_their_nodes():
