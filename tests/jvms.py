@@ -35,11 +35,12 @@ def java_home(version=None):
 
 @functools.cache
 def puppet_classes():
-    source = paths.adapter("testjvm") / "Puppet.java"
-    classes = paths.cache() / "testjvm" / hashlib.sha256(source.read_bytes()).hexdigest()[:12]
+    sources = sorted(paths.adapter("testjvm").glob("*.java"))
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    classes = paths.cache() / "testjvm" / digest[:12]
     if not (classes / "Puppet.class").exists():
         javac = java_home() / "bin" / "javac"
-        subprocess.run([javac, "--release", "8", "-Xlint:-options", "-d", classes, source], check=True)
+        subprocess.run([javac, "--release", "8", "-Xlint:-options", "-d", classes, *sources], check=True)
     return classes
 
 
@@ -72,10 +73,10 @@ class Puppet:
 class Jvms(contextlib.ExitStack):
     """Starts puppets, and stops them on leaving."""
 
-    def start(self, *flags, version=None, args=(), prefix=(), env=None, **popen):
+    def start(self, *flags, version=None, main="Puppet", args=(), prefix=(), env=None, **popen):
         java = java_home(version) / "bin" / "java"
         process = subprocess.Popen(
-            [*prefix, java, "-Xmx256m", *flags, "-cp", puppet_classes(), "Puppet", *args],
+            [*prefix, java, "-Xmx256m", *flags, "-cp", puppet_classes(), main, *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
