@@ -1,8 +1,9 @@
 """The flags by which `predict` and `advise` are told of a job."""
 
 import math
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, get_args
 
@@ -25,37 +26,26 @@ from hmtop.model.validity import name_findings
 from hmtop.text import printable
 
 
-class Ratio(click.ParamType[float]):
-    name = "ratio"
-
-    def __init__(self, low: float = 0, high: float = 1e6) -> None:
-        self._low, self._high = low, high
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+def _ratio(low: float = 0, high: float = 1e6) -> Callable[[str], float]:
+    def ratio(text: str) -> float:
         try:
-            ratio = float(value)
+            value = float(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text))
         except ValueError:
-            ratio = math.nan
-        if not self._low <= ratio <= self._high:
-            self.fail(
-                f"{value!r} is not a number from {self._low:g} to {self._high:,.0f}, such as 1 or 1.0.",
-                param,
-                ctx,
-            )
-        return ratio
+            value = math.nan
+        if not low <= value <= high:
+            raise click.BadParameter(f"{text!r} is not a number from {low:g} to {high:,.0f}.")
+        return value
+
+    return ratio
 
 
-class CollectorName(click.ParamType[str]):
+def _collector(text: str) -> str:
     """`g1`, and also the ways that the JVM spells it."""
-
-    name = "collector"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
-        bare = value.lower().removeprefix("-xx:+").removeprefix("use").removesuffix("gc")
-        name: str = {"z": "zgc", "concmarksweep": "cms", "parallelold": "parallel"}.get(bare, bare)
-        if name not in get_args(Collector):
-            self.fail(f"{value!r} is not one of {', '.join(get_args(Collector))}.", param, ctx)
-        return name
+    bare = text.lower().removeprefix("-xx:+").removeprefix("use").removesuffix("gc")
+    name = {"z": "zgc", "concmarksweep": "cms", "parallelold": "parallel"}.get(bare, bare)
+    if name not in get_args(Collector):
+        raise click.BadParameter(f"{text!r} is not one of {', '.join(get_args(Collector))}.")
+    return name
 
 
 _TASKS = 10_000_000
@@ -77,18 +67,18 @@ job_options = group(
     ),
     click.option("--reducers", type=click.IntRange(0, _TASKS), metavar="N", help="0 for a map-only job."),
     click.option("--record-size", type=SIZE, help="Bytes in an input record (100)."),
-    click.option("--map-ratio", type=Ratio(), help="A map's output records for each input record (1)."),
+    click.option("--map-ratio", type=_ratio(), help="A map's output records for each input record (1)."),
     click.option("--output-record-size", type=SIZE, help="Bytes in a map's output record (as the input's)."),
     click.option(
-        "--combine-ratio", type=Ratio(0, 1), help="The share of records that the combiner leaves in a spill."
+        "--combine-ratio", type=_ratio(0, 1), help="The share of records that the combiner leaves in a spill."
     ),
     click.option(
-        "--merge-combine-ratio", type=Ratio(0, 1), help="The share of those that it leaves in the merge (1)."
+        "--merge-combine-ratio", type=_ratio(0, 1), help="The share of those that it leaves in the merge (1)."
     ),
-    click.option("--reduce-ratio", type=Ratio(), help="A reducer's output records for each input record."),
-    click.option("--skew", type=Ratio(1), help="The largest reducer's data over the mean (1)."),
+    click.option("--reduce-ratio", type=_ratio(), help="A reducer's output records for each input record."),
+    click.option("--skew", type=_ratio(1), help="The largest reducer's data over the mean (1)."),
     click.option(
-        "--gc", type=CollectorName(), metavar="NAME", help=f"The collector: {', '.join(get_args(Collector))}."
+        "--gc", type=_collector, metavar="NAME", help=f"The collector: {', '.join(get_args(Collector))}."
     ),
     click.option("--java", type=click.IntRange(6, 99), metavar="N", help="The tasks' Java release."),
     click.option("--host-memory", type=SIZE, help="A node's memory, which sets the default -Xms (16g)."),

@@ -22,6 +22,19 @@ def encode_profile(profile: Profile) -> bytes:
     return msgspec.json.format(msgspec.json.encode({"format": FORMAT, "version": VERSION, **fields})) + b"\n"
 
 
+def write_profile(profile: Profile, path: Path) -> None:
+    """Replaces only another profile: `-o *.jsonl` would otherwise destroy a recording."""
+    try:
+        if path.is_file() and path.stat().st_size:
+            with path.open("rb") as file:
+                if FORMAT.encode() not in file.read(MAX_BYTES):
+                    raise HmtopError(path, "exists, and is not a profile", "Give -o another name")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(encode_profile(profile))
+    except OSError as error:
+        raise HmtopError(path, error.strerror or str(error), "Name a file in a writable folder") from error
+
+
 def parse_profile(text: str, name: str) -> Profile:
     try:
         fields = msgspec.json.decode(text)

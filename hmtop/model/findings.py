@@ -8,6 +8,7 @@ from hmtop.model.allowances import engine
 from hmtop.model.arithmetic import round_up
 from hmtop.model.buffers import RECORD_METADATA, shuffle_limits
 from hmtop.model.finding import Finding, Severity
+from hmtop.model.growth import growth_sentence
 from hmtop.model.inputs import MapFlow
 from hmtop.model.job import Forecast, JobForecast
 from hmtop.model.outcomes import attempt_findings
@@ -199,15 +200,7 @@ def spills(side: Forecast) -> Iterator[Finding]:
 
 def growth(side: Forecast, profile: Profile) -> Iterator[Finding]:
     kind = side.context.task.kind
-    terms = profile.terms(kind)
-    if not terms.robj_per_input_record:
-        return
-    phase = side.prediction.phases["map_spill" if kind == "map" else "reduce"]
-    fixed = phase.resident - phase.objects.get(f"rObj({kind})", 0) + terms.robj_fixed
-    records = int(max(side.prediction.max_heap - fixed, 0) / terms.robj_per_input_record)
-    in_bytes = f" ({size(records * terms.bytes_per_input_record)})" if terms.bytes_per_input_record else ""
-    message = (
-        f"rObj({kind}) grows with the input, by {terms.robj_per_input_record:,.4g} bytes a record. "
-        f"The heap runs out at {records:,} records{in_bytes} in one task."
-    )
-    yield Finding("grows-with-input", "warning", message)
+    if profile.terms(kind).robj_per_input_record:
+        yield Finding(
+            "grows-with-input", "warning", growth_sentence(kind, profile.terms(kind), side.prediction)
+        )

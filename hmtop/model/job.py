@@ -26,6 +26,8 @@ class Platform(Struct, frozen=True):
     java: str = ""
     host_memory: int | None = None
     cpus: int | None = None
+    local: bool = False
+    """In the client's JVM."""
 
 
 class Job(Struct, frozen=True):
@@ -64,6 +66,7 @@ class Forecast(Struct, frozen=True):
 
 class JobForecast(Struct, frozen=True):
     job: Job
+    assumptions: Assumptions
     hadoop: int
     sides: dict[Kind, Forecast]
     """The heaviest of each kind. A map-only job has no reducer."""
@@ -116,7 +119,7 @@ def predict_job(job: Job, assumptions: Assumptions) -> JobForecast:
     )
     outputs = _job_output(flow, one_map, mean_reducer, settings)
     collect = paper.collect(driver, outputs, job.driver_heap) if isinstance(driver, Terms) else None
-    return JobForecast(job, hadoop, heaviest, attempts, collect, profile, notes.inputs)
+    return JobForecast(job, assumptions, hadoop, heaviest, attempts, collect, profile, notes.inputs)
 
 
 def _task_inputs(record: JobRecord, platform: Platform, flow: MapFlow | ReduceFlow) -> TaskInputs:
@@ -129,7 +132,7 @@ def _task_inputs(record: JobRecord, platform: Platform, flow: MapFlow | ReduceFl
         heap=platform.heap,
         host_memory=platform.host_memory,
         cpus=platform.cpus,
-        role="master" if record.uber else "task",
+        role="local" if platform.local else "master" if record.uber else "task",
         flow=flow,
     )
 

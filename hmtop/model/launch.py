@@ -14,15 +14,19 @@ DEFAULT_CHILD_OPTS = "-Xmx200m"
 """Through 2.10. Hadoop 3 has none, and derives the heap from the container."""
 
 
-def stated_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
+def own_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
     own = settings.text(keys.OPTS[kind])
     if own is None:
         own = settings.text(keys.CHILD_OPTS)
     if own is None and hadoop < 3:
         own = DEFAULT_CHILD_OPTS
         settings.note(keys.CHILD_OPTS.name, own, "assumed")
+    return tuple((own or "").split())
+
+
+def stated_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
     admin = settings.text(keys.ADMIN_OPTS[kind]) if hadoop > 1 else None
-    return (*(admin or "").split(), *(own or "").split())
+    return (*(admin or "").split(), *own_flags(settings, kind, hadoop))
 
 
 def task_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:

@@ -124,7 +124,7 @@ def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> Side:
     combined = _combined_records(context, flow, shuffle)
     if combined and (combiner := profile.methods.get("combine")):
         shuffling = _combining(shuffling, "memCombine", combiner, combined // (merges or 1), combined)
-    reducer, records = profile.terms("reduce"), _reduce_records(flow, combined, profile)
+    reducer, records = profile.terms("reduce"), _reduce_records(context, flow, combined, profile)
     outputs = None if records is None or flow.output_ratio is None else round(records * flow.output_ratio)
     retained = _retained(context, shuffle, limits)
     padding = int(retained * _segment_padding(context, shuffle))
@@ -196,12 +196,17 @@ def _combined_records(context: Context, flow: ReduceFlow, shuffle: Shuffle | Non
     return flow.shuffled_records * shuffle.merged // flow.shuffled_bytes
 
 
-def _reduce_records(flow: ReduceFlow, combined: int, profile: Profile) -> int | None:
+def _reduce_records(context: Context, flow: ReduceFlow, combined: int, profile: Profile) -> int | None:
     if flow.input_records is not None:
         return flow.input_records
     if flow.shuffled_records is not None:
         return flow.shuffled_records - round(combined * (1 - (flow.combine_ratio or 0)))
-    return profile.terms("reduce").records_in(flow.shuffled_bytes)
+    terms = profile.terms("reduce")
+    if flow.shuffled_bytes is not None:
+        return terms.records_in(flow.shuffled_bytes)
+    # The log leaves out segments that went to disk, so it can only raise the profile's own figure.
+    logged = terms.records_in(context.task.logged.shuffled_bytes)
+    return logged if logged and logged > terms.input_records else None
 
 
 def _known(**counts: int | None) -> dict[str, int]:

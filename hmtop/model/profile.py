@@ -95,7 +95,7 @@ def matching(profiles: Iterable[Profile], job_name: str, settings: Mapping[str, 
 
     def fits(profile: Profile) -> bool:
         same_classes = all(classes.get(role, name) == name for role, name in profile.classes.items())
-        return profile.named or (same_classes and fnmatchcase(job_name, profile.job_name))
+        return same_classes and (profile.named or fnmatchcase(job_name, profile.job_name))
 
     return max(
         filter(fits, profiles),

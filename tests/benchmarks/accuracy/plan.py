@@ -72,3 +72,59 @@ def scored():
         for collector, flag in COLLECTORS.items()
         for job in JOBS
     }
+
+
+def trials():
+    """What the profiles are fitted on: an eighth and a quarter of the input, in a heap that is not scored."""
+    return {job.name: _trial(job) for job in JOBS}
+
+
+def _trial(job):
+    size = job.settings["demo.input.mb"]
+    paced = {"demo.map.seconds": 4, "demo.reduce.seconds": 4}  # long enough to be sampled
+    smaller = {"demo.maps": 2, "demo.input.mb": f"{size / 8},{size / 4}", "demo.probe.force": 0}
+    return launched(job, "-Xmx400m -Xmn64m", {**paced, **smaller, "mapreduce.task.io.sort.mb": 40})
+
+
+def _alone(name, program, flags, container, settings):
+    sizes = {f"mapreduce.{side}.memory.mb": container for side in ("map", "reduce")}
+    options = {f"mapreduce.{side}.java.opts": flags for side in ("map", "reduce")}
+    return Job(name, program, {"demo.record.bytes": 500, **sizes, **options, **settings})
+
+
+_CROWDED_SHUFFLE = {
+    "demo.maps": 3,
+    "demo.input.mb": 75,
+    "mapreduce.task.io.sort.mb": 40,
+    "mapreduce.reduce.shuffle.input.buffer.percent": 0.95,
+    "mapreduce.reduce.shuffle.memory.limit.percent": 0.5,
+    "mapreduce.reduce.shuffle.merge.percent": 0.9,
+}
+FAILING = (
+    _alone("sort-buffer", "sort", "-Xmx256m -XX:+UseParallelGC", 1024, {"mapreduce.task.io.sort.mb": 220}),
+    _alone("shuffle", "sort", "-Xmx200m -XX:+UseG1GC", 1024, _CROWDED_SHUFFLE),
+    _alone("dictionary", "sort", "-Xmx320m -XX:+UseG1GC", 512, {"demo.map.dictionary.mb": 300}),
+    _alone(
+        "container",
+        "sort",
+        "-Xms900m -Xmx900m -XX:+UseG1GC",
+        384,
+        {"demo.map.garbage": 200, "demo.map.seconds": 12, "mapreduce.job.reduces": 0},
+    ),
+)
+"""Each is advised from its history alone, and run again."""
+
+OVERSIZED = (
+    _alone("wordcount", "count-combine", "-XX:+UseG1GC", 4096, {"demo.input.mb": 24}),
+    _alone(
+        "sort", "sort", "-XX:+UseParallelGC", 3072, {"demo.input.mb": 300, "mapreduce.task.io.sort.mb": 1000}
+    ),
+    _alone(
+        "dictionary",
+        "sort",
+        "-Xmx3g -XX:+UseG1GC",
+        4096,
+        {"demo.input.mb": 100, "demo.map.dictionary.mb": 150, "demo.map.garbage": 100},
+    ),
+)
+"""Each is advised from a recording, and then timed with both sets of settings."""

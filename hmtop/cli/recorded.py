@@ -1,0 +1,125 @@
+"""A recording's tasks as a job that `advise` can size."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from hmtop.cli.observations import observe
+from hmtop.events.jvm import Geometry, Kind
+from hmtop.model import keys
+from hmtop.model.draft import Evidence
+from hmtop.model.fitting import fit_profile
+from hmtop.model.inputs import Assumptions
+from hmtop.model.job import KINDS, Job, Platform
+from hmtop.model.observation import retention
+from hmtop.model.record import AttemptRecord, Failure, FailureCode, JobRecord, State
+from hmtop.monitor.snapshot import Cause, TaskSummary
+from hmtop.text import MIB
+
+_OUT_OF_MEMORY: dict[Cause | None, FailureCode] = {
+    "sort-buffer": "sort-buffer",
+    "shuffle-segments": "shuffle",
+    "off-heap": "off-heap",
+}
+
+
+class Recorded(Struct, frozen=True):
+    job: Job
+    assumptions: Assumptions
+    evidence: dict[Kind, Evidence]
+
+
+def by_job(tasks: Sequence[TaskSummary]) -> dict[str, list[TaskSummary]]:
+    jobs: dict[str, list[TaskSummary]] = {}
+    for task in tasks:
+        if task.inputs:
+            jobs.setdefault(task.view.job_id or "", []).append(task)
+    return jobs
+
+
+def recorded_job(tasks: Sequence[TaskSummary], stated: Job, assumptions: Assumptions) -> Recorded:
+    """A history of the same job, if `stated` has one, covers the tasks that ran on other nodes."""
+    known = stated.record if stated.record.job_id in ("", tasks[0].view.job_id) else JobRecord()
+    observed = {task.view.key: seen for task in tasks if (seen := observe(task, assumptions, known))}
+    attempts = {each.attempt: each for each in (*map(_attempt, tasks), *known.attempts)}
+    first = next(task.inputs for task in tasks if task.inputs)
+    record = replace(
+        known,
+        job_id=tasks[0].view.job_id or "",
+        name=known.name or first.job_name,
+        hadoop=known.hadoop or (int(first.hadoop[0]) if first.hadoop[:1] in ("1", "2", "3") else None),
+        settings=known.settings or _settings(tasks),
+        uber=first.role == "master",
+        attempts=tuple(attempts.values()),
+    )
+    sound = [observed[task.view.key] for task in tasks if task.view.key in observed and not _failure(task)]
+    if sound and not assumptions.profiles:
+        assumptions = replace(assumptions, profiles=(replace(fit_profile(sound), named=True),))
+    evidence = {}
+    for kind in KINDS:
+        own = [task for task in tasks if task.view.kind == kind]
+        held = [retention(observed[task.view.key]).held for task in own if task.view.key in observed]
+        outside = ((task.activity.children_rss or 0) + (task.activity.direct or 0) for task in own)
+        accumulates = any(_failure(task) and _cause(task) in ("accumulation", "hot-key") for task in own)
+        evidence[kind] = Evidence(max(held, default=None), accumulates, max(outside, default=0))
+    collector = stated.platform.heap.collector or first.heap.collector
+    platform = Platform(
+        Geometry(collector) if first.role == "task" else replace(first.heap, collector=collector),
+        stated.platform.java or first.java,
+        stated.platform.host_memory or first.host_memory,
+        first.cpus,
+        local=first.role == "local",
+    )
+    return Recorded(replace(stated, record=record, platform=platform), assumptions, evidence)
+
+
+def _settings(tasks: Sequence[TaskSummary]) -> dict[str, str]:
+    """Where no job.xml was read, the JVM and its log still tell the heap and the buffer."""
+    settings: dict[str, str] = {}
+    for inputs in (task.inputs for task in tasks if task.inputs):
+        seen = {keys.SORT_MB.name: inputs.logged.sort_mb, keys.REDUCES.name: inputs.logged.reduces}
+        settings |= inputs.settings | {name: str(value) for name, value in seen.items() if value is not None}
+        if not inputs.settings and inputs.heap.xmx:
+            settings[keys.OPTS[inputs.kind].name] = " ".join(
+                [*inputs.flags, f"-Xmx{inputs.heap.xmx // MIB}m"]
+            )
+        if not inputs.settings and inputs.container:
+            settings[keys.MEMORY_MB[inputs.kind].name] = str(inputs.container // MIB)
+    return settings
+
+
+def _attempt(task: TaskSummary) -> AttemptRecord:
+    view, failure = task.view, _failure(task)
+    state: State = (
+        "failed"
+        if failure or view.ending == "failed"
+        else "killed"
+        if view.ending == "killed"
+        else "succeeded"
+    )
+    return AttemptRecord(
+        view.attempt or f"A {view.kind} task",
+        view.kind or "map",
+        "running" if view.state == "running" and not failure else state,
+        counters=task.inputs.counters if task.inputs else {},
+        progress=view.progress,
+        failure=failure,
+        sampled_rss=task.max_rss,
+    )
+
+
+def _cause(task: TaskSummary) -> Cause | None:
+    return task.view.diagnosis.cause if task.view.diagnosis else None
+
+
+def _failure(task: TaskSummary) -> Failure | None:
+    """A task that was plainly about to fail, and did not finish, counts as one that did."""
+    alerts = {alert.code: alert.message for alert in task.view.alerts}
+    if task.view.ending == "done":
+        return None
+    if alerts.keys() & {"out-of-memory", "heap-exhaustion"}:
+        return Failure(_OUT_OF_MEMORY.get(_cause(task), "heap"))
+    if limit := alerts.get("killed") or alerts.get("container-limit"):
+        return Failure("virtual") if "virtual" in limit.lower() else Failure("physical", task.max_rss)
+    return None
