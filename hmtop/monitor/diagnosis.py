@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 from hmtop.monitor.history import Row
 from hmtop.monitor.plan import Plan
@@ -72,7 +73,7 @@ def _segments(plan: Plan) -> Diagnosis:
 
 def _off_heap(task: Task, plan: Plan, rows: int) -> Diagnosis:
     row = task.history[rows - 1] if rows else Row(0)
-    sample = task.details.at(row.t) if rows < len(task.history) else task.last_sample
+    sample = task.details_at(row.t)
     heap = max(row.new_committed, 0) + max(row.old_committed, 0)
     parts = {"child processes": sample.children_rss, "direct buffers": sample.direct} if sample else {}
     named = "".join(f", {size(held)} in {name}" for name, held in parts.items() if held and held > 16 * MIB)
@@ -120,13 +121,15 @@ def _user_objects(
             f"Raise -Xmx, or keep less. {look}",
         )
     began = next(row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 12 * MIB))
-    mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.8 * top)
+    mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
     start, end = rows[0].t, rows[-1].t
-    level_since = sum(row.collection > 0 for row in rows if row.t > mostly)
-    if mostly - start <= max(0.3 * (end - start), 3) and (level_since or end - mostly > 3) and not frames:
-        return _setup_data(
-            f"{amount} appeared within {duration(max(mostly - start, 1))} and has stayed level since."
-        )
+    # Usage shows only at collections, which may be far apart.
+    steps = sum(after - before > 0.05 * top for before, after in pairwise(excess))
+    early = mostly - start <= 0.3 * (end - start) or (steps <= 2 and plan.phase != "reduce")
+    crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
+    level = end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)
+    if early and level and not crowded and not frames:
+        return _setup_data(f"{amount} was there early on and has stayed level for {duration(end - mostly)}.")
     if plan.phase == "reduce" and (skew := _skew(task, began - start, end - start, peers())):
         return Diagnosis(
             "hot-key",
@@ -141,6 +144,8 @@ def _user_objects(
             f"{amount} sat on top of the sort buffer while the combiner ran.",
             f"Make the combiner keep less, or lower {_key(plan, 'io.sort.mb', 'mapreduce.task.io.sort.mb')}.",
         )
+    if steps < 2 and not frames:
+        return Diagnosis("user-objects", f"{amount}, not yet watched long enough to say if it grows.", look)
     return Diagnosis(
         "accumulation",
         f"{amount} built up over {duration(max(mostly - began, 1))} as records were processed.",
@@ -160,12 +165,10 @@ def _setup_data(summary: str) -> Diagnosis:
 def _skew(task: Task, quiet: float, length: float, peers: list[Task]) -> str | None:
     """What sets this reducer apart from its own past, or from the job's others."""
     reduced = [peer for peer in peers if peer.phases.latest == "reduce" and peer.worst]
-    fine = [
-        peer for peer in reduced if peer.worst and OK <= peer.worst.verdict < OVER and not peer.alerts.raised
-    ]
+    fine = [peer for peer in reduced if peer.worst and OK <= peer.worst.verdict < OVER and not peer.alerts]
     if fine and len(fine) * 2 >= len(reduced):
-        typical = sorted(peer.framework.fetched for peer in fine)[len(fine) // 2]
-        ratio = task.framework.fetched / typical if typical else 0
+        typical = sorted(peer.fetched for peer in fine)[len(fine) // 2]
+        ratio = task.fetched / typical if typical else 0
         more = f", and it fetched {ratio:.1f} times their data" if ratio >= 1.5 else ""
         return f"{count(len(fine), 'other reducer')} of the job held none{more}"
     if quiet >= max(0.3 * length, 4):

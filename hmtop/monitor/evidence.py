@@ -1,16 +1,16 @@
 """The sentence that a verdict carries."""
 
 from hmtop.monitor.history import Row
-from hmtop.monitor.liveset import Basis
+from hmtop.monitor.liveset import FORCED, FULL, MARKING, SURVIVED
 from hmtop.monitor.plan import Plan
 from hmtop.monitor.snapshot import VERDICTS
 from hmtop.text import duration, size
 
 _PROOFS = {
-    Basis.SURVIVED: "outlived a young GC",
-    Basis.MARKING: "live after a marking cycle",
-    Basis.FULL: "live after a full GC",
-    Basis.FORCED: "live after a forced GC",
+    SURVIVED: "outlived a young GC",
+    MARKING: "live after a marking cycle",
+    FULL: "live after a full GC",
+    FORCED: "live after a forced GC",
 }
 
 
@@ -34,7 +34,7 @@ def _finding(row: Row, plan: Plan) -> str:
     predicted = f"{size(resident)} predicted{' (settings assumed)' if plan.guessed else ''}"
     match VERDICTS[int(row.verdict)]:
         case "over" if low > plan.line:
-            proof = _PROOFS.get(Basis(int(row.basis)), "live")
+            proof = _PROOFS.get(int(row.basis), "live")
             amount = size(low) if high - low < 0.1 * high else f"At least {size(low)}"
             return f"{amount} {proof}, {size(low - resident)} more than the model explains."
         case "over":

@@ -31,10 +31,7 @@ class Row(NamedTuple):
     segments: float = 0
     allocated: float = MISSING
     """Since the task was first seen."""
-    young_count: float = MISSING
-    young_time: float = MISSING
-    full_count: float = MISSING
-    full_time: float = MISSING
+    gc_time: float = MISSING
     rss: float = MISSING
 
 

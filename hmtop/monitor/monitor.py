@@ -15,6 +15,7 @@ from hmtop.events.jvm import (
     Counters,
     Exit,
     Jvm,
+    Kind,
     LogFact,
     Notice,
     Problem,
@@ -25,9 +26,11 @@ from hmtop.events.sort import SortEvent
 from hmtop.model.inputs import Assumptions
 from hmtop.monitor import views
 from hmtop.monitor.history import Timeline
+from hmtop.monitor.plan import Planner
 from hmtop.monitor.series import series
 from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary, TaskView
 from hmtop.monitor.task import Task
+from hmtop.monitor.tracker import Tracker
 
 _FOREVER = float("inf")
 _MAX_NOTICE_CHANGES = 200
@@ -40,8 +43,10 @@ class Monitor:
         self.first: float | None = None
         self.last: float | None = None
         self._tasks: dict[str, Task] = {}
-        self._current: dict[str, Task] = {}
-        """By JVM."""
+        self._running: dict[str, Tracker] = {}
+        self._latest: dict[str, Task] = {}
+        """By JVM, as are the running ones."""
+        self._planner = Planner(self.assumptions)
         self._final_views: dict[str, TaskView] = {}
         self._notices: Timeline[dict[str, str]] = Timeline({})
         self._sort_runs: dict[str, list[SortEvent]] = {}
@@ -51,21 +56,19 @@ class Monitor:
 
     def feed_all(self, events: Iterable[Event]) -> None:
         """Each JVM's events must come in order. Those of an unannounced JVM are dropped."""
-        current = self._current
+        running = self._running
         first, last = _FOREVER if self.first is None else self.first, self.last or 0.0
         for event in events:
             if type(event) is Sample:
-                if task := current.get(event.jvm):
-                    task.sample(event)
+                if tracker := running.get(event.jvm):
+                    tracker.sample(event)
             elif isinstance(event, Jvm):
                 self._announce(event)
             elif isinstance(event, Notice):
                 self._notices.set(event.t, self._notices.latest | {event.topic: event.text})
                 self._notices.thin(_MAX_NOTICE_CHANGES)
             elif isinstance(event, JvmRecord):
-                if task := current.get(event.jvm):
-                    self._final_views.pop(task.key, None)
-                    self._dispatch(task, event)
+                self._dispatch(event)
             else:
                 self._sort_runs.setdefault(event.run, []).append(event)
             if event.t > last:
@@ -76,68 +79,75 @@ class Monitor:
             self.first, self.last = first, last
 
     def _announce(self, jvm: Jvm) -> None:
-        if task := self._current.get(jvm.jvm):
-            task.describe(jvm.t, jvm, task.attempt)
-        else:
+        if tracker := self._running.get(jvm.jvm):
+            tracker.describe(jvm.t, jvm, tracker.task.attempt)
+        elif jvm.jvm not in self._latest:
             self._start(jvm, Attempt(jvm.t, jvm.jvm, ""), 0)
 
-    def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Task:
-        key = f"{jvm.jvm}#{number}"
-        task = self._tasks[key] = self._current[jvm.jvm] = Task(
-            key, jvm, attempt, self.assumptions, number == 0
-        )
-        return task
+    def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Tracker:
+        task = Task(f"{jvm.jvm}#{number}", jvm, attempt)
+        self._tasks[task.key] = self._latest[jvm.jvm] = task
+        tracker = self._running[jvm.jvm] = Tracker(task, self._planner, first=number == 0)
+        return tracker
 
-    def _dispatch(self, task: Task, event: JvmRecord) -> None:
+    def _dispatch(self, event: JvmRecord) -> None:
+        if isinstance(event, LogFact) and (task := self._latest.get(event.jvm)):
+            task.note_ending(event)
+            self._final_views.pop(task.key, None)
+        tracker = self._running.get(event.jvm)
+        if tracker is None:
+            return
         match event:
             case Collection():
-                task.collection(event)
+                tracker.collection(event)
             case LogFact(code="attempt"):
-                kind: Literal["map", "reduce"] = "reduce" if "_r_" in event.text else "map"
-                self._attempt(task, replace(task.attempt, t=event.t, attempt=event.text, kind=kind, serial=0))
+                kind: Kind = "reduce" if "_r_" in event.text else "map"
+                self._attempt(
+                    tracker, replace(tracker.task.attempt, t=event.t, attempt=event.text, kind=kind, serial=0)
+                )
             case LogFact():
-                task.fact(event)
+                tracker.fact(event)
             case Attempt():
-                self._attempt(task, event)
+                self._attempt(tracker, event)
             case Threads():
-                task.threads(event.t, event.roles)
+                tracker.threads(event.t, event.roles)
             case Counters():
-                task.counters(event)
+                tracker.counters(event)
             case Problem():
-                task.problem(event)
+                tracker.problem(event)
             case HeapSnapshot():
-                task.heap_snapshot(event)
-            case Exit() if task.ended is None:
-                task.ended = max(event.t, task.last_seen)
+                tracker.heap_snapshot(event)
+            case Exit():
+                tracker.task.ended = max(event.t, tracker.task.last_seen)
+                del self._running[event.jvm]
 
-    def _attempt(self, task: Task, attempt: Attempt) -> None:
-        known = task.attempt
+    def _attempt(self, tracker: Tracker, attempt: Attempt) -> None:
+        task = tracker.task
+        known, number = task.attempt, int(task.key.rpartition("#")[2])
         same = (attempt.attempt, attempt.serial) == (known.attempt, known.serial)
-        # The JVM's row becomes its first attempt's.
-        if same or (not known.attempt and not known.serial and task.key.endswith("#0")):
-            task.describe(attempt.t, task.jvm, attempt)
+        if same or not (known.attempt or known.serial or number):  # the JVM's row becomes its first attempt's
+            tracker.describe(attempt.t, task.jvm, attempt)
             return
-        task.ended = task.ended or max(attempt.t, task.last_seen)
-        successor = self._start(
-            task.jvm, replace(attempt, t=task.ended), int(task.key.rpartition("#")[2]) + 1
-        )
+        task.ended = max(attempt.t, task.last_seen)
+        successor = self._start(task.jvm, replace(attempt, t=task.ended), number + 1)
         for problem in task.problems.latest:
             successor.problem(problem)
 
     def forget(self, key: str) -> None:
         task = self._tasks.pop(key, None)
         self._final_views.pop(key, None)
-        if task and self._current.get(task.jvm.jvm) is task:
-            del self._current[task.jvm.jvm]
+        if task and self._latest.get(task.jvm.jvm) is task:
+            del self._latest[task.jvm.jvm]
+            self._running.pop(task.jvm.jvm, None)
 
     def prune(self, ended_before: float, keep_ended: int) -> None:
         """Bounds the memory of a monitor that runs for ever. Flagged tasks are the last to go."""
         ended = [task for task in self._tasks.values() if task.ended is not None]
-        ended.sort(key=lambda task: (bool(task.alerts.raised), task.ended), reverse=True)
+        ended.sort(key=lambda task: (bool(task.alerts), task.ended), reverse=True)
         for rank, task in enumerate(ended):
-            if rank >= keep_ended or ((task.ended or 0) < ended_before and not task.alerts.raised):
+            if rank >= keep_ended or ((task.ended or 0) < ended_before and not task.alerts):
                 self.forget(task.key)
-        for task in self._current.values():
+        for task in self._latest.values():
             if len(task.history) > _MAX_ROWS:
                 task.history.thin()
         for run in list(self._sort_runs)[:-1]:
@@ -151,13 +161,13 @@ class Monitor:
         def jobs() -> dict[tuple[str | None, str | None], list[Task]]:
             grouped: dict[tuple[str | None, str | None], list[Task]] = {}
             for task in self._tasks.values():
-                grouped.setdefault((views.job_id(task), task.framework.kind), []).append(task)
+                grouped.setdefault((views.job_id(task), task.kind), []).append(task)
             return grouped
 
         def view(task: Task) -> TaskView:
             def peers() -> list[Task]:
                 job = views.job_id(task)
-                return [peer for peer in jobs()[job, task.framework.kind] if job and peer is not task]
+                return [peer for peer in jobs()[job, task.kind] if job and peer is not task]
 
             if task.ended is None or at < task.ended:
                 return views.view(task, at, peers)
@@ -193,12 +203,12 @@ class Monitor:
         self, key: str, start: float, end: float, points: int, what_if: dict[str, str] | None = None
     ) -> Series:
         task = self._tasks.get(key)
-        return series(task, start, end, points, what_if or {}) if task else Series(start, end)
+        return series(task, self._planner, start, end, points, what_if or {}) if task else Series(start, end)
 
     def moments(self, kind: Literal["alert", "phase"], key: str | None) -> list[tuple[float, str]]:
         tasks = [task for task in self._tasks.values() if key in (None, task.key)]
         if kind == "alert":
-            return sorted((alert.t, task.key) for task in tasks for alert in task.alerts.raised.values())
+            return sorted((alert.t, task.key) for task in tasks for alert in task.alerts.values())
         return sorted((max(t, task.first_seen), task.key) for task in tasks for t in task.phases.times)
 
     def sort_events(self, at: float | None = None) -> list[SortEvent]:

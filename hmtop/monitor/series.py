@@ -5,7 +5,7 @@ from math import nan
 from typing import Literal, get_args
 
 from hmtop.monitor.history import History, Row
-from hmtop.monitor.plan import Plan, what_if
+from hmtop.monitor.plan import Plan, Planner
 from hmtop.monitor.snapshot import Column, Mark, Series, Span
 from hmtop.monitor.task import Task
 
@@ -21,18 +21,20 @@ _PREDICTED: tuple[Column, ...] = (
 )
 
 
-def series(task: Task, start: float, end: float, points: int, settings: dict[str, str]) -> Series:
+def series(
+    task: Task, planner: Planner, start: float, end: float, points: int, settings: dict[str, str]
+) -> Series:
     history = task.history
     first, last = max(history.count_until(start) - 1, 0), history.count_until(end)
     rows = _thinned(history, first, last, max(points, 2))
     plans = {id(plan): plan for plan in (task.plans.at(end), *(task.plans.at(row.t) for row in rows))}
-    plans = {key: what_if(plan, task.assumptions, settings) for key, plan in plans.items()}
+    plans = {key: planner.what_if(plan, settings) for key, plan in plans.items()}
     columns: dict[Column, list[float]] = {name: [] for name in get_args(Column)}
     for row in rows:
         for name, value in (_observed(row) | _predicted(plans[id(task.plans.at(row.t))], row)).items():
             columns[name].append(value if value >= 0 else nan)
     marks = [Mark(row.t, _COLLECTIONS[int(row.collection) - 1]) for row in rows if row.collection]
-    marks += task.marks + [Mark(alert.t, "alert", alert.code) for alert in task.alerts.raised.values()]
+    marks += task.marks + [Mark(alert.t, "alert", alert.code) for alert in task.alerts.values()]
     latest = plans[id(task.plans.at(end))]
     heap = latest.prediction.heap if latest.prediction else task.jvm.heap
     return Series(

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from itertools import pairwise
 
-from hmtop.events.jvm import Sample
+from msgspec.structs import asdict
+
 from hmtop.monitor.diagnosis import diagnose
 from hmtop.monitor.evidence import evidence
 from hmtop.monitor.history import Row, reading
 from hmtop.monitor.liveset import FULL_GC
 from hmtop.monitor.snapshot import VERDICTS, Activity, PhaseSummary, TaskSummary, TaskView, Verdict
-from hmtop.monitor.task import Task
+from hmtop.monitor.task import Details, Task
 
 _ATTEMPT = re.compile(r"attempt_(\w+_\d+)_([mr]_\d+_\d+)")
 _RECENT_SECONDS = 10.0
@@ -24,7 +25,7 @@ def job_id(task: Task) -> str | None:
 
 
 def _name(task: Task) -> str:
-    attempt, kind = task.attempt, task.framework.kind
+    attempt, kind = task.attempt, task.kind
     if named := _ATTEMPT.fullmatch(attempt.attempt):
         return named[2]
     unnamed = f"{kind} #{attempt.serial}" if kind and attempt.serial else kind
@@ -35,10 +36,10 @@ def view(task: Task, at: float, peers: Callable[[], list[Task]]) -> TaskView:
     jvm, history = task.jvm, task.history
     rows = history.count_until(at)
     row = history[rows - 1] if rows else Row(at)
-    plan, sample = task.plans.at(at), _sample(task, at)
+    plan, details = task.plans.at(at), task.details_at(at)
     ended = task.ended is not None and at >= task.ended
     silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
-    alerts = tuple(sorted((a for a in task.alerts.raised.values() if a.t <= at), key=lambda alert: alert.t))
+    alerts = tuple(sorted((a for a in task.alerts.values() if a.t <= at), key=lambda alert: alert.t))
     problems = task.problems.at(at)
     judged = (task.worst or row) if ended else row
     verdict: Verdict = VERDICTS[int(judged.verdict)]
@@ -68,7 +69,7 @@ def view(task: Task, at: float, peers: Callable[[], list[Task]]) -> TaskView:
         ending=task.ending if ended else None,
         first_seen=task.first_seen,
         last_seen=task.ended if ended and task.ended else row.t,
-        source=sample.source if sample else "gc-log" if rows else None,
+        source=details.source if details else None,
         collector=jvm.heap.collector,
         new_used=reading(row.new_used),
         old_used=reading(row.old_used),
@@ -91,19 +92,13 @@ def view(task: Task, at: float, peers: Callable[[], list[Task]]) -> TaskView:
     )
 
 
-def _sample(task: Task, at: float) -> Sample | None:
-    last = task.last_sample
-    return last if last and last.t <= at else task.details.at(at)
-
-
 def _gc_share(task: Task, row: Row) -> float | None:
     earlier = task.history[max(task.history.count_until(row.t - _RECENT_SECONDS) - 1, 0)]
     if task.jvm.heap.collector == "shenandoah":
         return None  # its counters time whole concurrent cycles, not pauses
-    if row.t - earlier.t < 0.5 or min(row.young_time, earlier.young_time) < 0:
+    if row.t - earlier.t < 0.5 or min(row.gc_time, earlier.gc_time) < 0:
         return None
-    paused = row.young_time - earlier.young_time + max(row.full_time, 0) - max(earlier.full_time, 0)
-    return min(max(paused / (row.t - earlier.t), 0.0), 1.0)
+    return min(max((row.gc_time - earlier.gc_time) / (row.t - earlier.t), 0.0), 1.0)
 
 
 def summary(task: Task, current: TaskView, at: float) -> TaskSummary:
@@ -177,7 +172,7 @@ def _after_gc(task: Task, first: int, last: int, allocated: float) -> tuple[tupl
 
 def _activity(task: Task, at: float, rows: int) -> Activity:
     history = task.history
-    row, sample = history[rows - 1], _sample(task, at)
+    row, details = history[rows - 1], task.details_at(at) or Details()
     first = max(history.count_until(row.t - _RECENT_SECONDS) - 1, rows - _RECENT_ROWS, 0)
     earlier = history[first]
     seconds = row.t - earlier.t if min(row.used, earlier.used) >= 0 else 0
@@ -186,15 +181,6 @@ def _activity(task: Task, at: float, rows: int) -> Activity:
     return Activity(
         allocation_rate=(row.allocated - earlier.allocated) / seconds if seconds else None,
         promotion_rate=promoted / seconds if seconds and row.new_used >= 0 else None,
-        young_count=reading(row.young_count),
-        young_time=row.young_time if row.young_time >= 0 else None,
-        full_count=reading(row.full_count),
-        full_time=row.full_time if row.full_time >= 0 else None,
-        cause=sample.cause if sample else None,
         committed=reading(row.old_committed + max(row.new_committed, 0)),
-        metaspace=sample.metaspace if sample else None,
-        direct=sample.direct if sample else None,
-        threads=sample.threads if sample else None,
-        vsize=sample.vsize if sample else None,
-        children_rss=sample.children_rss if sample else None,
+        **{name: value for name, value in asdict(details).items() if name != "source"},
     )

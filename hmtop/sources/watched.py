@@ -19,6 +19,7 @@ from hmtop.sources.threads import ThreadNames
 from hmtop.sources.watch import Watch
 
 _STARTING = 8.0
+_NO_LOG = "Its syslog cannot be read, so the phase comes from thread names", "`hmtop doctor` says why"
 _SHELLS = ("bash", "sh", "dash")
 _MAX_REMEMBERED = 4000
 
@@ -87,6 +88,9 @@ class WatchedJvm:
         problems = heap.problems(t, self.jvm.jvm)
         if jmx_on:
             problems = [Problem(t, problem.jvm, problem.topic) for problem in problems]
+        if self.jvm.role == "task" and self._logs:
+            missing = not self._logs.found and uptime > _STARTING
+            problems.append(Problem(t, self.jvm.jvm, "log", *(_NO_LOG if missing else ())))
         events += self._changed([*problems, *([self._attempts.problem] if self._attempts else [])])
         self._remember(events)
         self.settled |= bool(sample or heap.failure[0])

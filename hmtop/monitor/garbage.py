@@ -1,0 +1,62 @@
+"""Garbage that collections have not removed yet, but that the framework's behaviour accounts for."""
+
+from hmtop.monitor.framework import Framework
+from hmtop.text import MIB
+
+BASELINE_DOUBT = 5 * MIB
+_MATCH = 12 * MIB  # how near a jump must be to a buffer's size to be taken for a copy of it
+
+
+class Garbage:
+    def __init__(self, framework: Framework, inherited: bool) -> None:
+        """`inherited`: earlier attempts ran in this JVM, and their objects may still lie in Old."""
+        self._framework = framework
+        self.inherited = self.writing_off = inherited
+        self.in_old = 0
+        self.in_survivors = 0
+        self._in_eden = 0
+        """At most. Merged segments that the next young collection may or may not promote."""
+        self._buffer_settled = False
+
+    def write_off(self, old: int, settled: int, eden: int) -> None:
+        """Until user code starts, all else is merged segments or an earlier attempt's objects."""
+        framework = self._framework
+        if framework.prediction:
+            alive = framework.held + framework.prediction.baseline + BASELINE_DOUBT
+            released = framework.fetched - framework.segments
+            if self.inherited or not framework.has_log:
+                released = settled + eden
+            self.in_old = min(max(old - alive, 0), released)
+            self.in_survivors = min(max(settled - alive, 0), released) - self.in_old
+            self._in_eden = min(released, eden + (framework.logged.largest_segment or 0))
+        self.writing_off = framework.phase in (None, "setup", "shuffle_sort")
+
+    def old_shrank(self, amount: int) -> None:
+        self.in_old = max(self.in_old - amount, 0)
+
+    def old_collected(self) -> None:
+        self.in_old = self.in_survivors = self._in_eden = 0
+
+    def eden_collected(self, excess: int, may_copy: bool) -> int:
+        """Writes off what it can of `excess`, and returns how much more of it could be the framework's.
+
+        Dead objects in Old keep young ones alive, so a merged segment can be promoted after all.
+        """
+        framework = self._framework
+        if self.writing_off:
+            return 0
+        doubtful, self._in_eden = min(self._in_eden, max(excess, 0)), 0
+        segment = framework.logged.largest_segment
+        if segment and doubtful >= segment / 2 and _near_multiple(excess, segment):
+            self.in_old += doubtful
+            return 0
+        if framework.buffer and not self._buffer_settled and excess > -framework.buffer / 2:
+            self._buffer_settled = True
+            # Racing GC threads can each copy the buffer as they promote it, and one copy is then dead.
+            if (may_copy or self.inherited) and abs(excess - framework.buffer) < _MATCH < framework.buffer:
+                self.in_old += framework.buffer
+        return doubtful
+
+
+def _near_multiple(amount: int, unit: int) -> bool:
+    return abs(amount - round(amount / unit) * unit) <= min(0.1 * amount, unit / 4) + MIB

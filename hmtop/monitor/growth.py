@@ -1,0 +1,69 @@
+"""Whether what collections leave behind is growing, and how far that can be believed.
+
+Garbage that is promoted looks just like a leak until Old is collected. So each rise is put down as doubtful
+when a healthy task could have caused it, and only the rest counts.
+"""
+
+from hmtop.monitor.trend import Trend
+from hmtop.text import MIB
+
+_SMALL_EDEN = 48 * MIB  # below this, ordinary short-lived objects live long enough to be promoted
+_ORDINARY = 32 * MIB  # the most that one collection of a healthy task copies, the baseline included
+_BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
+_ENOUGH = 16 * MIB
+_STEPS = 3
+
+
+class Growth:
+    def __init__(self) -> None:
+        self.rising = Trend()
+        self.proven = Trend()
+        """Of the live set's lower bound, which needs no such caution."""
+        self.survival = 0.0
+        """The share of allocation that has lately stayed."""
+        self.gained = 0
+        self.trusted = 0
+        self._excess = 0
+        self._doubtful = 0
+        self._allocated = 0
+        self._rose = False
+        self._old_held_garbage = False
+
+    def restart(self) -> None:
+        self.rising.clear()
+        self.proven.clear()
+        self.survival = 0.0
+        self._doubtful = self._excess
+        self.trusted = 0
+
+    @staticmethod
+    def promotes_garbage(eden: int, room: int, survivors: int, promoted: int) -> bool:
+        overflowed = survivors >= 0.85 * room
+        return (overflowed or eden < _SMALL_EDEN) and survivors + promoted <= _ORDINARY and promoted > 0
+
+    def collected(self, uptime: float, excess: int, allocated: int, doubt: int) -> None:
+        """`excess` is what was left beyond the framework's share. Up to `doubt` of a rise may be garbage."""
+        change = excess - self._excess
+        self._excess = excess
+        if change > 0:
+            self._doubtful += min(change, doubt)
+            self.survival = min(change / allocated, 1.0) if allocated and self._rose else 0.0
+        else:
+            self._doubtful = min(self._doubtful, excess)
+            self.survival = 0.0
+        self._rose = change > MIB // 2
+        trusted = excess - self._doubtful
+        self.gained, self.trusted = trusted - self.trusted, trusted
+        if self.gained < -max(_ENOUGH * 2, trusted):
+            self._old_held_garbage = True
+        self._allocated = self._allocated + allocated if self.rising.steps else 0
+        self.rising.add(uptime, trusted)
+
+    def believed(self, uptime: float) -> Trend | None:
+        """The trend that shows a lasting rise, if one does."""
+        proven, rising = self.proven, self.rising
+        if proven.steps >= 2 and proven.steady_rise >= _ENOUGH / 2 and proven.rate(uptime):
+            return proven
+        if rising.steps < _STEPS or rising.steady_rise < _ENOUGH or self._old_held_garbage:
+            return None
+        return rising if rising.rise >= _BACKGROUND * self._allocated and rising.rate(uptime) else None
