@@ -1,6 +1,7 @@
 """The application, and the one function that runs it."""
 
 import asyncio
+import gc
 import os
 from typing import ClassVar
 
@@ -59,6 +60,7 @@ def run_app(
     """
     require_terminal()
     app = HmtopApp(feed, controls, assumptions, play)
+    gc.freeze()  # or each full collection walks Textual's modules, and holds up a key for 20 ms
     received = asyncio.run(run_until_signal(app))
     if received:
         raise SystemExit(128 + received)

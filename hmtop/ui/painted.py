@@ -1,6 +1,7 @@
 """The base class of widgets that draw their own lines."""
 
 from rich.segment import Segment
+from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -20,6 +21,7 @@ class Painted(Widget):
     _rows: list[Row] = []
     _painted_size = (0, 0)
     _height: int | None = None
+    _base, _dark = Style(), True
 
     def paint(self, width: int, height: int) -> list[Row]:
         """The lines from the top. Missing ones are blank, and long ones are cut."""
@@ -39,13 +41,16 @@ class Painted(Widget):
             self._height = self.styles.height = lines
             self.display = lines > 0
 
-    def render_line(self, y: int) -> Strip:
+    def render_lines(self, crop: Region) -> list[Strip]:
         if self._painted_size != self.size:
             self._paint()
-        dark, base = self.app.current_theme.dark, self.rich_style
-        row = self._rows[y] if y < len(self._rows) else []
-        strip = Strip([Segment(text, base + ink_style(inks, dark)) for text, inks in runs(row) if text])
-        return strip.adjust_cell_length(self._painted_size[0], base)
+        self._base, self._dark = self.rich_style, self.app.current_theme.dark
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        row = runs(self._rows[y]) if y < len(self._rows) else []
+        strip = Strip([Segment(text, ink_style(inks, self._dark, self._base)) for text, inks in row if text])
+        return strip.adjust_cell_length(self._painted_size[0], self._base)
 
     def _paint(self) -> None:
         self._painted_size = width, height = self.size

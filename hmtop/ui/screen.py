@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.timer import Timer
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls, Feed
@@ -19,6 +20,7 @@ from hmtop.ui.bars.notices import Notices
 from hmtop.ui.bars.subject import Subject
 from hmtop.ui.bars.timeline import Timeline
 from hmtop.ui.chart.draw import canvas_width
+from hmtop.ui.frame import Frame
 from hmtop.ui.keys import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from hmtop.ui.requests import toggle_jmx, toggle_recording
 from hmtop.ui.tab import Tab
@@ -28,6 +30,8 @@ from hmtop.ui.transport import Transport
 from hmtop.ui.viewer import Viewer
 
 _TIME_ACTIONS = {binding.action.partition("(")[0] for binding in TIME_KEYS}
+_GRACE = 0.15
+"""Seconds. With none, the charts blink at each move. With many, they pass for the new task's."""
 
 
 class MainScreen(Transport):
@@ -39,6 +43,8 @@ class MainScreen(Transport):
         self.viewer = Viewer(feed, controls, assumptions, self)
         self.failure: Exception | None = None
         self._play = play
+        self._grace: Timer | None = None
+        self._overdue = False
         self._tasks_tab = TasksTab(self.viewer)
         self.tab: Tab = self._tasks_tab
         self._tabs: dict[int, Tab] = {0: self.tab}
@@ -57,7 +63,7 @@ class MainScreen(Transport):
         self.viewer.pump.stop()
 
     def soon(self, callback: Callable[[], object]) -> None:
-        self.call_later(callback)
+        self.call_after_refresh(callback)  # so that a key's own answer is drawn before the frame it asked for
 
     def complain(self, error: HmtopError) -> None:
         self.notify(printable(str(error)), severity="error", timeout=12, markup=False)
@@ -74,14 +80,30 @@ class MainScreen(Transport):
         self._subject.set_height(int(self.tab.PER_TASK))
         self._notices.fit_height(width, height // 8)
         if frame is not None:
-            if frame.summary and frame.summary.view.key != viewer.query.key:
-                frame = replace(frame, summary=None, series=None)
-            self.tab.show(frame)
+            self._show_tab(frame)
             if self._play and frame.status.first is not None and not frame.status.following:
                 self._play = False
                 self.action_play()
         for bar in (self._header, self._notices, self._subject, self._timeline, self._footer):
             bar.repaint()
+
+    def _show_tab(self, frame: Frame) -> None:
+        """While the newly selected task's frame is on its way, the last one stays for an instant."""
+        if frame.query.key == self.viewer.query.key:
+            if self._grace:
+                self._grace.stop()
+            self._grace, self._overdue = None, False
+            self.tab.show(frame)
+        elif self._overdue:
+            self.tab.show(replace(frame, summary=None, series=None))
+        else:
+            self._grace = self._grace or self.set_timer(_GRACE, self._end_grace)
+            if not self.tab.PER_TASK:
+                self.tab.show(frame)
+
+    def _end_grace(self) -> None:
+        self._overdue = True
+        self.redraw()
 
     def on_tab_resized(self) -> None:
         self.viewer.ask(points=2 * canvas_width(self.size.width))

@@ -74,10 +74,7 @@ class Tab(Widget, can_focus=True):
         self.session = session
 
     def show(self, frame: Frame) -> None:
-        """Called with each frame and after a resize, while the tab is showing.
-
-        The frame's summary and series are never those of a task that is no longer selected.
-        """
+        """Called with each frame and after a resize, while the tab is showing."""
         raise NotImplementedError
 
     def on_resize(self) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Generic, TypeVar
 
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from hmtop.ui.page import with_scrollbar
 from hmtop.ui.painted import Painted
-from hmtop.ui.rows import Piece, Row, fit, fit_row, inked
+from hmtop.ui.rows import Piece, Row, fit, inked, row_width
 
 T = TypeVar("T")
 _GUTTER = 2
@@ -157,6 +157,6 @@ class Table(Painted, Generic[T], can_focus=True):
 
 
 def _fill(row: Row, width: int) -> Row:
-    """The gap after the last column is no reason for an ellipsis."""
+    """Cut in the last cell with no ellipsis, for which a terminal that narrow has no room."""
     text, ink = row[-1]
-    return fit_row([*row[:-1], (text.rstrip(), ink)], width)
+    return [*row[:-1], (set_cell_size(text, max(0, width - row_width(row[:-1]))), ink)]

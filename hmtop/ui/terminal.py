@@ -3,10 +3,12 @@
 import asyncio
 import os
 import signal
-
-from textual.app import App
+from typing import TYPE_CHECKING
 
 from hmtop.errors import HmtopError
+
+if TYPE_CHECKING:  # commands check for a terminal before they pay for Textual
+    from textual.app import App
 
 _KEYBOARD, _DISPLAY = 0, 2
 """Textual draws on standard error."""
@@ -19,7 +21,7 @@ def require_terminal() -> None:
         )
 
 
-async def run_until_signal(app: App[None]) -> int | None:
+async def run_until_signal(app: "App[None]") -> int | None:
     """Returns the signal that ended the app, if one did.
 
     An exception from a handler could strike anywhere in Textual and leave the terminal raw.

@@ -9,25 +9,25 @@ from textual.theme import Theme
 # An ink's colour on dark and on light. The chart's lines differ in dash and label as well as in colour.
 _COLOURS = {
     "text": ("#d8dee9", "#1f2430"),
-    "dim": ("#8b95a7", "#5c6575"),
+    "dim": ("#97a1b3", "#565f6e"),
     "faint": ("#4a5365", "#aab1bd"),
     "accent": ("#6cb6ff", "#0a5cc2"),
     "good": ("#6fcf8b", "#17753a"),
-    "warn": ("#f0c05a", "#8f5c00"),
+    "warn": ("#f0c05a", "#875600"),
     "bad": ("#ff7b72", "#c4232d"),
     "used": ("#6cb6ff", "#0a5cc2"),
-    "committed": ("#6e7891", "#7d8696"),
-    "resident": ("#f0c05a", "#a86400"),
+    "committed": ("#78829b", "#6a7383"),
+    "resident": ("#f0c05a", "#a25f00"),
     "peak": ("#c39bf5", "#7b3fc9"),
-    "tolerance": ("#b08d42", "#b98a3c"),
-    "limit": ("#a8625e", "#c4706f"),
+    "tolerance": ("#b08d42", "#8d6e33"),
+    "limit": ("#b56d68", "#ab5554"),
     "live": ("#5fd7c0", "#00786a"),
 }
 _GROUNDS = {
     "page": ("#11151c", "#fcfcfd"),
     "bar": ("#1d232f", "#e9ecf1"),
     "shade": ("#293142", "#d9dee7"),
-    "selected": ("#23395b", "#d3e4fb"),
+    "selected": ("#1e3150", "#dbe9fc"),
 }
 _ATTRIBUTES = {"bold": Style(bold=True), "reverse": Style(reverse=True), "underline": Style(underline=True)}
 
@@ -62,9 +62,8 @@ def preferred(environment: Mapping[str, str]) -> Theme:
 
 
 @lru_cache(maxsize=512)
-def ink_style(inks: str, dark: bool) -> Style:
-    """The style of ink names such as `bad bold selected`. Later names win."""
-    style = Style()
+def ink_style(inks: str, dark: bool, style: Style) -> Style:
+    """`style` with ink names such as `bad bold selected` applied. Later names win."""
     for name in inks.split():
         if name in _COLOURS:
             style += Style(color=_COLOURS[name][not dark])

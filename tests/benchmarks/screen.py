@@ -4,6 +4,7 @@ It runs `hmtop` in a 140x40 pseudo-terminal on real JVMs that are staged as task
 is the least that a Textual app can do: one label, rewritten each second and on each key.
 """
 
+import compileall
 import contextlib
 import fcntl
 import os
@@ -21,12 +22,15 @@ from pathlib import Path
 
 import psutil
 
+import hmtop
 from hmtop.text import table
 from tests.jvms import Jvms
 from tests.sources.staged import job_xml, start_task
 
 COLUMNS, LINES = 140, 40
 DOWN, UP = b"\x1b[B", b"\x1b[A"
+STEADY_LIST = b"/benchmark\rss\x1b[H"
+"""Our tasks alone, by name, from the top: so that no row moves while keys are timed."""
 STARTS, PRESSES = 3, 40
 PEER = """
 from textual.app import App
@@ -36,7 +40,7 @@ class Peer(App):
     def compose(self): yield Label("committed")
     def on_mount(self): self.set_interval(1, self.draw)
     def on_key(self, event):
-        self.place += 1 if event.key == "down" else -1
+        self.place = 2 if event.key == "down" else 1
         self.draw()
     def draw(self):
         self.ticks += 1
@@ -102,6 +106,8 @@ def measure(arguments, seconds):
 
 def press_keys(program):
     """Moves the selection, at moments that fall all over the sampling cycle."""
+    program.answer(STEADY_LIST, rb" 1/\d")
+    program.read(1)
     answers = []
     for press in range(PRESSES):
         key, place = (UP, 1) if press % 2 else (DOWN, 2)
@@ -117,6 +123,7 @@ def churn(puppets, stop):
 
 
 def main(count=50, seconds=30):
+    compileall.compile_dir(Path(hmtop.__file__).parent, quiet=1)  # as installing does
     with tempfile.TemporaryDirectory() as folder, Jvms() as jvms:
         Path(folder, "job.xml").write_text(job_xml({"mapreduce.job.name": "benchmark"}))
         Path(folder, "syslog").touch()

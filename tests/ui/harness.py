@@ -70,13 +70,13 @@ class Shown:
             await self.until(lambda: self.viewer.settled or self.viewer.playhead.playing or self.app._exit)
         await self.pilot.pause(0)
 
-    async def until(self, condition):
+    async def until(self, condition, timeout=DEADLINE):
         """`condition` is a function, or text that must come to show."""
-        deadline = time.monotonic() + DEADLINE
+        deadline = time.monotonic() + timeout
         while not (condition in self.words if isinstance(condition, str) else condition()):
             assert self.app.main.failure is None, repr(self.app.main.failure)
             assert time.monotonic() < deadline, f"timed out on this screen:\n{self.text}"
-            await asyncio.sleep(0.005)
+            await asyncio.sleep(timeout / 10_000)
 
     async def finish_actions(self):
         """Waits for what `Session.perform` runs."""

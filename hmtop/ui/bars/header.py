@@ -7,6 +7,7 @@ from hmtop.ui.rows import Row, fit, inked, row_width, spread
 from hmtop.ui.tabs import TABS
 
 _SHORTEST_LABEL = 6
+_NARROW = 40
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
@@ -17,6 +18,8 @@ class Header(Bar):
     def paint(self, width: int, height: int) -> list[Row]:
         frame = self.viewer.frame
         facts = [*self._counts(frame), *self._state(frame)] if frame else []
+        if width < _NARROW:
+            facts = facts[1:]  # the number of tasks matters least
         label = printable(frame.status.label) if frame else ""
         wanted = len(" hmtop  ") + min(len(label), _SHORTEST_LABEL) + row_width(facts) + 1
         tabs = self._tabs(width, width - wanted)

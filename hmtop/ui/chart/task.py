@@ -20,9 +20,14 @@ _DASHES: dict[str, Dash] = {"resident": "dashed", "peak": "dotted", "tolerance":
 
 
 class TaskChart(Chart):
+    _drawn: tuple[Series | None, View, bool] = (None, "heap", False)
+
     def show_task(self, frame: Frame, view: View = "heap", process: bool = False) -> None:
         """With `process`, the whole heap has the process's RSS under it."""
         series, summary = frame.series, frame.summary
+        if self._drawn[0] is series and self._drawn[1:] == (view, process):
+            return
+        self._drawn = series, view, process
         if series is None or summary is None:
             self.show()
             return
