@@ -10,8 +10,9 @@ from hmtop.text import KIB
 MAX_LINE = 1000
 """Characters in a row. The widest table has about 250."""
 
+_LONGEST_UPTIME = 5e8
 _SEPARATORS = re.compile(r"[\s;]+")
-_CELL = re.compile(r"-|\d{1,13}(?:[.,]\d{1,9})?", re.ASCII)
+_CELL = re.compile(r"-|\d{1,12}(?:[.,]\d{1,9})?", re.ASCII)
 
 Row = dict[str, float | None]
 
@@ -36,14 +37,19 @@ class JstatParser:
             self.columns = cells
         elif cells and len(cells) == len(self.columns) and all(map(_CELL.fullmatch, cells)):
             row = {name: _number(cell) for name, cell in zip(self.columns, cells, strict=True)}
-            if "OGCMX" in row:
-                self.geometry = _geometry(row)
-            elif "OU" in row and "EU" in row:
-                if row.get("S0C") == 0 and row.get("EC"):  # G1 never uses its first survivor
-                    self.geometry = replace(self.geometry, collector="g1")
-                self.timestamp = row.get("TIMESTAMP")
-                return self._sample(row, t, (self.timestamp or 0.0) if uptime is None else uptime)
+            return self._read(row, t, uptime)
         return None
+
+    def _read(self, row: Row, t: float, uptime: float | None) -> Sample | None:
+        if not row.keys() >= {"S0C", "OC", "FGC"} or (row.get("TIMESTAMP") or 0) > _LONGEST_UPTIME:
+            return None
+        if (collector := _collector(row)) != self.geometry.collector:
+            self.geometry = replace(self.geometry, collector=collector)
+        if "OU" not in row:
+            self.geometry = _with_maxima(self.geometry, row)
+            return None
+        self.timestamp = row.get("TIMESTAMP")
+        return self._sample(row, t, (self.timestamp or 0.0) if uptime is None else uptime)
 
     def _sample(self, row: Row, t: float, uptime: float) -> Sample:
         return Sample(
@@ -90,12 +96,18 @@ def _bytes(row: Row, *names: str) -> int | None:
     return round(sum(known) * KIB) if known else None
 
 
-def _geometry(row: Row) -> Geometry:
+def _with_maxima(known: Geometry, row: Row) -> Geometry:
     new, old = _bytes(row, "NGCMX") or None, _bytes(row, "OGCMX") or None
     if old is None:
-        return Geometry()
-    # Without a fixed boundary, each generation may take the whole heap.
-    if new is None or (new == old and not row.get("S0C")):
-        collector: Collector | None = "g1" if new and row.get("S0C") == 0 else None
-        return Geometry(collector, xmx=old, new_max=new, old_max=old)
-    return Geometry(xmx=new + old, new_max=new, old_max=old)
+        return known
+    overlapping = new is None or known.collector in ("g1", "zgc")  # each may take the whole heap
+    return replace(known, xmx=old if overlapping else old + (new or 0), new_max=new, old_max=old)
+
+
+def _collector(row: Row) -> Collector | None:
+    """By the counters that each lacks. Serial and Parallel look alike, and so does CMS before JDK 11."""
+    if row.get("S0C") is None:
+        return "zgc" if row.get("FGC") is None else "shenandoah"
+    if row["S0C"] == 0:
+        return "g1"
+    return None if row.get("CGC") is None else "cms"

@@ -4,7 +4,7 @@ import re
 
 from msgspec import Struct
 
-from hmtop.formats.tasklog.messages import ATTEMPT, CLASS
+from hmtop.formats.javacommand import parse_command
 from hmtop.formats.yarnlogs import CONTAINER
 from hmtop.model.flags import heap_flags
 
@@ -23,9 +23,7 @@ class Launcher(Struct):
             self.host = match[1]
         elif match := re.match(rf'export CONTAINER_ID="({CONTAINER})"', line, re.ASCII):
             self.container = match[1]
-        elif line.startswith("exec /bin/bash -c "):
-            words = [word.strip("\"'") for word in line.split()]
-            self.flags = heap_flags(words)
-            self.attempt = next((word for word in words if re.fullmatch(ATTEMPT, word, re.ASCII)), "")
-            classes = (word for word in words if word.startswith("org.apache.") and re.fullmatch(CLASS, word))
-            self.main_class = next(classes, "")
+        elif re.match(r'exec /bin/bash -c "\S*/java ', line):
+            command = parse_command([word.strip("\"'") for word in line.split()[4:]])
+            self.flags = heap_flags(command.options)
+            self.main_class, self.attempt = command.main_class, command.attempt

@@ -7,7 +7,7 @@ from typing import NamedTuple
 CONTAINER = r"container_(?:e\d{1,10}_)?\d{1,20}_\d{1,10}_\d{1,10}_\d{1,15}"
 
 _HEADING = re.compile(rf"Container: ({CONTAINER}) on ([\w.-]{{1,255}}?)(?:[_:]\d+){{0,2}}", re.ASCII)
-_FIELDS = ("LogLength", "Log Upload Time", "LogLastModifiedTime", "LogAggregationType")
+_FIELDS = ("LogLength", "LogAggregationType")
 
 
 class Section(NamedTuple):
@@ -15,7 +15,7 @@ class Section(NamedTuple):
     host: str
     name: str
     modified: float | None = None
-    """When the file was last written. Hadoop 2 gives only the later time of its upload."""
+    """When it was uploaded, or for a running container when it was last written."""
 
 
 class YarnLogSplitter:
@@ -34,7 +34,7 @@ class YarnLogSplitter:
             self.section, self._in_heading = Section(*self._container, line[8:].strip()[:255]), True
         elif not self._in_heading:
             return True
-        elif line.startswith("LogLastModifiedTime:") and self.section:
+        elif line.startswith(("LogLastModifiedTime:", "Log Upload Time:")) and self.section:
             self.section = self.section._replace(modified=_time(line.partition(":")[2].strip()))
         elif line.startswith(("LogContents:", "Log Contents:")):
             self._in_heading = False

@@ -4,10 +4,12 @@ import re
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"  # the decimal mark follows the JVM's locale
+# The decimal mark follows the JVM's locale.
+SECONDS = r"\d{1,8}[.,]\d{1,9}"
+NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"
 SIZE = rf"{NUMBER} ?[BKMGT]"
-DATE = r"[12]\d{3}-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
-MAX_SIZE = 1 << 56
+DATE = r"2[01]\d\d-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
+MAX_SIZE = 1 << 52
 """No heap is as large, and a sum of a few such sizes still fits a trace's integers."""
 
 Kind = Literal["young", "mixed", "full", "remark", "cycle"]

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from hmtop.formats.gclog.entry import (
     DATE,
-    NUMBER,
+    SECONDS,
     SIZE,
     Change,
     Entry,
@@ -22,7 +22,7 @@ MAX_ENTRY = 64 * 1024
 """Characters in one collection, with the tenuring tables and class names printed in the midst of it."""
 
 _OPENING = r"\[(?:Full GC|GC)(?=[ \d(\[-]|$)(?! concurrent| Worker| ref-proc)"
-_STAMPS = rf"(?:({DATE}): )?(?:(?<![\d.,])({NUMBER}): )?(?:#\d+: )?$"
+_STAMPS = rf"(?:({DATE}): )?(?:(?<![\d.,])({SECONDS}): )?(?:#\d+: )?$"
 _YOUNG = ("PSYoungGen", "DefNew", "ParNew", "ASParNew")
 _OLD = r"PSOldGen|ParOldGen|Tenured|(?:AS)?CMS(?!-| Perm)"
 
@@ -85,7 +85,7 @@ def _groups(text: str) -> list[str] | None:
 
 def _entry(stamps: str, groups: list[str]) -> Entry | None:
     head = groups[0]
-    pauses = re.findall(r" (\d{1,6}[.,]\d{1,9}) secs", head, re.ASCII)
+    pauses = re.findall(rf" ({SECONDS}) secs", head, re.ASCII)
     young = next((change_in(group) for group in groups if group.startswith(_YOUNG)), None)
     old = next((change_in(group) for group in groups if re.match(_OLD, group)), None)
     heap = change_in(head)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from hmtop.formats.gclog.entry import (
     DATE,
-    NUMBER,
+    SECONDS,
     SIZE,
     Change,
     Entry,
@@ -90,7 +90,7 @@ class UnifiedReader:
             heap = combine(young, old)  # in KiB, where the summary drops all below a MiB
         else:  # regions are counted whole, however little they hold
             old = Change(*(a and b and min(a, b) for a, b in zip(old, heap, strict=True)))
-        took = re.search(rf" ({NUMBER})ms$", message, re.ASCII) if message.startswith("Pause") else None
+        took = re.search(rf" ({SECONDS})ms$", message, re.ASCII) if message.startswith("Pause") else None
         pause = number(took[1]) / 1000 if took else 0.0
         return Entry(kind, *times(decorations), pause, cause_in(message), heap, old, live)
 
@@ -100,11 +100,11 @@ def times(decorations: str) -> tuple[float | None, datetime | None]:
     uptime = moment = None
     if match := re.search(DATE, decorations, re.ASCII):
         moment = date(match[0])
-    for millis in map(int, re.findall(r"\[(\d{1,13})ms *\]", decorations, re.ASCII)):
+    for millis in map(int, re.findall(r"\[(\d{1,11}|1\d{12})ms *\]", decorations, re.ASCII)):
         if millis < _EPOCH_MILLIS:
             uptime = millis / 1000
         else:
             moment = datetime.fromtimestamp(millis / 1000, UTC)
-    if match := re.search(rf"\[({NUMBER})s *\]", decorations, re.ASCII):
+    if match := re.search(rf"\[({SECONDS})s *\]", decorations, re.ASCII):
         uptime = number(match[1])
     return uptime, moment

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 
 ENTRY = re.compile(
-    r"(?P<stamp>2\d{3}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[,.]\d{3})?|\d\d/\d\d/\d\d \d\d:\d\d:\d\d)"
+    r"(?P<stamp>2[01]\d\d-\d\d-\d\d[ T]\d\d:\d\d:\d\d(?:[,.]\d{3})?|\d\d/\d\d/\d\d \d\d:\d\d:\d\d)"
     r" +\[?(?P<level>[A-Z]{4,5})\]? +(?:\[.{0,400}?\] )?\|?(?P<logger>[\w.$]{1,200})\|?: *",
     re.ASCII,
 )

@@ -3,6 +3,10 @@
 import re
 
 NAME = "java.lang.OutOfMemoryError"
+HALTING = "Halting due to Out Of Memory Error..."
+"""YARN's last words on stderr, which may be all that a full heap lets it print."""
+QUOTING = "Last 4096 bytes of "
+"""In a master's or client's log, what follows is another container's stderr."""
 
 RELAYS = frozenset(
     {
@@ -28,13 +32,15 @@ _FRAME = r"at (?:[\w.@$-]{0,100}/){0,2}([\w.$<>]{1,300}\([\w.$: -]{0,100}\))"
 
 def announced(line: str) -> bool:
     """Whether the JVM itself printed the error, for a thread that died of it or on its way out."""
-    return bool(re.match(_FROM_THE_JVM, line.partition(NAME)[0]))
+    return line == HALTING or (NAME in line and bool(re.match(_FROM_THE_JVM, line.partition(NAME)[0])))
 
 
 def in_trace(line: str) -> bool:
     """Whether the error heads a stack trace or one of its causes."""
-    before, _, after = line.partition(NAME)
-    return after[:1] in ("", ":") and "RemoteException" not in before and bool(re.match(_IN_A_TRACE, before))
+    before, found, after = line.partition(NAME)
+    if not found or after[:1] not in ("", ":") or "RemoteException" in before:
+        return False
+    return bool(re.match(_IN_A_TRACE, before))
 
 
 def in_message(level: str, message: str) -> bool:

@@ -131,7 +131,7 @@ def read(logger: str, message: str) -> tuple[FactCode, dict[str, int], str] | No
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>\\d{1,18})", pattern), re.ASCII)
+    return re.compile(re.sub(r"(?<!\?P)<(\w+)>", r"(?P<\1>\\d{1,15})(?!\\d)", pattern), re.ASCII)
 
 
 def _split_size(message: str) -> dict[str, int]:

@@ -46,6 +46,7 @@ class TaskLogParser:
         self._jvm = jvm
         self._utc_offset = utc_offset
         self._now: float | None = None
+        self._quoting = False
         self._error: LogFact | None = None
         self._last_error: tuple[str, tuple[str, ...]] | None = None
         self._counters: dict[str, int] | None = None
@@ -63,7 +64,7 @@ class TaskLogParser:
         found = self.flush()
         self.stamp = entry["stamp"]
         logger, message = entry["logger"].rpartition(".")[2], line[entry.end() :]
-        self.logger = logger
+        self.logger, self._quoting = logger, False
         self._identify(logger, message)
         if logger in messages.RULES:
             found += self._read(logger, message)
@@ -118,13 +119,14 @@ class TaskLogParser:
 
     def _continue(self, line: str) -> list[LogFact | Counters]:
         """A line without a log4j head: the rest of an entry, or plain output."""
-        if errors.NAME in line and (errors.announced(line) or (errors.in_trace(line) and not self._relaying)):
+        self._quoting = self._quoting or line.startswith(errors.QUOTING)
+        if not self._quoting and (errors.announced(line) or (not self._relaying and errors.in_trace(line))):
             found = self.flush()
             self._open_error(line)
             return found
         if self._counters is not None:
             label, _, value = line.partition("=")
-            if value.isascii() and value.isdigit() and len(value) < 19 and (name := counter_name(label)):
+            if value.isascii() and value.isdigit() and len(value) < 17 and (name := counter_name(label)):
                 self._counters.setdefault(name, int(value))
         elif self._error:
             frame = errors.frame_of(line)

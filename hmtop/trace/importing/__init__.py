@@ -1,6 +1,6 @@
 """Files that other programs saved, turned into the events that watching the same JVMs would have given.
 
-`scan` reads each file by its content, `collect` groups the files by JVM, `clock` puts their times on one
+`scan` reads each file by its content, `grouping` sorts the files by JVM, `clock` puts their times on one
 axis, and `build` makes the events.
 """
 
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hmtop.events import Event
 from hmtop.trace.importing.build import events_of
-from hmtop.trace.importing.collect import collect
+from hmtop.trace.importing.grouping import collect
 from hmtop.trace.importing.hints import Hints, Named, parse_zone
 
 __all__ = ["Hints", "Named", "import_files", "import_path", "parse_zone"]

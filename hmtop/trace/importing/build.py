@@ -1,7 +1,6 @@
 """Groups of files to events."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from datetime import tzinfo
 
@@ -11,7 +10,7 @@ from hmtop.events import Event
 from hmtop.events.jvm import Counters, Exit, LogFact
 from hmtop.formats.masterlog import MasterLog
 from hmtop.trace.importing import clock
-from hmtop.trace.importing.collect import Group
+from hmtop.trace.importing.grouping import Group
 from hmtop.trace.importing.hints import Hints
 from hmtop.trace.importing.identity import describe
 from hmtop.trace.importing.readings import collections_of, samples_of
@@ -21,13 +20,10 @@ from hmtop.trace.importing.scan import EARLIEST_DATE, Scan
 def events_of(groups: Sequence[Group], hints: Hints) -> list[Event]:
     master = _all_masters(groups)
     groups = [*groups, *_killed_without_logs(groups, master)]
-    inferred = [clock.infer_zone(group) for group in groups]
-    # A cluster's nodes share a zone, so one container that gives it away speaks for the rest.
-    usual = next((zone for zone, _ in Counter(filter(None, inferred)).most_common(1)), None)
     events: list[Event] = []
-    for group, zone in zip(groups, inferred, strict=True):
+    for group, zone in zip(groups, clock.infer_zones(groups), strict=True):
         if len(groups) == 1 or not _idle_master(group):
-            events += _jvm_events(group, hints.zone or zone or usual, master, hints)
+            events += _jvm_events(group, hints.zone or zone, master, hints)
     return sorted(events, key=lambda event: event.t)
 
 

@@ -2,19 +2,20 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import LogFact
-from hmtop.trace.importing.collect import Group
+from hmtop.trace.importing.grouping import Group
 from hmtop.trace.importing.hints import Hints
 from hmtop.trace.importing.scan import EARLIEST_DATE
 
 LAUNCH = 0.8
 """Seconds from a task JVM's start to its first log line, where nothing better is known."""
 _SLOW_LAUNCH = 10
-_SLOWEST_LAUNCH = 120
+_SLOWEST_LAUNCH = _SLOWEST_UPLOAD = 120
 _QUARTER_HOUR = 900  # every zone is a whole number of them from UTC
 _FURTHEST_ZONE = 14 * 3600
 
@@ -29,21 +30,32 @@ def log_span(group: Group) -> tuple[float, float] | None:
     return (min(span[0] for span in spans), max(span[1] for span in spans)) if spans else None
 
 
-def infer_zone(group: Group) -> tzinfo | None:
-    """By comparing the task log with some moment that is also known in UTC."""
-    return next(_zones(group), None) if log_span(group) else None
+def infer_zones(groups: Sequence[Group]) -> list[tzinfo | None]:
+    """For each, by comparing its task log with some moment that is also known in UTC."""
+    own = [next(_zones(group), None) for group in groups]
+    # A cluster's nodes share a zone, so one container that gives it away speaks for the rest.
+    usual = next((zone for zone, _ in Counter(filter(None, own)).most_common(1)), None)
+    usual = usual or _zone_from_last_write(groups)
+    return [zone or usual for zone in own]
 
 
 def _zones(group: Group) -> Iterator[tzinfo]:
-    span, start = log_span(group), _stated_start(group)
-    if span and start is not None:
-        yield from _zone_between(span[0], start, _SLOWEST_LAUNCH)
+    yield from (scan.gc.zone for scan in group.scans if scan.gc.zone and scan.gc.zone != UTC)
+    if span := log_span(group):
+        for moment in (_stated_start(group), *(scan.jstat_began for scan in group.scans)):
+            if moment is not None:
+                yield from _zone_between(span[0], moment, _SLOWEST_LAUNCH)
+    # Only now UTC, which a GC log can be told to use whatever the JVM's zone.
     yield from (scan.gc.zone for scan in group.scans if scan.gc.zone)
-    for scan in group.scans:
-        if span and scan.jstat_began:
-            yield from _zone_between(span[0], scan.jstat_began, _SLOWEST_LAUNCH)
-        if scan.modified and scan.span:  # a copy has lost this time, and then rarely fits
-            yield from _zone_between(scan.span[1], scan.modified, 3)
+
+
+def _zone_from_last_write(groups: Sequence[Group]) -> tzinfo | None:
+    """A copy has lost its time, and then rarely fits. YARN uploads logs a little after the last line."""
+    dated = [(scan.span[1], scan) for group in groups for scan in group.scans if scan.span]
+    wall, scan = max(dated, key=lambda pair: pair[0], default=(0, None))
+    if not scan or not scan.modified:
+        return None
+    return next(_zone_between(wall, scan.modified, _SLOWEST_UPLOAD if scan.uploaded else 3), None)
 
 
 def _zone_between(wall: float, utc: float, slack: float) -> Iterator[tzinfo]:
@@ -78,16 +90,20 @@ def jvm_start(group: Group, zone: tzinfo | None, hints: Hints) -> float:
 
 
 def _start_from_log(group: Group, zone: tzinfo | None, first: float, last: float) -> float:
-    """From a moment that both the task log and the GC log record: the exit, or an OutOfMemoryError."""
-    ties = [last - scan.gc.exit_uptime for scan in group.scans if scan.gc.exit_uptime is not None]
+    # Copying a file, a heap dump or a slow shutdown breaks a tie, and it then gives an unlikely launch.
+    plausible = (start for start in _ties(group, zone, last) if 0 < first - start < _SLOW_LAUNCH)
+    return min([next(plausible, first - LAUNCH), *_first_dates(group)])
+
+
+def _ties(group: Group, zone: tzinfo | None, last: float) -> Iterator[float]:
+    """Starts implied by YARN's copy of the launch script, or by a moment that both logs record."""
+    yield from (scan.modified for scan in group.scans if scan.launcher.main_class and scan.modified)
+    yield from (last - scan.gc.exit_uptime for scan in group.scans if scan.gc.exit_uptime is not None)
     facts = (fact for scan in group.scans for fact in scan.facts if isinstance(fact, LogFact))
     errors = [fact.t for fact in facts if fact.code == "out_of_memory" and math.isfinite(fact.t)]
     dated = [t for t in errors if t >= EARLIEST_DATE]
     if dated and min(errors) < EARLIEST_DATE:
-        ties.append(to_utc(min(dated), zone) - min(errors))
-    # A heap dump or a slow shutdown comes between the two records, and then the tie is no use.
-    plausible = (start for start in ties if 0 < first - start < _SLOW_LAUNCH)
-    return min([next(plausible, first - LAUNCH), *_first_dates(group)])
+        yield to_utc(min(dated), zone) - min(errors)
 
 
 def _start_without_log(group: Group) -> float:

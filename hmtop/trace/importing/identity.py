@@ -6,16 +6,19 @@ from collections.abc import Iterable
 from msgspec.structs import astuple, replace
 
 from hmtop.events.base import jvm_key
-from hmtop.events.jvm import Attempt, Geometry, Jvm, Kind, Role
+from hmtop.events.jvm import Attempt, Geometry, Jvm, Kind
+from hmtop.formats.javacommand import kind_of
 from hmtop.formats.masterlog import MasterLog
 from hmtop.formats.tasklog.messages import ATTEMPT
 from hmtop.formats.yarnlogs import CONTAINER
 from hmtop.model import keys
 from hmtop.model.flags import geometry_of
-from hmtop.trace.importing.collect import Group
+from hmtop.trace.importing.grouping import Group
 from hmtop.trace.importing.hints import Hints
 
 NO_HOST = "imported"
+_ALIGNMENT = 1.1
+"""The JVM rounds -Xmx up, by less than this factor."""
 
 
 def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> tuple[Jvm, Attempt]:
@@ -32,7 +35,7 @@ def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> t
         host or NO_HOST,
         None,
         started,
-        role=role or _role(kind),
+        role=role or ("task" if kind else "other"),
         main_class=_first(scan.launcher.main_class for scan in scans),
         java=_first(scan.java() for scan in scans),
         hadoop=str(hints.hadoop or _hadoop(group) or ""),
@@ -40,7 +43,9 @@ def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> t
         flags=flags,
         container_id=container,
     )
-    return jvm, Attempt(started, jvm.jvm, name, kind, conf.job_name if conf else "", settings)
+    # Nothing else would tell the JVMs of several bare GC logs apart.
+    job_name = conf.job_name if conf else "" if name or role or container else group.label
+    return jvm, Attempt(started, jvm.jvm, name, kind, job_name, settings)
 
 
 def _first(texts: Iterable[str]) -> str:
@@ -59,14 +64,6 @@ def _attempt(group: Group, assigned: str, hints: Hints) -> tuple[str, Kind | Non
     fitting = configured if logged in (None, kind_of(configured)) else ""
     name = _first([*names, assigned, _if(ATTEMPT, group.label), fitting])
     return name, hints.kind or logged or kind_of(name)
-
-
-def kind_of(attempt: str) -> Kind | None:
-    return None if not attempt else "map" if "_m_" in attempt else "reduce"
-
-
-def _role(kind: Kind | None) -> Role:
-    return "task" if kind else "other"
 
 
 def _hadoop(group: Group) -> int | None:
@@ -88,7 +85,10 @@ def _heap(group: Group, flags: tuple[str, ...]) -> Geometry:
     heap = _merged(witnesses)
     if not heap.xmx and heap.new_max and heap.old_max:
         heap = replace(heap, xmx=heap.new_max + heap.old_max)
-    return _merged([heap, geometry_of(flags)])
+    heap = _merged([heap, geometry_of(flags)])
+    committed = max((c.committed or 0 for scan in group.scans for c in scan.collections), default=0)
+    disproved = heap.xmx and committed > heap.xmx * _ALIGNMENT  # such as by another job's configuration
+    return Geometry(heap.collector, region=heap.region) if disproved else heap
 
 
 def _merged(witnesses: list[Geometry]) -> Geometry:

@@ -3,18 +3,18 @@
 import gzip
 import io
 import zlib
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from pathlib import Path
 
 from hmtop.errors import HmtopError
 from hmtop.formats.tasklog.parser import MAX_LINE
-from hmtop.text import GIB, size
+from hmtop.text import GIB, MIB, size
 
 MAX_BYTES = 4 * GIB
 """Of one file, unpacked."""
 MAX_EXPANSION = 200
-"""How many times its size a gzipped file may unpack to. Logs reach about 30."""
-_ALWAYS_ALLOWED = 1 << 24
+"""How many times its size a gzipped file may unpack to."""
+_ALWAYS_ALLOWED = 16 * MIB
 
 
 class NotTextError(HmtopError):
@@ -23,35 +23,32 @@ class NotTextError(HmtopError):
 
 def lines_of(path: Path) -> Generator[str]:
     """The rest of a line past `MAX_LINE` is dropped."""
+    packed = path.suffix.lower() == ".gz"
     try:
-        stored = path.stat().st_size
-        packed = path.suffix.lower() == ".gz"
-        limit = min(MAX_BYTES, max(stored * MAX_EXPANSION, _ALWAYS_ALLOWED)) if packed else MAX_BYTES
+        if (_unpacked_size(path) if packed else path.stat().st_size) > MAX_BYTES:
+            raise HmtopError(
+                path, f"holds more than the limit of {size(MAX_BYTES)}", "Keep the part you need"
+            )
         with gzip.open(path) if packed else path.open("rb") as file:
             if b"\0" in file.peek(256)[:256]:
-                raise NotTextError(
-                    path, "not text in UTF-8", "Give a log as it was written, or save it as UTF-8"
-                )
-            if stored > limit:
-                raise _too_large(path, limit)
-            yield from _bounded(io.TextIOWrapper(file, "utf-8-sig", "replace"), path, limit)
+                raise NotTextError(path, "not text in UTF-8", "Give the log as written, or save it as UTF-8")
+            text, at_start = io.TextIOWrapper(file, "utf-8-sig", "replace"), True
+            while piece := text.readline(MAX_LINE):
+                if at_start:
+                    yield piece
+                at_start = piece.endswith("\n")
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"
         raise HmtopError(path, cause, "Check the file, its path and its permissions") from error
 
 
-def _bounded(file: io.TextIOBase, path: Path, limit: int) -> Iterator[str]:
-    total, at_start = 0, True
-    while piece := file.readline(MAX_LINE):
-        total += len(piece)
-        if total > limit:
-            raise _too_large(path, limit)
-        if at_start:
-            yield piece
-        at_start = piece.endswith("\n")
-
-
-def _too_large(path: Path, limit: int) -> HmtopError:
-    return HmtopError(
-        path, f"holds more than the limit of {size(limit)}", "Unpack it and keep the part you need"
-    )
+def _unpacked_size(path: Path) -> int:
+    """Unpacking is far quicker than parsing, so a bomb is found in a pass of its own."""
+    total = 0
+    with path.open("rb") as packed, gzip.open(packed) as file:
+        while total <= MAX_BYTES and (chunk := file.read(MIB)):
+            total += len(chunk)
+            if total > max(packed.tell() * MAX_EXPANSION, _ALWAYS_ALLOWED):
+                cause = f"unpacks to more than the limit of {MAX_EXPANSION} times its size"
+                raise HmtopError(path, cause, "If it really is a log, unpack it first")
+    return total

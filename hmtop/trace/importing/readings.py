@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Collection, Sample
-from hmtop.trace.importing.collect import Group
+from hmtop.trace.importing.grouping import Group
 from hmtop.trace.importing.hints import Hints
 from hmtop.trace.importing.scan import Scan
 

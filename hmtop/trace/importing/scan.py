@@ -19,7 +19,7 @@ from hmtop.trace.importing.hints import Content
 from hmtop.trace.importing.lines import lines_of
 
 MAX_EVENTS = 2_000_000
-"""From one file: three weeks of jstat at a row a second."""
+"""From one log: three weeks of jstat at a row a second."""
 EARLIEST_DATE = 9e8
 """Times below this are uptimes."""
 _STEP_BACK = 5.0
@@ -32,6 +32,8 @@ class Scan:
     def __init__(self, name: str, modified: float | None, container: str = "", host: str = "") -> None:
         self.name = name
         self.modified = modified
+        self.uploaded = bool(container)
+        """Whether it is part of the output of `yarn logs`."""
         self.launcher = Launcher(host, container)
         self.log = TaskLogParser("", utc_offset=0)
         self.gc = GcLogParser("", started=0)
@@ -136,7 +138,7 @@ def scan_file(path: Path) -> list[Scan]:
             scan = scans.setdefault((section.container, section.name), new)
             scan.modified = section.modified
         scan.feed(line, number)
-        if not number % 100_000 and sum(part.size() for part in scans.values()) > MAX_EVENTS:
+        if scan.size() > MAX_EVENTS:
             raise HmtopError(path, f"more than {MAX_EVENTS:,} readings", "Cut it down to the part you need")
     scans["", ""].modified = path.stat().st_mtime
     for scan in scans.values():

@@ -109,7 +109,7 @@ class _Walk:
 
 
 def _is_conf(path: Path) -> bool:
-    if not path.is_file():  # a pipe can be read only once
+    if not path.is_file() or path.suffix.lower() == ".gz":  # a pipe can be read only once
         return False
     with closing(lines_of(path)) as lines:
         head = "".join(islice(lines, 100)).lstrip()
