@@ -11,7 +11,7 @@ class Garbage:
     def __init__(self, framework: Framework, inherited: bool) -> None:
         """`inherited`: earlier attempts ran in this JVM, and their objects may still lie in Old."""
         self._framework = framework
-        self.inherited = self.writing_off = inherited
+        self.inherited = self.writing_off = self._may_hold_old_buffer = inherited
         self.in_old = 0
         self.in_survivors = 0
         self._in_eden = 0
@@ -36,6 +36,7 @@ class Garbage:
 
     def old_collected(self) -> None:
         self.in_old = self.in_survivors = self._in_eden = 0
+        self._may_hold_old_buffer = False
 
     def eden_collected(self, excess: int, may_copy: bool) -> int:
         """Writes off what it can of `excess`, and returns how much more of it could be the framework's.
@@ -50,11 +51,16 @@ class Garbage:
         if segment and doubtful >= segment / 2 and _near_multiple(excess, segment):
             self.in_old += doubtful
             return 0
-        if framework.buffer and not self._buffer_settled and excess > -framework.buffer / 2:
+        buffer = framework.buffer
+        if self._may_hold_old_buffer and excess > buffer - _MATCH > 0:
+            # An earlier attempt's buffer passed for this one's until this one's was promoted as well.
+            self.in_old += buffer
+            self._may_hold_old_buffer = False
+        elif buffer and not self._buffer_settled and excess > -buffer / 2:
             self._buffer_settled = True
             # Racing GC threads can each copy the buffer as they promote it, and one copy is then dead.
-            if (may_copy or self.inherited) and abs(excess - framework.buffer) < _MATCH < framework.buffer:
-                self.in_old += framework.buffer
+            if may_copy and abs(excess - buffer) < _MATCH < buffer:
+                self.in_old += buffer
         return doubtful
 
 
