@@ -70,7 +70,8 @@ class Terminal:
 
 
 @contextlib.contextmanager
-def on_terminal(*args, stdin=None, size=(140, 40)):
+def on_terminal(*args, stdin=None, size=(140, 40), own_session=True):
+    """Ctrl-C and /dev/tty need a session. Benchmarks do without, to keep their share of the CPU."""
     device, line = pty.openpty()
     fcntl.ioctl(line, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
     environment = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
@@ -81,8 +82,8 @@ def on_terminal(*args, stdin=None, size=(140, 40)):
             stdout=line,
             stderr=line,
             env=environment | {"TERM": "xterm-256color"},
-            start_new_session=True,
-            preexec_fn=lambda: fcntl.ioctl(line, termios.TIOCSCTTY, 0),
+            start_new_session=own_session,
+            preexec_fn=lambda: own_session and fcntl.ioctl(line, termios.TIOCSCTTY, 0),
         ) as process:
             yield Terminal(process, device)
     finally:

@@ -9,6 +9,7 @@ import subprocess
 import httpx
 import pytest
 
+from tests.commands import running
 from tests.jvms import wait_for
 
 
@@ -29,7 +30,7 @@ def prometheus(folder, targets, interval):
         {"targets": [url.netloc.decode()], "labels": {"__metrics_path__": url.path, "instance": str(url)}}
         for url in map(httpx.URL, targets)
     ]
-    scraping = {"job_name": "hmtop", "scrape_interval": f"{interval}s", "static_configs": groups}
+    scraping = {"job_name": "hmtop", "scrape_interval": f"{interval * 1000:.0f}ms", "static_configs": groups}
     (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [scraping]}))
     address = f"127.0.0.1:{free_port()}"
     command = [require("prometheus"), f"--web.listen-address={address}", "--config.file=prometheus.yml"]
@@ -48,3 +49,20 @@ def prometheus(folder, targets, interval):
             yield f"http://{address}"
         finally:
             process.kill()
+
+
+@contextlib.contextmanager
+def exporter(*args, **popen):
+    """Yields the process, and the URL of its metrics."""
+    with running("export", "--listen", "0", "--yarn", "off", *args, **popen) as process:
+        announcement = process.stderr.readline()
+        assert announcement.startswith("Serving "), announcement + process.stderr.read()
+        yield process, announcement.split()[1]
+
+
+def lint(metrics):
+    """What `promtool check metrics` objects to."""
+    result = subprocess.run(
+        [require("promtool"), "check", "metrics"], input=metrics, capture_output=True, text=True
+    )
+    return result.returncode and result.stdout + result.stderr

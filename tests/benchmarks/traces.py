@@ -71,7 +71,7 @@ def cost(command):
 def replay(path):
     """Seconds to the first task on a real terminal and to the end of loading, each seek, and peak RSS."""
     began = time.monotonic()
-    with on_terminal("replay", path) as terminal:
+    with on_terminal("replay", path, own_session=False) as terminal:
         terminal.expect(r"m_00000\d_0")
         first = time.monotonic() - began
         loaded = terminal.settle(quiet=1.5) - began
