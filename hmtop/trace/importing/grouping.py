@@ -20,6 +20,7 @@ from hmtop.trace.importing.scan import Scan, scan_file
 MAX_DEPTH = 3
 """Levels of folders below the one named: enough for NODE/application/container."""
 MAX_FILES = 200_000
+_MAX_COMPARED = 200
 
 _EXPECTED: dict[Content | None, tuple[str, str]] = {
     "jstat": ("no table from jstat", "Save the output of `jstat -gc -t PID 1s`, with its header"),
@@ -28,7 +29,7 @@ _EXPECTED: dict[Content | None, tuple[str, str]] = {
     "yarn-logs": ("no container's logs", "Save the output of `yarn logs -applicationId ID`"),
     None: (
         "nothing that hmtop reads",
-        "Give a trace, jstat output, a GC log, a task's syslog or `yarn logs`",
+        "Give a trace, jstat output with its header, a GC log or a task's logs",
     ),
 }
 
@@ -42,21 +43,31 @@ class Group(NamedTuple):
     conf: jobxml.JobConf | None
 
 
+class _UnrelatedError(HmtopError):
+    """A file of some other kind, such as a shell's `*` picks up."""
+
+
 def collect(named: Sequence[Named], hints: Hints) -> list[Group]:
-    files = [item for item in named if not item.path.is_dir()]
-    confs = [
-        item.path for item in files if item.content == "conf" or (not item.content and _is_conf(item.path))
-    ]
+    folders = [item.path for item in named if item.path.is_dir()]
+    confs, scans, unrelated = [], [], []
+    for item in (item for item in named if item.path not in folders):
+        try:
+            if item.content == "conf" or (not item.content and _is_conf(item.path)):
+                confs.append(item.path)
+            else:
+                scans += _scan(item, hints)
+        except (_UnrelatedError, NotTextError) as error:
+            if item.content:
+                raise
+            unrelated.append(error)
     conf = _read_confs(confs)
-    scans = [scan for item in files if item.path not in confs for scan in _scan(item, hints)]
     groups = _grouped(scans, conf, hints)
-    for item in named:
-        if item.path.is_dir():
-            groups += _Walk(hints, conf).groups(item.path)
+    groups += [group for folder in folders for group in _Walk(hints, conf).groups(folder)]
     if not groups:
-        raise HmtopError(
-            confs[0], "a configuration alone records no task", "Add its logs, or use `hmtop predict`"
-        )
+        cause, remedy = "a configuration alone records no task", "Add its logs, or use `hmtop predict`"
+        raise unrelated[0] if unrelated else HmtopError(confs[0], cause, remedy)
+    for refusal in unrelated:
+        hints.warn(f"left out {refusal.where}: {refusal.cause}")
     return groups
 
 
@@ -129,7 +140,7 @@ def _scan(item: Named, hints: Hints) -> list[Scan]:
         expected = any(item.content in scan.holds() for scan in usable) if item.content else bool(usable)
     if not expected:
         cause, remedy = _EXPECTED[item.content]
-        raise HmtopError(item.path, f"holds {cause}", remedy)
+        raise _UnrelatedError(item.path, f"holds {cause}", remedy)
     return usable
 
 
@@ -168,7 +179,9 @@ def _grouped(scans: list[Scan], conf: jobxml.JobConf | None, hints: Hints, folde
         next(iter(by_id.values())).extend(unnamed)
     groups = []
     for label, members in by_id.items():
-        if clash := next((pair for pair in combinations(members[:200], 2) if _different_jvms(*pair)), None):
+        if clash := next(
+            (pair for pair in combinations(members[:_MAX_COMPARED], 2) if _different_jvms(*pair)), None
+        ):
             hints.warn(
                 f"{clash[0].name} and {clash[1].name} come from different JVMs, so each file stands alone"
             )
@@ -185,8 +198,11 @@ def _id_of(scan: Scan) -> str:
 
 def _different_jvms(one: Scan, other: Scan) -> bool:
     """Rotated logs follow each other, and a log written to two places repeats itself. Others overlap."""
-    if one.log.attempt and other.log.attempt and one.log.attempt != other.log.attempt:
-        return True
+    for ours, theirs in ((one.log.attempt, other.log.attempt), (one.log.kind, other.log.kind)):
+        if ours and theirs and ours != theirs and not (one.role or other.role):
+            return True
+    if one.samples and other.samples and math.isnan(one.samples[0].uptime + other.samples[0].uptime):
+        return True  # rows without timestamps cannot be put in sequence
     for first, second in ((one.collections, other.collections), (one.samples, other.samples)):
         if first and second and first[0].uptime < second[-1].uptime and second[0].uptime < first[-1].uptime:
             return min(abs(reading.uptime - first[0].uptime) for reading in second) > 0.002

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Generator
 from pathlib import Path
@@ -15,6 +16,7 @@ MAX_BYTES = 4 * GIB
 MAX_EXPANSION = 200
 """How many times its size a gzipped file may unpack to."""
 _ALWAYS_ALLOWED = 16 * MIB
+_COLOURS = r"\x1b\[[\d;]{0,20}[mK]"  # as `grep --color` or a saved terminal leaves them
 
 
 class NotTextError(HmtopError):
@@ -35,7 +37,7 @@ def lines_of(path: Path) -> Generator[str]:
             text, at_start = io.TextIOWrapper(file, "utf-8-sig", "replace"), True
             while piece := text.readline(MAX_LINE):
                 if at_start:
-                    yield piece
+                    yield re.sub(_COLOURS, "", piece) if "\x1b" in piece else piece
                 at_start = piece.endswith("\n")
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"

@@ -96,6 +96,17 @@ def test_a_folder_of_containers_gives_the_same_as_yarn_logs(application):
     ] * 4
 
 
+def test_all_files_of_a_container_may_be_named_at_once(application):
+    warnings, named = [], [Named(path) for path in application.glob("*_000002/*")]
+    assert fates(import_files(named, Hints(warnings.append))) == {("m_000000_0", "done")}
+    assert [text.rpartition("/")[2] for text in warnings] == ["stderr: holds nothing that hmtop reads"]
+
+
+def test_colour_codes_change_nothing(tmp_path):
+    coloured = write(tmp_path / "rows", JSTAT.read_text().replace("OU", "\x1b[01;31m\x1b[KOU\x1b[m\x1b[K"))
+    assert len(only(Sample, import_path(coloured, pytest.fail))) == 3
+
+
 def test_a_masters_log_alone_names_the_killed_attempt(application):
     assert fates(import_path(next(application.glob("*_000001/syslog")))) == {("m_000002_0", "killed")}
 
