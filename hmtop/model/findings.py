@@ -29,9 +29,7 @@ def job_findings(forecast: JobForecast) -> list[Finding]:
     found += attempt_findings(forecast)
     for kind, side in forecast.sides.items():
         recorded = forecast.job.record.attempts_of(kind)
-        found += flag_findings(side.context)
-        found += sort_buffer(side) if kind == "map" else shuffle(side)
-        found += resident(side)
+        found += heap_findings(side)
         found += container(side, max((attempt.peak_rss or 0 for attempt in recorded), default=0))
         found += virtual(side, max((attempt.peak_virtual or 0 for attempt in recorded), default=0))
         found += growth(side, forecast.profile or Profile())
@@ -47,6 +45,12 @@ def job_findings(forecast: JobForecast) -> list[Finding]:
             Finding("resident-over-heap", "error", f"The driver collects {held} in a heap of {heap}.")
         )
     return found
+
+
+def heap_findings(side: Forecast) -> Iterator[Finding]:
+    yield from flag_findings(side.context)
+    yield from sort_buffer(side) if side.context.task.kind == "map" else shuffle(side)
+    yield from resident(side)
 
 
 def _named(side: Forecast, key: keys.Key) -> str:

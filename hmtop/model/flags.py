@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hmtop.events.jvm import Collector, Geometry
+from hmtop.text import MIB
 
 COLLECTOR_FLAGS: dict[str, Collector] = {
     "UseSerialGC": "serial",
@@ -75,3 +76,17 @@ def geometry_of(flags: Iterable[str]) -> Geometry:
         new_max=stated.get("MaxNewSize"),
         region=stated.get("G1HeapRegionSize"),
     )
+
+
+def resized(flags: Iterable[str], xmx: int) -> list[str]:
+    """The flags for a heap of another size, without those that the JVM would then refuse."""
+    kept = [f"-Xmx{xmx // MIB}m"]
+    for flag in flags:
+        stated = numbers([flag])
+        young = max(stated.get("NewSize", 0), stated.get("MaxNewSize", 0))
+        unreadable = flag[:4] in _LONG_FORMS and not stated
+        if stated.get("InitialHeapSize", 0) > xmx:
+            kept.append(f"-Xms{xmx // MIB}m")
+        elif not (unreadable or "MaxHeapSize" in stated or young > xmx // 2):
+            kept.append(flag)
+    return kept

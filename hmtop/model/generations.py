@@ -1,31 +1,74 @@
 """Section 2.5 of the paper, corrected: where the objects lie, and how far garbage fills the heap."""
 
+from hmtop.model.eden import Eden
 from hmtop.model.heap import Heap
-from hmtop.model.objects import Holding
+from hmtop.model.objects import BASELINE, Holding
 from hmtop.model.prediction import Phase, PhasePrediction, Usage
+from hmtop.text import MIB
+
+START_UP = 120 * MIB
+"""What a task allocates before it reads a record. Measured; see docs/model.md."""
+EACH_PHASE = 8 * MIB
+"""And what the framework's streams and reports add in each phase."""
+MARGIN = 1.2
+"""On tObj. Allocation is known from samples, and one collection more can double eden."""
+ENDLESS = 2**60
+"""Stands for an amount that nothing tells."""
 
 
 def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePrediction]:
-    predicted = {}
+    eden, predicted = Eden(heap), {}
+    baseline = next(iter(phases.values())).framework[BASELINE]
+    at_start = baseline + eden.allocate(START_UP, baseline)
+    dropped, segments, kept = eden.fill, 0, 0
     for phase, holding in phases.items():
         objects = _objects(holding, heap)
-        resident = sum(objects.values())
-        old = min(resident, heap.old_max)
-        peak = min(resident + heap.eden_max, heap.max_heap)
-        predicted[phase] = PhasePrediction(
-            resident,
-            peak,
-            Usage(resident - old, heap.eden_max),
-            Usage(old, old),
-            objects,
-            {name: size for name, size in holding.temporary.items() if size},
-            allowance=sum(objects.get(name, 0) for name in holding.allowed),
-        )
+        made = {name: ENDLESS if size is None else size for name, size in holding.temporary.items()}
+        fetched = made.pop("shuffledSegments", 0)
+        garbage = int(MARGIN * sum(made.values())) + EACH_PHASE
+        newly_kept = max(sum(holding.user.values()) - kept, 0)
+        segments, kept = segments + fetched, kept + newly_kept
+        occupied = _occupied(objects, segments, heap)
+        # Eden holds live objects too, but those are counted already. Only its garbage adds to the peak.
+        dropped += garbage + (fetched if occupied >= heap.old_max else 0)
+        young = min(eden.allocate(garbage + newly_kept + fetched, occupied), dropped)
+        peak = min(max(occupied + young, 0 if predicted else at_start), heap.max_heap)
+        predicted[phase] = _split(holding, objects, occupied, peak, heap)
     return predicted
+
+
+def _occupied(objects: dict[str, int], segments: int, heap: Heap) -> int:
+    """Segments outlive young collections, and then lie dead in Old until a full one."""
+    resident = sum(objects.values())
+    dead = max(segments - sum(size for name, size in objects.items() if name.startswith("Segment")), 0)
+    return min(resident + dead, max(heap.old_max, resident))
+
+
+def _split(
+    holding: Holding, objects: dict[str, int], occupied: int, peak: int, heap: Heap
+) -> PhasePrediction:
+    """All that lasts is promoted in the end, as far as Old has room."""
+    resident = sum(objects.values())
+    old, old_peak = min(resident, heap.old_max), min(occupied, heap.old_max)
+    new_peak = max(peak - old_peak, resident - old)
+    if not heap.generational:
+        new_peak, old_peak = resident - old, max(peak, old)
+    elif old_peak == heap.old_max:
+        new_peak = max(new_peak, heap.eden_max)  # both fill, though not at the same moment
+    return PhasePrediction(
+        resident,
+        peak,
+        Usage(resident - old, new_peak),
+        Usage(old, old_peak),
+        objects,
+        {name: size for name, size in holding.temporary.items() if size},
+        allowance=sum(objects.get(name, 0) for name in holding.allowed),
+    )
 
 
 def _objects(holding: Holding, heap: Heap) -> dict[str, int]:
     objects = holding.framework | holding.user
+    # What an allowance permits is long-lived. A task that takes more than Old holds does nothing but collect.
     for name, size in holding.allowed.items():
-        objects[name] = max(min(size, heap.max_heap - sum(objects.values())), 0)
+        objects[name] = max(min(size, heap.old_max - sum(objects.values())), 0)
     return {name: size for name, size in objects.items() if size}

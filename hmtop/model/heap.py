@@ -39,6 +39,10 @@ class Heap(Struct, frozen=True):
         return self.collector in FIXED_GENERATIONS
 
     @property
+    def generational(self) -> bool:
+        return self.fixed_generations or self.collector == "g1"
+
+    @property
     def largest_space(self) -> int:
         """No array can be larger, since none spans two generations."""
         return max(self.old_max, self.eden_max) if self.fixed_generations else self.max_heap

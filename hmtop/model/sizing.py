@@ -8,7 +8,7 @@ from hmtop.model import keys, launch, process
 from hmtop.model.arithmetic import round_down, round_up
 from hmtop.model.draft import Draft
 from hmtop.model.findings import TIGHT
-from hmtop.model.flags import numbers
+from hmtop.model.flags import resized
 from hmtop.model.validity import flag_findings
 from hmtop.text import MIB, size
 
@@ -194,23 +194,7 @@ def _set_heap(draft: Draft, need: _Need, heap: int, saves: int) -> None:
     if heap == context.heap.xmx and not any(flag_findings(context)):
         return
     stated = launch.own_flags(context.settings, draft.kind, context.hadoop)
-    kept = [flag for flag in stated if not _sizes_heap(flag, heap)]
-    if numbers(stated).get("InitialHeapSize", 0) > heap:
-        kept.append(f"-Xms{heap // MIB}m")
     key = keys.OPTS[draft.kind]
     if context.settings.stated(key) is not None or context.settings.stated(keys.CHILD_OPTS) is not None:
         draft.notes.append("hmtop keeps only the heap and collector flags of java.opts. Add back any others.")
-    draft.change(key, " ".join([f"-Xmx{heap // MIB}m", *kept]), need.reason, saves, need.verified)
-
-
-def _sizes_heap(flag: str, heap: int) -> bool:
-    """Whether the flag sets the old size, or a part too large for the new one."""
-    stated = numbers([flag])
-    young = max(stated.get("NewSize", 0), stated.get("MaxNewSize", 0))
-    refused = flag[:4] in ("-Xms", "-Xmn") and not stated
-    return (
-        flag.startswith(("-Xmx", "-XX:MaxHeapSize"))
-        or refused
-        or stated.get("InitialHeapSize", 0) > heap
-        or young > heap // 2
-    )
+    draft.change(key, " ".join(resized(stated, heap)), need.reason, saves, need.verified)

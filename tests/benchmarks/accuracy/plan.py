@@ -1,6 +1,7 @@
 """The jobs and configurations that are scored."""
 
 from hmtop.demo.jobs import Job
+from hmtop.demo.settings import QUICK_START
 
 COLLECTORS = {"parallel": "-XX:+UseParallelGC", "g1": "-XX:+UseG1GC"}
 
@@ -52,9 +53,9 @@ CONFIGURATIONS = {
 
 COMMON_FLAGS = (
     "-XX:MarkSweepDeadRatio=0",  # or a full collection may leave dead objects in place
-    "-XX:TieredStopAtLevel=1",  # in tasks this short, the optimising compiler only doubles the CPU time
-    "-Xlog:gc,gc+heap,gc+init:file=<LOG_DIR>/gc.log:time,uptime,level,tags",
+    *QUICK_START,  # in tasks this short, the optimising compiler only doubles the CPU time
 )
+GC_LOG = "-Xlog:gc,gc+heap,gc+init:file=<LOG_DIR>/gc.log:time,uptime,level,tags"
 
 
 def launched(job, flags, settings=None):
@@ -67,7 +68,7 @@ def launched(job, flags, settings=None):
 
 def scored():
     return {
-        f"{job.name}.{configuration}.{collector}": launched(job, f"{heap} {flag}", settings)
+        f"{job.name}.{configuration}.{collector}": launched(job, f"{heap} {flag} {GC_LOG}", settings)
         for configuration, (heap, settings) in CONFIGURATIONS.items()
         for collector, flag in COLLECTORS.items()
         for job in JOBS
@@ -93,6 +94,7 @@ def _alone(name, program, flags, container, settings):
 
 
 _CROWDED_SHUFFLE = {
+    "mapreduce.jobhistory.jhist.format": "json",  # so that both encodings are read
     "demo.maps": 3,
     "demo.input.mb": 75,
     "mapreduce.task.io.sort.mb": 40,

@@ -31,9 +31,11 @@ def record(cluster, job, folder, jdk=None, local=False, traced=False):
 @contextlib.contextmanager
 def _tracing(path):
     command = [sys.executable, "-m", "hmtop", "record", "-o", path, "--interval", "0.25"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as recorder:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as recorder:
         try:
             yield
+            if recorder.poll() is not None:
+                raise RuntimeError(f"the recorder of {path} ended before the job")
         finally:
             recorder.send_signal(signal.SIGTERM)
 

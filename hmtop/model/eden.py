@@ -1,0 +1,52 @@
+"""How far garbage fills eden, given how much is allocated. The paper assumes that none is ever collected."""
+
+from hmtop.model.heap import Heap
+
+G1_CAUTIOUS_COLLECTIONS = 5
+"""G1 keeps the young generation at its least until it has timed a few collections."""
+G1_RESERVE = 0.1
+SETTLED = 20
+"""Collections after which eden has long reached its full size."""
+
+
+class Eden:
+    """Follows one task from its start. Sizes are those of a JVM that is short of time, not of memory."""
+
+    def __init__(self, heap: Heap) -> None:
+        self._heap = heap
+        self._collections = 0
+        self.fill = 0
+
+    def allocate(self, amount: int, occupied: int) -> int:
+        """The fullest that eden gets. `occupied` is the rest of the heap."""
+        fullest, left = 0, self.fill + amount
+        while left >= (capacity := self._capacity(occupied)):
+            if self._collections == SETTLED:
+                left = capacity  # too many rounds to tell where the last one stops
+                break
+            fullest, left = max(fullest, capacity), left - capacity
+            self._collections += 1
+        self.fill = left
+        return max(fullest, left)
+
+    def _capacity(self, occupied: int) -> int:
+        heap = self._heap
+        if heap.collector == "g1":
+            return self._g1_young(occupied)
+        if not heap.fixed_generations:
+            return max(heap.max_heap - occupied, heap.region)
+        first = heap.eden_max * heap.new_initial // heap.new_max
+        if heap.collector == "parallel":
+            # Eden doubles, but only at every second collection, when the empty survivor lies next to it.
+            return max(min(first << self._collections // 2, heap.eden_max), 1)
+        # Serial and CMS resize only at a full collection, which comes once Old has outgrown its start.
+        return max(first if occupied < heap.xms - heap.new_initial else heap.eden_max, 1)
+
+    def _g1_young(self, occupied: int) -> int:
+        heap = self._heap
+        if self._collections < G1_CAUTIOUS_COLLECTIONS:
+            return max(heap.new_initial, heap.region)
+        share = heap.new_max / heap.xmx
+        committed = min(max(heap.xms, occupied / max(1 - share, 0.1)), heap.xmx)
+        free = committed - occupied - (G1_RESERVE * heap.xmx if committed == heap.xmx else 0) / 2
+        return int(max(min(share * committed, free), heap.new_initial, heap.region))

@@ -1,0 +1,71 @@
+"""The objects that make up each phase's figures."""
+
+from collections.abc import Iterator
+
+from hmtop.model.finding import Finding
+from hmtop.model.prediction import Phase, PhasePrediction, TaskPrediction
+from hmtop.monitor.words import PHASES
+from hmtop.text import printable, size
+from hmtop.ui.page import Page
+from hmtop.ui.rows import Row, fit, wrap
+
+_FIGURE = 9
+_WIDEST_NAME = 26
+
+
+class Breakdown(Page):
+    prediction: TaskPrediction | None = None
+    unchanged: TaskPrediction | None = None
+    """Without the what-if settings, when there are some."""
+    phase: Phase | None = None
+    findings: tuple[Finding, ...] = ()
+
+    def lines(self, width: int) -> list[Row]:
+        if self.prediction is None:
+            return []
+        rows = [_line("PHASE", "RESIDENT", "PEAK", width, "dim")]
+        for finding in self.findings:
+            ink = "bad" if finding.severity == "error" else "warn"
+            rows += wrap([(f"▲ {printable(finding.message)}", ink)], width - 1, 2)
+        # The task's own phase comes first, so that a small screen shows it whole.
+        for phase, figures in sorted(self.prediction.phases.items(), key=lambda item: item[0] != self.phase):
+            rows += self._phase(phase, figures, width)
+        if self.prediction.dataflow:
+            rows += [[], [("DATAFLOW", "dim")]]
+            for name, value in self.prediction.dataflow.items():
+                shown = size(value) if "Segment" in name else f"{value:,}"
+                rows.append([(fit(name, _name_width(width)), ""), (fit(shown, 2 * _FIGURE, right=True), "")])
+        return rows
+
+    def _phase(self, phase: Phase, figures: PhasePrediction, width: int) -> Iterator[Row]:
+        name = PHASES[phase] + (" (now)" if phase == self.phase else "")
+        yield _line(name, size(figures.resident), size(figures.peak), width, "bold")
+        before = self.unchanged.phases.get(phase) if self.unchanged else None
+        if before and (before.resident, before.peak) != (figures.resident, figures.peak):
+            yield _line(" was", size(before.resident), size(before.peak), width, "accent")
+        for label, held in figures.objects.items():
+            yield _line(f" {_short(label, width)}", size(held), "", width, "")
+        for label, made in figures.temporary.items():
+            yield _line(f" {label}", "", size(made), width, "dim")
+        for label, usage in (("New", figures.new), ("Old", figures.old)):
+            yield _line(f" of which {label}", size(usage.resident), size(usage.peak), width, "dim")
+
+
+def _short(label: str, width: int) -> str:
+    cramped = len(label) >= _name_width(width) and label.startswith("Segment(")
+    return label.removeprefix("Segment(").removesuffix(")") if cramped else label
+
+
+def _name_width(width: int) -> int:
+    return max(min(width - 2 * _FIGURE + 2, _WIDEST_NAME), 1)
+
+
+def _line(name: str, resident: str, peak: str, width: int, ink: str) -> Row:
+    return [
+        (
+            fit(name, _name_width(width))
+            + fit(resident, _FIGURE, right=True)
+            + fit(peak, _FIGURE - 3, right=True),
+            ink,
+        )
+    ]

@@ -1,0 +1,75 @@
+"""Records real Hadoop runs, then scores the model on them. Runs that are already recorded are kept."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import click
+
+from hmtop import paths
+from hmtop.demo.cluster import running_cluster
+from hmtop.formats.history import read_history
+from tests.benchmarks.accuracy import plan, reruns, scoring
+from tests.benchmarks.accuracy.recording import hmtop, record
+
+STEPS = ("record", "score", "rerun", "advice")
+
+
+def model_runs(runs):
+    """Each takes the cluster."""
+    trials = [
+        partial(record, job=job, folder=runs / "trials" / name, traced=True)
+        for name, job in plan.trials().items()
+    ]
+    return trials + [
+        partial(record, job=job, folder=runs / "scored" / name) for name, job in plan.scored().items()
+    ]
+
+
+def advice_runs(runs):
+    steps = (
+        (reruns.rerun_failing, plan.FAILING),
+        (reruns.record_oversized, plan.OVERSIZED),
+        (reruns.time_oversized, plan.OVERSIZED),
+    )
+    return [partial(step, job=job, runs=runs) for step, jobs in steps for job in jobs]
+
+
+def score(runs, verbose):
+    profiles = {name: _fit(runs / "trials" / name) for name in plan.trials()}
+    scores = [
+        score
+        for console in sorted(runs.glob("scored/*/console"))
+        for score in scoring.score_run(console.parent, profiles[console.parent.name.partition(".")[0]])
+    ]
+    if verbose:
+        print(scoring.details(scores), end="\n\n")
+    return scoring.summary(scores)
+
+
+def _fit(trial):
+    job_id = read_history(trial / "job.jhist").job_id
+    hmtop("fit", trial / "trace.jsonl.gz", "--job", job_id, "-o", trial / "profile.json")
+    return trial / "profile.json"
+
+
+@click.command()
+@click.argument("steps", nargs=-1, type=click.Choice(STEPS))
+@click.option("--runs", type=Path, default=paths.cache() / "accuracy", help="Where the runs are kept.")
+@click.option("--verbose", is_flag=True, help="List every case.")
+def main(steps, runs, verbose):
+    """With no STEPS, does them all. Needs JDK 11 or later. Exits 1 if a target is missed."""
+    steps = steps or STEPS
+    work = (model_runs(runs) if "record" in steps else []) + (advice_runs(runs) if "rerun" in steps else [])
+    if work:
+        with running_cluster() as cluster:
+            for run in work:
+                run(cluster)
+    results = [score(runs, verbose)] if "score" in steps else []
+    results += [reruns.summary(runs)] if "advice" in steps else []
+    print("\n\n".join(text for text, _ in results))
+    sys.exit(not all(met for _, met in results))
+
+
+if __name__ == "__main__":
+    main()
