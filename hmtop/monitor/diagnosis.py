@@ -108,7 +108,7 @@ def _user_objects(
     task: Task, plan: Plan, rows: list[Row], frames: str, peers: Callable[[], list[Task]]
 ) -> Diagnosis:
     expected = plan.standard.resident if plan.standard else rows[0].after_gc if rows else 0
-    excess = [max(row.after_gc - expected, 0) for row in rows]
+    excess = [max(min(row.after_gc, row.live_high) - expected, 0) for row in rows]
     top = max(excess, default=0)
     amount = f"{size(top)} of unmodelled user memory" if plan.standard else f"{size(top)} of objects"
     look = "`hmtop heap` or the Heap tab names the classes."
@@ -127,7 +127,9 @@ def _user_objects(
     steps = sum(after - before > 0.05 * top for before, after in pairwise(excess))
     early = mostly - start <= 0.3 * (end - start) or (steps <= 2 and plan.phase != "reduce")
     crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
-    level = end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)
+    level = (
+        excess[-1] > 0.7 * top and end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)
+    )
     if early and level and not crowded and not frames:
         return _setup_data(f"{amount} was there early on and has stayed level for {duration(end - mostly)}.")
     if plan.phase == "reduce" and (skew := _skew(task, began - start, end - start, peers())):

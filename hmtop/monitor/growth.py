@@ -10,6 +10,7 @@ from hmtop.text import MIB
 _SMALL_EDEN = 48 * MIB  # below this, ordinary short-lived objects live long enough to be promoted
 _ORDINARY = 32 * MIB  # the most that one collection of a healthy task copies, the baseline included
 _BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
+_TURNOVER = 3 * MIB
 _ENOUGH = 16 * MIB
 _STEPS = 3
 
@@ -21,43 +22,69 @@ class Growth:
         """Of the live set's lower bound, which needs no such caution."""
         self.survival = 0.0
         """The share of allocation that has lately stayed."""
+        self.stride = 0
+        """The usual step of a rise that is under way."""
         self.gained = 0
         self.trusted = 0
+        self.churned = 0
+        """The doubtful bytes that the task's later behaviour shows to be garbage."""
         self._excess = 0
         self._doubtful = 0
         self._allocated = 0
         self._rose = False
+        self._calm = 0
         self._old_held_garbage = False
+        self._good_sweeps = 0
 
     def restart(self) -> None:
         self.rising.clear()
         self.proven.clear()
         self.survival = 0.0
         self._doubtful = self._excess
-        self.trusted = 0
+        self.trusted = self.stride = 0
 
     @staticmethod
     def promotes_garbage(eden: int, room: int, survivors: int, promoted: int) -> bool:
         overflowed = survivors >= 0.85 * room
         return (overflowed or eden < _SMALL_EDEN) and survivors + promoted <= _ORDINARY and promoted > 0
 
-    def collected(self, uptime: float, excess: int, allocated: int, doubt: int) -> None:
+    def collected(self, uptime: float, excess: int, allocated: int, doubt: int, survivors: int) -> None:
         """`excess` is what was left beyond the framework's share. Up to `doubt` of a rise may be garbage."""
         change = excess - self._excess
         self._excess = excess
         if change > 0:
             self._doubtful += min(change, doubt)
-            self.survival = min(change / allocated, 1.0) if allocated and self._rose else 0.0
         else:
             self._doubtful = min(self._doubtful, excess)
-            self.survival = 0.0
+        self._infer_garbage(change, survivors)
+        counts = change > 0 and allocated and self._rose and not self._good_sweeps
+        self.survival = min(change / allocated, 1.0) if counts else 0.0
         self._rose = change > MIB // 2
         trusted = excess - self._doubtful
         self.gained, self.trusted = trusted - self.trusted, trusted
-        if self.gained < -max(_ENOUGH * 2, trusted):
+        if self.gained < -max(_ORDINARY, trusted):
             self._old_held_garbage = True
         self._allocated = self._allocated + allocated if self.rising.steps else 0
-        self.rising.add(uptime, trusted)
+        rising = self.rising
+        rising.add(uptime, trusted)
+        self.stride = int(rising.steady_rise / (rising.steps - 1)) if rising.rate(uptime) else 0
+
+    def _infer_garbage(self, change: int, survivors: int) -> None:
+        if change < -_ENOUGH:
+            # Old was collected. If that took it back to about the model's level, what is promoted is garbage.
+            self._good_sweeps = 2 if self._excess <= _ORDINARY else max(self._good_sweeps - 1, 0)
+        # Objects that keep dying in the survivors are the kind that overflowed before those grew.
+        self._calm = self._calm + 1 if change < MIB and survivors >= _TURNOVER else 0
+        if self._good_sweeps or (self._calm >= _STEPS and self._doubtful <= _ORDINARY):
+            self.churned = self._doubtful + survivors if self._doubtful else 0
+        else:
+            self.churned = min(self.churned, self._doubtful + survivors) if change >= -_ENOUGH else 0
+
+    def prove(self, uptime: float, excess: int) -> None:
+        self.proven.add(uptime, excess)
+        if excess > self._excess - self.churned:
+            self.churned = max(self._excess - excess, 0)
+            self._good_sweeps *= excess <= _ENOUGH
 
     def believed(self, uptime: float) -> Trend | None:
         """The trend that shows a lasting rise, if one does."""

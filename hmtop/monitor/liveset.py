@@ -17,6 +17,7 @@ NO_GC, YOUNG_GC, CYCLE_GC, FULL_GC = range(4)
 
 _KINDS = {"young": YOUNG_GC, "mixed": YOUNG_GC, "full": FULL_GC}
 _FULL_OLD = 0.97
+_SHORT_LIVED = 13 * MIB  # what may be in use at any moment, of objects that are seen to die
 _IN_FLIGHT = 2 * MIB  # the record in hand and its temporary objects
 
 
@@ -141,9 +142,10 @@ class LiveSet:
         if not compacted:
             return CYCLE_GC if full or now.concurrent_count != before.concurrent_count else YOUNG_GC
         if self._exact != FULL_GC:
-            was_last = now.full_at is not None if now.source == "perf" else not survivors
+            was_last = not survivors and (now.full_at is not None or now.source != "perf")
             since = 0 if was_last else young * (self._eden_size + (now.survivor_committed or 0) // 2)
-            self._after_full(now.uptime, old - since, now.old_committed, now.cause)
+            if since < old - self._framework.held:
+                self._after_full(now.uptime, old - since, now.old_committed, now.cause)
         return FULL_GC
 
     def _note_overflow(self, old: int, eden: int) -> None:
@@ -225,7 +227,7 @@ class LiveSet:
         self.after_gc = settled - garbage.in_old
         # In these phases a buffer or a segment can be there before the log says so.
         excess = 0 if framework.phase in ("setup", "shuffle_sort") else max(self.after_gc - expected, 0)
-        self.growth.collected(uptime, excess, allocated, excess if doubtful else segments)
+        self.growth.collected(uptime, excess, allocated, excess if doubtful else segments, self._young)
         if self.basis < YOUNG:
             self.basis = YOUNG
 
@@ -243,15 +245,15 @@ class LiveSet:
 
     def _after_full(self, uptime: float, after: int, old_size: int | None, cause: str | None) -> None:
         left = dead_wood(self._heap.collector, cause, after, old_size or after, self._framework.buffer)
-        self._prove(uptime, after - left, FULL)
+        self._prove(uptime, after - left - 2 * _IN_FLIGHT, FULL)
         if self._marking:
             self._marking.restart()
 
     def _follow_marking(self, marking: Marking, now: Sample, old: int) -> None:
         proven = marking.sample(now, old, self._framework.buffer)
         if proven is not None:
-            if not self._garbage.writing_off:
-                self._garbage.in_old = 0
+            # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
+            proven -= self._garbage.in_old
             if proven - self._framework.held > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 
@@ -264,7 +266,9 @@ class LiveSet:
             held = framework.prediction.sort_buffer if proof != FORCED else 0
         self._proven, self._proof = max(live - held, 0), proof
         if framework.phase != "shuffle_sort":
-            self.growth.proven.add(uptime, self._proven)
+            self.growth.prove(
+                uptime, self._proven - (framework.prediction.baseline if framework.prediction else 0)
+            )
 
     def _bound(self, used: int, eden: int) -> None:
         framework, garbage = self._framework, self._garbage
@@ -276,8 +280,11 @@ class LiveSet:
                 eden = self._eden_size
                 used += eden
             high = self._old + self._young - garbage.in_old - garbage.in_survivors + _IN_FLIGHT
-            if self.growth.survival:
-                high += int(self.growth.survival * eden)
+            growth = self.growth
+            if growth.survival or growth.stride:
+                high += max(int(growth.survival * eden), growth.stride)
+            if growth.churned and baseline:
+                high = max(high - growth.churned, min(high, framework.held + baseline + _SHORT_LIVED))
             # Buffers and segments allocated since the last collection are in eden.
             if baseline and high < (known := framework.held + baseline + BASELINE_DOUBT):
                 high = known

@@ -68,7 +68,7 @@ def view(task: Task, at: float, peers: Callable[[], list[Task]]) -> TaskView:
         state="ended" if ended else "stale" if silent else "running",
         ending=task.ending if ended else None,
         first_seen=task.first_seen,
-        last_seen=task.ended if ended and task.ended else row.t,
+        last_seen=row.t if task.ended is None or not ended else task.ended,
         source=details.source if details else None,
         collector=jvm.heap.collector,
         new_used=reading(row.new_used),
@@ -128,7 +128,7 @@ def summary(task: Task, current: TaskView, at: float) -> TaskSummary:
 
 def _phases(task: Task, at: float, rows: int) -> tuple[PhaseSummary, ...]:
     history = task.history
-    end = min(at, task.ended or task.last_seen)
+    end = min(at, task.last_seen if task.ended is None else task.ended)
     starts = [max(start, task.first_seen) for start in task.phases.times if start <= at]
     summaries = []
     for index, (start, stop) in enumerate(pairwise([*starts, max(end, starts[-1])])):
