@@ -4,7 +4,8 @@ from hmtop.model.heap import Heap
 
 G1_CAUTIOUS_COLLECTIONS = 5
 """G1 keeps the young generation at its least until it has timed a few collections."""
-G1_RESERVE = 0.1
+G1_RESERVE = 0.05
+"""Of a heap that cannot grow, what G1 leaves free at the least for survivors."""
 SETTLED = 20
 """Collections after which eden has long reached its full size."""
 
@@ -35,18 +36,19 @@ class Eden:
             return self._g1_young(occupied)
         if not heap.fixed_generations:
             return max(heap.max_heap - occupied, heap.region)
-        first = heap.eden_max * heap.new_initial // heap.new_max
+        first = heap.eden_initial
         if heap.collector == "parallel":
             # Eden doubles, but only at every second collection, when the empty survivor lies next to it.
             return max(min(first << self._collections // 2, heap.eden_max), 1)
         # Serial and CMS resize only at a full collection, which comes once Old has outgrown its start.
-        return max(first if occupied < heap.xms - heap.new_initial else heap.eden_max, 1)
+        return max(first if occupied < heap.xms * heap.old_max // heap.xmx else heap.eden_max, 1)
 
     def _g1_young(self, occupied: int) -> int:
         heap = self._heap
         if self._collections < G1_CAUTIOUS_COLLECTIONS:
-            return max(heap.new_initial, heap.region)
+            return max(heap.eden_initial, heap.region)
+        # G1 commits more heap when a small young generation makes it collect too often.
         share = heap.new_max / heap.xmx
         committed = min(max(heap.xms, occupied / max(1 - share, 0.1)), heap.xmx)
-        free = committed - occupied - (G1_RESERVE * heap.xmx if committed == heap.xmx else 0) / 2
-        return int(max(min(share * committed, free), heap.new_initial, heap.region))
+        free = committed - occupied - (G1_RESERVE * heap.xmx if committed == heap.xmx else 0)
+        return int(max(min(share * committed, free), heap.eden_initial, heap.region))

@@ -6,9 +6,9 @@ from hmtop.model.objects import BASELINE, Holding
 from hmtop.model.prediction import Phase, PhasePrediction, Usage
 from hmtop.text import MIB
 
-START_UP = 120 * MIB
+START_UP = 110 * MIB
 """What a task allocates before it reads a record. Measured; see docs/model.md."""
-EACH_PHASE = 8 * MIB
+EACH_PHASE = 4 * MIB
 """And what the framework's streams and reports add in each phase."""
 MARGIN = 1.2
 """On tObj. Allocation is known from samples, and one collection more can double eden."""
@@ -17,9 +17,12 @@ ENDLESS = 2**60
 
 
 def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePrediction]:
-    eden, predicted = Eden(heap), {}
+    predicted: dict[Phase, PhasePrediction] = {}
+    eden = Eden(heap)
     baseline = next(iter(phases.values())).framework[BASELINE]
-    at_start = baseline + eden.allocate(START_UP, baseline)
+    at_start = eden.allocate(START_UP, baseline)
+    if 2 * at_start <= START_UP:
+        at_start += baseline  # it was promoted before eden's last filling
     dropped, segments, kept = eden.fill, 0, 0
     for phase, holding in phases.items():
         objects = _objects(holding, heap)

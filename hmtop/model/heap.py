@@ -27,8 +27,8 @@ class Heap(Struct, frozen=True):
     xms: int
     new_max: int
     """Where the generations have no fixed boundary, the most that the young one may take."""
-    new_initial: int
     old_max: int
+    eden_initial: int
     eden_max: int
     max_heap: int
     """Runtime.maxMemory(), which the paper calls maxHeapSize. It leaves out one survivor space."""
@@ -86,11 +86,11 @@ def complete(known: Geometry, flags: tuple[str, ...], host: Host) -> Heap:
         return _with_generations(collector, xmx, xms, known.new_max, stated, host)
     if collector != "g1":
         region = 2 * MIB if collector == "zgc" else min(max(_power_below(xmx // 2048), 256 * KIB), 32 * MIB)
-        return Heap(collector, xmx, xms, xmx, xms, xmx, xmx, xmx, region)
+        return Heap(collector, xmx, xms, xmx, xmx, xms, xmx, xmx, region)
     region = _power_below(known.region or stated.get("G1HeapRegionSize") or _g1_region(xmx, xms, host))
     xmx = round_up(xmx, region)
     young = min(stated.get("MaxNewSize") or xmx * stated.get("G1MaxNewSizePercent", 60) // 100, xmx)
-    return Heap(collector, xmx, xms, young, stated.get("NewSize", xms // 20), xmx, young, xmx, region)
+    return Heap(collector, xmx, xms, young, xmx, stated.get("NewSize", xms // 20), young, xmx, region)
 
 
 def _power_below(value: int) -> int:
@@ -120,7 +120,7 @@ def _with_generations(
     )
     spaces = stated.get("SurvivorRatio", 8) + 2
     survivor = round_down(new_max // spaces, step)
-    max_heap, eden_max = xmx - survivor, new_max - 2 * survivor
+    first, max_heap, eden_max = spaces, xmx - survivor, new_max - 2 * survivor
     if collector == "parallel":
         # Survivors resize, from an eighth of the generation up to a third. The JVM reports the larger of
         # what is left at worst and what is usable now.
@@ -129,7 +129,8 @@ def _with_generations(
             xmx - round_down(new_max // largest, step), xms - round_down(new_initial // first, step)
         )
         eden_max = new_max - 2 * round_down(new_initial // first, step)
-    return Heap(collector, xmx, xms, new_max, new_initial, xmx - new_max, eden_max, max_heap)
+    eden_initial = new_initial - 2 * round_down(new_initial // first, step)
+    return Heap(collector, xmx, xms, new_max, xmx - new_max, eden_initial, eden_max, max_heap)
 
 
 def _gc_threads(stated: dict[str, int], host: Host) -> int:

@@ -15,6 +15,8 @@ from hmtop.text import KIB, MIB
 
 BASELINE = "framework"
 PADDING = "region padding"
+FETCHERS = 1280 * KIB
+"""The shuffle's connections and stream buffers."""
 
 
 class Holding(Struct, frozen=True):
@@ -147,10 +149,11 @@ def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> Side:
 
 def _shuffling(context: Context, shuffle: Shuffle | None, limits: ShuffleLimits) -> Holding:
     highest = shuffle.highest if shuffle else limits.highest
-    room = max(context.heap.max_heap - baseline(context) - highest, 0)
+    room = max(context.heap.max_heap - baseline(context) - FETCHERS - highest, 0)
     return Holding(
         {
             BASELINE: baseline(context),
+            "fetchers": FETCHERS,
             "Segment(MergeQueue)": min(highest, limits.merge_queue),
             "Segment(ShuffleQueue)": max(highest - limits.merge_queue, 0),
             PADDING: min(int(highest * _segment_padding(context, shuffle)), room),

@@ -17,7 +17,10 @@ GROWING = Terms(robj_per_input_record=50, input_records=1000, bytes_per_input_re
 
 
 def beyond_baseline(prediction):
-    return {name: (phase.resident - prediction.baseline) / MIB for name, phase in prediction.phases.items()}
+    return {
+        name: (phase.resident - prediction.baseline - phase.objects.get("fetchers", 0)) / MIB
+        for name, phase in prediction.phases.items()
+    }
 
 
 def test_the_buffer_is_there_from_setup_through_the_merge():
