@@ -1,6 +1,7 @@
 """The cluster's configuration. Task memory settings keep Hadoop's defaults."""
 
-import contextlib
+import errno
+import random
 import socket
 from collections.abc import Mapping
 from pathlib import Path
@@ -26,6 +27,8 @@ _ADDRESSES = (
     "mapreduce.jobhistory.address",
     "mapreduce.jobhistory.admin.address",
 )
+_PORTS = range(10_000, 32_768)
+"""Below those that the kernel hands out, which any connection could take before the daemons are up."""
 
 _LOG4J = """\
 log4j.rootLogger=INFO,console
@@ -122,6 +125,15 @@ def _site_of(key: str) -> str:
 
 
 def _free_ports(count: int) -> list[int]:
-    with contextlib.ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [held.getsockname()[1] for held in sockets]
+    ports: set[int] = set()
+    while len(ports) < count:
+        port = random.choice(_PORTS)
+        with socket.socket() as trial:
+            try:
+                trial.bind(("127.0.0.1", port))
+            except OSError as error:
+                if error.errno != errno.EADDRINUSE:
+                    raise
+            else:
+                ports.add(port)
+    return list(ports)
