@@ -41,6 +41,7 @@ class _Watched:
     attempt: re.Match[str] | None = None
     container: int | None = None
     asked_size: bool = False
+    job_found: bool = False
     done: bool = False
     waits: list[float] | None = None
     """What is left of AFTER_EXIT. None while the JVM lives."""
@@ -114,8 +115,6 @@ class Inquiries:
 
     def _forget(self, watched: _Watched) -> None:
         self._watched.pop(watched.jvm.jvm, None)
-        if all(other.job_id != watched.job_id for other in self._watched.values()):
-            self._jobs.pop(watched.job_id, None)
 
     def _check(self, now: float) -> None:
         try:
@@ -132,7 +131,7 @@ class Inquiries:
             return self._look(watched, now) if watched.waits is None else self._post_mortem(watched)
         except HmtopError as error:
             # Around a job's end, its master is gone and its history is yet to come.
-            expected = isinstance(error, NotRunningError) and (watched.last or watched.waits is not None)
+            expected = isinstance(error, NotRunningError) and (watched.job_found or watched.waits is not None)
             watched.trouble = "" if expected else str(error)
             watched.due = now + RETRY if watched.waits is None else watched.due
             if isinstance(error, UnreachableError):
@@ -151,14 +150,17 @@ class Inquiries:
         if not watched.attempt or watched.done:
             return []
         job = self._job(watched.job_id, now)
-        if watched.last is None and job.period > PERIOD:
+        first, watched.job_found = not watched.job_found, True
+        if first and job.period > PERIOD:
             # A wave of short tasks must not bring a wave of requests.
-            watched.due, watched.last = now + random.uniform(0, job.period), Counters(0, "", {})
+            watched.due = now + random.uniform(0, job.period)
             return [Counters(0, watched.jvm.jvm, {}, job=job.sizes)]
         watched.due = now + job.period
         return self._counters(watched, job)
 
     def _job(self, job_id: str, now: float) -> _Job:
+        """Kept until it is due again, even if no task of it runs here meanwhile: the next may be about to."""
+        self._jobs = {name: job for name, job in self._jobs.items() if job.due > now}
         job = self._jobs.setdefault(job_id, _Job())
         if job.due <= now:
             fields = replies.part(self._yarn.job(job_id), "job")

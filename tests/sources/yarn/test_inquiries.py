@@ -1,3 +1,4 @@
+import random
 import threading
 from contextlib import closing
 
@@ -63,6 +64,17 @@ def test_the_more_tasks_a_job_runs_the_less_often_each_is_looked_at(servers):
     watcher = Watcher(servers, running=500).start()
     watcher.wait(1500)
     assert 0.5 * JOB_RATE < len(watcher.server.requests) * 500 / 1500 < 1.3 * JOB_RATE
+
+
+def test_a_stream_of_short_tasks_of_a_large_job_asks_little(servers):
+    random.seed(1)
+    watcher = Watcher(servers, running=5000)
+    for _ in range(50):
+        watcher.start().wait(10)
+        watcher.see(LogFact(0, "jvm", "done"), Exit(0, "jvm"))
+    assert (
+        watcher.server.requests.count(watcher.server.requests[1]) == 1 and len(watcher.server.requests) < 20
+    )
 
 
 def test_a_kill_is_learned_after_the_exit_when_the_master_hears_of_it(servers):
