@@ -253,7 +253,7 @@ class LiveSet:
         proven = marking.sample(now, old, self._framework.buffer)
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
-            proven -= self._garbage.in_old
+            proven -= self._garbage.in_old + BASELINE_DOUBT
             if proven - self._framework.held > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 
