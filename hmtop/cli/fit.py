@@ -138,9 +138,9 @@ def _summary(terms: Terms) -> str:
     text = f"rObj {' + '.join(held) or 'none'}"
     if terms.fit.robj_error is not None:
         text += f" (within {size(terms.fit.robj_error)})"
-    if terms.fit.tobj_error is None:
+    if terms.tobj_per_input_record is None:
         return text
     text += f"; tObj {terms.tobj_per_input_record:,.1f} B an input record"
     if terms.tobj_per_output_record:
         text += f" + {terms.tobj_per_output_record:,.1f} B an output record"
-    return f"{text} (within {terms.fit.tobj_error:.0%})"
+    return text if terms.fit.tobj_error is None else f"{text} (within {terms.fit.tobj_error:.0%})"

@@ -113,5 +113,5 @@ def _caveats(prediction: Prediction) -> Iterator[str]:
         yield wrap("assumed", f"{', '.join(assumed)}. --inputs lists the rest.")
     if not prediction.map.dataflow:
         yield wrap("note", "No dataflow is known, so these are upper bounds. Try --input-size or --counters.")
-    if not any(each.name == "profile" for each in inputs):
+    if not any(each.origin == "profile" for each in inputs):
         yield wrap("note", "Objects of user code are not counted. `hmtop fit` learns them.")

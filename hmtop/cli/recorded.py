@@ -22,6 +22,12 @@ _OUT_OF_MEMORY: dict[Cause | None, FailureCode] = {
     "shuffle-segments": "shuffle",
     "off-heap": "off-heap",
 }
+_STATES: dict[str | None, State] = {
+    None: "running",
+    "done": "succeeded",
+    "killed": "killed",
+    "unknown": "killed",
+}
 
 
 class Recorded(Struct, frozen=True):
@@ -91,17 +97,10 @@ def _settings(tasks: Sequence[TaskSummary]) -> dict[str, str]:
 
 def _attempt(task: TaskSummary) -> AttemptRecord:
     view, failure = task.view, _failure(task)
-    state: State = (
-        "failed"
-        if failure or view.ending == "failed"
-        else "killed"
-        if view.ending == "killed"
-        else "succeeded"
-    )
     return AttemptRecord(
         view.attempt or f"A {view.kind} task",
         view.kind or "map",
-        "running" if view.state == "running" and not failure else state,
+        "failed" if failure else _STATES.get(view.ending, "failed"),
         counters=task.inputs.counters if task.inputs else {},
         progress=view.progress,
         failure=failure,

@@ -90,6 +90,8 @@ def _sort_buffer(draft: Draft) -> None:
     elif draft.failure("heap") and prediction.sort_buffer > heap.xmx // 3:
         target = min(target, max(round_down(heap.xmx // MIB // 5, 10), 10))
         reason = f"{buffer} left user code too little of the heap, and it ran out. This costs only spills."
+    elif draft.evidence.accumulates:
+        return  # whatever it freed would be filled too
     elif draft.held > findings.TIGHT * heap.max_heap:
         reason = f"{buffer} leaves too little of a heap of {size(heap.xmx)}."
     elif enough and enough < 0.6 * current:

@@ -15,18 +15,18 @@ class Eden:
 
     def __init__(self, heap: Heap) -> None:
         self._heap = heap
-        self._collections = 0
+        self.collections = 0
         self.fill = 0
 
     def allocate(self, amount: int, occupied: int) -> int:
         """The fullest that eden gets. `occupied` is the rest of the heap."""
         fullest, left = 0, self.fill + amount
         while left >= (capacity := self._capacity(occupied)):
-            if self._collections == SETTLED:
+            if self.collections == SETTLED:
                 left = capacity  # too many rounds to tell where the last one stops
                 break
             fullest, left = max(fullest, capacity), left - capacity
-            self._collections += 1
+            self.collections += 1
         self.fill = left
         return max(fullest, left)
 
@@ -39,13 +39,13 @@ class Eden:
         first = heap.eden_initial
         if heap.collector == "parallel":
             # Eden doubles, but only at every second collection, when the empty survivor lies next to it.
-            return max(min(first << self._collections // 2, heap.eden_max), 1)
+            return max(min(first << self.collections // 2, heap.eden_max), 1)
         # Serial and CMS resize only at a full collection, which comes once Old has outgrown its start.
         return max(first if occupied < heap.xms * heap.old_max // heap.xmx else heap.eden_max, 1)
 
     def _g1_young(self, occupied: int) -> int:
         heap = self._heap
-        if self._collections < G1_CAUTIOUS_COLLECTIONS:
+        if self.collections < G1_CAUTIOUS_COLLECTIONS:
             return max(heap.eden_initial, heap.region)
         # G1 commits more heap when a small young generation makes it collect too often.
         share = heap.new_max / heap.xmx

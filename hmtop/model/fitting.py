@@ -18,6 +18,7 @@ SPREAD = 1.5
 NO_COUNTERS = "No counters were recorded, so nothing is scaled by the input. Add --history or --counters."
 NO_COLLECTION = "No collection was seen while it ran, so rObj is only an upper bound. Record a larger input."
 ONE_SIZE = "Fixed and growing objects cannot be told apart, and count as fixed. Add a run of another size."
+UNCONFIRMED = "No full collection confirmed rObj, so it may include garbage that was promoted."
 ONE_RATIO = "Input and output records keep one ratio, so tObj cannot be split between them."
 WITH_COMBINER = "The combiner runs beside map() during spills, so its objects there count as map()'s."
 
@@ -63,6 +64,10 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
     records = [seen.records or 0 for seen in counted]
     outputs = [seen.outputs or 0 for seen in counted]
     fixed, per_record, robj_error, robj_notes = _fit_robj(records, kept)
+    if not robj_notes and max(each.held for each in kept) > NOISE + 4 * max(
+        seen.at_least for seen in counted
+    ):
+        robj_notes = (UNCONFIRMED,)
     made = [
         max(seen.allocated - fixed - per_record * count, 0)
         for seen, count in zip(counted, records, strict=True)
@@ -78,7 +83,9 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
         input_records=max(records),
         bytes_per_input_record=_rounded(median(sizes)) if sizes else None,
         outputs_per_input=_rounded(sum(outputs) / sum(records)),
-        fit=Quality(len(counted), round(tobj_error, 3), robj_error, (*robj_notes, *tobj_notes)),
+        fit=Quality(
+            len(counted), tobj_error, robj_error if counted[1:] else None, (*robj_notes, *tobj_notes)
+        ),
     )
 
 
@@ -120,7 +127,7 @@ def _fit_robj(records: list[int], kept: list[Retention]) -> tuple[int, float, in
 
 def fit_tobj(
     records: Sequence[int], outputs: Sequence[int], made: Sequence[float]
-) -> tuple[tuple[float, float, float], float, tuple[str, ...]]:
+) -> tuple[tuple[float, float, float], float | None, tuple[str, ...]]:
     """Bytes at the start, for each input record and for each output record; the largest miss; and notes."""
     ratios = [out / count for count, out in zip(records, outputs, strict=True)]
     separable, zeros = _varied(ratios) and max(ratios) > 0, [0] * len(records)
@@ -131,7 +138,9 @@ def fit_tobj(
         abs(start + per_input * count + per_output * out - total) / max(total, NOISE)
         for count, out, total in zip(records, outputs, made, strict=True)
     ]
-    return (start, per_input, per_output), max(misses), () if separable or not any(outputs) else (ONE_RATIO,)
+    # With no more tasks than terms, the fit is exact and says nothing of its quality.
+    error = round(max(misses), 3) if len(records) > 1 + has_start + separable else None
+    return (start, per_input, per_output), error, () if separable or not any(outputs) else (ONE_RATIO,)
 
 
 def _regress(columns: Sequence[Sequence[float]], values: Sequence[float]) -> list[float]:

@@ -23,7 +23,8 @@ def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePredic
     at_start = eden.allocate(START_UP, baseline)
     if 2 * at_start <= START_UP:
         at_start += baseline  # it was promoted before eden's last filling
-    dropped, segments, kept = eden.fill, 0, 0
+    dropped, segments, kept, copy = eden.fill, 0, 0, 0
+    collections = eden.collections
     for phase, holding in phases.items():
         objects = _objects(holding, heap)
         made = {name: ENDLESS if size is None else size for name, size in holding.temporary.items()}
@@ -35,6 +36,10 @@ def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePredic
         # Eden holds live objects too, but those are counted already. Only its garbage adds to the peak.
         dropped += garbage + (fetched if occupied >= heap.old_max else 0)
         young = min(eden.allocate(garbage + newly_kept + fetched, occupied), dropped)
+        # Racing GC threads can each copy a large array out of eden, and the spare copy lies dead in Old.
+        if heap.collector in ("parallel", "cms") and holding.largest_array < heap.eden_initial:
+            copy = max(copy, holding.largest_array if eden.collections > collections else 0)
+        occupied = max(min(occupied + copy, heap.old_max), occupied)
         peak = min(max(occupied + young, 0 if predicted else at_start), heap.max_heap)
         predicted[phase] = _split(holding, objects, occupied, peak, heap)
     return predicted

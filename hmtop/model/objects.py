@@ -27,6 +27,7 @@ class Holding(Struct, frozen=True):
     allowed: dict[str, int] = {}
     temporary: dict[str, int | None] = {}
     """None: nothing says how much."""
+    largest_array: int = 0
 
 
 class Side(Struct, frozen=True):
@@ -55,6 +56,7 @@ def map_side(context: Context, flow: MapFlow, profile: Profile) -> Side:
         _framework(context, arrays),
         {"rObj(setup)": profile.terms("setup").robj(0)},
         {} if profile.methods else allowances(context),
+        largest_array=arrays.get("kvbuffer", 0),
     )
     mapping = replace(
         setup,
@@ -159,6 +161,7 @@ def _shuffling(context: Context, shuffle: Shuffle | None, limits: ShuffleLimits)
             PADDING: min(int(highest * _segment_padding(context, shuffle)), room),
         },
         temporary={"shuffledSegments": shuffle.in_memory if shuffle else None},
+        largest_array=max((size for size, _ in shuffle.sizes), default=0) if shuffle else 0,
     )
 
 

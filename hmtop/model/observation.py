@@ -63,7 +63,8 @@ def retention(seen: Observation) -> Retention:
     readings = _trusted(seen.readings)
     if not readings:
         bound = seen.allocated if seen.at_most is None else min(seen.at_most, seen.allocated)
-        return Retention(max(bound, seen.at_least), None, measured=False)
+        # So small a bound is the framework's own garbage as likely as not, and within a verdict's tolerance.
+        return Retention(max(bound if bound > 4 * NOISE else 0, seen.at_least), None, measured=False)
     last, highest = readings[-1], max(seen.at_least, *(reading.held for reading in readings))
     slope = _slope(_after_loading(readings))
     if slope is None:
@@ -100,10 +101,11 @@ def _after_loading(readings: list[Reading]) -> list[Reading]:
 
 
 def _slope(readings: list[Reading]) -> float | None:
-    """The median over all pairs, which one odd reading cannot move."""
+    """The median over pairs, which one odd reading cannot move. Pairs close together are mostly noise."""
+    apart = max((readings[-1].allocated - readings[0].allocated) // 2, NOISE) if readings else 0
     slopes = [
         (second.held - first.held) / (second.allocated - first.allocated)
         for first, second in combinations(readings, 2)
-        if second.allocated - first.allocated > NOISE
+        if second.allocated - first.allocated >= apart
     ]
     return min(max(median_low(slopes), 0), LOADING) if slopes else None

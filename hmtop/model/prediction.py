@@ -7,7 +7,8 @@ from msgspec import Struct
 from hmtop.events.jvm import Geometry
 
 Phase = Literal["setup", "map_spill", "merge", "shuffle_sort", "reduce"]
-Origin = Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "assumed"]
+Origin = Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "default", "assumed"]
+"""`default`: the job's whole job.xml was read, and does not set it."""
 
 
 class Usage(Struct, frozen=True):

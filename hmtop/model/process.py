@@ -6,15 +6,15 @@ from hmtop.model.flags import numbers
 from hmtop.model.objects import native_output
 from hmtop.text import GIB, MIB
 
-JVM_ITSELF = 128 * MIB
+JVM_ITSELF = 112 * MIB
 """Classes, compiled code, thread stacks and libraries, in RSS. Measured; see docs/model.md."""
 RESERVED = 700 * MIB
-"""Address space for code, stacks and malloc arenas."""
+"""Address space for code, stacks and the four malloc arenas that Hadoop's scripts allow."""
 
 
 def off_heap(context: Context, xmx: int) -> int:
     """Resident memory outside a heap of `xmx`. The collector's tables grow with the heap."""
-    held = JVM_ITSELF + xmx * (2 if context.heap.fixed_generations else 5) // 100
+    held = JVM_ITSELF + xmx * (2 if context.heap.fixed_generations else 4) // 100
     if context.task.kind == "map" and native_output(context):
         held += context.settings.integer(keys.SORT_MB) * MIB
     return held

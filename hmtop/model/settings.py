@@ -24,6 +24,8 @@ class Settings:
             ("log", logged or {}),
             ("job.xml", job),
         )
+        # Hadoop writes this key into every job.xml, and site files hardly ever set it.
+        self._whole = keys.COPIES.name in job or keys.COPIES.name in overrides
         self._inputs: dict[str, Input] = {}
 
     @property
@@ -48,7 +50,9 @@ class Settings:
                 self.note(key.name, value, origin)
                 return value
         if key.default is not None:
-            self.note(key.name, key.default, "assumed")
+            # The nodes' own settings may differ from what a job.xml says of them, or omits.
+            unset = self._whole and self.stated(key) is None and not key.name.startswith("yarn.")
+            self.note(key.name, key.default, "default" if unset else "assumed")
         return key.default
 
     def number(self, key: Key) -> float:

@@ -16,6 +16,8 @@ def predict_task(inputs: TaskInputs, assumptions: Assumptions) -> TaskPrediction
     profile, flow, limit = found or Profile(), _flow(context), None
     if found:
         context.settings.note("profile", found.name or found.job_name, "profile")
+    elif assumptions.profiles:
+        context.settings.note("profile", "none matches the job's name and classes", "assumed")
     if assumptions.model == "paper":
         if isinstance(flow, MapFlow):
             phases, dataflow = paper.map_stage(context, flow, profile)

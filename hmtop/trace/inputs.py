@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 
 from hmtop.errors import HmtopError
+from hmtop.events import Event
 from hmtop.trace.merge import Batches, merge
 from hmtop.trace.reader import NotATraceError, TraceReader
 
@@ -20,18 +21,19 @@ class Inputs:
     def __init__(self, paths: Sequence[Path], since: float | None = None, zone: str | None = None) -> None:
         self.pipes: list[Batches] = []
         """Each goes on for as long as its writer does."""
-        self._since, self._zone = since, zone
+        self._since = since
         self._files: list[TraceReader] = []
         self._pipe_readers: list[TraceReader] = []
-        self._imported: list[Batches] = []
+        self._foreign: list[Path] = []
         self._warnings: list[str] = []
         self._size = 0
         for path in dict.fromkeys(paths):
             self._add(path)
+        self._imported = self._import(zone) if self._foreign else []
 
     def stored(self) -> Batches:
         """Everything but the pipes."""
-        return chain(*self._imported, merge(self._files))
+        return chain([self._imported], merge(self._files))
 
     def progress(self) -> float:
         """Of `stored`, from 0 to 1."""
@@ -53,7 +55,7 @@ class Inputs:
             except NotATraceError:
                 if _named_like_a_trace(path):
                     raise
-                self._import(path)
+                self._foreign.append(path)
         else:
             reader = TraceReader(path)
             self.pipes.append(reader.batches())
@@ -73,7 +75,7 @@ class Inputs:
         if not found and self._warnings:
             raise HmtopError(folder, "holds no trace that can be read", self._warnings[-1].rstrip("."))
         if not found:
-            self._import(folder)
+            self._foreign.append(folder)
 
     def _add_trace(self, path: Path, since: float | None = None) -> None:
         reader = TraceReader(path)
@@ -83,10 +85,12 @@ class Inputs:
             self._files.append(reader)
             self._size += status.st_size
 
-    def _import(self, path: Path) -> None:
-        from hmtop.trace.importing import import_path
+    def _import(self, zone: str | None) -> list[Event]:
+        """All at once, since a syslog, a GC log and a job.xml named together describe one task."""
+        from hmtop.trace.importing import Hints, Named, import_files, parse_zone
 
-        self._imported.append(iter([import_path(path, self._warnings.append, self._zone)]))
+        hints = Hints(self._warnings.append, zone=parse_zone(zone))
+        return import_files([Named(path) for path in self._foreign], hints)
 
 
 def _mode(path: Path) -> int:

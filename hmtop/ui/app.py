@@ -46,6 +46,10 @@ class HmtopApp(App[None]):
     def get_default_screen(self) -> MainScreen:
         return self.main
 
+    def get_key_display(self, binding: Binding) -> str:
+        """Few fonts have Textual's sign for this key."""
+        return "enter" if binding.key == "enter" else super().get_key_display(binding)
+
     def on_resize(self) -> None:
         # After a quick shrink and regrowth Textual sees no change, but the terminal has cut what it showed.
         self.screen.refresh()

@@ -17,7 +17,7 @@ def read_moment(text: str, shown: float, origin: float, first: float, last: floa
     typed = text.strip().lower()
     readings = _readings(typed, shown, origin)
     if not readings:
-        raise HmtopError(repr(text[:40]), "that is not a time", f"Type {EXAMPLES}")
+        raise HmtopError(text[:40] or "Nothing", "that is not a time", "Type it like 17:03:22, 1:30 or +30s")
     if typed[0] in "+-":
         return min(max(readings[0], first), last)
     # A typed time has no fraction of a second, and the axis may begin a little before the first sample.

@@ -1,4 +1,7 @@
-"""The keys that work on every tab. The footer shows as many as fit, in this order."""
+"""The keys that work on every tab. The footer shows as many as fit, in this order.
+
+A key that opens a line of text has priority, so that what is typed straight after it is not lost.
+"""
 
 from textual.binding import Binding
 
@@ -18,7 +21,7 @@ TIME_KEYS = [
     Binding("P", "jump('phase', -1)", show=False),
     Binding("greater_than_sign", "speed(1)", "speed", key_display="<>", tooltip="Play slower or faster"),
     Binding("less_than_sign", "speed(-1)", show=False),
-    Binding("g", "go_to", "go to", tooltip="Go to a time"),
+    Binding("g", "go_to", "go to", priority=True, tooltip="Go to a time"),
     Binding("0", "edge(False)", "ends", False, "0 $", tooltip="The first moment, or the latest"),
     Binding("dollar_sign", "edge(True)", show=False),
     Binding("plus,equals_sign", "zoom(1)", "zoom", key_display="+-", tooltip="Zoom the charts in or out"),
@@ -26,7 +29,7 @@ TIME_KEYS = [
 ]
 NODE_KEYS = [
     Binding("j", "jmx", "JMX", tooltip="JMX on or off for the task. It asks first"),
-    Binding("r", "record", "record", tooltip="Start or stop recording to a file"),
+    Binding("r", "record", "record", priority=True, tooltip="Start or stop recording to a file"),
 ]
 GENERAL_KEYS = [
     Binding("1", "tab(0)", "tabs", False, "1-5", tooltip="Tasks, Heap, Model, Alerts, Sort"),

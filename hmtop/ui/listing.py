@@ -30,11 +30,12 @@ ORDERS: dict[str, Callable[[TaskView], Any]] = {
     "GC%": lambda task: task.gc_share or 0,
     "VERDICT": lambda task: _SEVERITY[task.verdict],
     "ALERTS": lambda task: len(task.alerts),
+    "GC": lambda task: task.collector or "",
     "PID": lambda task: task.pid or 0,
     "AGE": lambda task: task.last_seen - task.first_seen,
 }
 """By the table's headings. JOB is an order too: it keeps each job together, the most urgent first."""
-_FROM_A_TO_Z = {"JOB", "TASK", "NODE", "PHASE", "PID"}
+_FROM_A_TO_Z = {"JOB", "TASK", "NODE", "PHASE", "GC", "PID"}
 
 
 class Job(Struct, frozen=True):

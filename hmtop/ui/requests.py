@@ -49,7 +49,7 @@ def jmx_warning(task: TaskView) -> str:
     )
 
 
-def toggle_recording(app: App[None], viewer: Viewer, controls: Controls, current: Path | None) -> None:
+async def toggle_recording(app: App[None], viewer: Viewer, controls: Controls, current: Path | None) -> None:
     from hmtop.ui.dialogs.prompt import Prompt
 
     def start(name: str) -> None:
@@ -60,7 +60,7 @@ def toggle_recording(app: App[None], viewer: Viewer, controls: Controls, current
         viewer.perform(lambda: controls.record(None), lambda _: _say(app, f"Saved. hmtop replay {current}"))
     else:
         name = time.strftime("hmtop-%Y%m%d-%H%M%S.jsonl.gz")
-        app.push_screen(Prompt("Record", "Save all that is sampled from now on to this file:", start, name))
+        await app.push_screen(Prompt("Record", "Save all that is sampled from now on to this file:", start, name))
 
 
 def _new_file(name: str) -> Path:

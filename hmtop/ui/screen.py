@@ -148,9 +148,9 @@ class MainScreen(Transport):
         if frame and controls and task:
             toggle_jmx(self.app, self.viewer, controls, task, on=task.jvm not in frame.status.jmx)
 
-    def action_record(self) -> None:
+    async def action_record(self) -> None:
         if self.viewer.frame and self.viewer.controls:
-            toggle_recording(self.app, self.viewer, self.viewer.controls, self.viewer.frame.status.recording)
+            await toggle_recording(self.app, self.viewer, self.viewer.controls, self.viewer.frame.status.recording)
 
     def action_theme(self) -> None:
         self.app.theme = (theme.LIGHT if self.app.current_theme.dark else theme.DARK).name

@@ -16,6 +16,7 @@ from hmtop.ui.rows import Piece, Row, fit, inked, row_width
 T = TypeVar("T")
 _GUTTER = 2
 _WIDEST = 200
+_ROOMY = 100
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Column(Generic[T]):
 class Table(Painted, Generic[T], can_focus=True):
     DEFAULT_CSS = "Table { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "move(-1)", show=False),
+        Binding("up", "move(-1)", "select", False, "↑↓", tooltip="Select a row (or PgUp, PgDn, Home, End)"),
         Binding("down", "move(1)", show=False),
         Binding("pageup", "turn(-1)", show=False),
         Binding("pagedown", "turn(1)", show=False),
@@ -103,7 +104,7 @@ class Table(Painted, Generic[T], can_focus=True):
         filled = [column for column in self.columns if self._widest[column.name] or not column.need]
         full = {column.name: max(self._widest[column.name], len(column.name)) for column in filled}
         widths = {column.name: min(full[column.name], column.squeeze or _WIDEST) for column in filled}
-        gap = 2 if room >= 100 else 1
+        gap = 2 if room >= min(_ROOMY, sum(full.values()) + 2 * len(full)) else 1
         for column in sorted(filled, key=lambda column: -column.need):
             if column.need and sum(widths.values()) + gap * (len(widths) - 1) > room:
                 del widths[column.name]

@@ -97,7 +97,7 @@ class Transport(Screen[None]):
 
         viewer.perform(lambda: viewer.feed.moments(kind, key), arrive)
 
-    def action_go_to(self) -> None:
+    async def action_go_to(self) -> None:
         from hmtop.ui.dialogs.prompt import Prompt
         from hmtop.ui.goto import EXAMPLES, read_moment
 
@@ -107,4 +107,4 @@ class Transport(Screen[None]):
                 first, last = status.first or shown, status.last or shown
                 self.viewer.go_to(read_moment(text, shown, axis_origin(frame), first, last))
 
-        self.app.push_screen(Prompt("Go to a time", f"{EXAMPLES}.", go))
+        await self.app.push_screen(Prompt("Go to a time", f"{EXAMPLES}.", go))

@@ -95,7 +95,7 @@ def key_presses(url):
         for _ in range(60):
             terminal.settle(quiet=0.15)
             terminal.press("\x1b[B")
-            delays.append(seconds(lambda: terminal.expect(r"> ?m_0000")))
+            delays.append(seconds(lambda: terminal.expect("▸ m_0000")))
         terminal.quit()
     return delays
 

@@ -31,6 +31,7 @@ COLUMNS, LINES = 140, 40
 DOWN, UP = b"\x1b[B", b"\x1b[A"
 STEADY_LIST = b"/benchmark\rss\x1b[H"
 """Our tasks alone, by name, from the top: so that no row moves while keys are timed."""
+TABS = {b"2": b"snapshot", b"3": b"what if", b"4": b"go there"}
 STARTS, PRESSES = 3, 40
 PEER = """
 from textual.app import App
@@ -82,7 +83,7 @@ class Program(contextlib.ExitStack):
         return sum(self.process.cpu_times()[:4])
 
 
-def measure(arguments, seconds):
+def measure(arguments, seconds, tabs):
     starts = []
     for _ in range(STARTS):
         with Program(arguments) as program:
@@ -94,6 +95,7 @@ def measure(arguments, seconds):
         program.read(seconds)
         share = (program.cpu_seconds() - before) / seconds
         answers = press_keys(program)
+        openings = [program.answer(key, pattern) for key, pattern in tabs.items()]
         status = Path(f"/proc/{program.process.pid}/status").read_text()
     return {
         "first chart, median (s)": statistics.median(starts),
@@ -101,6 +103,7 @@ def measure(arguments, seconds):
         "peak RSS (MB)": int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6,
         "key, median (ms)": 1000 * statistics.median(answers),
         "key, slowest (ms)": 1000 * max(answers),
+        "first opening of a tab, slowest (ms)": 1000 * max(openings),
     }
 
 
@@ -133,7 +136,7 @@ def main(count=50, seconds=30):
         thread.start()
         jvms.callback(thread.join)
         jvms.callback(stop.set)
-        ours, peer = measure(["-m", "hmtop"], seconds), measure(["-c", PEER], seconds)
+        ours, peer = measure(["-m", "hmtop"], seconds, TABS), measure(["-c", PEER], seconds, {DOWN: b" 2/2"})
     rows = [
         [name, f"{ours[name]:.2f}", f"{peer[name]:.2f}", f"{ours[name] / max(peer[name], 0.01):.1f}"]
         for name in ours

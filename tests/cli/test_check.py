@@ -127,7 +127,9 @@ def test_reads_standard_input():
 
 
 def test_a_container_log_folder_needs_no_import(real_files):
-    (task,) = tasks(real_files / "oomcases" / "shuffle-oom").values()
+    folder = real_files / "oomcases" / "shuffle-oom"
+    (task,) = tasks(folder).values()
+    assert list(tasks(*folder.iterdir()).values()) == [task]
     assert (task["kind"], task["flagged"]) == ("reduce", True)
 
 

@@ -72,10 +72,10 @@ def test_the_tobj_ratios_of_table_2_1():
     """The table's mapper, and one whose words are all filtered out, which only decodes."""
     made = [sum(MAP_ENCODE + MAP_DECODE), sum(MAP_DECODE)]
     (_, per_input, per_output), error, notes = fitting.fit_tobj([3_964, 3_964], [10_486_900, 0], made)
-    assert (per_input, per_output, error) == pytest.approx(
-        (67_645.1, 48 + 48 + 32 + 29.59 + 25.26, 0), rel=1e-4, abs=1e-6
+    assert (per_input, per_output) == pytest.approx(
+        (67_645.1, 48 + 48 + 32 + 29.59 + 25.26), rel=1e-4, abs=1e-6
     )
-    assert not notes
+    assert (error, notes) == (None, ())
     assert Terms(tobj_per_input_record=per_input, tobj_per_output_record=per_output).tobj(
         3_964, 10_486_900
     ) == pytest.approx(made[0])

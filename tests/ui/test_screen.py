@@ -160,7 +160,7 @@ async def test_every_tab_and_dialog_survives_a_tiny_terminal(size):
     async with screen(node, node) as shown:
         await shown.resize(*size)
         assert size == (1, 1) or "m_000003_0" in shown.text
-        await shown.press(*"4?q1jn", "space", "g", "escape", "b", "enter", "enter", "escape")
+        await shown.press(*"234?q1jn", "space", "g", "escape", "b", "enter", "enter", "escape")
         await shown.resize(80, 24)
         assert LEAK.reason in shown.text
 

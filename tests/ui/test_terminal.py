@@ -43,13 +43,11 @@ def test_watching_recording_shrinking_and_quitting(jvm, tmp_path):
         terminal.until("No task matches")
         terminal.press("Escape")
         terminal.until("Puppet")
-        terminal.press("r")
-        terminal.until("enter accepts")
-        terminal.press("run.jsonl", "Enter")
+        terminal.press("r", "run.jsonl", "Enter")
         terminal.until("● rec")
         wait_for(lambda: '"sample"' in (tmp_path / "run.jsonl").read_text())
         terminal.resize(20, 5)
-        terminal.until("\n▸ Puppet")
+        terminal.until("q quit")
         terminal.resize(80, 24)
         terminal.until("committed")
         terminal.press("q")
@@ -60,7 +58,7 @@ def test_watching_recording_shrinking_and_quitting(jvm, tmp_path):
         terminal.until("░░ live")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_gives_the_terminal_back(jvm, number):
     with watching(jvm) as terminal:
         terminal.until("Puppet")

@@ -27,7 +27,7 @@ class Footer(Bar):
         return [inked(spread(left, self._place(last, max(0, edge), width), width), "bar")]
 
     def _rank(self, binding: Binding) -> int:
-        if binding.key in ("enter", "escape"):
+        if binding.key == "escape":
             return 0
         if binding.action not in _TIME_ACTIONS:
             return 2

@@ -9,7 +9,7 @@ from hmtop.ui.chart.draw import LABEL_WIDTH, dot_column
 from hmtop.ui.rows import Row, runs
 
 MARKS = {
-    "young": ("˙", "dim", "young GC"),
+    "young": ("·", "dim", "young GC"),
     "cycle": ("c", "dim", "marking cycle"),
     "full": ("F", "warn", "full GC"),
     "merge": ("M", "accent", "merge"),
@@ -41,7 +41,7 @@ def _legend(present: set[str]) -> Row:
     for kind in ("full", "spill", "merge", "cycle", "alert", "young"):
         glyph, ink, name = MARKS[kind]
         if kind in present and len(name) + 3 <= room:
-            row += [(f" {glyph}", ink), (f" {name}", "dim")]
+            row += [(f" {glyph}", ink), (f"={name}", "dim")]
             room -= len(name) + 3
     return row
 

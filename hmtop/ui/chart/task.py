@@ -93,6 +93,6 @@ def _plot(
 ) -> Plot:
     reached = max((highest(line.values) for line in lines), default=0)
     if limit:
-        line = level(name, limit, series.start, series.end, "limit", "solid")
+        line = level(name, limit, series.start, (series.times or [series.end])[-1], "limit", "solid")
         lines.append(replace(line, off_scale=0 < reached * _FAR < limit))
     return Plot(title, series.start, series.end, lines, note)

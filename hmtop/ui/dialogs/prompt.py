@@ -27,6 +27,9 @@ class Prompt(Dialog[None]):
             yield Input(printable(self._value), max_length=MAX_LENGTH, compact=True)
             yield Static("enter accepts, escape cancels", id="reply", markup=False)
 
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))
+
     def on_input_submitted(self, event: Input.Submitted) -> None:
         try:
             self._then(event.value.strip())

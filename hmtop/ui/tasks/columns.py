@@ -8,7 +8,7 @@ from hmtop.text import printable, size
 from hmtop.ui.listing import Job
 from hmtop.ui.rows import Piece
 from hmtop.ui.table import Column
-from hmtop.ui.words import VERDICT_BADGES, span, state_of
+from hmtop.ui.words import COLLECTORS, VERDICT_BADGES, span, state_of
 
 _GAUGE_CELLS = 8
 _NEAR, _VERY_NEAR = 0.8, 0.92
@@ -23,7 +23,7 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
             "JOB",
             _plain(lambda task: printable(task.job_name or task.job_id or "")),
             need=2,
-            squeeze=22 if wide else 10,
+            squeeze=22 if wide else 8,
         ),
         *node,
         Column("PHASE", _phase, need=3),
@@ -37,6 +37,7 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
         Column("VERDICT", lambda task: _verdict(task.verdict, bool(task.alerts))),
         Column("ALERTS", _alerts, need=10, squeeze=15),
         Column("AGE", lambda task: (elapsed(task.last_seen - task.first_seen), "dim"), right=True, need=12),
+        Column("GC", lambda task: (COLLECTORS[task.collector] if task.collector else "", "dim"), need=13),
         Column("PID", lambda task: (str(task.pid or ""), "dim"), right=True, need=11),
     ]
 
@@ -100,6 +101,8 @@ def _gc_share(task: TaskView) -> Piece:
 
 
 def _risk(task: TaskView, wide: bool) -> Piece:
+    if not task.risk:  # nothing has been read
+        return "-", "dim"
     filled = round(min(task.risk, 1) * _GAUGE_CELLS)
     gauge = "■" * filled + "·" * (_GAUGE_CELLS - filled) if wide else ""
     return f"{gauge}{task.risk:{5 if wide else 4}.0%}", _tone(task, task.risk, _NEAR, _VERY_NEAR) or "dim"

@@ -41,17 +41,7 @@ def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
     """The most useful first, since a small screen shows only the first few."""
     badge, ink = VERDICT_BADGES[task.verdict]
     rows = [labelled(badge, ink, task.reason)]
-    for problem in task.problems:
-        said = problem.reason in task.reason
-        if problem.remedy or not said:
-            text = " ".join(
-                _sentence(part) for part in ("" if said else problem.reason, problem.remedy) if part
-            )
-            rows.append(labelled("remedy" if said else "problem", "warn", text))
-    if offer_jmx and any(problem.topic in ("counters", "stale") for problem in task.problems):
-        rows.insert(
-            1, [*labelled("JMX", "accent", "Press "), ("j", "accent bold"), (" to read it over JMX.", "")]
-        )
+    rows += _problems(task, offer_jmx)
     if task.diagnosis:
         rows.append(labelled("cause", "accent", task.diagnosis.summary))
         rows.append(labelled("next", "accent", task.diagnosis.next_step))
@@ -69,6 +59,18 @@ def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
     # The verdict's sentence says nothing of an alert that needs no model, so the latest goes beside it.
     urgent = 1 if task.alerts and task.alerts[-1].code not in ("over-resident", "growing") else 0
     return rows[:1] + alerts[:urgent] + rows[1:] + alerts[urgent:]
+
+
+def _problems(task: TaskView, offer_jmx: bool) -> list[Row]:
+    """Leaves out what the verdict's sentence has said."""
+    rows = []
+    for problem in task.problems:
+        if parts := [_sentence(part) for part in (problem.reason, problem.remedy) if part not in task.reason]:
+            rows.append(labelled("problem", "warn", " ".join(parts)))
+    unreadable = [problem for problem in task.problems if problem.topic in ("counters", "stale")]
+    if offer_jmx and unreadable and not any("press j" in one.remedy.lower() for one in unreadable):
+        rows.insert(0, labelled("JMX", "accent", "Press j to read it over JMX."))
+    return rows
 
 
 def labelled(label: str, ink: str, text: str) -> Row:

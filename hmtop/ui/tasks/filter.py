@@ -17,8 +17,8 @@ class FilterLine(Painted, can_focus=True):
     """Hand-made, since Textual's Input and its blinking cursor cost start-up time and CPU."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down,up", "finish", "keep", priority=True),
-        Binding("escape", "finish(True)", "clear", priority=True),
+        Binding("enter,down,up", "finish", "keep", priority=True, system=True),
+        Binding("escape", "finish(True)", "clear", priority=True, system=True),
         Binding("backspace", "erase", show=False, priority=True),
         Binding("ctrl+u", "erase(True)", show=False, priority=True),
     ]

@@ -26,8 +26,7 @@ def share_height(level: Level | None, height: int, tasks: int, evidence: int, lo
         if height - evidence - 1 < _LEAST_CHART:
             return Heights(subject=1, evidence=max(1, height - 1))
         return Heights(subject=1, chart=height - evidence - 1, evidence=evidence)
-    # Fixed, so that the charts keep their size as the selection moves.
-    evidence = 6 if height >= 30 else 4 if height >= 18 else 2 if height >= 10 else 1 if height >= 5 else 0
+    evidence = min(evidence, 6 if height >= 30 else 4 if height >= 18 else height // 5)
     table = 1 + min(tasks, max(2, height // 4 - (height < 30)))
     subject = int(height >= 26)
     chart = height - table - subject - evidence

@@ -26,6 +26,7 @@ _WIDE = 110
 
 class TasksTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "open", priority=True, tooltip="A task's details, or a job's tasks"),
         Binding("escape", "back", "back", tooltip="Back from the details, the filter or the job"),
         Binding("v", "view", "view", tooltip="Chart New and Old, or the whole heap with its live range"),
         Binding(
@@ -43,7 +44,8 @@ class TasksTab(Tab):
         self._level: Level | Literal["start"] = "start"
         self._view: View = "generations"
         self._long = False
-        self._most_tasks = 0
+        self._most_tasks = self._most_evidence = 0
+        self._grown_under: object = None
         self._jobs_of: tuple[object, Listing] | None = None
         self._job_table = Table[Job](JOB_COLUMNS, id="jobs")
         self._table = Table[TaskView]([], id="tasks")
@@ -83,13 +85,18 @@ class TasksTab(Tab):
         viewer, (width, height) = self._viewer, self.size
         narrowed = self._filter.editing or bool(viewer.listing.words) or viewer.listing.job is not None
         self._filter.set_height(int(narrowed and level != "details"))
-        # The table never shrinks by itself, or the charts would jump as tasks come and go.
+        evidence = len(self._evidence.lines(width - 1))
+        # Neither shrinks by itself, or the charts would jump as tasks come and go and the selection moves.
+        setting = viewer.listing.words, viewer.listing.job, width
+        if setting != self._grown_under:
+            self._grown_under, self._most_tasks, self._most_evidence = setting, 0, 0
         self._most_tasks = max(self._most_tasks, len(viewer.tasks))
+        self._most_evidence = max(self._most_evidence, evidence)
         heights = share_height(
             level if viewer.tasks else None,
             max(1, height - self._filter.display),
             self._most_tasks,
-            len(self._evidence.lines(width - 1)),
+            evidence if level == "details" else self._most_evidence,
             self._long,
         )
         self._evidence.whole = self._evidence.can_focus = level == "details"
@@ -128,6 +135,8 @@ class TasksTab(Tab):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         listing = self._viewer.listing
+        if action == "open":
+            return self._level == "jobs" and bool(self._viewer.tasks) and not self._filter.editing
         if action == "back":
             return self._level == "details" or bool(listing.words) or listing.job is not None
         if action in ("sort", "reverse", "long"):
@@ -138,13 +147,8 @@ class TasksTab(Tab):
         if self._level == "tasks":
             self._viewer.select(event.index)
 
-    def on_table_chosen(self, event: Table.Chosen) -> None:
-        if self._level == "jobs":
-            self._level = "tasks"
-            self._viewer.open_job(self._job_table.items[self._job_table.cursor].key)
-        else:
-            self._level = "details"
-            self._viewer.select(event.index)
+    def on_table_chosen(self) -> None:
+        self.action_open()
 
     def on_table_heading_clicked(self, event: Table.HeadingClicked) -> None:
         listing = self._viewer.listing
@@ -154,6 +158,14 @@ class TasksTab(Tab):
     def reveal_task(self) -> None:
         if self._level == "jobs":
             self._level = "tasks"
+
+    def action_open(self) -> None:
+        if self._level == "jobs":
+            self._level = "tasks"
+            self._viewer.open_job(self._job_table.items[self._job_table.cursor].key)
+        else:
+            self._level = "details"
+            self._viewer.select(self._viewer.cursor)
 
     def action_back(self) -> None:
         if self._level == "details":

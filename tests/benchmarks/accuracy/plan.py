@@ -66,8 +66,21 @@ def launched(job, flags, settings=None):
     return Job(job.name, job.program, {**TWINS, **containers, **job.settings, **sides, **(settings or {})})
 
 
+_MANY_SEGMENTS = {
+    "demo.maps": 9,
+    "demo.input.mb": 28,
+    "mapreduce.task.io.sort.mb": 40,
+    "mapreduce.reduce.shuffle.input.buffer.percent": 0.3,
+}
+"""With few maps a reducer seldom merges in memory, or comes near its limit."""
+
+
 def scored():
-    return {
+    merging = {
+        f"sort.merging.{collector}": launched(STATELESS[2], f"-Xmx256m {flag} {GC_LOG}", _MANY_SEGMENTS)
+        for collector, flag in COLLECTORS.items()
+    }
+    return merging | {
         f"{job.name}.{configuration}.{collector}": launched(job, f"{heap} {flag} {GC_LOG}", settings)
         for configuration, (heap, settings) in CONFIGURATIONS.items()
         for collector, flag in COLLECTORS.items()

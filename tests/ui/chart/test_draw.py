@@ -81,7 +81,7 @@ def test_any_points_stay_inside_any_size(points, width, height):
 
 def test_a_full_collection_outranks_a_young_one_in_the_same_cell():
     marks = [Mark(50, "full"), Mark(50.1, "young"), Mark(0, "spill"), Mark(999, "alert")]
-    assert plain(draw_marks(marks, 0, 100, 10)) == "↑    F      F full GC ↑ spill"
+    assert plain(draw_marks(marks, 0, 100, 10)) == "↑    F      F=full GC ↑=spill"
 
 
 def test_phases_and_times_stand_at_their_moments():

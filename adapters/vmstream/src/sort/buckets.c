@@ -1,0 +1,176 @@
+#include "buckets.h"
+
+#include <sys/mman.h>
+
+#include "../pages.h"
+
+#define CHUNK_SIZE (8 * KIB)
+
+size_t buckets_spare_blocks(size_t count, unsigned threads, size_t block_size) {
+    /* A part-filled block in each bucket; for each thread, its input block and its part-filled chunks. */
+    return count + threads + divide_up(count * (threads - 1) * min(CHUNK_SIZE, block_size), block_size);
+}
+
+static void discard(struct buckets *buckets) {
+    pool_close(&buckets->pool);
+    pages_release(buckets->range, buckets->count * buckets->stride);
+    mappings_return(buckets->mappings);
+    free(buckets->chunks);
+    free(buckets->drained);
+    free(buckets);
+}
+
+static bool acquire(struct buckets *buckets) {
+    size_t threads = buckets->job->threads, blocks = buckets->buffer->size / buckets->block_size;
+    size_t spare = buckets_spare_blocks(buckets->count, buckets->job->threads, buckets->block_size);
+    size_t mappings = buckets->size / buckets->block_size + 4 * spare;
+    if (!pages_can_move() || !mappings_claim(mappings)) return false;
+    buckets->mappings = mappings;
+    buckets->fresh = spare * buckets->block_size;
+    buckets->stride = round_up(buckets->size + threads * buckets->chunk_size, max(buckets->block_size, HUGE_PAGE));
+    return (buckets->range = pages_reserve(buckets->count * buckets->stride)) &&
+           (buckets->chunks = calloc(buckets->count * threads, sizeof *buckets->chunks)) &&
+           (buckets->drained = calloc(blocks, sizeof *buckets->drained)) &&
+           pool_open(&buckets->pool, buckets->block_size, spare, spare, 2 * (blocks + spare)) == 0;
+}
+
+struct buckets *buckets_open(struct job *job, char *data, size_t size) {
+    const struct buffer *buffer = buffer_holding(data, size);
+    size_t count = job_bucket_count(job, size);
+    struct buckets *buckets = buffer && count ? calloc(1, sizeof *buckets) : NULL;
+    if (!buckets) return NULL;
+    buckets->job = job;
+    buckets->buffer = buffer;
+    buckets->data = data;
+    buckets->size = size;
+    buckets->count = count;
+    buckets->block_size = buffer->block_size;
+    buckets->chunk_size = min(CHUNK_SIZE, buffer->block_size);
+    if (!acquire(buckets)) {
+        discard(buckets);
+        return NULL;
+    }
+    pthread_mutex_init(&buckets->mapping, NULL);
+    pages_keep_small(buffer->start, buffer->size);
+    for (size_t index = 0; index < count; index++) {
+        buckets->each[index].start = buckets->range + index * buckets->stride;
+        buckets->each[index].chunks = buckets->chunks + index * job->threads;
+    }
+    counter_add(&job->progress->committed, buckets->fresh);
+    counter_add(&job->progress->reserved, count * buckets->stride);
+    counter_set(&job->progress->bucket_count, count);
+    return buckets;
+}
+
+int buckets_close(struct buckets *buckets) {
+    const struct buffer *buffer = buckets->buffer;
+    vms_progress *progress = buckets->job->progress;
+    bool failed = buckets->failed;
+    counter_add(&progress->committed, -buckets->fresh);
+    counter_add(&progress->reserved, -(buckets->count * buckets->stride));
+    counter_set(&progress->bucket_count, 0);
+    pthread_mutex_destroy(&buckets->mapping);
+    discard(buckets);
+    /* The caller still holds a pointer, so it must not be left with holes. */
+    if (failed) pages_protect(buffer->start, buffer->size, PROT_READ | PROT_WRITE);
+    return failed ? EIO : 0;
+}
+
+/* Call with the mapping lock. */
+static bool map_block(struct buckets *buckets, char *at) {
+    if (counter_get(&buckets->failed)) return false;
+    size_t size = buckets->block_size;
+    char *block = pool_newest(&buckets->pool);
+    int error = block ? pages_move(block, at, size) : pages_commit(at, size);
+    if (!error && block) error = pages_seal(block, size);
+    if (!block) {
+        buckets->fresh += size;
+        counter_add(&buckets->job->progress->committed, size);
+    }
+    counter_add(&buckets->job->progress->blocks_mapped, 1);
+    if (error) counter_set(&buckets->failed, 1);
+    return !error;
+}
+
+static uint64_t *shown_size(struct buckets *buckets, struct bucket *bucket) {
+    return &buckets->job->progress->buckets[bucket - buckets->each];
+}
+
+bool buckets_claim(struct buckets *buckets, struct bucket *bucket, struct chunk *chunk) {
+    size_t end = counter_add(&bucket->size, buckets->chunk_size) + buckets->chunk_size;
+    *chunk = (struct chunk){bucket->start + end - buckets->chunk_size, bucket->start + end};
+    if (end <= __atomic_load_n(&bucket->mapped, __ATOMIC_ACQUIRE)) return true;
+    pthread_mutex_lock(&buckets->mapping);
+    size_t mapped = bucket->mapped;
+    while (mapped < end && map_block(buckets, bucket->start + mapped)) mapped += buckets->block_size;
+    __atomic_store_n(&bucket->mapped, mapped, __ATOMIC_RELEASE);
+    counter_set(shown_size(buckets, bucket), mapped);
+    pthread_mutex_unlock(&buckets->mapping);
+    return end <= mapped;
+}
+
+static size_t block_index(const struct buckets *buckets, const char *at) {
+    return (size_t)(at - buckets->buffer->start) / buckets->block_size;
+}
+
+void buckets_consumed(struct buckets *buckets, char *from, char *to) {
+    counter_add(&buckets->job->progress->consumed, (size_t)(to - from));
+    /* A block at either end may also hold bytes that are not being sorted. It stays. */
+    if ((size_t)(to - from) < buckets->block_size) return;
+    buckets->drained[block_index(buckets, from)] = true;
+    pool_give(&buckets->pool, from);
+}
+
+void buckets_settle(struct buckets *buckets) {
+    /* Input blocks that no bucket took are already where the output needs them. */
+    for (size_t left = buckets->pool.tail - buckets->pool.head; left; left--) {
+        char *block = pool_oldest(&buckets->pool);
+        if ((uintptr_t)block - (uintptr_t)buckets->data < buckets->size)
+            buckets->drained[block_index(buckets, block)] = false;
+        else
+            pool_give(&buckets->pool, block);
+    }
+    char *output = buckets->data;
+    for (struct bucket *bucket = buckets->each; bucket < buckets->each + buckets->count; bucket++) {
+        for (unsigned thread = 0; thread < buckets->job->threads; thread++)
+            bucket->size -= (uintptr_t)bucket->chunks[thread].end - (uintptr_t)bucket->chunks[thread].next;
+        bucket->output = output;
+        output += bucket->size;
+    }
+}
+
+static int last_first(const void *a, const void *b) {
+    uintptr_t first = (uintptr_t)((const struct chunk *)a)->end, second = (uintptr_t)((const struct chunk *)b)->end;
+    return (first < second) - (first > second);
+}
+
+void bucket_close_gaps(const struct buckets *buckets, struct bucket *bucket) {
+    struct chunk *gaps = bucket->chunks, *last = gaps + buckets->job->threads;
+    qsort(gaps, buckets->job->threads, sizeof *gaps, last_first);
+    char *end = gaps->end; /* the last chunk claimed is some thread's current one */
+    for (struct chunk *gap = gaps; gap < last && gap->end; gap++) {
+        size_t size = (size_t)(gap->end - gap->next), moved = min(size, (size_t)(end - gap->end));
+        memcpy(gap->next, end - moved, moved);
+        end -= size;
+    }
+}
+
+void bucket_release(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to) {
+    for (; from < to; from += buckets->block_size) {
+        pool_give(&buckets->pool, bucket->start + from);
+        counter_add(shown_size(buckets, bucket), -buckets->block_size);
+    }
+}
+
+bool buckets_map_output(struct buckets *buckets, char *from, size_t size) {
+    bool mapped = true;
+    pthread_mutex_lock(&buckets->mapping);
+    size_t last = block_index(buckets, from + size - 1);
+    for (size_t index = block_index(buckets, from); index <= last && mapped; index++) {
+        if (!buckets->drained[index]) continue;
+        mapped = map_block(buckets, buckets->buffer->start + index * buckets->block_size);
+        buckets->drained[index] = !mapped;
+    }
+    pthread_mutex_unlock(&buckets->mapping);
+    return mapped;
+}

@@ -1,0 +1,59 @@
+/* The sort's streams. The input is one, and so is each bucket: a range as large as the whole input, of which
+ * only what has been written is committed. Blocks go from the input to the buckets as it is consumed, and
+ * back as the sorted output is written.
+ *
+ * The sort knows when it reaches a new block, so it asks for it where a stream's user would fault. That
+ * saves a signal per block and keeps a handler out of the caller's process.
+ */
+#pragma once
+
+#include "../buffer.h"
+#include "../pool.h"
+#include "job.h"
+
+/* Threads share a bucket by claiming chunks of it, so more threads do not mean more half-empty blocks. */
+struct chunk {
+    char *next, *end;
+};
+
+struct bucket {
+    char *start;
+    uint64_t size, mapped;
+    struct chunk *chunks; /* one for each thread */
+    char *output;         /* its place in the result */
+};
+
+struct buckets {
+    struct job *job;
+    const struct buffer *buffer;
+    char *data;
+    size_t size, count, block_size, chunk_size, stride, mappings;
+    char *range;
+    struct chunk *chunks;
+    bool *drained; /* for each block of the buffer */
+    struct pool pool;
+    pthread_mutex_t mapping;
+    uint64_t fresh; /* bytes committed beyond the data */
+    uint64_t failed;
+    struct bucket each[VMS_MAX_BUCKETS];
+};
+
+/* How many blocks beyond the data the buckets can need. */
+size_t buckets_spare_blocks(size_t count, unsigned threads, size_t block_size);
+
+/* NULL if the data cannot be streamed, and then nothing has changed. */
+struct buckets *buckets_open(struct job *job, char *data, size_t size);
+/* EIO if a mapping failed on the way. */
+int buckets_close(struct buckets *buckets);
+
+/* Distribution. Each is false or does nothing once a mapping has failed. */
+bool buckets_claim(struct buckets *buckets, struct bucket *bucket, struct chunk *chunk);
+void buckets_consumed(struct buckets *buckets, char *from, char *to);
+/* Call once, between distribution and output: settles each bucket's size and place. */
+void buckets_settle(struct buckets *buckets);
+
+/* Output. Makes a bucket one run of items, which it is not while threads' last chunks are part empty. */
+void bucket_close_gaps(const struct buckets *buckets, struct bucket *bucket);
+/* Gives the pool the bucket's blocks that start at offsets `from` up to `to`. */
+void bucket_release(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to);
+bool buckets_map_output(struct buckets *buckets, char *from, size_t size);

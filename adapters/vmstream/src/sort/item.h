@@ -1,0 +1,65 @@
+/* The files that include this are compiled twice: for keys, and with -DPAIRS for pairs.
+ *
+ * A sort goes: sort.c (checks and choices) -> distribute.c (into streams) or halve.c (in place) ->
+ * split.c (a piece, in cache) -> leaf.c (a thousand items, by the kernel).
+ */
+#pragma once
+
+#include "job.h"
+
+#ifdef PAIRS
+typedef vms_pair item;
+#define KEY(x) ((x).key)
+#define TYPED(name) name##_pairs
+#else
+typedef uint64_t item;
+#define KEY(x) (x)
+#define TYPED(name) name##_keys
+#endif
+
+#define sort_leaf TYPED(sort_leaf)
+#define split_piece TYPED(split_piece)
+#define sort_parts TYPED(sort_parts)
+#define sort_piece TYPED(sort_piece)
+#define halve_pieces TYPED(halve_pieces)
+#define stream_sort TYPED(stream_sort)
+
+struct piece {
+    item *items;
+    size_t count;
+    struct span span;
+};
+
+/* A piece cut up by one digit. Part d ends at ends[d], and starts where part d - 1 ends. */
+struct parts {
+    item *items;
+    struct span span;
+    struct scale scale;
+    size_t count;
+    uint32_t *ends;
+};
+
+/* Sorts at most LARGEST_LEAF items into `to`. `spare` is as large, and `to` is it or the piece itself.
+ * False if the keys are too uneven, and then the piece is unchanged. */
+bool sort_leaf(struct worker *worker, struct piece piece, item *spare, item *to);
+
+/* The two halves of sorting a piece that fits the scratch. Between them, the piece's memory is free. */
+struct parts split_piece(struct worker *worker, struct piece piece, uint32_t ends[MOST_PARTS]);
+void sort_parts(struct worker *worker, struct parts parts, item *to);
+/* Both, in place. */
+void sort_piece(struct worker *worker, struct piece piece);
+
+/* Sorts up to VMS_MAX_BUCKETS pieces of any size in place, on all threads. */
+void halve_pieces(struct job *job, const struct piece *pieces, size_t count);
+
+/* ENOTSUP if the items cannot be streamed, and then nothing has changed. */
+int stream_sort(struct job *job, item *items, size_t count, size_t sample_count);
+
+INLINE void insertion_sort(const item *from, size_t count, item *to) {
+    for (size_t i = 0; i < count; i++) {
+        item next = from[i];
+        size_t place = i;
+        for (; place > 0 && KEY(to[place - 1]) > KEY(next); place--) to[place] = to[place - 1];
+        to[place] = next;
+    }
+}

@@ -1,0 +1,61 @@
+/* One call of the sort: its plan, its threads and their private memory. */
+#pragma once
+
+#include <pthread.h>
+
+#include "../kernels/kernel.h"
+#include "digit.h"
+
+enum {
+    LEAF_SIZE = 8 << 10, /* bytes that the last pass aims to sort at once: with the grid, they fit L1 */
+    LARGEST_LEAF = 3072, /* items */
+    MOST_PARTS = 4096,
+    SAMPLE_SIZE = 16384,
+    BATCH_SIZE = 512, /* bytes gathered for a bucket before they are streamed to it */
+};
+
+struct job;
+
+struct worker {
+    _Alignas(BATCH_SIZE) char batches[VMS_MAX_BUCKETS * BATCH_SIZE];
+    struct grid grid;
+    uint64_t stand_ins[LARGEST_LEAF]; /* for the pairs in a leaf */
+    struct job *job;
+    unsigned index;
+    char *scratch;
+    size_t scratch_used;
+    pthread_t thread;
+};
+
+struct job {
+    const struct kernel *kernel;
+    unsigned threads;
+    size_t bucket_size;
+    size_t largest_piece; /* bytes that a worker's scratch can take */
+    size_t scratch_size;
+    vms_progress *progress;
+    struct worker *workers;
+    uint64_t sample[SAMPLE_SIZE];
+    vms_progress unwatched;
+    void (*work)(struct worker *, void *);
+    void *work_argument;
+};
+
+int job_open(struct job **job, size_t size, const vms_sort_settings *settings);
+void job_close(struct job *job);
+
+/* How many buckets `size` bytes are distributed into, or 0 if they are too few to be worth it. */
+size_t job_bucket_count(const struct job *job, size_t size);
+
+/* Runs `work` on every worker and waits. A thread may fail to start, so workers must claim their work. */
+void job_run(struct job *job, void (*work)(struct worker *, void *), void *argument);
+
+/* Notes for the progress report that the first `size` bytes of scratch are now committed. */
+void note_scratch(struct worker *worker, size_t size);
+
+/* A well-mixed function of `x`. The sort keeps no random state, so a run can be repeated. */
+INLINE uint64_t scramble(uint64_t x) {
+    x = (x + 1) * 0x9e3779b97f4a7c15;
+    x = (x ^ x >> 32) * 0xd6e8feb86659fd93;
+    return x ^ x >> 32;
+}

@@ -1,0 +1,81 @@
+/* The entry points, and the choice of how to sort. */
+#include "frequent.h"
+#include "item.h"
+
+enum { STRETCH = 64, ITEMS_PER_SAMPLE = 32, SMALLEST_SAMPLE = 64, MOST_ROUNDS = 4 };
+
+/* Sorts job->sample, whatever the items are. */
+void sort_sample(struct job *job, size_t count);
+
+#ifndef PAIRS
+void sort_sample(struct job *job, size_t count) {
+    sort_piece(&job->workers[0], (struct piece){job->sample, count, ALL_KEYS});
+}
+#endif
+
+/* Unsorted input is found out within a stretch, so this costs it nothing. */
+INLINE bool is_ordered(const item *items, size_t count, bool rising) {
+    for (size_t i = 1; i < count;) {
+        size_t wrong = 0;
+#pragma GCC unroll 8
+        for (size_t end = min(i + STRETCH, count); i < end; i++) {
+            if (i % 8 == 0) __builtin_prefetch(items + i + 512);
+            wrong += rising ? KEY(items[i]) < KEY(items[i - 1]) : KEY(items[i]) > KEY(items[i - 1]);
+        }
+        if (wrong) return false;
+    }
+    return true;
+}
+
+static bool sort_if_ordered(item *items, size_t count) {
+    if (is_ordered(items, count, true)) return true;
+    if (!is_ordered(items, count, false)) return false;
+    for (item *first = items, *last = items + count - 1; first < last; first++, last--) {
+        item kept = *first;
+        *first = *last;
+        *last = kept;
+    }
+    return true;
+}
+
+/* One key from a random place in each stretch of the input. Returns how many, or 0 for a small input. */
+static size_t take_sample(struct job *job, const item *items, size_t count) {
+    size_t taken = min(count / ITEMS_PER_SAMPLE, SAMPLE_SIZE);
+    if (taken < SMALLEST_SAMPLE) return 0;
+    size_t stretch = count / taken;
+    for (size_t i = 0; i < taken; i++) job->sample[i] = KEY(items[i * stretch + scramble(i) % stretch]);
+    sort_sample(job, taken);
+    return taken;
+}
+
+static int sort_items(struct job *job, item *items, size_t count, unsigned round) {
+    size_t sampled = take_sample(job, items, count);
+#ifndef PAIRS
+    struct frequent *frequent = sampled && round < MOST_ROUNDS ? frequent_find(job, sampled, round) : NULL;
+    if (frequent) {
+        size_t rest = frequent_remove(job, frequent, items, count);
+        int error = sort_items(job, items, rest, round + 1);
+        frequent_restore(job, frequent, items, rest, count);
+        return error;
+    }
+#else
+    (void)round;
+#endif
+    int error = sampled ? stream_sort(job, items, count, sampled) : ENOTSUP;
+    if (error != ENOTSUP) return error;
+    halve_pieces(job, &(struct piece){items, count, ALL_KEYS}, 1);
+    return 0;
+}
+
+int TYPED(vms_sort)(item *items, size_t count, const vms_sort_settings *settings) {
+    if ((uintptr_t)items % sizeof(uint64_t) || count > SIZE_MAX / sizeof(item)) return EINVAL;
+    struct job *job;
+    int error = job_open(&job, count * sizeof(item), settings);
+    if (!error && !sort_if_ordered(items, count)) error = sort_items(job, items, count, 0);
+    if (!error) {
+        counter_set(&job->progress->consumed, count * sizeof(item));
+        counter_set(&job->progress->sorted, count * sizeof(item));
+    }
+    job_close(job);
+    return error;
+}

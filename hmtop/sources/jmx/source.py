@@ -1,0 +1,97 @@
+"""JMX as a source of events."""
+
+import threading
+import time
+from pathlib import Path
+
+from hmtop.errors import HmtopError
+from hmtop.events import Event
+from hmtop.events.heap import HeapSnapshot
+from hmtop.events.jvm import Jvm
+from hmtop.sources.jmx.bridge import Bridges
+from hmtop.sources.jmx.dump import dump_heap
+from hmtop.sources.jmx.inspection import inspect_heap
+from hmtop.sources.jmx.link import Link, LocalLink, RemoteLink
+from hmtop.sources.jmx.remote import remote_from
+
+CLOSE_TIMEOUT = 5.0
+
+
+class JmxSource:
+    """Safe to share between threads. Only `inspect`, `dump` and `close` wait for a JVM."""
+
+    def __init__(self) -> None:
+        self._bridges = Bridges()
+        self._lock = threading.Lock()
+        self._links: list[Link] = []
+        self._ending: list[threading.Thread] = []
+        self._farewells: list[Event] = []
+
+    @property
+    def attached(self) -> set[str]:
+        """The JVMs that JMX was asked for."""
+        return {link.key for link in self._links if link.key}
+
+    @property
+    def delivering(self) -> set[str]:
+        """Those of them whose last reading succeeded."""
+        return {link.key for link in self._links if link.key and link.delivering}
+
+    def attach(self, jvm: Jvm) -> None:
+        """A failure arrives as a Problem."""
+        with self._lock:
+            if jvm.jvm not in self.attached:
+                self._start(LocalLink(self._bridges, jvm))
+
+    def connect(self, address: str, credentials_path: str | Path | None = None) -> None:
+        """Raises HmtopError for a bad address or file. An agent that cannot be reached is a Notice."""
+        remote = remote_from(address, credentials_path)
+        with self._lock:
+            if all(link.target != remote for link in self._links):
+                self._start(RemoteLink(self._bridges, remote))
+
+    def detach(self, key: str) -> None:
+        """Stops the agent, if hmtop started it. A remote agent stays connected: nothing else reads it."""
+        with self._lock:
+            leaving = [link for link in self._links if link.key == key and isinstance(link, LocalLink)]
+            self._links = [link for link in self._links if link not in leaving]
+            self._ending = [thread for thread in self._ending if thread.is_alive()]
+            for link in leaving:
+                self._farewells += link.stop()
+                self._ending.append(link.thread)
+
+    def poll(self) -> list[Event]:
+        """The readings that the previous call asked for."""
+        with self._lock:
+            events, self._farewells = self._farewells, []
+            return events + [event for link in self._links for event in link.poll()]
+
+    def inspect(self, jvm: Jvm, force_gc: bool) -> HeapSnapshot:
+        link = self._remote_link(jvm)
+        return inspect_heap(self._bridges, link.target if link else jvm, jvm.jvm, force_gc)
+
+    def dump(self, jvm: Jvm, path: Path) -> int:
+        """The size of the file."""
+        if self._remote_link(jvm):
+            cause = "the dump would land on that machine's disk, whose free space hmtop cannot see"
+            raise HmtopError(jvm.host, cause, "Run `hmtop heap PID --dump FILE` there")
+        return dump_heap(jvm, path)
+
+    def close(self) -> None:
+        with self._lock:
+            links, self._links = self._links, []
+        for link in links:
+            link.stop()
+        self._bridges.close()  # which wakes the links that wait for an answer, to stop their agents
+        deadline = time.monotonic() + CLOSE_TIMEOUT
+        for thread in self._ending + [link.thread for link in links]:
+            thread.join(max(deadline - time.monotonic(), 0))
+
+    def _start(self, link: Link) -> None:
+        self._links = [*self._links, link]
+        link.thread.start()
+
+    def _remote_link(self, jvm: Jvm) -> Link | None:
+        return next(
+            (link for link in self._links if isinstance(link, RemoteLink) and link.key == jvm.jvm), None
+        )

@@ -1,0 +1,1 @@
+"""The Heap tab: what fills the selected task's heap."""

@@ -1,0 +1,155 @@
+"""The Heap tab's keys. Each asks before it costs the task anything."""
+
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from hmtop.errors import HmtopError
+from hmtop.feeds.feed import Controls
+from hmtop.monitor.snapshot import TaskView
+from hmtop.text import printable, size
+from hmtop.ui.dialogs.confirm import Confirm
+from hmtop.ui.dialogs.prompt import Prompt
+from hmtop.ui.empty import Empty
+from hmtop.ui.frame import Frame
+from hmtop.ui.heap.report import Report
+from hmtop.ui.tab import Session, Tab
+
+_AGENT = "Unless its container is nearly full, it also runs a JMX agent for a moment, which adds 15 to 30 MB."
+
+
+class HeapTab(Tab):
+    PER_TASK = True
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "h", "snapshot", "snapshot", tooltip="Count the heap's objects by class. Forces no collection"
+        ),
+        Binding("c", "confirm", "confirm", tooltip="Run one full GC, to settle the verdict"),
+        Binding("d", "dump", "dump", tooltip="Write a heap dump to a file"),
+        Binding("e", "expand", "classes", tooltip="List every class of the snapshot, or only the largest"),
+    ]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._report, self._empty = Report(), Empty()
+        self._view: TaskView | None = None
+        self._busy: dict[str, str] = {}
+        """By JVM, what is being done to it."""
+        self._agreed: set[str] = set()
+        self._abilities = False, False
+
+    def compose(self) -> ComposeResult:
+        yield self._report
+        yield self._empty
+
+    def show(self, frame: Frame) -> None:
+        summary, report = frame.summary, self._report
+        self._view = summary.view if summary else None
+        report.display, self._empty.display = summary is not None, summary is None
+        self._empty.show("No task is selected", "Choose one on the Tasks tab to see what fills its heap.")
+        report.summary, report.now, report.hint = summary, frame.at or frame.snapshot.t, self._hint(frame)
+        self._repaint()
+        abilities = self._can_act, bool(summary and summary.heap_snapshots)
+        if abilities != self._abilities:
+            self._abilities = abilities
+            self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action in ("snapshot", "confirm", "dump"):
+            return self._can_act
+        return action != "expand" or self._abilities[1]
+
+    def action_snapshot(self) -> None:
+        if not (view := self._view):
+            return
+
+        def take() -> None:
+            self._agreed.add(view.jvm)
+            self._perform(view, "Counting objects…", lambda controls: controls.inspect_heap(view.jvm, False))
+
+        if view.jvm in self._agreed:
+            take()
+            return
+        text = f"This attaches to the task and pauses it while its objects are counted. No collection is forced. {_AGENT}"
+        self.app.push_screen(Confirm(f"Look inside {view.name}?", text, "Snapshot", take))
+
+    def action_confirm(self) -> None:
+        if not (view := self._view):
+            return
+
+        def collect() -> None:
+            self._perform(view, "Running a full GC…", lambda controls: controls.inspect_heap(view.jvm, True))
+
+        text = f"One full GC shows exactly what is live, which settles `suspect` as `ok` or `over`. {_AGENT}"
+        warning = "The task pauses until the collection ends: seconds, with gigabytes of small objects."
+        self.app.push_screen(
+            Confirm(f"Confirm {view.name} with a full GC?", text, "Collect", collect, warning)
+        )
+
+    def action_dump(self) -> None:
+        if not (view := self._view):
+            return
+
+        def write(typed: str) -> None:
+            if not typed:
+                raise HmtopError("Heap dump", "no file is named", "Type a path")
+            path = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path's raises on an unknown user
+            self._perform(
+                view,
+                "Writing a heap dump…",
+                lambda controls: controls.dump_heap(view.jvm, path),
+                f"Wrote {path}",
+            )
+
+        used = (view.new_used or 0) + (view.old_used or 0)
+        text = (
+            f"The task pauses while it writes {f'{size(used)} or more' if used else 'its heap'}, as its own user. "
+            "Free disk is checked first. The file holds the task's data and secrets."
+        )
+        name = f"{re.sub(r'[^A-Za-z0-9_.-]', '_', view.name)}-{time.strftime('%H%M%S')}.hprof"
+        self.app.push_screen(
+            Prompt(f"Dump the heap of {view.name}", text, write, str(Path(tempfile.gettempdir(), name)))
+        )
+
+    def action_expand(self) -> None:
+        self._report.every_class = not self._report.every_class
+        self._repaint()
+
+    @property
+    def _can_act(self) -> bool:
+        return bool(self.session.controls and self._view and self._view.state == "running")
+
+    def _hint(self, frame: Frame) -> str:
+        if self._can_act:
+            return "Press h to see which classes fill this heap, or c to confirm the verdict with a full GC."
+        if frame.status.mode == "cluster":
+            return "To see which classes fill this heap, run `hmtop heap PID` on the task's node."
+        return "No snapshot of this heap had been taken by this time."
+
+    def _perform(
+        self, view: TaskView, doing: str, work: Callable[[Controls], object], result: str = ""
+    ) -> None:
+        controls = self.session.controls
+        if controls is None or view.jvm in self._busy:
+            return
+
+        def finish(message: str = "") -> None:
+            del self._busy[view.jvm]
+            self._repaint()
+            if message:
+                self.notify(printable(message), markup=False)
+
+        self._busy[view.jvm] = doing
+        self._repaint()
+        self.session.perform(lambda: work(controls), lambda _: finish(result), lambda _: finish())
+
+    def _repaint(self) -> None:
+        self._report.busy = self._busy.get(self._view.jvm, "") if self._view else ""
+        self._report.repaint()

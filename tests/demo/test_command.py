@@ -1,0 +1,86 @@
+"""`hmtop demo` on a terminal, and what it leaves behind."""
+
+import contextlib
+import os
+import signal
+from pathlib import Path
+
+import psutil
+import pytest
+
+from hmtop.cli.demo import RECORDING
+from hmtop.demo import janitor
+from hmtop.demo.build import missing_tools
+from hmtop.feeds.recordings import load
+from hmtop.model.inputs import Assumptions
+from tests.commands import on_terminal
+from tests.jvms import wait_for
+
+needs_java = pytest.mark.skipif(bool(missing_tools()), reason="the live demo needs a JDK and Maven")
+PATIENCE = 600
+
+
+@contextlib.contextmanager
+def demo_leaving_nothing(tmp_path, monkeypatch, settle=0):
+    """Yields the terminal, and a function that notes the processes which must be gone afterwards."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    started = []
+    with on_terminal("demo") as terminal:
+        yield terminal, lambda: started.extend(psutil.Process(terminal.process.pid).children(recursive=True))
+
+    def remains():
+        alive = [process for process in started if is_alive(process)]
+        counters = [path for each in started for path in Path("/tmp").glob(f"hsperfdata_*/{each.pid}")]
+        return [*alive, *counters, *tmp_path.iterdir()]
+
+    assert started
+    if settle:
+        wait_for(lambda: not remains(), settle)
+    assert remains() == []
+
+
+def is_alive(process):
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+@needs_java
+@pytest.mark.hadoop
+@pytest.mark.timeout(3 * PATIENCE)
+def test_the_leak_turns_over_and_quitting_leaves_nothing(tmp_path, monkeypatch):
+    with demo_leaving_nothing(tmp_path, monkeypatch) as (terminal, note_processes):
+        terminal.expect("Starting the ResourceManager", PATIENCE)
+        terminal.expect(r" leak [^▲]{1,110}▲ over", PATIENCE)
+        note_processes()
+        (folder,) = tmp_path.glob("hmtop-demo-*")
+        assert any("YarnChild" in " ".join(each.cmdline()) for each in janitor.members(folder))
+        assert terminal.quit() == 0
+
+
+@needs_java
+@pytest.mark.timeout(2 * PATIENCE)
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+def test_a_signal_during_start_up_leaves_nothing(tmp_path, monkeypatch, number):
+    killed = number == signal.SIGKILL
+    with demo_leaving_nothing(tmp_path, monkeypatch, settle=60 if killed else 0) as (terminal, note_processes):
+        terminal.expect("Starting the ResourceManager", PATIENCE)
+        note_processes()
+        os.killpg(terminal.process.pid, number)  # the whole group, as the terminal does
+        assert terminal.process.wait(60) == (-number if killed else 128 + number)
+
+
+def test_without_java_it_says_so_and_plays_the_recording(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("JAVA_HOME", raising=False)
+    with on_terminal("demo") as terminal:
+        terminal.expect(r"(?s)needs a JDK and Maven, so this plays a recording.*wordcount")
+        assert terminal.quit() == 0
+
+
+def test_in_the_recording_only_the_faulty_tasks_are_flagged():
+    tasks = load([RECORDING], Assumptions()).summaries()
+    flagged = {(task.view.job_name, task.view.name, task.worst) for task in tasks if task.view.alerts}
+    assert flagged == {("leak", "m_000000_0", "over"), ("hot-key", "r_000000_0", "over")}
+    assert len(tasks) >= 8
+    assert {(task.view.host, task.view.user) for task in tasks} == {("node1", "demo")}
