@@ -28,11 +28,12 @@ jdks: $(addsuffix /bin/java,$(JDKS))
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml
+# Installing compiles the native library.
+.venv/installed: pyproject.toml $(shell find adapters/vmstream -name '*.[ch]' -o -name '*.cpp' -o -name '*.mk' -o -name Makefile)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q hmtop
 	touch $@
 
 clean:
-	rm -rf .venv dist adapters/vmstream/build
+	rm -rf .venv dist adapters/vmstream/build adapters/vmstream/lib

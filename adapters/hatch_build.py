@@ -1,12 +1,45 @@
-"""Ships adapters/ inside the wheel, as hmtop/_adapters."""
+"""Compiles adapters/vmstream, and ships what hmtop needs of adapters/ in the wheel as hmtop/_adapters."""
 
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
 from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
+SOURCES = ("hadoop/pom.xml", "hadoop/src/**/*.*", "jmx/*.java", "vmstream/include/*.h")
+
 
 class AdaptersHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        if version != "editable":
-            build_data["force_include"][str(Path(self.root, "adapters/hadoop"))] = "hmtop/_adapters/hadoop"
+        adapters = Path(self.root, "adapters")
+        self._scratch = tempfile.TemporaryDirectory()
+        if version == "editable":
+            self._compile(adapters)
+            return
+        shipped = {path: path.relative_to(adapters) for pattern in SOURCES for path in adapters.glob(pattern)}
+        # Out of the tree, so that nothing a developer built there with other flags gets into the wheel.
+        built = Path(self._scratch.name)
+        if self._compile(adapters, f"BUILD={built}/build", f"LIB={built}/vmstream/lib", "CFLAGS=-O2"):
+            shipped |= {path: path.relative_to(built) for path in built.glob("vmstream/lib/*.so")}
+            # The library is loaded with ctypes, so one wheel serves every version of Python.
+            build_data["tag"] = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
+            build_data["pure_python"] = False
+        for path, name in shipped.items():
+            build_data["force_include"][str(path)] = f"hmtop/_adapters/{name.as_posix()}"
+
+    def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
+        self._scratch.cleanup()
+
+    def _compile(self, adapters: Path, *variables: str) -> bool:
+        """The rest of hmtop works without the library, so a failure here does not fail the install."""
+        if sys.platform == "linux" and sys.maxsize > 2**32 and shutil.which("make"):
+            command = ["make", "--silent", f"--jobs={os.cpu_count() or 1}", *variables]
+            if subprocess.run(command, cwd=adapters / "vmstream", check=False).returncode == 0:
+                return True
+        self.app.display_warning("Leaving out the native sort: it needs 64-bit Linux, make and a C compiler.")
+        return False

@@ -16,72 +16,6 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* ---- Streams ----------------------------------------------------------------------------------------
- *
- * A stream is a reserved range behind a plain pointer. Touching it maps in a block from a fixed pool, and
- * blocks behind the reader go back to the pool. One writer and one reader each move forwards. Each may use
- * its current block and the one before, so an access may straddle two blocks; memcpy and memset touch
- * their range in any order, so give them at most one block at a time.
- *
- * Touching a recycled block, or reading a block that will never be written, prints the cause and is then
- * handled as any other segmentation fault. The bytes of a block that the writer skipped are unspecified.
- * System calls do not fault: they fail with EFAULT on a block that has not been touched yet.
- *
- * Opening a stream installs a SIGSEGV handler, and closing the last one removes it. Faults outside streams
- * go to the handler that was there before. A handler installed later must pass faults on in the same way.
- * A child of fork() must not use its parent's streams.
- */
-
-typedef enum {
-    /* One view. Faults commit fresh pages and decommit old ones: the paper's virtual data streaming. */
-    VMS_COMMIT,
-    /* A write view and a read view, for two threads. Each waits in its fault for the other. */
-    VMS_PRODUCER_CONSUMER,
-    /* One view, with blocks recycled. As in VMS_COMMIT nobody waits: a writer that gets a whole pool
-     * ahead takes the oldest block, and the reader fails when it comes to it. */
-    VMS_SINGLE_BUFFER,
-} vms_model;
-
-typedef struct {
-    vms_model model;
-    size_t block_size;  /* a multiple of the page size (1 MiB) */
-    size_t block_count; /* at least 4 (8) */
-} vms_stream_settings;
-
-typedef struct {
-    uint64_t faults;
-    uint64_t mapping_ns; /* spent in system calls that map, move or protect blocks */
-    uint64_t committed;  /* the most that was committed at once */
-    uint64_t reserved;
-} vms_stream_stats;
-
-typedef struct vms_stream vms_stream;
-
-/* A stream of at most `length` bytes. ENOMEM if it could take the process past vm.max_map_count. */
-vms_stream *vms_stream_open(size_t length, const vms_stream_settings *settings);
-
-/* A stream whose reader sees the regular file `fd`. As with mmap, a failed read raises SIGBUS. */
-vms_stream *vms_stream_from_file(int fd, const vms_stream_settings *settings);
-
-/* A stream whose writer fills the regular file `fd` from its start, with at most `length` bytes.
- * vms_stream_finish writes the last blocks and reports any failure. Neither function takes over `fd`. */
-vms_stream *vms_stream_to_file(int fd, size_t length, const vms_stream_settings *settings);
-
-void *vms_stream_writer(vms_stream *stream);
-const void *vms_stream_reader(vms_stream *stream);
-
-/* The writer says that the stream ends after `length` bytes, which releases its last blocks. */
-int vms_stream_finish(vms_stream *stream, size_t length);
-
-/* For a reader that does not know the length: how many bytes there are from `offset` to the end of its
- * block, or 0 at the end of the stream. In VMS_PRODUCER_CONSUMER it waits for the writer. */
-size_t vms_stream_available(vms_stream *stream, size_t offset);
-
-vms_stream_stats vms_stream_statistics(const vms_stream *stream);
-
-/* No other thread of the caller's may still be using the stream. */
-void vms_stream_close(vms_stream *stream);
-
 /* ---- Sort -------------------------------------------------------------------------------------------
  *
  * An unstable most-significant-digit bucket sort in n + c memory. In memory from vms_allocate, the buckets
@@ -106,6 +40,8 @@ typedef struct {
     uint64_t reserved;
     uint64_t blocks_mapped;
     uint64_t bucket_count;             /* 0 while no streams are in use */
+    uint64_t first_bucket;             /* its address; bucket i is reserved at i strides from it */
+    uint64_t bucket_stride;
     uint64_t buckets[VMS_MAX_BUCKETS]; /* bytes mapped in each */
 } vms_progress;
 

@@ -1,11 +1,5 @@
 /* Eight columns of sixteen rows at once, with AVX-512F alone. */
-#ifdef EMULATE_AVX512 /* for the tests, on a CPU without it */
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#include <simde/x86/avx512.h>
-#define _mm512_stream_si512 _mm512_store_si512
-#else
 #include <immintrin.h>
-#endif
 
 #include "kernel.h"
 #include "networks.h"

@@ -58,6 +58,8 @@ struct buckets *buckets_open(struct job *job, char *data, size_t size) {
     }
     counter_add(&job->progress->committed, buckets->fresh);
     counter_add(&job->progress->reserved, count * buckets->stride);
+    counter_set(&job->progress->first_bucket, (uintptr_t)buckets->range);
+    counter_set(&job->progress->bucket_stride, buckets->stride);
     counter_set(&job->progress->bucket_count, count);
     return buckets;
 }
