@@ -30,6 +30,11 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
 
 
+def forecast(seconds: float) -> str:
+    """`in about 40 s`."""
+    return f"in about {duration(seconds)}" if seconds >= 1 else "at any moment"
+
+
 def count(number: int, noun: str) -> str:
     """`1 task`, `5 tasks`."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

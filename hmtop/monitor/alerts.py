@@ -9,7 +9,7 @@ from hmtop.monitor.framework import Framework
 from hmtop.monitor.liveset import LiveSet
 from hmtop.monitor.plan import Plan
 from hmtop.monitor.task import Task
-from hmtop.text import MIB, duration, size
+from hmtop.text import MIB, duration, forecast, size
 
 _UNPROVEN_MARGIN = 16 * MIB
 _MOSTLY_FULL = 0.6
@@ -63,7 +63,7 @@ class Alerts:
             message = (
                 f"What collections leave has risen {size(trend.rise)} in {duration(uptime - trend.since)}, to"
                 f" {size(live.after_gc)}; the line is at {size(plan.line)}. At {size(rate)}/s the heap is"
-                f" full in about {duration(seconds)}."
+                f" full {forecast(seconds)}."
             )
             self._task.flag("growing", t, message)
         # Below the line, growth may be a Hive or Pig table that is flushed when it reaches its share.
@@ -71,7 +71,7 @@ class Alerts:
         if full and seconds <= max(60, uptime - trend.since) and "heap-exhaustion" not in self._raised:
             message = (
                 f"At least {size(live.low)} of the {size(plan.max_heap)} heap is live, and it grows"
-                f" {size(rate)}/s: full in about {duration(seconds)}."
+                f" {size(rate)}/s: full {forecast(seconds)}."
             )
             self._task.flag("heap-exhaustion", t, message)
 

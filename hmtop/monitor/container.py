@@ -3,7 +3,7 @@
 from hmtop.events.jvm import Sample
 from hmtop.monitor.plan import Plan
 from hmtop.monitor.trend import Trend
-from hmtop.text import MIB, duration, size
+from hmtop.text import MIB, forecast, size
 
 _NEAR = 0.97
 _HALFWAY = 0.5
@@ -49,7 +49,7 @@ class ContainerWatch:
         return (
             f"The process tree holds {size(rss)} of its {size(limit)} container,"
             f" {size(outside)} of it outside the"
-            f" heap. That grows {size(rate)}/s: at the limit in about {duration((limit - rss) / rate)}."
+            f" heap. That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
         )
 
     def _virtual(self, now: Sample, plan: Plan) -> str | None:

@@ -4,7 +4,7 @@ from hmtop.monitor.history import Row
 from hmtop.monitor.liveset import FORCED, FULL, MARKING, SURVIVED
 from hmtop.monitor.plan import Plan
 from hmtop.monitor.snapshot import VERDICTS
-from hmtop.text import duration, size
+from hmtop.text import forecast, size
 
 _PROOFS = {
     SURVIVED: "outlived a young GC",
@@ -59,8 +59,5 @@ def _headroom(row: Row, plan: Plan, past: bool) -> str:
         return ""
     left = max(plan.max_heap - row.live_high, 0)
     if row.growth > 0 and not past and row.live_high > (plan.line or 0):
-        return (
-            f"Growing {size(row.growth)}/s with {size(left)} left:"
-            f" full in about {duration(left / row.growth)}."
-        )
+        return f"Growing {size(row.growth)}/s with {size(left)} left: full {forecast(left / row.growth)}."
     return f"{size(left)} of the {size(plan.max_heap)} heap {'was' if past else 'is'} left."
