@@ -42,7 +42,7 @@ def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | 
     selection = selection_from(options)
     warnings: list[str] = []
     monitor = load(traces, assumptions_from(options), selection, warnings.append, options["zone"])
-    tasks = monitor.summaries()
+    tasks = monitor.summaries(brief=True)
     if not tasks:
         warnings.append(f"{label_of(traces)}: {selection.explain_none()}")
     for warning in warnings:
@@ -54,7 +54,8 @@ def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | 
     elif as_csv:
         click.echo(to_csv(tasks), nl=False)
     elif tasks:
-        click.echo(to_text(tasks, min(shutil.get_terminal_size((120, 0)).columns, 120)))
+        for paragraph in to_text(tasks, min(shutil.get_terminal_size((120, 0)).columns, 120)):
+            click.echo(paragraph)
     sys.exit(1 if any(task.view.alerts for task in tasks) else 0)
 
 

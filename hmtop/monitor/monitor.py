@@ -192,11 +192,12 @@ class Monitor:
     def _summary(self, task: Task, at: float) -> TaskSummary | None:
         return next((views.summary(task, view, at) for view in self._views([task], at)), None)
 
-    def summaries(self) -> list[TaskSummary]:
-        """Of every task, at the end."""
+    def summaries(self, brief: bool = False) -> list[TaskSummary]:
+        """Of every task, at the end. `brief` leaves out what only fitting and the screen read."""
         at = self._moment(None)
         return [
-            views.summary(self._tasks[view.key], view, at) for view in self._views(self._tasks.values(), at)
+            views.summary(self._tasks[view.key], view, at, brief)
+            for view in self._views(self._tasks.values(), at)
         ]
 
     def series(

@@ -1,8 +1,9 @@
 """All that is kept of one row: an attempt, or a JVM that runs none."""
 
+from operator import attrgetter
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 from hmtop.events.heap import HeapSnapshot
 from hmtop.events.jvm import Attempt, Jvm, Kind, LogFact, Problem, Sample, Source
@@ -20,7 +21,7 @@ UNKNOWN, OK, SUSPECT, OVER = range(4)
 _JDK_FRAMES = ("java.", "javax.", "jdk.", "sun.")
 
 
-class Details(Struct, frozen=True, gc=False):
+class Details(Struct, frozen=True, array_like=True, gc=False):
     """The readings that change slowly or are only displayed. They are kept now and then."""
 
     source: Source = "gc-log"
@@ -36,8 +37,12 @@ class Details(Struct, frozen=True, gc=False):
     children_rss: int | None = None
 
 
+_detailed = attrgetter(*Details.__struct_fields__)
+_unpack = msgpack.Decoder(Details).decode
+
+
 def details_of(sample: Sample) -> Details:
-    return Details(*(getattr(sample, name) for name in Details.__struct_fields__))
+    return Details(*_detailed(sample))
 
 
 class Task:
@@ -58,7 +63,8 @@ class Task:
         self.plans = Timeline(Plan())
         self.phases: Timeline[Phase | None] = Timeline(None)
         self.problems: Timeline[tuple[Problem, ...]] = Timeline(())
-        self.details: Timeline[Details | None] = Timeline(None)
+        self.details = Timeline(b"")
+        """Packed, in a fifth of the room: a night's recording holds thousands of tasks."""
         self.last_sample: Sample | None = None
         self.marks: list[Mark] = []
         self.heap_snapshots: tuple[HeapSnapshot, ...] = ()
@@ -68,7 +74,12 @@ class Task:
 
     def details_at(self, at: float) -> Details | None:
         last = self.last_sample
-        return details_of(last) if last and last.t <= at else self.details.at(at)
+        if last and last.t <= at:
+            return details_of(last)
+        return _unpack(packed) if (packed := self.details.at(at)) else None
+
+    def keep_details(self, t: float, details: Details) -> None:
+        self.details.set(t, msgpack.encode(details))
 
     def flag(self, code: AlertCode, t: float, message: str) -> None:
         """An alert keeps the time at which it was first raised."""

@@ -173,7 +173,7 @@ class Tracker:
             self._alerts.sampled(t, now, self._plan)
 
     def _keep_details(self, t: float, details: Details) -> None:
-        self.task.details.set(t, details)
+        self.task.keep_details(t, details)
         self._next_details = t + max(2.5, (t - self.task.first_seen) / 5)
 
     def collection(self, gc: Collection) -> None:
@@ -200,7 +200,7 @@ class Tracker:
 
     def _count(self, t: float, gc: Collection) -> None:
         """With a GC log alone, the totals are its sums."""
-        known = self.task.details.latest or Details("gc-log", 0, 0.0, 0, 0.0)
+        known = self.task.details_at(t) or Details("gc-log", 0, 0.0, 0, 0.0)
         if gc.kind == "full":
             known = replace(
                 known, full_count=(known.full_count or 0) + 1, full_time=(known.full_time or 0) + gc.pause
@@ -209,7 +209,7 @@ class Tracker:
             known = replace(
                 known, young_count=(known.young_count or 0) + 1, young_time=(known.young_time or 0) + gc.pause
             )
-        self.task.details.set(t, replace(known, source=gc.source, cause=gc.cause))
+        self.task.keep_details(t, replace(known, source=gc.source, cause=gc.cause))
         self.task.details.thin(_MAX_CHANGES)
 
     def _usage(self, gc: Collection, used: int, old: int | None) -> Usage:

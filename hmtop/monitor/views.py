@@ -101,7 +101,7 @@ def _gc_share(task: Task, row: Row) -> float | None:
     return min(max((row.gc_time - earlier.gc_time) / (row.t - earlier.t), 0.0), 1.0)
 
 
-def summary(task: Task, current: TaskView, at: float) -> TaskSummary:
+def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> TaskSummary:
     history = task.history
     rows = history.count_until(at)
     plan = task.plans.at(at)
@@ -120,13 +120,13 @@ def summary(task: Task, current: TaskView, at: float) -> TaskSummary:
         reading(history.extreme(max, "rss", 0, rows)),
         int(spills[-1].split()[1]) + 1 if spills else 0,
         int(history[rows - 1].segments) if rows else 0,
-        _phases(task, at, rows),
-        _activity(task, at, rows) if rows else Activity(),
+        _phases(task, at, rows, brief),
+        _activity(task, at, rows) if rows and not brief else Activity(),
         tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
     )
 
 
-def _phases(task: Task, at: float, rows: int) -> tuple[PhaseSummary, ...]:
+def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary, ...]:
     history = task.history
     end = min(at, task.last_seen if task.ended is None else task.ended)
     starts = [max(start, task.first_seen) for start in task.phases.times if start <= at]
@@ -152,7 +152,7 @@ def _phases(task: Task, at: float, rows: int) -> tuple[PhaseSummary, ...]:
                 reading(used),
                 int(max(total - allocated, 0)),
                 VERDICTS[int(max(verdict, 0))],
-                _after_gc(task, first, last, allocated),
+                () if brief else _after_gc(task, first, last, allocated),
             )
         )
     return tuple(summaries)

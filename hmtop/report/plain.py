@@ -13,13 +13,13 @@ _NAMED = 10
 """The most flagged tasks that the closing lines name."""
 
 
-def to_text(tasks: Sequence[TaskSummary], width: int) -> str:
-    lines = []
+def to_text(tasks: Sequence[TaskSummary], width: int) -> Iterator[str]:
+    """A paragraph at a time."""
     for job in outline.by_job(tasks):
-        lines += [f"{printable(outline.job_title(job))}: {outline.tally(job)}", ""]
+        yield f"{printable(outline.job_title(job))}: {outline.tally(job)}\n"
         for task in job:
-            lines += [*_task(task, width), ""]
-    return "\n".join([*lines, outline.KEY, *_closing(tasks)])
+            yield "\n".join([*_task(task, width), ""])
+    yield "\n".join([outline.KEY, *_closing(tasks)])
 
 
 def _task(task: TaskSummary, width: int) -> Iterator[str]:
@@ -45,11 +45,11 @@ def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
 
 
 def _wrap(label: str, text: str, width: int) -> str:
+    """At spaces only, so that a key or a frame can be copied. Most lines fit, and textwrap is slow."""
+    line, width = _INDENT + label + printable(text), max(width, 40)
+    if len(line) <= width:
+        return line
+    hanging = _INDENT + " " * len(label)
     return textwrap.fill(
-        printable(text),
-        max(width, 40),
-        initial_indent=_INDENT + label,
-        subsequent_indent=_INDENT + " " * len(label),
-        break_on_hyphens=False,
-        break_long_words=False,
+        line, width, subsequent_indent=hanging, break_on_hyphens=False, break_long_words=False
     )

@@ -18,16 +18,46 @@ from tests.recorded import START, recorded
 
 LEAK = [event for event in recorded() if "/6395/" in event.jvm]
 SHORT = [event for index, event in enumerate(LEAK) if not isinstance(event, Sample) or index % 12 == 0]
-KEYS = ["bytes", "mb", "count", "index", "limit", "single", "segments", "in_memory", "used", "MAP_OUTPUT_RECORDS"]
-KEYS += ["MAP_OUTPUT_BYTES", "maps", "mapreduce.task.io.sort.mb", "mapreduce.map.memory.mb", "mapreduce.job.reduces"]
-TEXTS = ["", "0", "-1", "NaN", "9" * 30, "-Xmx0", "-XX:NewRatio=0", "\x1b[2J", "attempt_1_2_r_3_4", "physical"]
+KEYS = [
+    "bytes",
+    "mb",
+    "count",
+    "index",
+    "limit",
+    "single",
+    "segments",
+    "in_memory",
+    "used",
+    "MAP_OUTPUT_RECORDS",
+]
+KEYS += [
+    "MAP_OUTPUT_BYTES",
+    "maps",
+    "mapreduce.task.io.sort.mb",
+    "mapreduce.map.memory.mb",
+    "mapreduce.job.reduces",
+]
+TEXTS = [
+    "",
+    "0",
+    "-1",
+    "NaN",
+    "9" * 30,
+    "-Xmx0",
+    "-XX:NewRatio=0",
+    "\x1b[2J",
+    "attempt_1_2_r_3_4",
+    "physical",
+]
 
 
 def extremes(kind):
     """The values at the edges of what the decoder lets through."""
     match kind:
         case inspect.IntType():
-            return st.sampled_from([-(10**400) if kind.ge is None else kind.ge, 0, 1, 2**30, kind.le or 10**400])
+            return st.sampled_from(
+                [-(10**400) if kind.ge is None else kind.ge, 0, 1, 2**30, kind.le or 10**400]
+            )
         case inspect.FloatType():
             edges = [-1e308 if kind.ge is None else kind.ge, 5e-324, 1.0, START + 50, kind.le or 1e308]
             return st.sampled_from([edge for edge in edges if edge <= edges[-1]])
@@ -55,7 +85,10 @@ ABSURD = st.one_of([extremes(inspect.type_info(kind)) for kind in typing.get_arg
 
 
 @settings(phases=[Phase.generate])  # shrinking would take minutes
-@given(st.lists(st.tuples(st.integers(0, len(SHORT)), ABSURD), min_size=1, max_size=4), st.integers(0, len(SHORT)))
+@given(
+    st.lists(st.tuples(st.integers(0, len(SHORT)), ABSURD), min_size=1, max_size=4),
+    st.integers(0, len(SHORT)),
+)
 def test_reports_and_metrics_survive(insertions, length):
     events = SHORT[:length]
     for place, event in insertions:
@@ -67,9 +100,13 @@ def show_everywhere(events):
     monitor = Monitor()
     monitor.feed_all(events)
     tasks = monitor.summaries()
-    assert len(msgspec.json.decode(to_json(tasks, []))["tasks"]) == len(tasks) == to_csv(tasks).count("\n") - 1
-    assert "\x1b" not in to_text(tasks, 80)
-    page = to_html(tasks, lambda t: monitor.series(t.view.key, t.view.first_seen, t.view.last_seen, 40), "", [])
+    assert (
+        len(msgspec.json.decode(to_json(tasks, []))["tasks"]) == len(tasks) == to_csv(tasks).count("\n") - 1
+    )
+    assert "\x1b" not in "".join(to_text(tasks, 80))
+    page = to_html(
+        tasks, lambda t: monitor.series(t.view.key, t.view.first_seen, t.view.last_seen, 40), "", []
+    )
     assert len(page) < 100_000 * (len(tasks) + 1)
     for at in (monitor.first, START + 50, None):
         families([reading for task in monitor.snapshot(at).tasks for reading in task_readings(monitor, task)])
