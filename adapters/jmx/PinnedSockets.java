@@ -1,3 +1,5 @@
+package hmtop.jmx;
+
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -8,8 +10,8 @@ import java.rmi.server.RMISocketFactory;
 /**
  * Sends every RMI connection to one host, whichever host the agent's stubs name.
  *
- * <p>The JVM being watched writes those stubs, and even an agent that is bound to loopback names its
- * machine's public address in them. This is Java because JPype cannot extend an abstract class.
+ * <p>The JVM being watched writes those stubs, and the name in them may not lead to it from here, as
+ * behind a tunnel. This is Java because JPype cannot extend an abstract class.
  */
 public final class PinnedSockets extends RMISocketFactory {
   private final String host;

@@ -15,9 +15,9 @@ from hmtop.formats.files import read_text
 from hmtop.formats.histogram import MAX_BYTES, Histogram, parse_histograms
 from hmtop.model.inputs import Assumptions, TaskInputs
 from hmtop.model.task import predict_task
-from hmtop.monitor.heap import Arrangement, Circumstances, arrange, arrange_latest
+from hmtop.monitor.heap import Arrangement, Circumstances, arrange, arrange_latest, has_room_for_agent
 from hmtop.monitor.monitor import Monitor
-from hmtop.monitor.snapshot import TaskSummary
+from hmtop.monitor.snapshot import TaskSummary, TaskView
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.text import printable, size
@@ -90,12 +90,12 @@ def _check_usage(pid: int | None, files: tuple[Path, ...], options: dict[str, An
         raise click.UsageError("--dump goes alone, without --confirm or --again.")
 
 
-def _running(node: Node, monitor: Monitor) -> tuple[Jvm, str]:
-    """The JVM and its current task's key."""
+def _running(node: Node, monitor: Monitor) -> tuple[Jvm, TaskView]:
+    """The JVM and its current task."""
     snapshot = monitor.snapshot()
     for task in reversed(snapshot.tasks):
         if task.state != "ended" and (jvm := node.find(task.jvm)):
-            return jvm, task.key
+            return jvm, task
     if snapshot.notices:
         cause, _, remedy = snapshot.notices[0].removesuffix(".").rpartition(". ")
         raise HmtopError("--jmx", cause, remedy)
@@ -115,15 +115,15 @@ def _from_jvm(
         until = time.monotonic() + seconds
         for events in node.ticks():
             monitor.feed_all(events)
-            jvm, key = _running(node, monitor)
+            jvm, task = _running(node, monitor)
             if time.monotonic() >= until:
                 break
         if confirm:
             click.echo("Running one full GC, which pauses the task.", err=True)
-        snapshot = node.jmx.inspect(jvm, confirm)
+        snapshot = node.jmx.inspect(jvm, confirm, has_room_for_agent(task))
         # The task may have changed phase while we attached, and the snapshot belongs to the new one.
         monitor.feed_all([*node.poll(), snapshot])
-    summary = monitor.summary(key, None)
+    summary = monitor.summary(task.key, None)
     heap = summary and arrange_latest(summary)
     if not (summary and heap):
         raise HmtopError("The JVM", "its task ended meanwhile", "Choose one that `hmtop ps --all` lists")

@@ -13,6 +13,7 @@ from hmtop.events.sort import SortEvent
 from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
 from hmtop.model.inputs import Assumptions
+from hmtop.monitor.heap import has_room_for_agent
 from hmtop.monitor.snapshot import Snapshot
 from hmtop.sources.node import Companion, Node
 from hmtop.sources.watch import Watch
@@ -121,7 +122,9 @@ class LiveFeed(MonitorFeed):
             self.node.jmx.detach(jvm)
 
     def inspect_heap(self, jvm: str, force_gc: bool) -> None:
-        self._take([self.node.jmx.inspect(self._running(jvm), force_gc)])
+        tasks = [task for task in self.snapshot(None).tasks if task.jvm == jvm and task.state == "running"]
+        room = all(map(has_room_for_agent, tasks))
+        self._take([self.node.jmx.inspect(self._running(jvm), force_gc, room)])
 
     def dump_heap(self, jvm: str, path: Path) -> None:
         self.node.jmx.dump(self._running(jvm), path)

@@ -17,10 +17,14 @@ from hmtop.events.heap import (
     is_user_code,
 )
 from hmtop.model.prediction import PhasePrediction
-from hmtop.monitor.snapshot import TaskSummary
+from hmtop.monitor.snapshot import TaskSummary, TaskView
+from hmtop.text import MIB
 
 PartName = Literal["sort_buffer", "segments", "baseline", "user", "temporary"]
 
+AGENT_COST = 30 * MIB
+"""The most that a JMX agent was measured to add to a task's RSS."""
+_NEARLY_FULL = 0.9
 _BUFFER_ARRAYS = {"kvbuffer": "byte[]", "kvindices": "int[]", "kvoffsets": "int[]"}
 _CODEC = ("java.nio.HeapCharBuffer", "java.nio.HeapByteBuffer")
 
@@ -62,6 +66,16 @@ class Arrangement(Struct, frozen=True):
     since: float | None = None
     """Seconds since the snapshot that growth is measured from."""
     growth: int | None = None
+
+
+def container_has_room(task: TaskView) -> bool:
+    return task.rss is None or not task.container or task.rss + AGENT_COST < task.container * _NEARLY_FULL
+
+
+def has_room_for_agent(task: TaskView) -> bool:
+    """A task that is about to fail must not be pushed over by the look at it."""
+    heap_is_full = task.max_heap and (task.live_high or 0) > task.max_heap * _NEARLY_FULL
+    return container_has_room(task) and not heap_is_full
 
 
 def arrange_latest(summary: TaskSummary) -> Arrangement | None:

@@ -122,6 +122,15 @@ class Attachment:
         with contextlib.suppress(OSError):
             os.unlink(name, dir_fd=self.tmp)
 
+    def thread_names(self) -> set[bytes]:
+        """The first 15 bytes of each."""
+        names = set()
+        with self._explained():
+            for thread in Path(f"/proc/{self.pid}/task").iterdir():
+                with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                    names.add(read_small(f"{thread}/comm").strip())
+        return names
+
     def _identify(self) -> Process:
         if read_stat(self.pid).state in "ZX":
             raise Refusal(self.pid, "gone")
@@ -183,7 +192,7 @@ class Attachment:
         caught = int(self.process.status()["SigCgt"], 16) & _QUIT_BIT
         if not caught:
             raise Refusal(self.pid, "xrs" if started_up else "starting")
-        threads = _thread_names(self.pid)
+        threads = self.thread_names()
         if not (b"Signal Dispatch" in threads if b"VM Thread" in threads else started_up):
             raise Refusal(self.pid, "starting")
 
@@ -242,11 +251,3 @@ def _what_it_says(process: Process) -> tuple[set[str], bool]:
         if started_up and counters.text(b"sun.rt.jvmCapabilities").startswith("0"):
             options.add("-XX:+DisableAttachMechanism")
         return options, started_up
-
-
-def _thread_names(pid: int) -> set[bytes]:
-    names = set()
-    for thread in Path(f"/proc/{pid}/task").iterdir():
-        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
-            names.add(read_small(f"{thread}/comm").strip())
-    return names

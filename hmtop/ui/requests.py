@@ -7,13 +7,10 @@ from textual.app import App
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
+from hmtop.monitor.heap import AGENT_COST, container_has_room
 from hmtop.monitor.snapshot import TaskView
 from hmtop.text import MIB, printable, size
 from hmtop.ui.viewer import Viewer
-
-JMX_COST = 30 * MIB
-"""The most that the agent was measured to add to a task's RSS."""
-_NEAR_LIMIT = 0.9
 
 
 def toggle_jmx(app: App[None], viewer: Viewer, controls: Controls, task: TaskView, on: bool) -> None:
@@ -31,7 +28,7 @@ def toggle_jmx(app: App[None], viewer: Viewer, controls: Controls, task: TaskVie
             Confirm(
                 f"Turn on JMX for {task.name}?",
                 "JMX gives exact after-GC readings, direct buffers and threads. It starts an agent in the "
-                f"task: up to {JMX_COST // MIB} MB that stay until the task exits, a few threads, and a "
+                f"task: up to {AGENT_COST // MIB} MB that stay until the task exits, a few threads, and a "
                 "listening port on loopback.",
                 "Turn on",
                 lambda: switch(f"Attaching to {task.name}."),
@@ -41,7 +38,7 @@ def toggle_jmx(app: App[None], viewer: Viewer, controls: Controls, task: TaskVie
 
 
 def jmx_warning(task: TaskView) -> str:
-    if task.rss is None or not task.container or task.rss + JMX_COST < task.container * _NEAR_LIMIT:
+    if container_has_room(task):
         return ""
     return (
         f"This task uses {size(task.rss)} of its {size(task.container)} container. "
@@ -60,7 +57,9 @@ async def toggle_recording(app: App[None], viewer: Viewer, controls: Controls, c
         viewer.perform(lambda: controls.record(None), lambda _: _say(app, f"Saved. hmtop replay {current}"))
     else:
         name = time.strftime("hmtop-%Y%m%d-%H%M%S.jsonl.gz")
-        await app.push_screen(Prompt("Record", "Save all that is sampled from now on to this file:", start, name))
+        await app.push_screen(
+            Prompt("Record", "Save all that is sampled from now on to this file:", start, name)
+        )
 
 
 def _new_file(name: str) -> Path:

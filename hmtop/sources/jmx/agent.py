@@ -21,6 +21,7 @@ from hmtop.errors import HmtopError
 from hmtop.sources.attach import Attachment
 from hmtop.sources.attach_socket import CommandFailed
 from hmtop.sources.jmx.bridge import LOOPBACK
+from hmtop.sources.jmx.java import prepare_java
 from hmtop.sources.jmx.messages import Endpoint
 from hmtop.sources.procfs import read_stat
 
@@ -30,6 +31,7 @@ STOP_TIMEOUT = 2.0
 _OWN_AGENT = re.compile(
     r"^com\.sun\.management\.jmxremote\.localConnectorAddress=\S*?/stub/(\S{1,4096})$", re.M
 )
+_ADVERTISED = re.compile(r"^java\.rmi\.server\.hostname=(.*)$", re.M)
 _ACCESS = re.compile(rb"#(\d{4,5})\n([0-9a-f]{32}) readwrite\n")
 
 
@@ -39,18 +41,45 @@ class NoAgent(HmtopError):
 
 @contextlib.contextmanager
 def agent_of(jvm: Attachment) -> Iterator[Endpoint]:
-    if own := _OWN_AGENT.search(jvm.run("agentProperties")):
+    if own := _OWN_AGENT.search(jvm.run("agentProperties", timeout=START_TIMEOUT)):
         yield Endpoint(stub=_decode(own[1], jvm))
         return
     with contextlib.closing(_Agent(jvm)) as agent:
         try:
+            _advertise_loopback(jvm)
             endpoint = agent.start()
         except OSError as error:
-            cause = f"the JMX login cannot be kept in its /tmp ({error.strerror})"
+            cause = f"the JMX agent's files cannot be kept in its /tmp ({error.strerror})"
             raise HmtopError(
                 f"PID {jvm.pid}", cause, "Check that there is room, and remove stray .hmtop files"
             ) from error
         yield endpoint
+
+
+def _advertise_loopback(jvm: Attachment) -> None:
+    """RMI advertises one address for the whole JVM, so one that uses RMI itself is left alone."""
+    where, advertised = f"PID {jvm.pid}", _advertised(jvm)
+    if advertised == LOOPBACK:
+        return
+    if advertised or b"RMI TCP Accept-" in jvm.thread_names():
+        remedy = "If that is a JMX agent, use --jmx HOST:PORT"
+        raise NoAgent(where, "it serves RMI under an address of its own, which an agent would change", remedy)
+    name = f".hmtop{jvm.process.nspid}-{secrets.token_hex(4)}.jar"
+    try:
+        with os.fdopen(jvm.create(name), "wb") as jar:
+            jar.write(prepare_java()[1].read_bytes())
+        with contextlib.suppress(CommandFailed):  # each JDK reports a failure its own way
+            jvm.run("load", "instrument", "false", f"/tmp/{name}", timeout=START_TIMEOUT)
+    finally:
+        jvm.remove(name)
+    if _advertised(jvm) != LOOPBACK:
+        remedy = "It needs the module java.instrument, and must not run with -XX:-EnableDynamicAgentLoading"
+        raise NoAgent(where, "it does not let an agent be kept to loopback", remedy)
+
+
+def _advertised(jvm: Attachment) -> str | None:
+    found = _ADVERTISED.search(jvm.run("properties", timeout=START_TIMEOUT))
+    return found[1] if found else None
 
 
 def _decode(stub: str, jvm: Attachment) -> bytes:

@@ -36,7 +36,7 @@ class Realm(NamedTuple):
 
 class Bridge:
     def __init__(self, realm: Realm, network: int | None) -> None:
-        libjvm, classes = prepare_java()
+        libjvm, jar = prepare_java()
         inherited = (*_INHERITED, "JAVA_TOOL_OPTIONS") if realm.remote else _INHERITED
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "hmtop.sources.jmx.child"],
@@ -55,7 +55,7 @@ class Bridge:
         self._writing = threading.Lock()
         self._waiting: dict[int, Replies] = {}
         self._ready = self._send(
-            0, Setup(str(libjvm), str(classes), realm.host, realm.user, network, realm.remote)
+            0, Setup(str(libjvm), str(jar), realm.host, realm.user, network, realm.remote)
         )
         threading.Thread(target=self._listen, name="jmx-bridge", daemon=True).start()
 

@@ -27,6 +27,7 @@ _ALLOWED = (
     "java.rmi.dgc.*",
     "java.rmi.server.*",
     "java.util.ArrayList",
+    "java.util.Arrays$ArrayList",
     "java.util.Collections$*",
     "java.util.HashMap",
     "java.util.HashSet",
@@ -36,6 +37,9 @@ _ALLOWED = (
     "javax.management.*",
     "javax.management.openmbean.*",
     "javax.management.remote.rmi.RMI*",
+    # A stub may be a proxy, whose interfaces and handler are checked against this list too.
+    "com.sun.proxy.**",
+    "jdk.proxy*",
 )
 _TLS = "javax.rmi.ssl.SslRMIClientSocketFactory"
 _FLAGS = (
@@ -120,8 +124,8 @@ def _start(setup: Setup) -> None:
         os.close(setup.network)
     allowed = ";".join((*_LIMITS, *_ALLOWED, *([_TLS] if setup.tls else []), "!*"))
     flags = (*_FLAGS, f"-Djdk.serialFilter={allowed}")
-    jpype.startJVM(setup.libjvm, *flags, classpath=[setup.classes], interrupt=False)
-    sockets = jpype.JClass("PinnedSockets")(setup.host, _CONNECT_TIMEOUT_MS)
+    jpype.startJVM(setup.libjvm, *flags, classpath=[setup.jar], interrupt=False)
+    sockets = jpype.JClass("hmtop.jmx.PinnedSockets")(setup.host, _CONNECT_TIMEOUT_MS)
     jpype.JClass("java.rmi.server.RMISocketFactory").setSocketFactory(sockets)
     if setup.user:
         _load_what_needs_files(setup)

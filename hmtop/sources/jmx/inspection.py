@@ -18,13 +18,9 @@ from hmtop.sources.jmx.connection import Connection, Unanswered, connect
 from hmtop.sources.jmx.readings import sample_of
 from hmtop.sources.jmx.remote import Remote
 from hmtop.sources.perf import PerfCounters
-from hmtop.sources.procfs import parse_statm, read_small
-from hmtop.text import MIB
 
 TIMEOUT = 120.0
 """A full collection and a walk of a heap of tens of gigabytes."""
-AGENT_ROOM = 48 * MIB
-"""An agent adds up to 30 MiB to a task. With less than this left in its container, none is started."""
 
 
 class Channel(Protocol):
@@ -37,8 +33,10 @@ class Channel(Protocol):
     def sample(self) -> Sample | None: ...
 
 
-def inspect_heap(bridges: Bridges, target: Jvm | Remote, key: str, force_gc: bool) -> HeapSnapshot:
-    with _channel(bridges, target) as channel:
+def inspect_heap(
+    bridges: Bridges, target: Jvm | Remote, key: str, force_gc: bool, use_jmx: bool
+) -> HeapSnapshot:
+    with _channel(bridges, target, use_jmx) as channel:
         before = channel.sample()
         stacks = user_frames(channel.stacks())
         began = time.monotonic()
@@ -69,28 +67,21 @@ def _skipped_collection(before: Sample | None, after: Sample | None) -> bool:
 
 
 @contextlib.contextmanager
-def _channel(bridges: Bridges, target: Jvm | Remote) -> Iterator[Channel]:
+def _channel(bridges: Bridges, target: Jvm | Remote, use_jmx: bool) -> Iterator[Channel]:
     """JMX, or else the attach socket, which gives everything but the size of the direct buffers."""
     with contextlib.ExitStack() as stack:
-        channel: Channel | None = None
-        if isinstance(target, Remote) or _has_room(target):
+        connection = None
+        if use_jmx:
             try:
-                channel = _Jmx(stack.enter_context(connect(bridges, target)))
+                connection = stack.enter_context(connect(bridges, target))
             except HmtopError as error:
                 if isinstance(target, Remote) or isinstance(error, Refusal | Unanswered):
                     raise
-        if channel is None and isinstance(target, Jvm):
-            channel = _Socket(stack.enter_context(Attachment(target)))
-        assert channel
-        yield channel
-
-
-def _has_room(jvm: Jvm) -> bool:
-    try:
-        rss, _ = parse_statm(read_small(f"/proc/{jvm.pid}/statm"))
-    except OSError:
-        return False
-    return jvm.container is None or rss + AGENT_ROOM < jvm.container
+        if connection:
+            yield _Jmx(connection)
+        else:
+            assert isinstance(target, Jvm)
+            yield _Socket(stack.enter_context(Attachment(target)))
 
 
 class _Jmx:

@@ -1,9 +1,10 @@
-"""The Java that the JMX child runs."""
+"""The Java that the JMX child runs, and the jar of adapters/jmx."""
 
 import hashlib
 import re
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 from hmtop import paths
@@ -12,11 +13,12 @@ from hmtop.sources.jdk import find_jdk
 
 OLDEST = 11
 """Of hmtop's own JDK, for JPype's sake. The JVMs that it watches may be older."""
+_MANIFEST = "Manifest-Version: 1.0\nAgent-Class: hmtop.jmx.LoopbackStubs\n"
 _REMEDY = f"Point JAVA_HOME at a JDK {OLDEST} or later; tasks can stay on any version"
 
 
 def prepare_java() -> tuple[Path, Path]:
-    """The JVM library and the class path."""
+    """The JVM library and the jar."""
     home = find_jdk()
     libjvm = next(home.glob("lib/server/libjvm.*"), None)
     if libjvm is None or _release(home) < OLDEST:
@@ -37,13 +39,18 @@ def _release(home: Path) -> int:
 
 
 def _compiled(home: Path) -> Path:
-    source = paths.adapter("jmx") / "PinnedSockets.java"
-    classes = paths.cache() / "jmx" / hashlib.sha256(source.read_bytes()).hexdigest()[:12]
-    compiled = classes / "PinnedSockets.class"
-    if not compiled.exists():
-        classes.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=classes) as scratch:
-            command = [home / "bin" / "javac", "--release", str(OLDEST), "-d", scratch, source]
+    sources = sorted(paths.adapter("jmx").glob("*.java"))
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    jar = paths.cache() / "jmx" / f"{digest[:12]}.jar"
+    if not jar.exists():
+        jar.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
+            # For Java 8, since tasks load it too.
+            command = [home / "bin" / "javac", "--release", "8", "-d", scratch, *sources]
             subprocess.run(command, check=True, capture_output=True, text=True, cwd=scratch)
-            Path(scratch, compiled.name).replace(compiled)
-    return classes
+            with zipfile.ZipFile(Path(scratch, jar.name), "w") as archive:
+                archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
+                for compiled in Path(scratch).rglob("*.class"):
+                    archive.write(compiled, compiled.relative_to(scratch))
+            Path(scratch, jar.name).replace(jar)
+    return jar

@@ -35,7 +35,10 @@ class Link(ABC):
         self._wanted, self._stopped = threading.Event(), threading.Event()
         self._trouble = ""
         self._retry = FIRST_RETRY
-        self.thread = threading.Thread(target=self._run, name="jmx-link", daemon=True)
+        self.done = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._run, name="jmx-link", daemon=True).start()
 
     def poll(self) -> list[Event]:
         """What has come since the last call, which asked for it."""
@@ -58,6 +61,12 @@ class Link(ABC):
         """Reports it, and says whether to try again."""
 
     def _run(self) -> None:
+        try:
+            self._keep_connected()
+        finally:
+            self.done.set()
+
+    def _keep_connected(self) -> None:
         while not self._stopped.is_set():
             try:
                 with connect(self._bridges, self.target) as connection:

@@ -12,7 +12,7 @@ class Setup(Struct, frozen=True):
     """The first line that the child reads."""
 
     libjvm: str
-    classes: str
+    jar: str
     host: str
     """The only host that it connects to."""
     user: tuple[int, int] | None = None

@@ -14,7 +14,7 @@ from hmtop.sources.jmx.inspection import inspect_heap
 from hmtop.sources.jmx.link import Link, LocalLink, RemoteLink
 from hmtop.sources.jmx.remote import remote_from
 
-CLOSE_TIMEOUT = 5.0
+CLOSE_TIMEOUT = 10.0
 
 
 class JmxSource:
@@ -22,9 +22,10 @@ class JmxSource:
 
     def __init__(self) -> None:
         self._bridges = Bridges()
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._links: list[Link] = []
-        self._ending: list[threading.Thread] = []
+        self._unfinished: list[threading.Event] = []
+        """One for each piece of work that may have an agent to stop."""
         self._farewells: list[Event] = []
 
     @property
@@ -55,10 +56,8 @@ class JmxSource:
         with self._lock:
             leaving = [link for link in self._links if link.key == key and isinstance(link, LocalLink)]
             self._links = [link for link in self._links if link not in leaving]
-            self._ending = [thread for thread in self._ending if thread.is_alive()]
             for link in leaving:
                 self._farewells += link.stop()
-                self._ending.append(link.thread)
 
     def poll(self) -> list[Event]:
         """The readings that the previous call asked for."""
@@ -66,9 +65,14 @@ class JmxSource:
             events, self._farewells = self._farewells, []
             return events + [event for link in self._links for event in link.poll()]
 
-    def inspect(self, jvm: Jvm, force_gc: bool) -> HeapSnapshot:
-        link = self._remote_link(jvm)
-        return inspect_heap(self._bridges, link.target if link else jvm, jvm.jvm, force_gc)
+    def inspect(self, jvm: Jvm, force_gc: bool, room_for_agent: bool) -> HeapSnapshot:
+        link, done = self._remote_link(jvm), threading.Event()
+        use_jmx = room_for_agent or link is not None or jvm.jvm in self.delivering
+        self._await_on_close(done)
+        try:
+            return inspect_heap(self._bridges, link.target if link else jvm, jvm.jvm, force_gc, use_jmx)
+        finally:
+            done.set()
 
     def dump(self, jvm: Jvm, path: Path) -> int:
         """The size of the file."""
@@ -84,12 +88,17 @@ class JmxSource:
             link.stop()
         self._bridges.close()  # which wakes the links that wait for an answer, to stop their agents
         deadline = time.monotonic() + CLOSE_TIMEOUT
-        for thread in self._ending + [link.thread for link in links]:
-            thread.join(max(deadline - time.monotonic(), 0))
+        for done in self._unfinished:
+            done.wait(max(deadline - time.monotonic(), 0))
 
     def _start(self, link: Link) -> None:
         self._links = [*self._links, link]
-        link.thread.start()
+        self._await_on_close(link.done)
+        link.start()
+
+    def _await_on_close(self, done: threading.Event) -> None:
+        with self._lock:
+            self._unfinished = [done, *(other for other in self._unfinished if not other.is_set())]
 
     def _remote_link(self, jvm: Jvm) -> Link | None:
         return next(
