@@ -49,7 +49,7 @@ def axis_origin(frame: Frame) -> float:
 
 
 def _has(series: Series, column: Column) -> bool:
-    return highest(series.columns.get(column, ())) > 0
+    return any(value == value for value in series.columns.get(column, ()))  # NaN is a missing reading
 
 
 def _lines(series: Series, **columns: Column) -> list[Line]:

@@ -26,19 +26,8 @@ async def sample(shown, feed, *tasks):
 async def test_the_flagged_task_is_first_with_its_evidence_and_both_generations():
     async with screen(FixedFeed(HEALTHY, DONE, LEAK)) as shown:
         assert listed(shown) == [LEAK.name, HEALTHY.name, DONE.name]
-        assert shown.line("▸").split()[1:] == [
-            "m_000003_0",
-            "join-users",
-            "map+spill",
-            "41M",
-            "250M",
-            "≥241M",
-            "110M",
-            "470M/512M",
-            "▲",
-            "over",
-            "!",
-        ]
+        row = "▸ m_000003_0 join-use… map+spill 41M 250M ≥241M 110M 470M/512M 14 ▲ over !"
+        assert shown.line("▸").split() == row.split()
         for text in ("3 tasks", "1 flagged", LEAK.reason, LEAK.diagnosis.next_step, " New ", " Old "):
             assert text in shown.text
         await shown.press("v")
