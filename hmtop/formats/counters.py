@@ -13,12 +13,13 @@ from hmtop.model.record import AttemptRecord, JobRecord
 from hmtop.text import MIB
 
 MAX_BYTES = 64 * MIB
+MAX_LINES = 500_000
 MAX_LINE = 1000
 """Longer lines hold no counter, and are skipped."""
 
 _HEADING = re.compile(r"\bcounters: ?\d+", re.I)
-_ATTEMPT = re.compile(r"attempt_\w+?_\d+_([mr])_\d+_\d+")
-_JOB = re.compile(r"\bjob_\w+?_\d+")
+_ATTEMPT = re.compile(r"attempt_\w{1,40}?_\d+_([mr])_\d+_\d+")
+_JOB = re.compile(r"\bjob_\w{1,40}?_\d+")
 _SPLITS = re.compile(r"number of splits: ?(\d{1,9})\b", re.I)
 # Hadoop 1's client logs each counter on a line of its own.
 _LOG_PREFIX = re.compile(r"^.*\b(?:JobClient|mapreduce\.Job): ", re.I)
@@ -59,7 +60,7 @@ def parse_counters(text: str, name: str) -> list[JobRecord]:
 def _dumps(text: str, name: str) -> list[_Dump]:
     dumps = [_Dump()]
     job_id, splits = "", None
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(_lines(text, name), 1):
         if len(line) > MAX_LINE:
             continue
         if found := _JOB.search(line):
@@ -78,6 +79,13 @@ def _dumps(text: str, name: str) -> list[_Dump]:
                 dumps.append(_Dump(job_id))  # a second block, pasted without its heading
             dumps[-1].values[counter[0]] = counter[1]
     return dumps
+
+
+def _lines(text: str, name: str) -> list[str]:
+    lines = text.splitlines()
+    if len(lines) > MAX_LINES:
+        raise HmtopError(name, f"more than {MAX_LINES:,} lines", "Cut it down to the counters")
+    return lines
 
 
 def _counter(line: str, where: str) -> tuple[str, int] | None:

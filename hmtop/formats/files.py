@@ -1,5 +1,6 @@
 """Opening the files that users name."""
 
+import os
 from pathlib import Path
 
 from hmtop.errors import HmtopError
@@ -9,10 +10,11 @@ from hmtop.text import size
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            # A pipe has no size, so it is read to find out.
+            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
     except OSError as error:
         raise HmtopError(path, error.strerror or str(error), "Check the path and its permissions") from error
-    if len(data) > limit:
+    if data is None or len(data) > limit:
         raise HmtopError(path, f"larger than the limit of {size(limit)}", "Cut it down to the part you need")
     return data
 

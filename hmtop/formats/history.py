@@ -19,11 +19,14 @@ from hmtop.text import GIB, KIB
 MAX_BYTES = 2 * GIB
 """A task takes about 8 KB of JSON."""
 MAX_SCHEMA_BYTES = 256 * KIB
+MAX_DEPTH = 32
+"""Of a binary file's schema."""
 
 HistoryEvent = tuple[str, dict[str, Any]]
 """Its type, such as JOB_INITED, and its fields."""
 
 _JOB_ID = re.compile(r"job_\w+?_\d+")
+_PRIMITIVES = ("boolean", "int", "long", "float", "double", "bytes", "string")
 _ENDINGS: dict[str, State] = {
     "FINISHED": "succeeded",
     "FAILED": "failed",
@@ -89,7 +92,7 @@ def _binary_events(stream: io.BytesIO, schema: bytes, length: int) -> Iterator[H
     from fastavro.schema import SchemaParseException
 
     described = msgspec.json.decode(schema)
-    _check_schema(described, ())
+    _nesting(described, dict.fromkeys(_PRIMITIVES, 0))
     try:
         parsed = fastavro.parse_schema(described)
     except SchemaParseException as error:
@@ -101,24 +104,26 @@ def _binary_events(stream: io.BytesIO, schema: bytes, length: int) -> Iterator[H
         yield event["type"], event["event"]
 
 
-def _check_schema(node: Any, enclosing: tuple[str, ...]) -> None:
-    """Refuses what Hadoop never writes and a decoder could not survive: recursion, and values of no bytes."""
+def _nesting(node: Any, named: dict[str, int]) -> int:
+    """Refuses what Hadoop never writes and a decoder could not survive: recursion, and values of no bytes.
+
+    `named` has the nesting of each type that is wholly defined so far.
+    """
+    if isinstance(node, str):
+        return named[node.rpartition(".")[2]]
     if isinstance(node, list):
-        for branch in node:
-            if branch != "null":
-                _check_schema(branch, enclosing)
-    elif isinstance(node, str):
-        if node == "null" or node.rpartition(".")[2] in enclosing:
-            raise ValueError("a recursive or empty type")
+        depth = 1 + max((_nesting(branch, named) for branch in node if branch != "null"), default=0)
     elif node["type"] == "record":
-        if not node["fields"] or len(enclosing) > 8:
-            raise ValueError("an empty or deeply nested record")
-        for field in node["fields"]:
-            _check_schema(field["type"], (*enclosing, node["name"].rpartition(".")[2]))
-    elif node["type"] == "fixed":
-        raise ValueError("a fixed-size type")
+        depth = 1 + max(_nesting(field["type"], named) for field in node["fields"])
+    elif node["type"] == "enum":
+        depth = 0
     else:
-        _check_schema(node.get("items") or node.get("values") or node["type"], enclosing)
+        depth = 1 + _nesting(node.get("items") or node.get("values") or node["type"], named)
+    if depth > MAX_DEPTH:
+        raise ValueError("a deeply nested schema")
+    if isinstance(node, dict) and node["type"] in ("record", "enum"):
+        named[node["name"].rpartition(".")[2]] = depth
+    return depth
 
 
 def _unwrap(value: Any) -> Any:

@@ -21,6 +21,7 @@ MAX_BYTES = 32 * MIB
 MAX_DEPTH = 32
 MAX_TAGS = 1_000_000
 MAX_INCLUDES = 64
+MAX_NAMESPACE = 200
 MAX_SUBSTITUTIONS = 20
 MAX_EXPANDED = 65536
 
@@ -183,19 +184,40 @@ class _Document:
 
 
 def _parse(data: bytes, name: str) -> Element:
-    def refuse_entity(*_: object) -> None:
-        raise HmtopError(name, "declares an XML entity, which is refused", "Write its value in place")
-
     if data.count(b"<") > MAX_TAGS:
         raise HmtopError(name, f"more than {MAX_TAGS:,} tags", "Give a Hadoop configuration file")
-    # ElementTree's fast parser has no hook for entities, so a bare one looks for them first.
-    guard = expat.ParserCreate()
-    guard.EntityDeclHandler = refuse_entity
     try:
-        guard.Parse(data.lstrip(), True)
+        _Guard(name).check(data.lstrip())
         return fromstring(data.lstrip())
     except (expat.ExpatError, ParseError, ValueError, LookupError) as error:
         raise HmtopError(name, f"not well-formed XML ({error})", "Check that the file is complete") from error
+
+
+class _Guard:
+    """Refuses what would make a tree far larger than its text. ElementTree's parser has no hooks for that."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._depth = name, 0
+
+    def check(self, data: bytes) -> None:
+        parser = expat.ParserCreate()
+        parser.EntityDeclHandler = parser.AttlistDeclHandler = self._declaration
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.Parse(data, True)
+
+    def _declaration(self, *_: object) -> None:
+        cause = "declares an XML entity or attribute list, which is refused"
+        raise HmtopError(self._name, cause, "Write the values in place")
+
+    def _start(self, _: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise HmtopError(self._name, f"nested over {MAX_DEPTH} deep", "Give a Hadoop configuration file")
+        if any(key.startswith("xmlns") and len(value) > MAX_NAMESPACE for key, value in attributes.items()):
+            raise HmtopError(self._name, f"a namespace of over {MAX_NAMESPACE} characters", "Remove it")
+
+    def _end(self, _: str) -> None:
+        self._depth -= 1
 
 
 def _tag(element: Element) -> str:

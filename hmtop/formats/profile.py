@@ -1,5 +1,6 @@
 """Profile files: JSON that people can read and edit, with a version."""
 
+import json
 from pathlib import Path
 
 import msgspec
@@ -37,17 +38,17 @@ def write_profile(profile: Profile, path: Path) -> None:
 
 def parse_profile(text: str, name: str) -> Profile:
     try:
-        fields = msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
+        fields = json.loads(text)  # people edit these files, and its errors name the line
+    except (ValueError, RecursionError) as error:
         raise HmtopError(name, f"not a profile ({error})", _REMEDY) from error
     if not isinstance(fields, dict) or fields.pop("format", None) != FORMAT:
         raise HmtopError(name, f'not a profile: it lacks "format": "{FORMAT}"', _REMEDY)
-    if (version := fields.pop("version", None)) != VERSION:
+    if (version := fields.pop("version", None)) not in (VERSION, str(VERSION)):
         cause = f"a profile of version {str(version)[:20]}, and this hmtop reads version {VERSION}"
         raise HmtopError(name, cause, "Upgrade hmtop, or fit it again")
     try:
-        return replace(msgspec.convert(fields, Profile), name=Path(name).name, named=False)
-    except msgspec.ValidationError as error:
+        return replace(msgspec.convert(fields, Profile, strict=False), name=Path(name).name, named=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise HmtopError(name, str(error), "Correct that field, or fit the profile again") from error
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 
 from hmtop import api
 from hmtop.errors import HmtopError
-from hmtop.formats.counters import parse_counters, read_counters
+from hmtop.formats.counters import MAX_BYTES, MAX_LINES, parse_counters, read_counters
 from tests.formats.mangling import mangled
 
 OURS = Path(__file__).parent / "fixtures/history/console.txt"
@@ -69,6 +69,15 @@ def test_retried_tasks_are_not_counted_twice():
         " tasks=5\nShuffled Maps =40"
     )
     assert (job.maps, job.reduces) == (10, 4)
+
+
+def test_input_over_a_limit_is_refused(tmp_path):
+    with pytest.raises(HmtopError, match="more than 500,000 lines"):
+        parse_counters("\n" * (MAX_LINES + 1), "paste")
+    with (tmp_path / "log").open("wb") as sparse:
+        sparse.truncate(MAX_BYTES + 1)
+    with pytest.raises(HmtopError, match="larger than the limit of 64M"):
+        read_counters(tmp_path / "log")
 
 
 def test_text_without_counters_is_refused():

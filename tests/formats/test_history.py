@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmtop.errors import HmtopError
-from hmtop.formats.history import history_events, parse_history, read_history
+from hmtop.formats.history import MAX_BYTES, history_events, parse_history, read_history
 from hmtop.model.inputs import Assumptions
 from hmtop.model.job import Job, predict_job
 from hmtop.model.record import Failure, memory_failure
@@ -85,6 +85,19 @@ def record(field_type):
 def test_refusals(data, cause):
     with pytest.raises(HmtopError, match=cause):
         parse_history(data, "a.jhist")
+
+
+def test_a_schema_cannot_hide_its_depth_behind_names():
+    chain = [{**record(f"r{level - 1}" if level else "int"), "name": f"r{level}"} for level in range(40)]
+    with pytest.raises(ValueError, match="deeply nested"):
+        next(history_events(binary(chain, b"\0\0"), "a.jhist"))
+
+
+def test_a_file_over_the_limit_is_refused(tmp_path):
+    with (tmp_path / "a.jhist").open("wb") as sparse:
+        sparse.truncate(MAX_BYTES + 1)
+    with pytest.raises(HmtopError, match="larger than the limit of 2048M"):
+        read_history(tmp_path / "a.jhist")
 
 
 @pytest.mark.parametrize("path", sorted(FOLDER.glob("*.jhist")), ids=lambda path: path.stem.partition("-")[2])

@@ -130,13 +130,16 @@ def test_a_url_is_never_fetched_and_its_fallback_serves():
         (b'<?xml version="1.0" encoding="nonsense"?><configuration/>', "not well-formed"),
         (b'<!DOCTYPE a [<!ENTITY b "c">]><configuration>&b;</configuration>', "entity"),
         (document("<a>" * 100_000, "</a>" * 100_000), "nested over"),
+        (document("<property>", "<a>" * 40, "</a>" * 40, "</property>"), "nested over"),
+        (b'<!DOCTYPE a [<!ATTLIST a b CDATA "in every tag">]><configuration/>', "attribute list"),
+        (document(f'<a xmlns="{"b" * 201}"/>'), "namespace"),
         (document("<a/>" * jobxml.MAX_TAGS), "tags"),
         (document(" " * jobxml.MAX_BYTES), "larger than"),
         (document('<xi:include href="gone.xml"/>'), "gone.xml"),
         (document('<xi:include href="self.xml"/>'), "nested over"),
         (document('<xi:include href="empty.xml"/>' * 65), "includes"),
     ],
-    ids=range(11),
+    ids=range(14),
 )
 def test_refusals(data, cause):
     files = {"self.xml": data, "empty.xml": document()}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 
 from hmtop.errors import HmtopError
-from hmtop.formats.profile import MAX_BYTES, encode_profile, parse_profile, read_profiles
+from hmtop.formats.profile import MAX_BYTES, MAX_FILES, encode_profile, parse_profile, read_profiles
 from tests.formats.mangling import mangled
 from tests.model.tasks import task
 
@@ -36,6 +36,13 @@ def test_version_1_is_read_and_written_back_the_same():
 def test_refusals(tmp_path, text, cause):
     (tmp_path / "p.json").write_text(text)
     with pytest.raises(HmtopError, match=cause):
+        read_profiles(tmp_path)
+
+
+def test_a_folder_of_too_many_is_refused(tmp_path):
+    for number in range(MAX_FILES + 1):
+        (tmp_path / f"{number}.json").touch()
+    with pytest.raises(HmtopError, match="more than 10,000"):
         read_profiles(tmp_path)
 
 
