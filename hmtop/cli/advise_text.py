@@ -59,14 +59,15 @@ def ranking(jobs: Sequence[Waste]) -> str:
     known = [job for job in jobs if job.wasted_gb_hours is not None]
     failing = sorted((job for job in jobs if job.memory_failures), key=lambda job: -job.memory_failures)
     total = sum(job.wasted_gb_hours or 0 for job in known)
-    blocks = [
-        f"{count(len(jobs), 'job')}."
-        f" {total:,.2f} GB-hours of containers lay above the worst attempt's peak RSS."
-    ]
+    wasted = f" {total:,.3f} GB-hours of containers lay above the worst attempt's peak RSS." if known else ""
+    blocks = [f"{count(len(jobs), 'job')}.{wasted}"]
     blocks += [f"Most wasted\n{_table(known)}"] if known else []
     blocks += [f"Most memory failures\n{_table(failing)}"] if failing else ["No attempt failed for memory."]
     if unknown := len(jobs) - len(known):
-        blocks.append(f"Waste is unknown for {count(unknown, 'job')} with no _conf.xml or no recorded RSS.")
+        blocks.append(
+            f"Waste is unknown for {count(unknown, 'job')} with no _conf.xml or no recorded RSS.\n"
+            "Where a _conf.xml is missing, --conf or -D can give the containers."
+        )
     return "\n\n".join([*blocks, "For one job's settings: hmtop advise --history FILE.jhist"])
 
 

@@ -47,14 +47,15 @@ def _task(name: str, task: TaskResult, show_inputs: bool) -> Iterator[str]:
     facts = [f"-Xmx {size(task.xmx)} ({size(task.max_heap)} usable, {task.collector})"]
     facts += [f"container {size(task.container)}"] if task.container else []
     facts += [f"shuffleBound {size(task.shuffle_bound)}"] if task.shuffle_bound else []
-    yield f"{name}: {', '.join(facts)}"
+    heaviest = f" {_short(task.attempt)}" if task.attempt else ""
+    yield f"{name}{heaviest}: {', '.join(facts)}"
     yield _phases({str(phase): figures for phase, figures in task.phases.items()})
     if task.dataflow:
         counts = ", ".join(
             f"{counter}={size(value) if 'Segment' in counter else format(value, ',')}"
             for counter, value in task.dataflow.items()
         )
-        yield wrap("dataflow", counts + (f" (of {task.attempt})" if task.attempt else ""), 10)
+        yield wrap("dataflow", counts, 10)
     if show_inputs:
         yield "\n" + table(
             ("INPUT", "VALUE", "FROM"), [(each.name, each.value, each.origin) for each in task.inputs]
@@ -62,20 +63,16 @@ def _task(name: str, task: TaskResult, show_inputs: bool) -> Iterator[str]:
 
 
 def _phases(phases: Mapping[str, PhasePrediction]) -> str:
-    rows = []
+    rows, remarks = [], [""]
     for phase, each in phases.items():
-        figures = (
-            each.resident,
-            each.peak,
-            each.new.resident,
-            each.new.peak,
-            each.old.resident,
-            each.old.peak,
-        )
+        figures = [figure for usage in (each, each.new, each.old) for figure in (usage.resident, usage.peak)]
         rows.append((_PHASES.get(phase, phase), *map(size, figures)))
         rows += [(f"  {name}", size(held), *[""] * 5) for name, held in each.objects.items()]
-        rows += [(f"  {name}", "", size(made), *[""] * 4) for name, made in each.temporary.items()]
-    return table(("PHASE", *_FIGURES), rows, right=_FIGURES)
+        rows += [(f"  {name}", "-", *[""] * 5) for name in each.temporary]
+        remarks += [""] * (1 + len(each.objects))
+        remarks += [f"  {size(made)} allocated and dropped" for made in each.temporary.values()]
+    lines = table(("PHASE", *_FIGURES), rows, right=_FIGURES).splitlines()
+    return "\n".join(line + remark for line, remark in zip(lines, remarks, strict=True))
 
 
 def _attempts(attempts: tuple[AttemptResult, ...]) -> str:
@@ -85,7 +82,7 @@ def _attempts(attempts: tuple[AttemptResult, ...]) -> str:
     numbers = ("DATA", "RESIDENT", "PEAK", "COMMITTED", "RSS")
     rows = [
         (
-            "_".join(each.attempt.split("_")[-3:]),
+            _short(each.attempt),
             *map(
                 size, (each.data, each.predicted_resident, each.predicted_peak, each.committed_heap, each.rss)
             ),
@@ -100,6 +97,10 @@ def _attempts(attempts: tuple[AttemptResult, ...]) -> str:
     return "\n".join(lines)
 
 
+def _short(attempt: str) -> str:
+    return printable("_".join(attempt.split("_")[-3:]))
+
+
 def _outcome(attempt: AttemptResult) -> str:
     outcome = f"{attempt.state}: memory ({attempt.failure})" if attempt.failure else attempt.state
     return f"{outcome}, skewed {attempt.skew:,.1f}x" if attempt.skew else outcome
@@ -112,6 +113,10 @@ def _caveats(prediction: Prediction) -> Iterator[str]:
     ]:
         yield wrap("assumed", f"{', '.join(assumed)}. --inputs lists the rest.")
     if not prediction.map.dataflow:
-        yield wrap("note", "No dataflow is known, so these are upper bounds. Try --input-size or --counters.")
+        yield wrap(
+            "note", "No dataflow is known, so every buffer counts as full. Try --input-size or --counters."
+        )
     if not any(each.origin == "profile" for each in inputs):
-        yield wrap("note", "Objects of user code are not counted. `hmtop fit` learns them.")
+        yield wrap(
+            "note", "What user code holds is not counted, and peaks are rough. `hmtop fit` learns both."
+        )

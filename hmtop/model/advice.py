@@ -22,6 +22,7 @@ MAX_RAISED_SORT_MB = 512
 MAX_SORT_FACTOR = 100
 SAFE_SHUFFLE_PERCENT, SAFE_SINGLE_PERCENT = 0.5, 0.15
 """Together they keep segments under 0.58 of the heap, which fits Old."""
+FROM_SETTINGS = "No run was seen, so what user code holds is unknown. A recording or --history tells more."
 
 
 class Advice(Struct, frozen=True):
@@ -51,6 +52,8 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Evidence]) -> Advice:
             draft.notes.append(f"{sentence} Past that, only smaller tasks or a change of code will help.")
         changes |= {name: change for name, change in draft.changes.items() if name not in changes}
         notes += draft.notes
+    if not (record.attempts or evidence or forecast.profile):
+        notes.append(FROM_SETTINGS)
     return Advice(
         record.job_id or None,
         record.name or None,
@@ -117,7 +120,10 @@ def _spills(draft: Draft) -> None:
 
 def _shuffle(draft: Draft) -> None:
     settings, heap = draft.context.settings, draft.context.heap
-    found = {each.code for each in findings.shuffle(draft.side) if each.severity != "info"}
+    risks = list(findings.shuffle(draft.side))
+    found = {each.code for each in risks if each.severity != "info"}
+    if not (found or draft.failure("shuffle")):
+        draft.notes += [each.message for each in risks]
     if "shuffle-overfill" in found or draft.failure("shuffle"):
         held = size(draft.side.prediction.phases["shuffle_sort"].resident)
         percent = settings.number(keys.SHUFFLE_PERCENT)

@@ -80,7 +80,7 @@ def complete(known: Geometry, flags: tuple[str, ...], host: Host) -> Heap:
     """Fills the gaps in `known` as the JVM's ergonomics would."""
     stated = numbers(flags)
     collector = known.collector or default_collector(host)
-    xmx = round_up(known.xmx or max(host.memory // 4, known.xms or 0), 2 * MIB)
+    xmx = round_up(known.xmx or max(host.memory // 4, known.xms or 0, 8 * MIB), 2 * MIB)
     xms = min(round_up(known.xms or max(host.memory // 64, 8 * MIB), 2 * MIB), xmx)
     if collector in FIXED_GENERATIONS:
         return _with_generations(collector, xmx, xms, known.new_max, stated, host)

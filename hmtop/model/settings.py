@@ -78,7 +78,8 @@ def hadoop_version(settings: Settings, stated: int | None, observed: str) -> int
     if stated:
         version, origin = stated, "override"
     elif observed[:1] in ("1", "2", "3"):
-        version, origin = int(observed[0]), "jvm"
+        # A JVM's jars give the release. Files and histories only give away the major version.
+        version, origin = int(observed[0]), "jvm" if observed[1:] else "derived"
     elif observed.startswith("0."):
         version, origin = (2 if observed.startswith("0.23") else 1), "jvm"
     elif settings.stated(keys.HEAP_RATIO):

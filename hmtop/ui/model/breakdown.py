@@ -27,9 +27,11 @@ class Breakdown(Page):
         for finding in self.findings:
             ink = "bad" if finding.severity == "error" else "warn"
             rows += wrap([(f"▲ {printable(finding.message)}", ink)], width - 1, 2)
-        # The task's own phase comes first, so that a small screen shows it whole.
-        for phase, figures in sorted(self.prediction.phases.items(), key=lambda item: item[0] != self.phase):
-            rows += self._phase(phase, figures, width)
+        phases = {phase: [*self._phase(phase, each, width)] for phase, each in self.prediction.phases.items()}
+        # Where they do not all fit, the task's own phase comes first.
+        cramped = len(rows) + sum(map(len, phases.values())) > self.size.height
+        for phase in sorted(phases, key=lambda phase: cramped and phase != self.phase):
+            rows += phases[phase]
         if self.prediction.dataflow:
             rows += [[], [("DATAFLOW", "dim")]]
             for name, value in self.prediction.dataflow.items():

@@ -1,5 +1,6 @@
 """The selected task's inputs and prediction, over the chart whose lines they draw."""
 
+import re
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -48,11 +49,7 @@ class ModelTab(Tab):
         self._inputs = Table[Input](
             [
                 Column("INPUT", self._name_cell, squeeze=14),
-                Column(
-                    "VALUE",
-                    lambda one: ("unset" if one.value == "-1" else printable(one.value), ""),
-                    squeeze=8,
-                ),
+                Column("VALUE", _value_cell, squeeze=8),
                 Column("FROM", self._origin_cell),
             ]
         )
@@ -82,7 +79,10 @@ class ModelTab(Tab):
             prediction = predict_task(task, assumptions)
             found = heap_findings(Forecast(settle(task, assumptions), prediction))
             breakdown.findings = tuple(finding for finding in found if finding.severity != "info")
-        breakdown.prediction, breakdown.phase = prediction, summary.view.phase
+        breakdown.prediction, breakdown.phase = (
+            prediction,
+            None if summary.view.ending else summary.view.phase,
+        )
         breakdown.repaint()
         self._list(prediction.inputs)
         self._chart.show_task(frame, self._view)
@@ -97,7 +97,7 @@ class ModelTab(Tab):
         table.show(rows, next((index for index, one in enumerate(rows) if one.name == held), None))
 
     def _name_cell(self, one: Input) -> Piece:
-        name = one.name.removeprefix("mapreduce.").removeprefix("yarn.nodemanager.")
+        name = one.name.removeprefix("mapreduce.").removeprefix("yarn.").removeprefix("nodemanager.")
         if self.size.width < 120:
             name = (
                 name.removeprefix("reduce.").removeprefix("map.").removeprefix("task.").removeprefix("job.")
@@ -153,6 +153,11 @@ class ModelTab(Tab):
 
     def action_scroll_breakdown(self) -> None:
         (self._inputs if self._breakdown.has_focus else self._breakdown).focus(scroll_visible=False)
+
+
+def _value_cell(one: Input) -> Piece:
+    value = re.split(r"[.$]", one.value)[-1] if one.name.endswith(".class") else one.value
+    return "unset" if value == "-1" else printable(value), ""
 
 
 def _why_none(frame: Frame) -> str:

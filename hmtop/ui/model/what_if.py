@@ -37,6 +37,8 @@ def setting(name: str, text: str, task: TaskInputs) -> dict[str, str]:
         if not nbytes or not 2 * MIB <= nbytes < 2**50:
             raise HmtopError(name, f"{text[:40]!r} is not a size", "Write it like 512m or 2g")
         text = " ".join(resized(task.flags, nbytes)) if name == HEAP else str(nbytes // MIB)
+    elif not text:
+        raise HmtopError(name[:80], "no value was typed", "Type one, or press Esc")
     key = keys.KEYS.get(key_of(name, task))
     if key is None:
         meant = validity.nearest_key(name, 0.6)
