@@ -1,5 +1,6 @@
 """Recordings folded into a monitor that holds the selected tasks and no others."""
 
+import gc
 import sys
 from collections.abc import Callable, Sequence
 from itertools import chain
@@ -30,6 +31,7 @@ class Sieve:
         self._unsifted += len(events)
         if self._unsifted >= _SIFT_EVERY:
             self.sift(final=False)
+            gc.freeze()  # the tasks hold no cycles, and a collection that walked them all would stall a seek
 
     def sift(self, final: bool) -> None:
         self._unsifted = 0

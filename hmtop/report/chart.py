@@ -118,8 +118,8 @@ class Chart:
 def _legend(name: str) -> str:
     shape = "M1 2h20v6H1Z" if name == "live" else "M1 5h20"
     words = {
-        "resident": "predicted resident",
-        "peak": "and peak",
+        "resident": "model resident",
+        "peak": "peak",
         "tolerance": "with tolerance",
         "live": "live range",
         "rss": "RSS",

@@ -10,6 +10,8 @@ from hmtop.text import count, size
 PHASE_HEADER = ("PHASE", "TIME", "RESIDENT", "LIVE", "PEAK", "USED", "VERDICT")
 KEY = "RESIDENT and PEAK are predicted. LIVE and USED are the highest observed."
 
+_LONGEST_NAME = 60
+"""Hive and Pig name a job after its whole query."""
 _ENDINGS = {
     None: "no end recorded",
     "done": "finished",
@@ -35,6 +37,8 @@ def severity(task: TaskSummary) -> tuple[bool, bool, int]:
 
 def job_title(job: Sequence[TaskSummary]) -> str:
     name = next((task.view.job_name for task in job if task.view.job_name), "")
+    if len(name) > _LONGEST_NAME:
+        name = name[: _LONGEST_NAME - 1] + "…"
     return " ".join(filter(None, (job[0].view.job_id, name))) or "No job"
 
 
@@ -44,6 +48,12 @@ def tally(tasks: Sequence[TaskSummary]) -> str:
     return f"{count(len(tasks), 'task')}, {flagged or 'none'} flagged" + (
         f", {unknown} without a verdict" if unknown else ""
     )
+
+
+def flag(task: TaskSummary) -> str:
+    """With the cause, since a task can fail while its live set is `ok`."""
+    diagnosis = task.view.diagnosis
+    return ("flagged" + (f": {diagnosis.cause}" if diagnosis else "")) if task.view.alerts else ""
 
 
 def started(task: TaskSummary) -> float:
@@ -85,12 +95,11 @@ def phase_row(phase: PhaseSummary) -> tuple[str, ...]:
 
 
 def remarks(task: TaskSummary) -> list[tuple[str, str]]:
-    """Labelled sentences: the evidence, each alert, the cause and what to do."""
+    """Labelled sentences: the cause and what to do, then the evidence and each alert."""
     view = task.view
-    found = [("Evidence", task.worst_reason or view.reason)]
+    found = [("Cause", view.diagnosis.summary), ("Next", view.diagnosis.next_step)] if view.diagnosis else []
+    found.append(("Evidence", task.worst_reason or view.reason))
     found += [("Alert", f"{alert.code} at {elapsed(alert.at)}. {alert.message}") for alert in view.alerts]
-    if view.diagnosis:
-        found += [("Cause", view.diagnosis.summary), ("Next", view.diagnosis.next_step)]
     found += [("Problem", f"{p.reason.rstrip('.')}. {p.remedy}".strip()) for p in view.problems]
     found.append(("Assumed", ", ".join(assumed(task))))
     return [(label, text) for label, text in found if text]

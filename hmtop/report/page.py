@@ -1,5 +1,6 @@
 """The report as one HTML page, with no scripts and nothing to fetch."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -63,8 +64,8 @@ def _overview(flagged: Sequence[TaskSummary]) -> Iterator[str]:
             f'<a href="#task{place}">{_text(task.view.attempt or task.view.name)}</a>',
             _text(task.view.host),
             _verdict(task),
-            ", ".join(dict.fromkeys(alert.code for alert in task.view.alerts)),
-            task.view.diagnosis.cause if task.view.diagnosis else "",
+            ", ".join(f"<span>{alert.code}</span>" for alert in task.view.alerts),
+            f"<span>{task.view.diagnosis.cause}</span>" if task.view.diagnosis else "",
         )
         for place, task in enumerate(flagged)
     ]
@@ -73,11 +74,13 @@ def _overview(flagged: Sequence[TaskSummary]) -> Iterator[str]:
 
 
 def _task(task: TaskSummary, place: int, series: Series | None) -> Iterator[str]:
-    flagged = bool(task.view.alerts)
-    yield f"<details id=task{place}{' open' if flagged or place == 0 else ''}>"
-    yield f"<summary><b>{_text(task.view.name)}</b> {_verdict(task)}{' <mark>flagged</mark>' * flagged}"
+    flag = outline.flag(task)
+    yield f"<details id=task{place}{' open' if flag or place == 0 else ''}>"
+    yield f"<summary><b>{_text(task.view.name)}</b> {_verdict(task)}{flag and f' <mark>{flag}</mark>'}"
     yield f" <small>{_text(outline.particulars(task))}</small></summary><dl>"
-    yield from (f"<dt>{label}<dd>{_text(text)}" for label, text in outline.remarks(task))
+    yield from (
+        f"<dt>{label}<dd class={label.lower()}-text>{_prose(text)}" for label, text in outline.remarks(task)
+    )
     yield "</dl>"
     if series:
         yield from _charts(task, series)
@@ -108,6 +111,10 @@ def _table(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> s
 
 def _verdict(task: TaskSummary) -> str:
     return f"<span class={task.worst}>{VERDICT_LABELS[task.worst]}</span>"
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`(hmtop \w+)`", r"<code>\1</code>", _text(text))
 
 
 def _text(outside: str) -> str:

@@ -23,8 +23,8 @@ def to_text(tasks: Sequence[TaskSummary], width: int) -> Iterator[str]:
 
 
 def _task(task: TaskSummary, width: int) -> Iterator[str]:
-    flag = "  FLAGGED" if task.view.alerts else ""
-    yield f"  {printable(task.view.name)}  {VERDICT_LABELS[task.worst]}{flag}"
+    flag = outline.flag(task).replace("flagged", "FLAGGED")
+    yield f"  {printable(task.view.name)}  {VERDICT_LABELS[task.worst]}  {flag}".rstrip()
     yield _wrap("", outline.particulars(task), width)
     if task.phases:
         rows = [outline.phase_row(phase) for phase in task.phases]

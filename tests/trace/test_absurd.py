@@ -19,36 +19,13 @@ from tests.recorded import START, recorded
 LEAK = [event for event in recorded() if "/6395/" in event.jvm]
 SHORT = [event for index, event in enumerate(LEAK) if not isinstance(event, Sample) or index % 12 == 0]
 KEYS = [
-    "bytes",
-    "mb",
-    "count",
-    "index",
-    "limit",
-    "single",
-    "segments",
-    "in_memory",
-    "used",
-    "MAP_OUTPUT_RECORDS",
-]
-KEYS += [
-    "MAP_OUTPUT_BYTES",
-    "maps",
-    "mapreduce.task.io.sort.mb",
-    "mapreduce.map.memory.mb",
-    "mapreduce.job.reduces",
-]
+    "bytes", "mb", "count", "index", "limit", "single", "segments", "in_memory", "used", "MAP_OUTPUT_RECORDS",
+    "MAP_OUTPUT_BYTES", "maps",
+    "mapreduce.task.io.sort.mb", "mapreduce.map.memory.mb", "mapreduce.job.reduces",
+]  # fmt: skip
 TEXTS = [
-    "",
-    "0",
-    "-1",
-    "NaN",
-    "9" * 30,
-    "-Xmx0",
-    "-XX:NewRatio=0",
-    "\x1b[2J",
-    "attempt_1_2_r_3_4",
-    "physical",
-]
+    "", "0", "-1", "NaN", "9" * 30, "-Xmx0", "-XX:NewRatio=0", "\x1b[2J", "attempt_1_2_r_3_4", "physical",
+]  # fmt: skip
 
 
 def extremes(kind):
