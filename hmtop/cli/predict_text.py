@@ -113,10 +113,6 @@ def _caveats(prediction: Prediction) -> Iterator[str]:
     ]:
         yield wrap("assumed", f"{', '.join(assumed)}. --inputs lists the rest.")
     if not prediction.map.dataflow:
-        yield wrap(
-            "note", "No dataflow is known, so every buffer counts as full. Try --input-size or --counters."
-        )
+        yield wrap("note", "With no dataflow, every buffer counts as full. Try --input-size or --counters.")
     if not any(each.origin == "profile" for each in inputs):
-        yield wrap(
-            "note", "What user code holds is not counted, and peaks are rough. `hmtop fit` learns both."
-        )
+        yield wrap("note", "User objects are not counted, so peaks are rough. `hmtop fit` learns them.")

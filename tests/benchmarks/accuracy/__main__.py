@@ -12,27 +12,21 @@ from hmtop.formats.history import read_history
 from tests.benchmarks.accuracy import plan, reruns, scoring
 from tests.benchmarks.accuracy.recording import hmtop, record
 
-STEPS = ("record", "score", "rerun", "advice")
+STEPS = ("record", "score", "rerun", "time", "advice")
 
 
-def model_runs(runs):
-    """Each takes the cluster."""
-    trials = [
-        partial(record, job=job, folder=runs / "trials" / name, traced=True)
-        for name, job in plan.trials().items()
-    ]
-    return trials + [
-        partial(record, job=job, folder=runs / "scored" / name) for name, job in plan.scored().items()
-    ]
-
-
-def advice_runs(runs):
-    steps = (
-        (reruns.rerun_failing, plan.FAILING),
-        (reruns.record_oversized, plan.OVERSIZED),
-        (reruns.time_oversized, plan.OVERSIZED),
-    )
-    return [partial(step, job=job, runs=runs) for step, jobs in steps for job in jobs]
+def recordings(step, runs):
+    """The work of one step. Each piece takes the cluster."""
+    if step == "record":
+        for name, job in plan.trials().items():
+            yield partial(record, job=job, folder=runs / "trials" / name, traced=True)
+        for name, job in plan.scored().items():
+            yield partial(record, job=job, folder=runs / "scored" / name)
+    elif step == "rerun":
+        yield from (partial(reruns.rerun_failing, job=job, runs=runs) for job in plan.FAILING)
+        yield from (partial(reruns.record_oversized, job=job, runs=runs) for job in plan.OVERSIZED)
+    elif step == "time":
+        yield from (partial(reruns.time_oversized, job=job, runs=runs) for job in plan.OVERSIZED)
 
 
 def score(runs, verbose):
@@ -60,8 +54,7 @@ def _fit(trial):
 def main(steps, runs, verbose):
     """With no STEPS, does them all. Needs JDK 11 or later. Exits 1 if a target is missed."""
     steps = steps or STEPS
-    work = (model_runs(runs) if "record" in steps else []) + (advice_runs(runs) if "rerun" in steps else [])
-    if work:
+    if work := [run for step in STEPS if step in steps for run in recordings(step, runs)]:
         with running_cluster() as cluster:
             for run in work:
                 run(cluster)
