@@ -1,0 +1,48 @@
+#include <math.h>
+
+#include "bench.h"
+
+enum { FEW = 16 };
+
+static uint64_t mix(uint64_t x) {
+    x = (x + 1) * 0x9e3779b97f4a7c15;
+    x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
+    x = (x ^ x >> 27) * 0x94d049bb133111eb;
+    return x ^ x >> 31;
+}
+
+/* A random key from the index'th of `count` equal stretches. */
+static uint64_t rising(size_t index, size_t count) {
+    uint64_t stretch = UINT64_MAX / count;
+    return index * stretch + mix(index) % stretch;
+}
+
+/* A rank from 1 to `count`. Rank k has the chance log(1 + 1/k) / log(count + 1), which falls as 1/k. */
+static uint64_t zipf(size_t index, double log_count) { return (uint64_t)exp((mix(index) >> 11) * 0x1p-53 * log_count); }
+
+void bench_generate(uint64_t *keys, size_t count, enum distribution distribution) {
+    double log_count = log((double)count + 1);
+    for (size_t i = 0; i < count; i++) {
+        switch (distribution) {
+        case UNIFORM: keys[i] = mix(i); break;
+        case SORTED: keys[i] = rising(i, count); break;
+        case REVERSED: keys[i] = rising(count - 1 - i, count); break;
+        case ALL_EQUAL: keys[i] = mix(0); break;
+        case FEW_VALUED: keys[i] = mix(mix(i) % FEW); break;
+        case ZIPF: keys[i] = zipf(i, log_count); break;
+        case SHARED_PREFIX: keys[i] = mix(0) << 32 | mix(i) >> 32; break;
+        }
+    }
+}
+
+uint64_t bench_fingerprint(const uint64_t *keys, size_t count) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < count; i++) sum += mix(keys[i]);
+    return sum;
+}
+
+bool bench_is_sorted(const uint64_t *keys, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (keys[i] < keys[i - 1]) return false;
+    return true;
+}

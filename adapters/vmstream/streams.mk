@@ -1,0 +1,19 @@
+# What `hmtop bench` loads beside the library. The streams' tests use its checksum too.
+BENCH := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bench/*.c))
+$(BENCH): FLAGS += -O3
+
+all: $(LIB)/libvmbench.so
+
+$(LIB)/libvmbench.so: $(BENCH)
+	@mkdir -p $(@D)
+	$(CC) $(FLAGS) $(LDFLAGS) -shared -o $@ $^ -lm
+
+$(filter $(BUILD)/tests/test_stream%,$(TESTS)): $(BUILD)/bench/passes.o
+
+ifeq ($(shell $(CXX) -x c++ -E -include fstream /dev/null >/dev/null 2>&1 && echo yes),yes)
+all: $(LIB)/libvmbench_fstream.so
+
+$(LIB)/libvmbench_fstream.so: bench/fstream.cpp bench/bench.h $(BUILD)/bench/passes.o
+	@mkdir -p $(@D)
+	$(CXX) -O2 -fPIC -Wall -Wextra $(CXXFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.h,$^)
+endif

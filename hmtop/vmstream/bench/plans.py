@@ -1,0 +1,122 @@
+"""The benchmarks, their contenders, and what each is expected to commit."""
+
+import mmap
+import os
+from collections.abc import Sequence
+
+from hmtop import paths
+from hmtop.errors import HmtopError
+from hmtop.events.sort import Plan
+from hmtop.text import KIB, MIB, count, size
+from hmtop.vmstream.sorting import predicted_peak
+
+DISTRIBUTIONS = ("uniform", "sorted", "reversed", "all-equal", "few-valued", "zipf", "shared-prefix")
+"""In the order of bench.h."""
+MODELS = ("single-buffer", "producer-consumer", "commit")
+"""In the order of vms_model."""
+PEERS = {
+    "sort": ("numpy", "classic", "qsort"),
+    "stream": ("warm-buffer", "fresh-buffer"),
+    "io": ("syscalls", "mmap", "fstream"),
+}
+"""Speeds are compared with the first that ran."""
+BLOCK_SIZE, BLOCK_COUNT = MIB, 8
+LARGEST_BLOCK = 64 * MIB
+
+_UNIT = 4 * KIB
+_SORT = "hmtop-"
+_POINTER_SIZE = 8
+_TITLES = {
+    "numpy": "numpy.sort",
+    "classic": "2n bucket sort",
+    "qsort": "libc qsort",
+    "single-buffer": "single buffer",
+    "commit": "commit on fault",
+    "warm-buffer": "warm buffer",
+    "fresh-buffer": "fresh buffer",
+    "syscalls": "read(2), write(2)",
+    "fstream": "C++ fstream",
+}
+
+
+def sort_plan(
+    nbytes: int,
+    distribution: str = "uniform",
+    threads: Sequence[int] = (1,),
+    block_size: int = 0,
+    peers: Sequence[str] = PEERS["sort"],
+    rounds: int = 1,
+) -> Plan:
+    contenders = (*(f"{_SORT}{number}" for number in dict.fromkeys(threads)), *peers)
+    return _checked(Plan("sort", _whole(nbytes), contenders, rounds, block_size, distribution=distribution))
+
+
+def stream_plan(
+    benchmark: str,
+    nbytes: int,
+    peers: Sequence[str],
+    block_size: int = BLOCK_SIZE,
+    block_count: int = BLOCK_COUNT,
+    cache: str = "",
+    rounds: int = 1,
+) -> Plan:
+    """For `stream` or `io`."""
+    return _checked(
+        Plan(benchmark, _whole(nbytes), (*MODELS, *peers), rounds, block_size, block_count, cache=cache)
+    )
+
+
+def usual_peers(benchmark: str) -> tuple[str, ...]:
+    """fstream is built only where there is a C++ compiler."""
+    has_fstream = (paths.adapter("vmstream") / "lib" / "libvmbench_fstream.so").exists()
+    return tuple(peer for peer in PEERS[benchmark] if peer != "fstream" or has_fstream)
+
+
+def usual_threads() -> tuple[int, ...]:
+    return (1, 2) if (os.cpu_count() or 1) > 1 else (1,)
+
+
+def _whole(nbytes: int) -> int:
+    if nbytes < _UNIT:
+        raise HmtopError("--size", f"{nbytes} bytes is less than a page", "Give a unit, as in 512m")
+    return nbytes - nbytes % _UNIT
+
+
+def _checked(plan: Plan) -> Plan:
+    block = plan.block_size
+    if block and not (mmap.PAGESIZE <= block <= LARGEST_BLOCK and block.bit_count() == 1):
+        remedy = f"Give a power of two from {size(mmap.PAGESIZE)} to {size(LARGEST_BLOCK)}"
+        raise HmtopError("--block-size", f"blocks cannot have {block:,} bytes", remedy)
+    return plan
+
+
+def threads_of(contender: str) -> int | None:
+    """None unless it is our sort."""
+    number = contender.removeprefix(_SORT)
+    return int(number) if contender.startswith(_SORT) and number.isdecimal() and len(number) < 6 else None
+
+
+def is_ours(contender: str) -> bool:
+    return contender in MODELS or threads_of(contender) is not None
+
+
+def title_of(contender: str) -> str:
+    threads = threads_of(contender)
+    return _TITLES.get(contender, contender) if threads is None else f"hmtop, {count(threads, 'thread')}"
+
+
+def predict(plan: Plan, contender: str) -> int | None:
+    """The peak of one of ours. For a stream it is the paper's formula (1): nb + nb/p * sizeof(ULONG_PTR)."""
+    if threads := threads_of(contender):
+        return predicted_peak(plan.size, threads, block_size=plan.block_size)
+    if contender not in MODELS:
+        return None
+    pool = min(plan.block_count, -(-plan.size // plan.block_size)) * plan.block_size
+    return pool + pool // mmap.PAGESIZE * _POINTER_SIZE
+
+
+def memory_needed(plan: Plan, contender: str) -> int:
+    if plan.benchmark == "io" and not is_ours(contender):
+        return plan.block_size  # the kernel takes back mmap's pages when it must
+    # glibc's qsort is a merge sort with a copy of its own.
+    return predict(plan, contender) or plan.size * (2 if contender in ("classic", "qsort") else 1)
