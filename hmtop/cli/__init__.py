@@ -1,5 +1,6 @@
 """The command line. Each command is a module with a `command`, imported only when it runs."""
 
+import errno
 import importlib
 import signal
 import sys
@@ -56,6 +57,12 @@ class LazyGroup(click.Group):
         except BrokenPipeError:
             sys.stdout = sys.stderr  # or Python complains as it flushes the closed pipe
             ctx.exit(128 + signal.SIGPIPE)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            sys.stdout = sys.stderr
+            click.echo(f"hmtop: {error.filename or 'output'}: {error.strerror}. Make room.", err=True)
+            ctx.exit(2)
 
 
 @click.group(

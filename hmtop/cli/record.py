@@ -68,6 +68,8 @@ def command(output: str, duration: float | None, argv: tuple[str, ...], **option
     ):
         if argv:
             sys.exit(_record_command(argv, node, writer, stop, output))
+        if sys.stderr.isatty() and output != "-":
+            _say(f"Recording to {output}. Ctrl-C stops.")
         _record(node, writer, stop, output)
 
 

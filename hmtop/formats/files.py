@@ -10,8 +10,9 @@ from hmtop.text import size
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            # A pipe has no size, so it is read to find out.
-            data = None if os.fstat(file.fileno()).st_size > limit else file.read(limit + 1)
+            # A pipe has no size, so it is read to find out. Asking for more than is there reserves it all.
+            stated = os.fstat(file.fileno()).st_size
+            data = None if stated > limit else file.read(stated or limit + 1)
     except OSError as error:
         raise HmtopError(path, error.strerror or str(error), "Check the path and its permissions") from error
     if data is None or len(data) > limit:

@@ -39,7 +39,8 @@ def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
     flagged = sorted((task for task in tasks if task.view.alerts), key=outline.severity, reverse=True)
     for view in (task.view for task in flagged[:_NAMED]):
         codes = ", ".join(dict.fromkeys(alert.code for alert in view.alerts))
-        yield f"  {printable(view.attempt or view.name)}: {codes}"
+        cause = f"{view.diagnosis.cause} " if view.diagnosis else ""
+        yield f"  {printable(view.attempt or view.name)}: {cause}({codes})"
     if len(flagged) > _NAMED:
         yield f"  and {len(flagged) - _NAMED:,} more"
 

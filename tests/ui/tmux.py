@@ -1,5 +1,6 @@
 """A real terminal: one tmux pane on a server of its own."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -44,7 +45,9 @@ class Terminal:
 
     def tmux(self, *arguments, check=True):
         command = ["tmux", "-u", "-S", f"{self._folder.name}/socket", *map(str, arguments)]
-        return subprocess.run(command, capture_output=True, encoding="utf-8", check=check).stdout
+        # Importing readline, as pytest does, exports a size that would outrank the pane's.
+        env = {name: value for name, value in os.environ.items() if name not in ("COLUMNS", "LINES")}
+        return subprocess.run(command, capture_output=True, encoding="utf-8", check=check, env=env).stdout
 
     @property
     def text(self):

@@ -92,7 +92,7 @@ class Client:
 
     def _read(self, response: httpx.Response, service: str) -> bytes:
         body, deadline = bytearray(), time.monotonic() + 4 * self._timeout
-        for chunk in response.iter_bytes():
+        for chunk in response.iter_raw():  # gzip was not asked for, and is unpacked without a limit
             body += chunk
             if len(body) > MAX_REPLY:
                 cause = f"a reply is larger than the limit of {size(MAX_REPLY)}"
