@@ -3,7 +3,7 @@
 BUILD ?= build
 LIB ?= lib
 CFLAGS ?= -O2 -g
-FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -fPIC -fvisibility=hidden -pthread -Wall -Wextra -MMD $(CFLAGS)
+FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -fPIC -fvisibility=hidden -pthread -Wall -Wextra -MMD -MP $(CFLAGS)
 ifdef SANITIZE
 FLAGS += -fsanitize=$(SANITIZE) -fno-sanitize-recover=all
 endif
@@ -16,7 +16,7 @@ TYPED := $(shell grep -l '"item.h"' src/sort/*.c)
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)
 SOURCES += src/kernels/avx2.c src/kernels/avx512.c
 $(BUILD)/src/kernels/avx2.o: FLAGS += -mavx2
-$(BUILD)/src/kernels/avx512.o: FLAGS += -mavx512f -mavx512dq
+$(BUILD)/src/kernels/avx512.o: FLAGS += -mavx512f
 endif
 
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(TYPED:%.c=$(BUILD)/%.pairs.o)

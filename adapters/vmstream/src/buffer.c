@@ -5,9 +5,9 @@
 #include "pages.h"
 
 /* Smaller blocks cost more system calls and mappings; larger ones leave more half empty in the buckets. */
-#define USUAL_BLOCK (128 * KIB)
+#define USUAL_BLOCK (256 * KIB)
 #define LARGEST_BLOCK (64 * MIB)
-enum { MOST_BLOCKS = 20000 };
+enum { MOST_BLOCKS = 16384 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct buffer *buffers;

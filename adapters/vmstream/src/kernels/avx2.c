@@ -6,6 +6,10 @@
 
 enum { ROWS = 12, LANES = 4 };
 
+/* AVX2 has a minimum of doubles, but none of 64-bit integers. Adding this to a key's distance from the base
+ * gives the bits of a normal, positive double, and those are in the same order. */
+#define AS_DOUBLE ((uint64_t)1 << 52)
+
 INLINE void transpose(__m256d *rows) {
     __m256d even01 = _mm256_unpacklo_pd(rows[0], rows[1]), odd01 = _mm256_unpackhi_pd(rows[0], rows[1]);
     __m256d even23 = _mm256_unpacklo_pd(rows[2], rows[3]), odd23 = _mm256_unpackhi_pd(rows[2], rows[3]);
@@ -15,40 +19,43 @@ INLINE void transpose(__m256d *rows) {
     rows[3] = _mm256_permute2f128_pd(odd01, odd23, 0x31);
 }
 
-INLINE void sort_group(uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
+INLINE void order(__m256d *a, __m256d *b) {
+    __m256d low = _mm256_min_pd(*a, *b);
+    *b = _mm256_max_pd(*a, *b);
+    *a = low;
+}
+
+INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
     __m256d rows[ROWS];
+    __m256i offset = _mm256_set1_epi64x((long long)(AS_DOUBLE - base));
+    __m256i height = _mm256_cvtepu32_epi64(_mm_load_si128((const __m128i *)heights));
 #pragma GCC unroll 12
     for (int row = 0; row < ROWS; row++) {
-        __m256i *at = (__m256i *)(cells + row * GRID_COLUMNS);
-        rows[row] = _mm256_castsi256_pd(_mm256_add_epi64(_mm256_load_si256(at), _mm256_set1_epi64x(AS_DOUBLE)));
-        _mm256_store_si256(at, _mm256_set1_epi64x(GRID_EMPTY));
+        __m256i keys = _mm256_add_epi64(_mm256_load_si256((const __m256i *)(cells + row * GRID_COLUMNS)), offset);
+        __m256d filled = _mm256_castsi256_pd(_mm256_sub_epi64(_mm256_set1_epi64x(row), height));
+        rows[row] = _mm256_blendv_pd(_mm256_set1_pd(__builtin_inf()), _mm256_castsi256_pd(keys), filled);
     }
-#define ORDER(a, b) \
-    { __m256d low = _mm256_min_pd(rows[a], rows[b]); rows[b] = _mm256_max_pd(rows[a], rows[b]); rows[a] = low; }
+#define ORDER(a, b) order(rows + a, rows + b);
     NETWORK_12(ORDER)
 #pragma GCC unroll 3
     for (int row = 0; row < ROWS; row += LANES) transpose(rows + row);
-    __m256i restore = _mm256_set1_epi64x((long long)(base - AS_DOUBLE));
 #pragma GCC unroll 4
     for (int lane = 0; lane < LANES; lane++) {
 #pragma GCC unroll 3
         for (int row = 0; row < ROWS; row += LANES) {
-            __m256i keys = _mm256_add_epi64(_mm256_castpd_si256(rows[row + lane]), restore);
+            __m256i keys = _mm256_sub_epi64(_mm256_castpd_si256(rows[row + lane]), offset);
             _mm256_storeu_si256((__m256i *)(out + row), keys);
         }
         out += heights[lane];
     }
 }
 
-#include "columns.h"
+#include "loops.h"
 
-static void stream_lines(void *to, const void *from, size_t size) {
-    __m256i *target = to;
-    const __m256i *source = from;
-    for (size_t i = 0; i < size / sizeof *source; i += 2) {
-        _mm256_stream_si256(target + i, _mm256_load_si256(source + i));
-        _mm256_stream_si256(target + i + 1, _mm256_load_si256(source + i + 1));
-    }
+static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
+    __m256i keys = _mm256_set1_epi64x((long long)key);
+    for (size_t i = 0; i < lines * LINE / sizeof keys; i++) _mm256_stream_si256((__m256i *)to + i, keys);
+    _mm_sfence();
 }
 
-const struct kernel avx2_kernel = {"avx2", ROWS, 6, sort_columns, stream_lines};
+const struct kernel avx2_kernel = {"avx2", ROWS, 6, 8, sort_columns, rises, count_equal, fill_lines};

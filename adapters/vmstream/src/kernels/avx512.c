@@ -4,55 +4,53 @@
 #include "kernel.h"
 #include "networks.h"
 
-enum { ROWS = 16, LANES = 8 };
+enum { ROWS = 16, LANES = 8, XOR_OF_THREE = 0x96, EVEN_QUARTERS = 0x88, ODD_QUARTERS = 0xdd };
 
-/* Swaps the off-diagonal squares of side 1, then 2, then 4. */
-INLINE void transpose(__m512d *rows) {
-    const __m512i from_first[] = {_mm512_set_epi64(14, 6, 12, 4, 10, 2, 8, 0),
-                                  _mm512_set_epi64(13, 12, 5, 4, 9, 8, 1, 0),
-                                  _mm512_set_epi64(11, 10, 9, 8, 3, 2, 1, 0)};
+INLINE void transpose(__m512i *rows) {
 #pragma GCC unroll 3
-    for (int step = 0; step < 3; step++) {
-        int side = 1 << step;
-        __m512i from_second = _mm512_add_epi64(from_first[step], _mm512_set1_epi64(side));
+    for (int apart = 1; apart < LANES; apart *= 2)
 #pragma GCC unroll 8
         for (int row = 0; row < LANES; row++) {
-            if (row & side) continue;
-            __m512d upper = rows[row], lower = rows[row + side];
-            rows[row] = _mm512_permutex2var_pd(upper, from_first[step], lower);
-            rows[row + side] = _mm512_permutex2var_pd(upper, from_second, lower);
+            if (row & apart) continue;
+            __m512i a = rows[row], b = rows[row + apart];
+            rows[row] = apart == 1 ? _mm512_unpacklo_epi64(a, b) : _mm512_shuffle_i64x2(a, b, EVEN_QUARTERS);
+            rows[row + apart] =
+                apart == 1 ? _mm512_unpackhi_epi64(a, b) : _mm512_shuffle_i64x2(a, b, ODD_QUARTERS);
         }
-    }
 }
 
-INLINE void sort_group(uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
-    __m512d rows[ROWS];
+/* Intel has one port for a 64-bit minimum or maximum, and two for logic. */
+INLINE void order(__m512i *a, __m512i *b) {
+    __m512i low = _mm512_min_epu64(*a, *b);
+    *b = _mm512_ternarylogic_epi64(*b, *a, low, XOR_OF_THREE);
+    *a = low;
+}
+
+INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
+    (void)base;
+    __m512i rows[ROWS], height = _mm512_cvtepu32_epi64(_mm256_load_si256((const __m256i *)heights));
 #pragma GCC unroll 16
     for (int row = 0; row < ROWS; row++) {
-        uint64_t *at = cells + row * GRID_COLUMNS;
-        rows[row] = _mm512_castsi512_pd(_mm512_add_epi64(_mm512_load_si512(at), _mm512_set1_epi64(AS_DOUBLE)));
-        _mm512_store_si512(at, _mm512_set1_epi64(GRID_EMPTY));
+        __mmask8 filled = _mm512_cmpgt_epu64_mask(height, _mm512_set1_epi64(row));
+        rows[row] = _mm512_mask_load_epi64(_mm512_set1_epi64(-1), filled, cells + row * GRID_COLUMNS);
     }
-#define ORDER(a, b) \
-    { __m512d low = _mm512_min_pd(rows[a], rows[b]); rows[b] = _mm512_max_pd(rows[a], rows[b]); rows[a] = low; }
+#define ORDER(a, b) order(rows + a, rows + b);
     NETWORK_16(ORDER)
     transpose(rows);
     transpose(rows + LANES);
-    __m512i restore = _mm512_set1_epi64((long long)(base - AS_DOUBLE));
 #pragma GCC unroll 8
     for (int lane = 0; lane < LANES; lane++) {
-        _mm512_storeu_si512(out, _mm512_add_epi64(_mm512_castpd_si512(rows[lane]), restore));
-        _mm512_storeu_si512(out + LANES, _mm512_add_epi64(_mm512_castpd_si512(rows[LANES + lane]), restore));
+        _mm512_storeu_si512(out, rows[lane]);
+        _mm512_storeu_si512(out + LANES, rows[LANES + lane]);
         out += heights[lane];
     }
 }
 
-#include "columns.h"
+#include "loops.h"
 
-static void stream_lines(void *to, const void *from, size_t size) {
-    __m512i *target = to;
-    const __m512i *source = from;
-    for (size_t i = 0; i < size / LINE; i++) _mm512_stream_si512(target + i, _mm512_load_si512(source + i));
+static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
+    for (size_t i = 0; i < lines; i++) _mm512_stream_si512((__m512i *)to + i, _mm512_set1_epi64((long long)key));
+    _mm_sfence();
 }
 
-const struct kernel avx512_kernel = {"avx512", ROWS, 8, sort_columns, stream_lines};
+const struct kernel avx512_kernel = {"avx512", ROWS, 8, 16, sort_columns, rises, count_equal, fill_lines};

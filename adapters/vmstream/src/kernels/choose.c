@@ -3,8 +3,7 @@
 const struct kernel *kernel_for(vms_kernel choice) {
     bool any = choice == VMS_KERNEL_BEST;
 #ifdef __x86_64__
-    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
-    if ((any || choice == VMS_KERNEL_AVX512) && has_avx512) return &avx512_kernel;
+    if ((any || choice == VMS_KERNEL_AVX512) && __builtin_cpu_supports("avx512f")) return &avx512_kernel;
     if ((any || choice == VMS_KERNEL_AVX2) && __builtin_cpu_supports("avx2")) return &avx2_kernel;
 #endif
     return any || choice == VMS_KERNEL_PORTABLE ? &portable_kernel : NULL;

@@ -7,16 +7,22 @@
 
 #include "../common.h"
 
-enum { GRID_ROWS = 16, GRID_COLUMNS = 520, COLUMN_GROUP = 8, TALLEST_COLUMN = 48, LINE = 64 };
+enum {
+    LINE = 64,
+    GRID_ROWS = 16,
+    GRID_COLUMNS = 696, /* an odd number of cache lines, so that the rows fall into different sets */
+    COLUMN_GROUP = 8,
+    TALLEST_COLUMN = 48,
+    SOUGHT = 4,
+    SEARCHED = 512,
+};
 
-/* Cells hold keys less a base, below GRID_EMPTY. Adding AS_DOUBLE makes each the bits of a normal, positive
- * double with the same order, and vectors compare doubles faster than 64-bit integers. */
-#define GRID_EMPTY ((uint64_t)1 << 62)
-#define AS_DOUBLE ((uint64_t)1 << 52)
+/* The keys in a grid are less than this above its base, so that a kernel may compare them as doubles. */
+#define GRID_WIDTH ((uint64_t)1 << 62)
 
 struct grid {
     _Alignas(LINE) uint64_t cells[GRID_ROWS][GRID_COLUMNS];
-    uint32_t heights[GRID_COLUMNS]; /* may exceed the kernel's rows: the rest of the column is kept elsewhere */
+    uint32_t heights[GRID_COLUMNS]; /* may exceed the kernel's rows: the rest is then kept elsewhere */
     uint32_t starts[GRID_COLUMNS];
     uint64_t last[COLUMN_GROUP * TALLEST_COLUMN];
 };
@@ -25,20 +31,19 @@ struct kernel {
     const char *name;
     unsigned rows;
     unsigned keys_per_column; /* the average at which few columns overflow */
-    /* Writes `columns` (whole groups) to `out`, each sorted and with `base` added, and each taking up its
-     * height. They come to `count` keys. Notes where each starts, and leaves the grid empty. */
+    unsigned few_values;      /* up to this many, count_equal is faster than a hash table */
+    /* Writes `columns` (whole groups) to `out`, each sorted and taking up its height. They come to `count`
+     * keys, none below `base`. Notes where each starts. */
     void (*sort_columns)(struct grid *grid, size_t columns, uint64_t base, uint64_t *out, size_t count);
-    /* Copies whole aligned cache lines, past the cache if it can. Call finish_streaming before sharing. */
-    void (*stream_lines)(void *to, const void *from, size_t size);
+    /* Whether no key is less than the one before it, once `flip` is XORed into each. */
+    bool (*rises)(const uint64_t *keys, size_t count, uint64_t flip);
+    /* How many of SEARCHED keys equal each of SOUGHT values. */
+    void (*count_equal)(const uint64_t *keys, const uint64_t *values, uint64_t *counts);
+    /* For long runs: writes whole aligned cache lines, past the cache if it can. */
+    void (*fill_lines)(uint64_t *to, uint64_t key, size_t lines);
 };
 
 extern const struct kernel portable_kernel, avx2_kernel, avx512_kernel;
 
 /* NULL if this CPU lacks it. */
 const struct kernel *kernel_for(vms_kernel choice);
-
-INLINE void finish_streaming(void) {
-#ifdef __x86_64__
-    __builtin_ia32_sfence();
-#endif
-}

@@ -4,22 +4,28 @@
 
 enum { ROWS = 12, LANES = 1 };
 
-INLINE void sort_group(uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
-    (void)heights;
-    uint64_t rows[ROWS];
-#pragma GCC unroll 12
-    for (int row = 0; row < ROWS; row++) {
-        rows[row] = cells[row * GRID_COLUMNS];
-        cells[row * GRID_COLUMNS] = GRID_EMPTY;
-    }
-#define ORDER(a, b) { uint64_t low = min(rows[a], rows[b]); rows[b] = max(rows[a], rows[b]); rows[a] = low; }
-    NETWORK_12(ORDER)
-#pragma GCC unroll 12
-    for (int row = 0; row < ROWS; row++) out[row] = rows[row] + base;
+INLINE void order(uint64_t *a, uint64_t *b) {
+    uint64_t low = min(*a, *b);
+    *b = max(*a, *b);
+    *a = low;
 }
 
-#include "columns.h"
+INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t base, uint64_t *out) {
+    (void)base;
+    uint64_t rows[ROWS];
+#pragma GCC unroll 12
+    for (uint32_t row = 0; row < ROWS; row++) rows[row] = cells[row * GRID_COLUMNS] | -(uint64_t)(row >= *heights);
+#define ORDER(a, b) order(rows + a, rows + b);
+    NETWORK_12(ORDER)
+#pragma GCC unroll 12
+    for (int row = 0; row < ROWS; row++) out[row] = rows[row];
+}
 
-static void stream_lines(void *to, const void *from, size_t size) { memcpy(to, from, size); }
+#include "loops.h"
 
-const struct kernel portable_kernel = {"portable", ROWS, 6, sort_columns, stream_lines};
+static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < lines * LINE / sizeof key; i++) to[i] = key;
+}
+
+const struct kernel portable_kernel = {"portable", ROWS, 6, 4, sort_columns, rises, count_equal, fill_lines};

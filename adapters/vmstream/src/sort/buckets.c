@@ -1,14 +1,12 @@
 #include "buckets.h"
 
-#include <sys/mman.h>
-
 #include "../pages.h"
 
-#define CHUNK_SIZE (8 * KIB)
+#define CHUNK_SIZE (16 * KIB)
 
 size_t buckets_spare_blocks(size_t count, unsigned threads, size_t block_size) {
-    /* A part-filled block in each bucket; for each thread, its input block and its part-filled chunks. */
-    return count + threads + divide_up(count * (threads - 1) * min(CHUNK_SIZE, block_size), block_size);
+    /* A part-filled block in each bucket; for each thread, a block at each end and its part-filled chunks. */
+    return count + 2 * threads + divide_up(count * (threads - 1) * min(CHUNK_SIZE, block_size), block_size);
 }
 
 static void discard(struct buckets *buckets) {
@@ -20,18 +18,28 @@ static void discard(struct buckets *buckets) {
     free(buckets);
 }
 
+/* Those empty mappings hold no pages, but count against RLIMIT_DATA and under strict overcommit. */
+static bool may_promise(size_t size) {
+    char *probe = pages_allocate(size);
+    pages_release(probe, size);
+    return probe;
+}
+
 static bool acquire(struct buckets *buckets) {
     size_t threads = buckets->job->threads, blocks = buckets->buffer->size / buckets->block_size;
     size_t spare = buckets_spare_blocks(buckets->count, buckets->job->threads, buckets->block_size);
-    size_t mappings = buckets->size / buckets->block_size + 4 * spare;
-    if (!pages_can_move() || !mappings_claim(mappings)) return false;
+    /* Each block moves twice, and leaves an empty mapping behind in its bucket. */
+    size_t mappings = 2 * (buckets->size / buckets->block_size + 2 * spare);
+    if (!pages_can_move() || !may_promise(buckets->size + spare * buckets->block_size)) return false;
+    if (!mappings_claim(mappings)) return false;
     buckets->mappings = mappings;
-    buckets->fresh = spare * buckets->block_size;
     buckets->stride = round_up(buckets->size + threads * buckets->chunk_size, max(buckets->block_size, HUGE_PAGE));
+    /* Buckets fill in step, so at a round distance their pages would compete for a few sets of the TLB. */
+    if (buckets->block_size < HUGE_PAGE) buckets->stride += 3 * buckets->chunk_size;
     return (buckets->range = pages_reserve(buckets->count * buckets->stride)) &&
            (buckets->chunks = calloc(buckets->count * threads, sizeof *buckets->chunks)) &&
            (buckets->drained = calloc(blocks, sizeof *buckets->drained)) &&
-           pool_open(&buckets->pool, buckets->block_size, spare, spare, 2 * (blocks + spare)) == 0;
+           pool_open(&buckets->pool, buckets->block_size, 0, 0, 2 * (blocks + spare)) == 0;
 }
 
 struct buckets *buckets_open(struct job *job, char *data, size_t size) {
@@ -56,7 +64,6 @@ struct buckets *buckets_open(struct job *job, char *data, size_t size) {
         buckets->each[index].start = buckets->range + index * buckets->stride;
         buckets->each[index].chunks = buckets->chunks + index * job->threads;
     }
-    counter_add(&job->progress->committed, buckets->fresh);
     counter_add(&job->progress->reserved, count * buckets->stride);
     counter_set(&job->progress->first_bucket, (uintptr_t)buckets->range);
     counter_set(&job->progress->bucket_stride, buckets->stride);
@@ -65,7 +72,6 @@ struct buckets *buckets_open(struct job *job, char *data, size_t size) {
 }
 
 int buckets_close(struct buckets *buckets) {
-    const struct buffer *buffer = buckets->buffer;
     vms_progress *progress = buckets->job->progress;
     bool failed = buckets->failed;
     counter_add(&progress->committed, -buckets->fresh);
@@ -73,8 +79,6 @@ int buckets_close(struct buckets *buckets) {
     counter_set(&progress->bucket_count, 0);
     pthread_mutex_destroy(&buckets->mapping);
     discard(buckets);
-    /* The caller still holds a pointer, so it must not be left with holes. */
-    if (failed) pages_protect(buffer->start, buffer->size, PROT_READ | PROT_WRITE);
     return failed ? EIO : 0;
 }
 
@@ -84,7 +88,6 @@ static bool map_block(struct buckets *buckets, char *at) {
     size_t size = buckets->block_size;
     char *block = pool_newest(&buckets->pool);
     int error = block ? pages_move(block, at, size) : pages_commit(at, size);
-    if (!error && block) error = pages_seal(block, size);
     if (!block) {
         buckets->fresh += size;
         counter_add(&buckets->job->progress->committed, size);
@@ -98,17 +101,22 @@ static uint64_t *shown_size(struct buckets *buckets, struct bucket *bucket) {
     return &buckets->job->progress->buckets[bucket - buckets->each];
 }
 
-bool buckets_claim(struct buckets *buckets, struct bucket *bucket, struct chunk *chunk) {
-    size_t end = counter_add(&bucket->size, buckets->chunk_size) + buckets->chunk_size;
-    *chunk = (struct chunk){bucket->start + end - buckets->chunk_size, bucket->start + end};
-    if (end <= __atomic_load_n(&bucket->mapped, __ATOMIC_ACQUIRE)) return true;
+void *buckets_claim(struct buckets *buckets, size_t index) {
+    struct bucket *bucket = &buckets->each[index];
+    size_t start = counter_add(&bucket->size, buckets->chunk_size), end = start + buckets->chunk_size;
+    if (end <= __atomic_load_n(&bucket->mapped, __ATOMIC_ACQUIRE)) return bucket->start + start;
     pthread_mutex_lock(&buckets->mapping);
     size_t mapped = bucket->mapped;
     while (mapped < end && map_block(buckets, bucket->start + mapped)) mapped += buckets->block_size;
     __atomic_store_n(&bucket->mapped, mapped, __ATOMIC_RELEASE);
     counter_set(shown_size(buckets, bucket), mapped);
     pthread_mutex_unlock(&buckets->mapping);
-    return end <= mapped;
+    return end <= mapped ? bucket->start + start : NULL;
+}
+
+void buckets_leave(struct buckets *buckets, size_t index, unsigned thread, void *next) {
+    char *end = (char *)round_up((uintptr_t)next, buckets->chunk_size);
+    buckets->each[index].chunks[thread] = (struct chunk){next, end};
 }
 
 static size_t block_index(const struct buckets *buckets, const char *at) {

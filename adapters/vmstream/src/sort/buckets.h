@@ -46,8 +46,10 @@ struct buckets *buckets_open(struct job *job, char *data, size_t size);
 /* EIO if a mapping failed on the way. */
 int buckets_close(struct buckets *buckets);
 
-/* Distribution. Each is false or does nothing once a mapping has failed. */
-bool buckets_claim(struct buckets *buckets, struct bucket *bucket, struct chunk *chunk);
+/* Distribution. A claim gives a new chunk of the bucket, or NULL once a mapping has failed. */
+void *buckets_claim(struct buckets *buckets, size_t index);
+/* A thread has done with a bucket, and its next item would have gone to `next`. */
+void buckets_leave(struct buckets *buckets, size_t index, unsigned thread, void *next);
 void buckets_consumed(struct buckets *buckets, char *from, char *to);
 /* Call once, between distribution and output: settles each bucket's size and place. */
 void buckets_settle(struct buckets *buckets);

@@ -3,8 +3,6 @@
 #include "buckets.h"
 #include "item.h"
 
-enum { BATCH = BATCH_SIZE / sizeof(item) };
-
 struct distribution {
     struct buckets *buckets;
     struct first_digit digit;
@@ -12,63 +10,36 @@ struct distribution {
     struct piece oversized[VMS_MAX_BUCKETS];
 };
 
-/* One thread's view. Items gather in a cached batch for each bucket, and leave it as whole cache lines. */
+/* One thread's view: where its next item goes in each bucket. At the edge of a chunk, or NULL, it has no room. */
 struct scatter {
-    struct worker *worker;
     struct distribution *shared;
     item *next[VMS_MAX_BUCKETS];
-    struct chunk chunks[VMS_MAX_BUCKETS];
 };
 
-static bool has_room(struct scatter *scatter, size_t bucket) {
+INLINE size_t bucket_of(const struct first_digit *digit, struct span sampled, struct scale scale, uint64_t key,
+                        bool skewed) {
+    if (unlikely(key - sampled.low > sampled.high - sampled.low)) {
+        key = clamp(key, sampled.low, sampled.high);
+        __asm__ volatile(""); /* keeps this a branch, which is cheaper than clamping every key */
+    }
+    return skewed ? digit->bucket_of_cell[cell_of(key - sampled.low)] : scale_digit(scale, key);
+}
+
+INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t count, bool skewed) {
     struct buckets *buckets = scatter->shared->buckets;
-    struct chunk *chunk = &scatter->chunks[bucket];
-    return chunk->next != chunk->end || buckets_claim(buckets, &buckets->each[bucket], chunk);
-}
-
-static item *batch_of(const struct scatter *scatter, size_t bucket) {
-    return (item *)scatter->worker->batches + bucket * BATCH;
-}
-
-static __attribute__((noinline)) bool send_batch(struct scatter *scatter, size_t bucket) {
-    if (!has_room(scatter, bucket)) return false;
-    scatter->next[bucket] = batch_of(scatter, bucket);
-    scatter->worker->job->kernel->stream_lines(scatter->chunks[bucket].next, scatter->next[bucket], BATCH_SIZE);
-    scatter->chunks[bucket].next += BATCH_SIZE;
-    return true;
-}
-
-INLINE bool scatter_items(struct scatter *scatter, const item *from, const item *end, bool skewed) {
     const struct first_digit *digit = &scatter->shared->digit;
     const struct span sampled = digit->sampled;
     const struct scale scale = digit->scale;
-#pragma GCC unroll 4
-    for (; from < end; from++) {
-        __builtin_prefetch(from + 128);
-        uint64_t key = KEY(*from);
-        if (unlikely(key - sampled.low > sampled.high - sampled.low)) {
-            key = clamp(key, sampled.low, sampled.high);
-            __asm__ volatile(""); /* keeps this a branch, which is cheaper than clamping every key */
-        }
-        size_t bucket = skewed ? digit->bucket_of_cell[cell_of(key - sampled.low)] : scale_digit(scale, key);
+    const uintptr_t within_chunk = buckets->chunk_size - 1;
+    FOR_EACH(i, items, count, {
+        item next = items[i];
+        size_t bucket = bucket_of(digit, sampled, scale, KEY(next), skewed);
         item *place = scatter->next[bucket];
-        *place++ = *from;
-        scatter->next[bucket] = place;
-        if (unlikely((uintptr_t)place % BATCH_SIZE == 0) && !send_batch(scatter, bucket)) return false;
-    }
+        if (unlikely(!((uintptr_t)place & within_chunk)) && !(place = buckets_claim(buckets, bucket))) return false;
+        scatter->next[bucket] = place + 1;
+        append(place, next);
+    });
     return true;
-}
-
-static void send_remainders(struct scatter *scatter) {
-    struct buckets *buckets = scatter->shared->buckets;
-    for (size_t bucket = 0; bucket < buckets->count; bucket++) {
-        size_t size = (size_t)(scatter->next[bucket] - batch_of(scatter, bucket)) * sizeof(item);
-        if (size && has_room(scatter, bucket)) {
-            memcpy(scatter->chunks[bucket].next, batch_of(scatter, bucket), size);
-            scatter->chunks[bucket].next += size;
-        }
-        buckets->each[bucket].chunks[scatter->worker->index] = scatter->chunks[bucket];
-    }
 }
 
 /* Where the data enters its nth block, or its end. */
@@ -79,20 +50,20 @@ static char *block_start(const struct buckets *buckets, size_t block) {
 }
 
 static void drain_input(struct worker *worker, void *argument) {
-    struct scatter scatter = {.worker = worker, .shared = argument};
+    struct scatter scatter = {.shared = argument};
     struct buckets *buckets = scatter.shared->buckets;
-    for (size_t bucket = 0; bucket < buckets->count; bucket++) scatter.next[bucket] = batch_of(&scatter, bucket);
     for (;;) {
         size_t block = counter_add(&scatter.shared->next_block, 1);
         char *from = block_start(buckets, block), *end = block_start(buckets, block + 1);
         if (from == end) break;
-        bool sent = scatter.shared->digit.skewed ? scatter_items(&scatter, (item *)from, (item *)end, true)
-                                                 : scatter_items(&scatter, (item *)from, (item *)end, false);
+        size_t count = (size_t)(end - from) / sizeof(item);
+        bool sent = scatter.shared->digit.skewed ? scatter_items(&scatter, (item *)from, count, true)
+                                                 : scatter_items(&scatter, (item *)from, count, false);
         if (!sent) return;
         buckets_consumed(buckets, from, end);
     }
-    send_remainders(&scatter);
-    finish_streaming();
+    for (size_t bucket = 0; bucket < buckets->count; bucket++)
+        buckets_leave(buckets, bucket, worker->index, scatter.next[bucket]);
 }
 
 /* A bucket too large for the scratch is copied to its place a block at a time, to be sorted there. */
@@ -130,7 +101,7 @@ static void drain_buckets(struct worker *worker, void *argument) {
         if (!bucket->size) continue;
         bucket_close_gaps(buckets, bucket);
         struct piece piece = {(item *)bucket->start, bucket->size / sizeof(item), bucket_span(&shared->digit, index)};
-        bool fits = bucket->size <= worker->job->largest_piece;
+        bool fits = bucket->size <= worker->job->scratch_size;
         if (!(fits ? sort_bucket(worker, buckets, bucket, piece) : put_aside(shared, bucket, piece))) return;
     }
 }

@@ -5,7 +5,9 @@ enum {
     SLOTS = 1 << SLOT_BITS,
     /* Neighbouring keys use different counters, or a run of one value would wait on a single one. */
     TALLIES = 4,
-    PATTERN = 512,
+    MOST_FEW = 16,
+    HASH_ATTEMPTS = 4,
+    LONG_RUN = 4096,
 };
 
 struct run {
@@ -16,6 +18,8 @@ struct frequent {
     uint64_t multiplier;
     uint64_t keys[SLOTS]; /* an unused slot holds a key that hashes elsewhere, so it never matches */
     struct run runs[SLOTS];
+    uint64_t few[MOST_FEW]; /* the sample's only values, if few_count is not 0 */
+    size_t few_count;
     uint64_t *data;
     size_t count, next_section;
     size_t kept[VMS_MAX_THREADS];
@@ -27,6 +31,7 @@ INLINE size_t slot_of(uint64_t multiplier, uint64_t key) { return key * multipli
 /* Gives each slot the commonest repeated key that hashes to it. Returns how much of the sample they are. */
 static size_t fill_slots(struct frequent *frequent, const uint64_t *sample, size_t count) {
     size_t covered = 0;
+    memset(frequent->runs, 0, sizeof frequent->runs);
     for (size_t start = 0, end = 0; start < count; start = end) {
         while (end < count && sample[end] == sample[start]) end++;
         struct run *run = &frequent->runs[slot_of(frequent->multiplier, sample[start])];
@@ -41,37 +46,62 @@ static size_t fill_slots(struct frequent *frequent, const uint64_t *sample, size
     return covered;
 }
 
+static void list_few(struct frequent *frequent) {
+    for (const struct run *run = frequent->runs; run < frequent->runs + SLOTS; run++)
+        if (run->count) frequent->few[frequent->few_count++] = run->key;
+}
+
 struct frequent *frequent_find(const struct job *job, size_t sample_count, unsigned round) {
     size_t repeats = 0;
     for (size_t i = 1; i < sample_count; i++) repeats += job->sample[i] == job->sample[i - 1];
     if (repeats < sample_count / 5) return NULL;
     struct frequent *frequent = calloc(1, sizeof *frequent + job->threads * sizeof *frequent->tallies);
     if (!frequent) return NULL;
-    frequent->multiplier = (round ? scramble(round) : 0x9e3779b97f4a7c15) | 1;
-    if (fill_slots(frequent, job->sample, sample_count) >= sample_count / 4) return frequent;
+    size_t covered = 0;
+    for (unsigned attempt = 0; attempt < HASH_ATTEMPTS && covered < sample_count; attempt++) {
+        frequent->multiplier = scramble(round * HASH_ATTEMPTS + attempt) | 1;
+        covered = fill_slots(frequent, job->sample, sample_count);
+    }
+    if (covered == sample_count && sample_count - repeats <= job->kernel->few_values) list_few(frequent);
+    if (covered >= sample_count / 4) return frequent;
     free(frequent);
     return NULL;
 }
 
-static size_t count_section(const struct frequent *frequent, uint64_t tallies[][SLOTS + 8], uint64_t *keys,
-                            size_t count) {
+/* Tallies SEARCHED keys, unless one of them is not among the few. */
+static bool count_few(const struct frequent *frequent, const struct kernel *kernel, uint64_t *tallies,
+                      const uint64_t *keys) {
+    uint64_t counts[MOST_FEW], total = 0;
+    for (size_t i = 0; i < frequent->few_count; i += SOUGHT) kernel->count_equal(keys, frequent->few + i, counts + i);
+    for (size_t i = 0; i < frequent->few_count; i++) total += counts[i];
+    if (total < SEARCHED) return false;
+    for (size_t i = 0; i < frequent->few_count; i++) tallies[slot_of(frequent->multiplier, frequent->few[i])] += counts[i];
+    return true;
+}
+
+/* Tallies the keys that have a slot, and writes the others to `kept`. Returns the end of those. */
+static uint64_t *count_by_hash(const struct frequent *frequent, uint64_t tallies[][SLOTS + 8],
+                               const uint64_t *keys, size_t count, uint64_t *kept) {
     const uint64_t multiplier = frequent->multiplier;
-    size_t kept = 0, i = 0;
-#define COUNT_ONE(tally)                                                                                       \
-    do {                                                                                                       \
-        uint64_t key = keys[i++];                                                                              \
-        size_t slot = slot_of(multiplier, key), found = frequent->keys[slot] == key;                           \
-        tallies[tally][slot] += found;                                                                         \
-        keys[kept] = key;                                                                                      \
-        kept += !found;                                                                                        \
-    } while (0)
-    while (i + TALLIES <= count) {
-        __builtin_prefetch(keys + i + 256);
-#pragma GCC unroll 4
-        for (int tally = 0; tally < TALLIES; tally++) COUNT_ONE(tally);
-    }
-    while (i < count) COUNT_ONE(0);
+    FOR_EACH(i, keys, count, {
+        uint64_t key = keys[i];
+        size_t slot = slot_of(multiplier, key);
+        size_t found = frequent->keys[slot] == key;
+        tallies[i % TALLIES][slot] += found;
+        *kept = key;
+        kept += 1 - found;
+    });
     return kept;
+}
+
+static void count_section(struct frequent *frequent, struct job *job, size_t section, uint64_t *keys, size_t count) {
+    uint64_t *kept = keys;
+    for (size_t done = 0; done < count; done += SEARCHED) {
+        size_t next = min(SEARCHED, count - done);
+        if (next < SEARCHED || !count_few(frequent, job->kernel, frequent->tallies[section][0], keys + done))
+            kept = count_by_hash(frequent, frequent->tallies[section], keys + done, next, kept);
+    }
+    frequent->kept[section] = (size_t)(kept - keys);
 }
 
 static size_t section_start(const struct frequent *frequent, size_t section, size_t sections) {
@@ -84,7 +114,7 @@ static void count_sections(struct worker *worker, void *argument) {
     for (size_t section; (section = counter_add(&frequent->next_section, 1)) < sections;) {
         size_t start = section_start(frequent, section, sections);
         size_t count = section_start(frequent, section + 1, sections) - start;
-        frequent->kept[section] = count_section(frequent, frequent->tallies[section], frequent->data + start, count);
+        count_section(frequent, worker->job, section, frequent->data + start, count);
     }
 }
 
@@ -132,11 +162,11 @@ static size_t count_below(const uint64_t *keys, size_t count, uint64_t key) {
 
 static void write_run(const struct kernel *kernel, uint64_t *to, struct run run) {
     uint64_t *end = to + run.count;
-    if (run.count > 8 * PATTERN) {
-        _Alignas(LINE) uint64_t pattern[PATTERN];
-        for (size_t i = 0; i < PATTERN; i++) pattern[i] = run.key;
+    if (run.count > LONG_RUN) {
         while ((uintptr_t)to % LINE) *to++ = run.key;
-        for (; end - to >= PATTERN; to += PATTERN) kernel->stream_lines(to, pattern, sizeof pattern);
+        size_t lines = (size_t)(end - to) * sizeof *to / LINE;
+        kernel->fill_lines(to, run.key, lines);
+        to += lines * LINE / sizeof *to;
     }
     while (to < end) *to++ = run.key;
 }
@@ -151,6 +181,5 @@ void frequent_restore(struct job *job, struct frequent *frequent, uint64_t *keys
         write_run(job->kernel, keys + count, *run);
         counter_add(&job->progress->sorted, run->count * sizeof *keys);
     }
-    finish_streaming();
     free(frequent);
 }

@@ -52,7 +52,7 @@ static bool share(struct tasks *tasks, struct task task) {
 
 static void halve(struct worker *worker, struct tasks *tasks, struct task task) {
     struct piece *piece = &task.piece;
-    while (piece->span.low < piece->span.high && piece->count * sizeof(item) > worker->job->largest_piece) {
+    while (piece->span.low < piece->span.high && piece->count * sizeof(item) > worker->job->scratch_size) {
         uint64_t pivot = choose_pivot(task);
         size_t left = partition(piece->items, piece->count, pivot);
         struct task right = {{piece->items + left, piece->count - left, {pivot + 1, piece->span.high}}, ++task.depth};

@@ -1,7 +1,7 @@
 /* The files that include this are compiled twice: for keys, and with -DPAIRS for pairs.
  *
  * A sort goes: sort.c (checks and choices) -> distribute.c (into streams) or halve.c (in place) ->
- * split.c (a piece, in cache) -> leaf.c (a thousand items, by the kernel).
+ * split.c (a piece, in cache) -> leaf.c (a few thousand items, by the kernel).
  */
 #pragma once
 
@@ -17,6 +17,8 @@ typedef uint64_t item;
 #define TYPED(name) name##_keys
 #endif
 
+enum { ITEMS_PER_LINE = LINE / sizeof(item) };
+
 #define sort_leaf TYPED(sort_leaf)
 #define split_piece TYPED(split_piece)
 #define sort_parts TYPED(sort_parts)
@@ -30,12 +32,13 @@ struct piece {
     struct span span;
 };
 
-/* A piece cut up by one digit. Part d ends at ends[d], and starts where part d - 1 ends. */
+/* A piece cut up by one digit. Part d ends at ends[d]. It starts at d * slot, or without slots where part
+ * d - 1 ends. */
 struct parts {
     item *items;
     struct span span;
     struct scale scale;
-    size_t count;
+    size_t count, slot;
     uint32_t *ends;
 };
 
@@ -54,6 +57,12 @@ void halve_pieces(struct job *job, const struct piece *pieces, size_t count);
 
 /* ENOTSUP if the items cannot be streamed, and then nothing has changed. */
 int stream_sort(struct job *job, item *items, size_t count, size_t sample_count);
+
+/* Writes an item of one of many interleaved runs, which are more than the hardware can follow. */
+INLINE void append(item *place, item next) {
+    *place = next;
+    __builtin_prefetch((char *)place + LINE, 1);
+}
 
 INLINE void insertion_sort(const item *from, size_t count, item *to) {
     for (size_t i = 0; i < count; i++) {

@@ -4,32 +4,34 @@
 #include "../pages.h"
 #include "buckets.h"
 
-#define USUAL_BUCKET (4 * MIB)
 #define SMALLEST_BUCKET (4 * KIB)
 #define LARGEST_BUCKET (64 * MIB)
-#define LARGEST_PLANNED_BUCKET (16 * MIB)
-enum { FEWEST_BUCKETS = 8, USUAL_BUCKETS = 256 };
+enum { FEWEST_BUCKETS = 16 };
+
+/* Each bucket wastes up to a block, and each thread needs scratch for a bucket. Their sum is least when the
+ * size and the number of buckets both grow as the root of the input: 128 buckets of 8 MiB for 1 GiB. */
+static size_t usual_bucket_size(size_t size) {
+    size_t bucket = MIB;
+    while (bucket < LARGEST_BUCKET && bucket * bucket / (64 * KIB) < size) bucket += 256 * KIB;
+    return bucket;
+}
 
 size_t job_bucket_count(const struct job *job, size_t size) {
     size_t count = divide_up(size, job->bucket_size);
-    if (count < FEWEST_BUCKETS) return 0;
-    /* Each bucket wastes up to a block, so buckets first grow larger and only then more numerous. */
-    return clamp(count / 4, min(count, USUAL_BUCKETS), VMS_MAX_BUCKETS);
+    return count < FEWEST_BUCKETS ? 0 : min(count, VMS_MAX_BUCKETS);
 }
 
 static int plan(struct job *job, size_t size, const vms_sort_settings *given) {
     vms_sort_settings settings = given ? *given : (vms_sort_settings){0};
     job->kernel = kernel_for(settings.kernel);
-    job->bucket_size = settings.bucket_size ? settings.bucket_size : USUAL_BUCKET;
+    job->bucket_size = settings.bucket_size ? settings.bucket_size : usual_bucket_size(size);
     job->progress = settings.progress ? settings.progress : &job->unwatched;
     if (settings.threads > VMS_MAX_THREADS) return EINVAL;
     if (job->bucket_size < SMALLEST_BUCKET || job->bucket_size > LARGEST_BUCKET) return EINVAL;
     if (!job->kernel) return ENOTSUP;
     job->threads = (unsigned)clamp(size / job->bucket_size, 1, max(settings.threads, 1));
-    size_t buckets = job_bucket_count(job, size);
-    size_t average = max(job->bucket_size, buckets ? min(size / buckets, LARGEST_PLANNED_BUCKET) : 0);
-    job->largest_piece = min(size, average + average / 2);
-    job->scratch_size = round_up(job->largest_piece + SAMPLE_SIZE * sizeof(uint64_t), page_size());
+    size_t average = clamp(size / VMS_MAX_BUCKETS, job->bucket_size, LARGEST_BUCKET);
+    job->scratch_size = round_up(min(max(size, 1), average) / 4 * 5 + 4, page_size());
     return 0;
 }
 
@@ -37,8 +39,6 @@ static int open_worker(struct job *job, unsigned index) {
     struct worker *worker = &job->workers[index];
     worker->job = job;
     worker->index = index;
-    for (size_t row = 0; row < GRID_ROWS; row++)
-        for (size_t column = 0; column < GRID_COLUMNS; column++) worker->grid.cells[row][column] = GRID_EMPTY;
     worker->scratch = pages_allocate(job->scratch_size);
     return worker->scratch ? 0 : ENOMEM;
 }

@@ -5,25 +5,25 @@
 
 #include "../kernels/kernel.h"
 #include "digit.h"
+#include "each.h"
 
 enum {
-    LEAF_SIZE = 8 << 10, /* bytes that the last pass aims to sort at once: with the grid, they fit L1 */
-    LARGEST_LEAF = 3072, /* items */
-    MOST_PARTS = 4096,
+    LEAF_SIZE = 16 << 10, /* bytes that the last pass aims to sort at once */
+    LARGEST_LEAF = 4096,  /* items */
+    MOST_PARTS = 2048,
     SAMPLE_SIZE = 16384,
-    BATCH_SIZE = 512, /* bytes gathered for a bucket before they are streamed to it */
 };
 
 struct job;
 
 struct worker {
-    _Alignas(BATCH_SIZE) char batches[VMS_MAX_BUCKETS * BATCH_SIZE];
     struct grid grid;
     uint64_t stand_ins[LARGEST_LEAF]; /* for the pairs in a leaf */
     struct job *job;
     unsigned index;
     char *scratch;
     size_t scratch_used;
+    bool uneven; /* the last piece that it split was, so the next is likely to be */
     pthread_t thread;
 };
 
@@ -31,8 +31,7 @@ struct job {
     const struct kernel *kernel;
     unsigned threads;
     size_t bucket_size;
-    size_t largest_piece; /* bytes that a worker's scratch can take */
-    size_t scratch_size;
+    size_t scratch_size; /* each worker's, and so the largest piece */
     vms_progress *progress;
     struct worker *workers;
     uint64_t sample[SAMPLE_SIZE];

@@ -2,7 +2,7 @@
 #include "frequent.h"
 #include "item.h"
 
-enum { STRETCH = 64, ITEMS_PER_SAMPLE = 32, SMALLEST_SAMPLE = 64, MOST_ROUNDS = 4 };
+enum { ITEMS_PER_SAMPLE = 32, SMALLEST_SAMPLE = 64, MOST_ROUNDS = 4 };
 
 /* Sorts job->sample, whatever the items are. */
 void sort_sample(struct job *job, size_t count);
@@ -13,23 +13,20 @@ void sort_sample(struct job *job, size_t count) {
 }
 #endif
 
-/* Unsorted input is found out within a stretch, so this costs it nothing. */
-INLINE bool is_ordered(const item *items, size_t count, bool rising) {
-    for (size_t i = 1; i < count;) {
-        size_t wrong = 0;
-#pragma GCC unroll 8
-        for (size_t end = min(i + STRETCH, count); i < end; i++) {
-            if (i % 8 == 0) __builtin_prefetch(items + i + 512);
-            wrong += rising ? KEY(items[i]) < KEY(items[i - 1]) : KEY(items[i]) > KEY(items[i - 1]);
-        }
-        if (wrong) return false;
-    }
+/* Unsorted input is found out at once, so this costs it nothing. */
+static bool is_ordered(const struct job *job, const item *items, size_t count, uint64_t flip) {
+#ifdef PAIRS
+    (void)job;
+    FOR_EACH(i, items, count ? count - 1 : 0, if ((items[i + 1].key ^ flip) < (items[i].key ^ flip)) return false);
     return true;
+#else
+    return job->kernel->rises(items, count, flip);
+#endif
 }
 
-static bool sort_if_ordered(item *items, size_t count) {
-    if (is_ordered(items, count, true)) return true;
-    if (!is_ordered(items, count, false)) return false;
+static bool sort_if_ordered(const struct job *job, item *items, size_t count) {
+    if (is_ordered(job, items, count, 0)) return true;
+    if (!is_ordered(job, items, count, UINT64_MAX)) return false;
     for (item *first = items, *last = items + count - 1; first < last; first++, last--) {
         item kept = *first;
         *first = *last;
@@ -71,7 +68,7 @@ int TYPED(vms_sort)(item *items, size_t count, const vms_sort_settings *settings
     if ((uintptr_t)items % sizeof(uint64_t) || count > SIZE_MAX / sizeof(item)) return EINVAL;
     struct job *job;
     int error = job_open(&job, count * sizeof(item), settings);
-    if (!error && !sort_if_ordered(items, count)) error = sort_items(job, items, count, 0);
+    if (!error && !sort_if_ordered(job, items, count)) error = sort_items(job, items, count, 0);
     if (!error) {
         counter_set(&job->progress->consumed, count * sizeof(item));
         counter_set(&job->progress->sorted, count * sizeof(item));

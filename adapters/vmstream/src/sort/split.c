@@ -1,11 +1,12 @@
 /* Sorts a piece that fits the cache: a counting pass on the next digit, again and again, down to leaves. */
 #include "item.h"
 
-enum { FEW = 20, ITEMS_PER_SMALL_PART = 4 };
+enum { FEW = 20, ITEMS_PER_SMALL_PART = 4, ITEMS_PER_CHECK = 8 };
 
 static struct span span_of(const item *items, size_t count) {
     struct span even = {UINT64_MAX, 0}, odd = {KEY(items[count - 1]), KEY(items[count - 1])};
     for (size_t i = 0; i + 1 < count; i += 2) {
+        __builtin_prefetch((const char *)(items + i) + PREFETCH_DISTANCE);
         even = (struct span){min(even.low, KEY(items[i])), max(even.high, KEY(items[i]))};
         odd = (struct span){min(odd.low, KEY(items[i + 1])), max(odd.high, KEY(items[i + 1]))};
     }
@@ -18,27 +19,43 @@ static size_t part_count(size_t count) {
     return clamp(parts, 8, MOST_PARTS);
 }
 
-static struct parts split(struct piece piece, item *restrict to, uint32_t *restrict ends) {
+static struct parts plan_parts(struct piece piece, item *to, uint32_t *ends) {
     size_t count = part_count(piece.count);
-    struct scale scale = scale_for(piece.span, count);
-    memset(ends, 0, count * sizeof *ends);
-#pragma GCC unroll 8
-    for (size_t i = 0; i < piece.count; i++) {
-        if (i % 8 == 0) __builtin_prefetch(piece.items + i + 256);
-        ends[scale_digit(scale, KEY(piece.items[i]))]++;
-    }
-    for (uint32_t digit = 0, start = 0; digit < count; digit++) {
-        uint32_t size = ends[digit];
-        ends[digit] = start;
+    return (struct parts){to, piece.span, scale_for(piece.span, count), count, 0, ends};
+}
+
+static void scatter(const item *items, size_t count, struct parts parts) {
+    FOR_EACH(i, items, count, append(parts.items + parts.ends[scale_digit(parts.scale, KEY(items[i]))]++, items[i]));
+}
+
+/* Returns the size of the largest part. */
+static size_t split_by_count(struct piece piece, struct parts parts) {
+    memset(parts.ends, 0, parts.count * sizeof *parts.ends);
+    FOR_EACH(i, piece.items, piece.count, parts.ends[scale_digit(parts.scale, KEY(piece.items[i]))]++);
+    size_t largest = 0;
+    for (uint32_t digit = 0, start = 0; digit < parts.count; digit++) {
+        uint32_t size = parts.ends[digit];
+        parts.ends[digit] = start;
         start += size;
+        largest = max(largest, size);
     }
-#pragma GCC unroll 4
-    for (size_t i = 0; i < piece.count; i++) {
-        item *place = to + ends[scale_digit(scale, KEY(piece.items[i]))]++;
-        *place = piece.items[i];
-        __builtin_prefetch((char *)place + LINE, 1);
+    scatter(piece.items, piece.count, parts);
+    return largest;
+}
+
+/* Room for an even share of the items and six standard deviations, in an odd number of cache lines. */
+static size_t slot_for(size_t share) { return (divide_up(share + share / 8 + 64, ITEMS_PER_LINE) | 1) * ITEMS_PER_LINE; }
+
+/* Saves the counting pass, if every part fits its slot. One that does not runs into the next, which is
+ * harmless as the piece is only read. The last may run over by ITEMS_PER_CHECK for each part. */
+static bool split_into_slots(struct piece piece, struct parts parts) {
+    for (size_t digit = 0; digit < parts.count; digit++) parts.ends[digit] = (uint32_t)(digit * parts.slot);
+    for (size_t done = 0, stretch = parts.count * ITEMS_PER_CHECK; done < piece.count; done += stretch) {
+        scatter(piece.items + done, min(stretch, piece.count - done), parts);
+        for (size_t digit = 0; digit < parts.count; digit++)
+            if (parts.ends[digit] > (digit + 1) * parts.slot) return false;
     }
-    return (struct parts){to, piece.span, scale, count, ends};
+    return true;
 }
 
 static void sort_each_part(struct worker *worker, struct parts parts, item *spare, item *to);
@@ -47,7 +64,7 @@ static void sort_each_part(struct worker *worker, struct parts parts, item *spar
 static void sort_part(struct worker *worker, struct piece piece, item *spare, item *to) {
     bool leaf = piece.count <= LARGEST_LEAF;
     uint64_t width = piece.span.high - piece.span.low;
-    if (leaf && width >= piece.count / 8 && width && sort_leaf(worker, piece, spare, to)) return;
+    if (leaf && width && sort_leaf(worker, piece, spare, to)) return;
     if (width) piece.span = span_of(piece.items, piece.count);
     if (piece.span.low == piece.span.high) {
         if (to != piece.items) memcpy(to, piece.items, piece.count * sizeof *to);
@@ -56,34 +73,47 @@ static void sort_part(struct worker *worker, struct piece piece, item *spare, it
     bool narrowed = piece.span.high - piece.span.low < width / 2;
     if (leaf && narrowed && sort_leaf(worker, piece, spare, to)) return;
     uint32_t ends[part_count(piece.count)];
-    sort_each_part(worker, split(piece, spare, ends), piece.items, to);
+    struct parts parts = plan_parts(piece, spare, ends);
+    split_by_count(piece, parts);
+    sort_each_part(worker, parts, piece.items, to);
 }
 
 static void sort_each_part(struct worker *worker, struct parts parts, item *spare, item *to) {
-    for (size_t digit = 0, start = 0; digit < parts.count; start = parts.ends[digit++]) {
+    for (size_t digit = 0, done = 0; digit < parts.count; digit++) {
+        size_t start = parts.slot ? digit * parts.slot : done;
         struct piece part = {.items = parts.items + start, .count = parts.ends[digit] - start};
         if (part.count <= FEW) {
-            insertion_sort(part.items, part.count, to + start);
-            continue;
+            insertion_sort(part.items, part.count, to + done);
+        } else {
+            part.span = scale_span(parts.scale, parts.span, digit);
+            sort_part(worker, part, spare + done, to + done);
         }
-        part.span = scale_span(parts.scale, parts.span, digit);
-        sort_part(worker, part, spare + start, to + start);
+        done += part.count;
     }
 }
 
 struct parts split_piece(struct worker *worker, struct piece piece, uint32_t ends[MOST_PARTS]) {
     if (piece.span.low == 0 || piece.span.high == UINT64_MAX) piece.span = span_of(piece.items, piece.count);
+    struct parts parts = plan_parts(piece, (item *)worker->scratch, ends);
+    size_t slot = slot_for(piece.count / parts.count);
+    size_t slots_size = parts.count * (slot + ITEMS_PER_CHECK) * sizeof(item);
+    if (!worker->uneven && slots_size <= worker->job->scratch_size) {
+        note_scratch(worker, slots_size);
+        parts.slot = slot;
+        if (split_into_slots(piece, parts)) return parts;
+        parts.slot = 0;
+    }
     note_scratch(worker, piece.count * sizeof(item));
-    return split(piece, (item *)worker->scratch, ends);
+    worker->uneven = split_by_count(piece, parts) > slot;
+    return parts;
 }
 
 void sort_parts(struct worker *worker, struct parts parts, item *to) { sort_each_part(worker, parts, to, to); }
 
 void sort_piece(struct worker *worker, struct piece piece) {
-    if (piece.count <= FEW) {
+    uint32_t ends[MOST_PARTS];
+    if (piece.count <= FEW)
         insertion_sort(piece.items, piece.count, piece.items);
-        return;
-    }
-    note_scratch(worker, piece.count * sizeof(item));
-    sort_part(worker, piece, (item *)worker->scratch, piece.items);
+    else
+        sort_parts(worker, split_piece(worker, piece, ends), piece.items);
 }
