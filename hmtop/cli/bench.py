@@ -43,7 +43,7 @@ def _shared_options(benchmark: str) -> Callable[[Callable[..., None]], Callable[
 
 
 _pool_options = group(
-    click.option("--block-size", type=SIZE, default=plans.BLOCK_SIZE, help="Of the pool's blocks (1m)."),
+    click.option("--block-size", type=SIZE, default=plans.BLOCK_SIZE, help="Of the pool's blocks (2m)."),
     click.option(
         "--blocks",
         type=click.IntRange(4, 4096),
@@ -100,7 +100,7 @@ def stream(**options: Any) -> None:
     "--cache",
     type=click.Choice(["warm", "cold"], case_sensitive=False),
     default="warm",
-    help="cold syncs each file as part of writing it, and drops it from the page cache before reading (warm).",
+    help="cold syncs each file as part of writing, and drops it from the page cache before reading (warm).",
 )
 @click.option(
     "--dir",

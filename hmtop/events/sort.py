@@ -1,6 +1,6 @@
 """What a run of `hmtop bench` reports.
 
-A run is a `BenchStart`, then for each trial a `BenchTrial`, its samples and a `BenchResult`, then a `BenchEnd`.
+A run is a BenchStart, then for each trial a BenchTrial, its samples and a BenchResult, then a BenchEnd.
 """
 
 from typing import Annotated

@@ -45,7 +45,7 @@ typedef enum {
 
 typedef struct {
     vms_model model;
-    size_t block_size;  /* a multiple of the page size (1 MiB) */
+    size_t block_size;  /* a multiple of the page size (2 MiB: a huge page moves as cheaply as a small one) */
     size_t block_count; /* at least 4 (8) */
 } vms_stream_settings;
 

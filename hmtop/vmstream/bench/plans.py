@@ -20,7 +20,7 @@ PEERS = {
     "io": ("syscalls", "mmap", "fstream"),
 }
 """Speeds are compared with the first that ran."""
-BLOCK_SIZE, BLOCK_COUNT = MIB, 8
+BLOCK_SIZE, BLOCK_COUNT = 2 * MIB, 8
 LARGEST_BLOCK = 64 * MIB
 
 _UNIT = 4 * KIB

@@ -101,7 +101,8 @@ def describe(plan: Plan) -> str:
     if plan.benchmark == "sort":
         return f"sort: {size(plan.size)}, {plan.size // KEY_SIZE:,} {plan.distribution} keys"
     cache = f", {plan.cache} page cache" if plan.cache else ""
-    return f"{plan.benchmark}: {size(plan.size)} through {plan.block_count} blocks of {size(plan.block_size)}{cache}"
+    pool = f"{plan.block_count} blocks of {size(plan.block_size)}"
+    return f"{plan.benchmark}: {size(plan.size)} through {pool}{cache}"
 
 
 def _ratio(amount: float | None, whole: float | None) -> float | None:

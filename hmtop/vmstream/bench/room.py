@@ -18,7 +18,7 @@ _CGROUP_FILES = {
     "": ("memory.max", "memory.current", ""),
     "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
 }
-"""By controller, so version 2 and version 1: the limit, the usage, and the prefix of a subtree's statistics."""
+"""For cgroup v2 and v1, by controller: the limit, the usage, and the prefix of a subtree's statistics."""
 
 
 def require_room(plan: Plan, folder: Path) -> None:

@@ -10,7 +10,7 @@ Fields = dict[str, Any]
 
 
 class Trial:
-    """Whatever it holds when it is made counts as part of the idle process, so its data waits for `prepare`."""
+    """What it holds when it is made counts as part of the idle process, so its data waits for `prepare`."""
 
     def __init__(self, plan: Plan, contender: str, folder: Path) -> None:
         self.plan, self.contender, self.folder = plan, contender, folder

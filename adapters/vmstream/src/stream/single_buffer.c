@@ -18,10 +18,11 @@ static int slide(vms_stream *stream, char *oldest, char *fresh) {
     return error ? error : view_seal_behind(stream, stream->views);
 }
 
-static int advance(vms_stream *stream, struct view *view) {
-    (void)view;
-    return window_advance(stream, slide);
-}
-
 const struct model single_buffer_model = {
-    .views = 1, .open = stream_fill_pool, .advance = advance, .finish = window_finish, .await = window_await};
+    .views = 1,
+    .open = stream_fill_pool,
+    .advance = window_advance,
+    .slide = slide,
+    .finish = window_finish,
+    .await = window_await,
+};

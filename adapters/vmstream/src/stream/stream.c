@@ -52,7 +52,7 @@ static const char *resolve(struct region *region, char *address, enum access acc
 
 static int plan(vms_stream *stream, const vms_stream_settings *given) {
     vms_stream_settings settings = given ? *given : (vms_stream_settings){0};
-    size_t size = settings.block_size ? settings.block_size : MIB;
+    size_t size = settings.block_size ? settings.block_size : HUGE_PAGE;
     size_t count = settings.block_count ? settings.block_count : USUAL_BLOCK_COUNT;
     if ((size_t)settings.model >= sizeof MODELS / sizeof *MODELS || size % page_size() || count < FEWEST_BLOCKS)
         return EINVAL;
@@ -86,7 +86,7 @@ static vms_stream *open_stream(enum ends ends, int fd, size_t length, const vms_
     *stream = (vms_stream){.ends = ends, .fd = fd, .length = length};
     int error = plan(stream, settings);
     if (!error) error = reserve(stream);
-    if (!error && stream->model->open) error = stream->model->open(stream);
+    if (!error) error = stream->model->open(stream);
     if (!error) error = fault_watch(&stream->region);
     if (!error) return stream;
     vms_stream_close(stream);

@@ -21,6 +21,8 @@ struct model {
     int (*open)(vms_stream *stream);
     /* Maps block `view->high`, and recycles to make room. ENODATA if the stream ends before that block. */
     int (*advance)(vms_stream *stream, struct view *view);
+    /* For window_advance: maps a block at `fresh`, after taking the one at `oldest` unless that is NULL. */
+    int (*slide)(vms_stream *stream, char *oldest, char *fresh);
     /* Hands on the blocks that the writer still has. */
     int (*finish)(vms_stream *stream);
     /* Whether the writer has written a block. Waits for it, if the model's sides wait. */
@@ -68,9 +70,8 @@ int view_seal_behind(const vms_stream *stream, const struct view *view);
 /* Commits the whole pool. */
 int stream_fill_pool(vms_stream *stream);
 
-/* window.c: the models with one view. `slide` maps a block at `fresh`, after taking the block at `oldest`
- * unless that is NULL. */
-int window_advance(vms_stream *stream, int (*slide)(vms_stream *stream, char *oldest, char *fresh));
+/* window.c: the models with one view. */
+int window_advance(vms_stream *stream, struct view *view);
 int window_finish(vms_stream *stream);
 bool window_await(vms_stream *stream, size_t block);
 

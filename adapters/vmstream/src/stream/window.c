@@ -4,8 +4,7 @@
 #include "../pages.h"
 #include "stream.h"
 
-int window_advance(vms_stream *stream, int (*slide)(vms_stream *stream, char *oldest, char *fresh)) {
-    struct view *view = stream->views;
+int window_advance(vms_stream *stream, struct view *view) {
     char *oldest = NULL, *fresh = block_at(stream, view, view->high);
     if (view->high - view->low == stream->block_count) {
         oldest = block_at(stream, view, view->low);
@@ -13,7 +12,7 @@ int window_advance(vms_stream *stream, int (*slide)(vms_stream *stream, char *ol
         counter_add(&view->low, 1);
     }
     uint64_t began = mapping_begins();
-    int error = mapping_ends(stream, began, slide(stream, oldest, fresh));
+    int error = mapping_ends(stream, began, stream->model->slide(stream, oldest, fresh));
     if (!error && stream->ends == FROM_FILE) {
         bool whole = file_read_block(stream, view->high, fresh);
         began = mapping_begins();
