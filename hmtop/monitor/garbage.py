@@ -61,6 +61,8 @@ class Garbage:
             # Racing GC threads can each copy the buffer as they promote it, and one copy is then dead.
             if may_copy and abs(excess - buffer) < _MATCH < buffer:
                 self.in_old += buffer
+            elif may_copy and excess > buffer:
+                doubtful += buffer
         return doubtful
 
 

@@ -215,19 +215,21 @@ class LiveSet:
         if garbage.writing_off:
             garbage.write_off(old, old + young, eden)
 
-    def _after_collection(self, uptime: float, allocated: int, doubtful: bool = False) -> None:
-        """`doubtful`: whatever this collection added may well be garbage."""
+    def _after_collection(
+        self, uptime: float, allocated: int, doubtful: bool = False, copied: int = 0
+    ) -> None:
+        """`doubtful`: whatever it added may well be garbage. `copied`: by a young collection that was seen."""
         framework, garbage = self._framework, self._garbage
         expected = framework.held + (framework.prediction.baseline if framework.prediction else 0)
         if not self._unsteady and not garbage.writing_off:
             garbage.in_survivors = 0
         settled = self._old + self._young - garbage.in_survivors
-        may_copy = self._heap.collector in ("parallel", "cms")
-        segments = garbage.eden_collected(settled - garbage.in_old - expected, may_copy)
+        twice = self._heap.collector in ("parallel", "cms") and copied > 1.75 * framework.buffer
+        frameworks = garbage.eden_collected(settled - garbage.in_old - expected, twice)
         self.after_gc = settled - garbage.in_old
         # In these phases a buffer or a segment can be there before the log says so.
         excess = 0 if framework.phase in ("setup", "shuffle_sort") else max(self.after_gc - expected, 0)
-        self.growth.collected(uptime, excess, allocated, excess if doubtful else segments, self._young)
+        self.growth.collected(uptime, excess, allocated, excess if doubtful else frameworks, self._young)
         if self.basis < YOUNG:
             self.basis = YOUNG
 
@@ -235,7 +237,7 @@ class LiveSet:
         """`room` is the size of one survivor space."""
         growth, prediction = self.growth, self._framework.prediction
         doubtful = growth.promotes_garbage(self._eden_size, room, self._young, promoted // count)
-        self._after_collection(uptime, allocated, doubtful)
+        self._after_collection(uptime, allocated, doubtful, promoted + self._young)
         if prediction and not self._framework.segments and not self._unsteady:
             # What one collection copies was reachable then, unless dead objects in Old point to it.
             survived = max(growth.gained // count, min(self._young - prediction.baseline, growth.trusted))

@@ -37,7 +37,6 @@ class PerfCounters:
             self.close()
             raise
         self.collector = self._collector()
-        self._frequency = self.number(b"sun.os.hrt.frequency") or 1
         self._finished = {_YOUNG: 0, _FULL: 0}
 
     def close(self) -> None:
@@ -118,8 +117,9 @@ class PerfCounters:
         return None if first is None or second is None else first + second
 
     def _seconds(self, name: bytes) -> float | None:
-        ticks = self.number(name)
-        return None if ticks is None else round(ticks / self._frequency, 4)
+        # A starting JVM publishes its file before it adds the frequency.
+        ticks, frequency = self.number(name), self.number(b"sun.os.hrt.frequency")
+        return round(ticks / frequency, 4) if frequency and ticks is not None else None
 
     def _collections(self, cause: str) -> tuple[int | None, int | None, float | None]:
         """The young and full collections that have finished, and when the last did if it was a full one.

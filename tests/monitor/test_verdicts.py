@@ -48,6 +48,15 @@ def test_a_dead_copy_of_the_buffer_is_not_growth():
     assert (script.view.verdict, script.alerts) == ("ok", [])
 
 
+def test_a_dead_copy_beside_other_survivors_proves_nothing():
+    script = Script().sample(eden_used=190).log("buffer_ready").young(211, survivors=25).young(212)
+    assert (script.view.verdict, script.alerts) == ("suspect", [])
+
+
+def test_a_buffers_worth_of_excess_at_first_sight_is_not_taken_for_a_copy():
+    assert Script().log("buffer_ready").young(211).young(211).view.verdict == "suspect"
+
+
 def test_a_guessed_buffer_size_never_gives_over():
     script = Script(settings={}).mapping().full(400)
     assert (script.view.verdict, script.alerts) == ("suspect", [])

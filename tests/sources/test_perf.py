@@ -1,12 +1,15 @@
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
 
 from hmtop.events.jvm import Sample
 from hmtop.formats.jstat import JstatParser
+from hmtop.sources.perf import PerfCounters
+from hmtop.sources.procfs import Process
 from hmtop.text import MIB
 from tests.jvms import java_home, wait_for
 from tests.sources.staged import Watcher
@@ -94,6 +97,21 @@ def test_a_counter_file_that_shrinks_is_a_gap(jvms):
         puppet.process.kill()
     assert task.old_used is None
     assert "hsperfdata" in task.reason
+
+
+def test_counters_that_a_starting_jvm_has_yet_to_add_are_read_once_they_are_there(jvms):
+    puppet = jvms.start("-XX:+UseSerialGC").do("churn 200")
+    puppet.process.send_signal(signal.SIGSTOP)
+    (path,) = Path("/tmp").glob(f"hsperfdata_*/{puppet.pid}")
+    with path.open("r+b", buffering=0) as file:
+        entries = os.pread(file.fileno(), 4, 28)
+        os.pwrite(file.fileno(), bytes(4), 28)
+        counters = PerfCounters(Process(puppet.pid))
+        os.pwrite(file.fileno(), entries, 28)
+    counters.refresh()
+    counters.close()
+    puppet.process.send_signal(signal.SIGCONT)
+    assert 0 < counters.sample(0, "", 0).young_time < 600
 
 
 def test_jstat_ends_with_the_source(jvms):
