@@ -31,7 +31,7 @@ def dot_column(t: float, start: float, end: float, dots: int) -> int:
 def draw_plot(plot: Plot, width: int, height: int, dividers: Sequence[float] = ()) -> list[Row]:
     """`dividers` are the times of faint upright lines."""
     if height < 2:
-        return [_title(plot, width)][:height]
+        return [title_row(plot.title, plot.note, width)][:height]
     canvas = Canvas(canvas_width(width), height - 1)
     top = plot.top or max((highest(line.values) for line in plot.lines if not line.off_scale), default=0) or 1
     to_dot = _scale(top, plot.log_floor, canvas.dots_up)
@@ -45,16 +45,16 @@ def draw_plot(plot: Plot, width: int, height: int, dividers: Sequence[float] = (
             _draw_line(canvas, line, plot, to_dot)
     labels = _labels(plot, to_dot, height - 1) if width >= _NARROWEST_WITH_LABELS else {}
     scale = _scale_labels(plot, top, to_dot, height - 1)
-    rows = [_title(plot, width)]
+    rows = [title_row(plot.title, plot.note, width)]
     for y, row in enumerate(canvas.rows()):
         figure = fit(scale.get(y, ""), SCALE_WIDTH - 1, right=True)
         rows.append([(figure, "dim"), ("┤" if y in scale else "│", "faint"), *row, *labels.get(y, [])])
     return rows
 
 
-def _title(plot: Plot, width: int) -> Row:
-    note = f"{plot.note} " if plot.note else ""
-    title = f" {plot.title} ".ljust(SCALE_WIDTH)
+def title_row(title: str, note: str, width: int) -> Row:
+    note = f"{note} " if note else ""
+    title = f" {title} ".ljust(SCALE_WIDTH)
     rule = "─" * max(0, width - len(title) - len(note))
     return fit_row([(title, "bold"), (note, "dim"), (rule, "faint")], width)
 
