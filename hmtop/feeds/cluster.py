@@ -21,7 +21,7 @@ WINDOW = 3600.0
 """How far back the timeline reaches without --from."""
 
 _PHASE_STEPS = 3600
-_EMPTY = "Prometheus has no hmtop task at this time. Run `hmtop export` on each node, and have it scraped."
+_EMPTY = "Tasks show here while `hmtop export` runs on their nodes, and Prometheus scrapes it."
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class ClusterFeed:
         self._server.close()
 
     def status(self) -> Status:
-        label = self._server.label
+        label = self._server.label.partition("://")[2]
         return Status("cluster", label, REFRESH, self._first, self._last, self._following, empty=_EMPTY)
 
     def snapshot(self, at: float | None) -> Snapshot:

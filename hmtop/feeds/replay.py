@@ -62,6 +62,8 @@ class ReplayFeed(MonitorFeed):
         return Status("replay", self._label, 1.0, first, last, streaming, progress, empty=empty)
 
     def snapshot(self, at: float | None) -> Snapshot:
+        if at is None and self._span:
+            at = self._span[1]
         snapshot, wanted = super().snapshot(at), self._wanted()
         tasks = tuple(task for task in snapshot.tasks if wanted is None or task.key in wanted)
         return Snapshot(snapshot.t, tasks, (*snapshot.notices, *self.warnings()))
@@ -102,4 +104,5 @@ class ReplayFeed(MonitorFeed):
         """So that one task out of a week's folder fills the timeline."""
         self._sieve.sift(final=True)
         if self._selection != EVERYTHING and (tasks := self.monitor.snapshot(None).tasks):
-            self._span = min(task.first_seen for task in tasks), max(task.last_seen for task in tasks)
+            times = [t for task in tasks for t in (task.first_seen, task.last_seen)]
+            self._span = min(times), max(times + [alert.t for task in tasks for alert in task.alerts])

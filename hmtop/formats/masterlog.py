@@ -18,11 +18,15 @@ class MasterLog:
         """By container."""
         self.kills: dict[str, LogFact] = {}
         """By attempt, and dated by the log's clock as if it were UTC."""
+        self.reduces: dict[str, int] = {}
+        """By the part of its ID that a job shares with its attempts. A map does not log that it has none."""
 
     def feed(self, line: str, stamp: str) -> None:
         """A line from one of `LOGGERS`, and the time of its entry."""
         if match := re.search(rf"Assigned container ({CONTAINER}) to ({ATTEMPT})", line, re.ASCII):
             self.attempts[match[1]] = match[2]
+        if match := re.search(r"Number of reduces for job job_(\d+_\d+) = (\d{1,9})\b", line, re.ASCII):
+            self.reduces[match[1]] = int(match[2])
         report = re.search(rf"Diagnostics report from ({ATTEMPT}): ", line, re.ASCII)
         if report and (t := epoch(stamp, 0)) and (kill := kill_fact(t, "", memory_failure(line))):
             self.kills.setdefault(report[1], kill)

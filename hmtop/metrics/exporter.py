@@ -110,7 +110,7 @@ def _of_view(task: TaskView) -> Iterator[Reading]:
     for alert in task.alerts:
         yield Reading(names.ALERT, alert.t, {"code": alert.code, "message": alert.message})
     if task.diagnosis:
-        yield Reading(names.CAUSE, 1, {"cause": task.diagnosis.cause})
+        yield Reading(names.CAUSE, 1, {"cause": task.diagnosis.cause, "next_step": task.diagnosis.next_step})
 
 
 def families(readings: list[Reading]) -> list[Metric]:

@@ -19,6 +19,16 @@ _NUMBERS = {gauge.name: field for field, gauge in names.FROM_VIEW.items()} | {
 }
 _READINGS = ("new_used", "old_used", "live_low", "live_high", "rss", "gc_share", "progress")
 _LARGEST = 2**56
+_CAUSES = {
+    "sort-buffer": "The sort buffer is too large for the heap.",
+    "shuffle-segments": "Shuffle segments take too much of the heap.",
+    "setup-data": "User code loaded data early on, and holds it.",
+    "accumulation": "Unmodelled user memory built up as records were processed.",
+    "hot-key": "Unmodelled user memory built up in reduce: probably the values of one key.",
+    "user-objects": "User objects take more of the heap than the model explains.",
+    "off-heap": "The container is too small for the heap and what lies outside it.",
+}
+"""Without the node's figures, which change too often to travel as a label."""
 
 
 def as_stale(task: TaskView, reason: str = "") -> TaskView:
@@ -49,7 +59,7 @@ def _apply(fields: dict[str, Any], labels: dict[str, str], value: float) -> None
     elif name == names.ALERT:
         fields.setdefault("raised", {})[labels.get("code", "")] = (value, labels.get("message", ""))
     elif name == names.CAUSE:
-        fields["cause"] = labels.get("cause")
+        fields["cause"] = labels
 
 
 def _view(key: str, fields: dict[str, Any], t: float) -> TaskView | None:
@@ -61,17 +71,16 @@ def _view(key: str, fields: dict[str, Any], t: float) -> TaskView | None:
             msgspec.convert({"code": code, "t": when, "at": when - task.first_seen, "message": text}, Alert)
             for code, (when, text) in fields.get("raised", {}).items()
         ]
-        diagnosis = _diagnosis(fields["cause"], task.host) if "cause" in fields else None
+        diagnosis = _diagnosis(fields["cause"]) if "cause" in fields else None
     except msgspec.ValidationError:
         return None
     alerts.sort(key=lambda alert: alert.t)
     return replace(task, alerts=tuple(alerts), diagnosis=diagnosis, reason=_evidence(task, alerts))
 
 
-def _diagnosis(cause: str, host: str) -> Diagnosis:
-    summary = f"The node puts it down to {cause}."
-    next_step = f"For the evidence and what to change, run hmtop on {host}, or hmtop check on its recording."
-    return msgspec.convert({"cause": cause, "summary": summary, "next_step": next_step}, Diagnosis)
+def _diagnosis(labels: dict[str, str]) -> Diagnosis:
+    summary = _CAUSES.get(labels.get("cause", ""))
+    return msgspec.convert({"next_step": "", **labels, "summary": summary}, Diagnosis)
 
 
 def _evidence(task: TaskView, alerts: list[Alert]) -> str:

@@ -125,7 +125,7 @@ def test_an_unreachable_server_is_a_notice_that_keeps_the_password_out():
     port = free_port()
     with ClusterFeed(f"me:secret@127.0.0.1:{port}/graph?g0.expr=up") as feed:
         (notice,) = feed.snapshot(None).notices
-        assert feed.status().label == f"http://127.0.0.1:{port}"
+        assert feed.status().label == f"127.0.0.1:{port}"
         assert "refused" in notice
         assert "secret" not in notice
         assert (feed.series("k", 0, 1, 9, {}).times, feed.moments("alert", None)) == ([], [])

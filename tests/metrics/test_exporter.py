@@ -52,9 +52,16 @@ def test_a_task_read_back_from_its_metrics_is_the_task(at):
     for task in node.monitor.snapshot(at).tasks:
         back = rebuilt[task.attempt]
         fields = ["key", "host", "first_seen", *names.INFO_LABELS, *names.STATUS_LABELS, *names.FROM_VIEW]
-        assert {name: getattr(back, name) for name in fields} == {name: getattr(task, name) for name in fields}
-        assert [(a.code, a.t, a.message) for a in back.alerts] == [(a.code, a.t, a.message) for a in task.alerts]
-        assert (back.diagnosis and back.diagnosis.cause) == (task.diagnosis and task.diagnosis.cause)
+        assert {name: getattr(back, name) for name in fields} == {
+            name: getattr(task, name) for name in fields
+        }
+        assert [(a.code, a.t, a.message) for a in back.alerts] == [
+            (a.code, a.t, a.message) for a in task.alerts
+        ]
+        causes = [
+            each.diagnosis and (each.diagnosis.cause, each.diagnosis.next_step) for each in (back, task)
+        ]
+        assert causes[0] == causes[1]
 
 
 def test_promtool_accepts_the_metrics_whatever_a_job_is_called():

@@ -130,9 +130,10 @@ class Inquiries:
         try:
             return self._look(watched, now) if watched.waits is None else self._post_mortem(watched)
         except HmtopError as error:
-            # Around a job's end, its master is gone and its history is yet to come.
-            expected = isinstance(error, NotRunningError) and (watched.job_found or watched.waits is not None)
-            watched.trouble = "" if expected else str(error)
+            if not isinstance(error, NotRunningError):
+                watched.trouble = str(error)
+            elif not watched.job_found and watched.waits is None:  # else its history is yet to come
+                watched.trouble = f"it does not know {watched.job_id}. Is it this node's cluster?"
             watched.due = now + RETRY if watched.waits is None else watched.due
             if isinstance(error, UnreachableError):
                 self._check(now)

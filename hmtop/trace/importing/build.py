@@ -35,8 +35,11 @@ def _jvm_events(group: Group, zone: tzinfo | None, master: MasterLog, hints: Hin
     span = clock.log_span(group)
     last = max([started, clock.to_utc(span[1], zone) if span else started, *(event.t for event in body)])
     facts = [fact for scan in group.scans for fact in scan.facts]
-    if attempt.attempt in master.kills:
-        facts.append(master.kills[attempt.attempt])
+    if kill := master.kills.get(attempt.attempt):
+        facts.append(kill)
+        jvm = replace(jvm, container=kill.values.get("limit") if kill.text == "physical" else None)
+    if attempt.kind == "map" and master.reduces.get("_".join(attempt.attempt.split("_")[1:3])) == 0:
+        facts.insert(0, LogFact(0, "", "reduces", {"count": 0}))
     body += [replace(fact, jvm=jvm.jvm, t=max(started, _time(fact, started, last, zone))) for fact in facts]
     return [jvm, attempt, *body, Exit(max([last, *(event.t for event in body)]), jvm.jvm)]
 
@@ -53,6 +56,7 @@ def _all_masters(groups: Sequence[Group]) -> MasterLog:
         for scan in group.scans:
             merged.attempts |= scan.master.attempts
             merged.kills |= scan.master.kills
+            merged.reduces |= scan.master.reduces
     return merged
 
 

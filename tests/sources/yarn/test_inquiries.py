@@ -159,3 +159,10 @@ def test_a_hung_service_blocks_neither_polling_nor_closing(servers):
         wait_for(lambda: server.requests)
         source.observe([Jvm(0, "jvm", "host", 1, 0)])
         assert source.poll() == []
+
+
+def test_a_job_that_the_cluster_does_not_know_casts_doubt_on_the_address(servers):
+    watcher = Watcher(servers).start()
+    del watcher.server.pages[MASTER]
+    (notice,) = watcher.wait(100)
+    assert f"does not know {JOB}" in notice.text

@@ -113,6 +113,8 @@ def test_the_jobs_log_folder_tells_the_same_kill(watched, cluster):
     imported = SimpleNamespace(job_id=watched.job_id, events=import_path(cluster.logs(watched.job_id)))
     kills = [own(seen, 1, LogFact)[-1] for seen in (imported, watched)]
     assert kills[0].code == "killed" and kills[0].values == kills[1].values
+    assert own(imported, 1, Jvm)[0].container == GRANTED
+    assert own(imported, 0, LogFact)[0].values == {"count": 0}  # only the master logs that it is map-only
     # The launch script's time ties the log to the JVM's start.
     assert own(imported, 0, Jvm)[0].started == pytest.approx(own(watched, 0, Jvm)[0].started, abs=10)
 

@@ -37,4 +37,4 @@ def test_the_true_cause_is_named(real_files, tmp_path, case, causes):
 
 def test_user_objects_are_flagged_in_the_first_half_of_the_tasks_life(real_files):
     _, alerts = check(real_files / "oomcases" / "map-spill-oom")
-    assert min(alerts.values()) < alerts["out-of-memory"] / 2
+    assert alerts["over-resident"] < alerts["out-of-memory"] / 2
