@@ -73,10 +73,11 @@ class Puppet:
 class Jvms(contextlib.ExitStack):
     """Starts puppets, and stops them on leaving."""
 
-    def start(self, *flags, version=None, main="Puppet", args=(), prefix=(), env=None, **popen):
-        java = java_home(version) / "bin" / "java"
+    def start(self, *flags, version=None, main="Puppet", args=(), prefix=(), env=None, home=None, **popen):
+        """`home` is a runtime to use instead of a release."""
+        java = (home or java_home(version)) / "bin" / "java"
         process = subprocess.Popen(
-            [*prefix, java, "-Xmx256m", *flags, "-cp", puppet_classes(), main, *args],
+            [*prefix, java, "-Xmx256m", "-cp", puppet_classes(), *flags, main, *args],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,

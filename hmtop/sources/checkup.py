@@ -13,6 +13,7 @@ from msgspec import Struct
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Jvm, Problem
+from hmtop.formats.javacommand import parse_command
 from hmtop.sources.attach import Attachment, Refusal
 from hmtop.sources.jdk import find_jdk
 from hmtop.sources.jmx.bridge import LOOPBACK, Bridges, Realm
@@ -109,7 +110,9 @@ def _not_a_jvm(pid: int) -> Subject | None:
     with contextlib.suppress(psutil.Error):
         if child := next((child for child in process.children() if child.name() == "java"), None):
             finding = Finding(
-                "process", "it only launched a JVM, and is never signalled", f"Use PID {child.pid}"
+                "process",
+                "it is not a JVM but the parent of one, and is never signalled",
+                f"Use PID {child.pid}",
             )
     return Subject(pid, name, [finding])
 
@@ -119,17 +122,36 @@ def _subject(jvm: Jvm, events: list[Event]) -> Subject:
     own = [event for event in events if getattr(event, "jvm", None) == jvm.jvm]
     attempts = [event for event in own if isinstance(event, Attempt)]
     problems = {event.topic: event for event in own if isinstance(event, Problem)}
-    findings = [Finding(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason]
+    findings = [
+        Finding(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason and p.topic != "log"
+    ]
     if all(finding.topic != "counters" for finding in findings):
         findings.insert(
-            0, Finding("counters", f"readable: Java {jvm.java}, {jvm.heap.collector or 'unknown collector'}")
+            0, Finding("counters", f"readable: Java {jvm.java}, {jvm.heap.collector or 'unknown'} GC")
         )
     if jvm.role != "task" and not attempts:
         findings.insert(0, Finding("listed", "only with --all or --pid, since it runs no MapReduce task"))
-    with contextlib.suppress(OSError):
-        findings += _namespaces(Process(jvm.pid))
+    with contextlib.suppress(OSError, psutil.Error):
+        process = Process(jvm.pid)
+        findings += [_syslog(process)] if jvm.role == "task" else []
+        findings += _namespaces(process)
     name = (attempts and attempts[-1].attempt) or jvm.main_class
     return Subject(jvm.pid, f"{name} ({jvm.user})", [*findings, _attach(jvm)])
+
+
+def _syslog(process: Process) -> Finding:
+    meanwhile = "Until then, its phase comes from thread names"
+    folder = parse_command(psutil.Process(process.pid).cmdline()[1:]).log_dir
+    if folder is None:
+        remedy = f"Start it with -Dyarn.app.container.log.dir. {meanwhile}"
+        return Finding("log", "its command line names no log folder", remedy)
+    path = f"{folder}/syslog"
+    try:
+        os.close(process.open(path))
+    except OSError as error:
+        remedy = f"Have log4j write a plain file there, and run hmtop as its user or as root. {meanwhile}"
+        return Finding("log", f"{path}: {error.strerror}", remedy)
+    return Finding("log", f"readable: {path}")
 
 
 def _namespaces(process: Process) -> list[Finding]:

@@ -1,6 +1,6 @@
 """Readings, class histograms and heap dumps through JMX.
 
-source -> link (a thread a JVM) -> connection -> bridge -> child (a process) -> beans (JPype) -> the JVM's agent
+source -> link (a thread a JVM) -> connection -> bridge -> child (a process) -> beans (JPype) -> agent
 """
 
 from hmtop.sources.jmx.source import JmxSource

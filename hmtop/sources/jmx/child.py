@@ -26,6 +26,7 @@ _ALLOWED = (
     "java.rmi.*",
     "java.rmi.dgc.*",
     "java.rmi.server.*",
+    "java.security.GeneralSecurityException",
     "java.util.ArrayList",
     "java.util.Arrays$ArrayList",
     "java.util.Collections$*",
@@ -37,6 +38,8 @@ _ALLOWED = (
     "javax.management.*",
     "javax.management.openmbean.*",
     "javax.management.remote.rmi.RMI*",
+    "javax.security.auth.login.FailedLoginException",
+    "javax.security.auth.login.LoginException",
     # A stub may be a proxy, whose interfaces and handler are checked against this list too.
     "com.sun.proxy.**",
     "jdk.proxy*",
@@ -109,6 +112,8 @@ def _failure(number: int, error: BaseException) -> Reply:
     kind: FailureKind = "other"
     if name == "ConnectException" and "refused" in message:
         kind = "refused"
+    elif name.endswith("LoginException"):
+        kind = "login"
     elif name == "SecurityException":
         kind = "login" if "Authentication" in message or "No entries" in message else "denied"
     elif name == "InvalidClassException" and "REJECTED" in message:

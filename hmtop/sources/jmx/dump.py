@@ -47,5 +47,5 @@ def _check_disk(target: Attachment, path: Path, xmx: int | None) -> None:
     needed = 2 * min(rss, xmx or rss)
     free = shutil.disk_usage(path.parent).free
     if free < needed + SPARE_DISK:
-        cause = f"{size(free)} is free, but the dump may take {size(needed)} and {size(SPARE_DISK)} must stay free"
+        cause = f"{size(free)} is free, the dump may take {size(needed)}, and {size(SPARE_DISK)} must remain"
         raise HmtopError(path.parent, cause, "Choose a disk with more room")
