@@ -1,0 +1,1 @@
+"""The Sort tab: the native benchmarks, as they run."""
