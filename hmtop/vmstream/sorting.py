@@ -106,12 +106,10 @@ def sort_with(
         # The kernels need aligned keys, which a file mapped from an odd offset does not have.
         aligned = data if address_of(data) % KEY_SIZE == 0 else _copy_of(data)
         error = function(address_of(aligned), len(data) // item_size, settings)
+        if error == errno.ENOMEM:
+            raise MemoryError("no room for the sort's scratch")
         if error:
-            raise (
-                MemoryError("no room for the sort")
-                if error == errno.ENOMEM
-                else OSError(error, os.strerror(error))
-            )
+            raise OSError(error, os.strerror(error))
         if aligned is not data:
             data[:] = aligned
 

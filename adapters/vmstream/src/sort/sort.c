@@ -37,7 +37,7 @@ static bool sort_if_ordered(const struct job *job, item *items, size_t count) {
 
 /* One key from a random place in each stretch of the input. Returns how many, or 0 for a small input. */
 static size_t take_sample(struct job *job, const item *items, size_t count) {
-    size_t taken = min(count / ITEMS_PER_SAMPLE, SAMPLE_SIZE);
+    size_t taken = min(count / ITEMS_PER_SAMPLE, min(SAMPLE_SIZE, job->scratch_size / sizeof *job->sample));
     if (taken < SMALLEST_SAMPLE) return 0;
     size_t stretch = count / taken;
     for (size_t i = 0; i < taken; i++) job->sample[i] = KEY(items[i * stretch + scramble(i) % stretch]);
