@@ -8,7 +8,9 @@ $(LIB)/libvmbench.so: $(BENCH)
 	@mkdir -p $(@D)
 	$(CC) $(FLAGS) $(LDFLAGS) -shared -o $@ $^ -lm
 
-$(filter $(BUILD)/tests/test_stream%,$(TESTS)): $(BUILD)/bench/passes.o
+STREAMS := $(filter $(BUILD)/src/stream/% %/pages.o %/pool.o,$(OBJECTS))
+$(filter $(BUILD)/tests/test_stream%,$(TESTS)): %: %.o $(STREAMS) $(BUILD)/bench/passes.o
+	$(CC) $(FLAGS) $(LDFLAGS) -o $@ $^
 
 ifeq ($(shell $(CXX) -x c++ -E -include fstream /dev/null >/dev/null 2>&1 && echo yes),yes)
 all: $(LIB)/libvmbench_fstream.so

@@ -72,7 +72,6 @@ INLINE void pass_through(vms_stream *stream, size_t size) {
 
 static bool passes(const struct stream_case *one) {
     FILE *errors = tmpfile();
-    fflush(stdout);
     pid_t child = fork();
     if (child == 0) {
         dup2(fileno(errors), STDERR_FILENO);
@@ -90,7 +89,7 @@ static bool passes(const struct stream_case *one) {
     fclose(errors);
     bool ended_well = one->signal ? WIFSIGNALED(status) && WTERMSIG(status) == one->signal : status == 0;
     bool passed = ended_well && (*one->says ? strstr(said, one->says) != NULL : !heard);
-    if (!passed) printf("FAILED %s, model %d: status %#x\n%s\n", one->name, settings.model, status, said);
+    if (!passed) fprintf(stderr, "FAILED %s, model %d: status %#x\n%s\n", one->name, settings.model, status, said);
     return passed;
 }
 

@@ -1,4 +1,4 @@
-"""The Sort tab's keys. A run goes to the feed as events and comes back in frames, so a replay shows the same."""
+"""The Sort tab's keys. A run goes to the feed as events and comes back in frames, as a replay's does."""
 
 from contextlib import closing
 from typing import ClassVar

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from hmtop import paths
 from hmtop.errors import HmtopError
 from hmtop.events.sort import Plan
-from hmtop.text import KIB, MIB, count, size
+from hmtop.text import KIB, MIB, TIB, count, size
 from hmtop.vmstream.sorting import predicted_peak
 
 DISTRIBUTIONS = ("uniform", "sorted", "reversed", "all-equal", "few-valued", "zipf", "shared-prefix")
@@ -24,6 +24,7 @@ BLOCK_SIZE, BLOCK_COUNT = 2 * MIB, 8
 LARGEST_BLOCK = 64 * MIB
 
 _UNIT = 4 * KIB
+_LARGEST = 32 * TIB
 _SORT = "hmtop-"
 _POINTER_SIZE = 8
 _TITLES = {
@@ -61,6 +62,8 @@ def stream_plan(
     rounds: int = 1,
 ) -> Plan:
     """For `stream` or `io`."""
+    if "fstream" in peers and "fstream" not in usual_peers(benchmark):
+        raise HmtopError("--peer fstream", "it was not compiled", "Install a C++ compiler, then hmtop again")
     return _checked(
         Plan(benchmark, _whole(nbytes), (*MODELS, *peers), rounds, block_size, block_count, cache=cache)
     )
@@ -79,6 +82,10 @@ def usual_threads() -> tuple[int, ...]:
 def _whole(nbytes: int) -> int:
     if nbytes < _UNIT:
         raise HmtopError("--size", f"{nbytes} bytes is less than a page", "Give a unit, as in 512m")
+    if nbytes > _LARGEST:
+        raise HmtopError(
+            "--size", f"the address space has room for {size(_LARGEST)}", "Choose a smaller size"
+        )
     return nbytes - nbytes % _UNIT
 
 

@@ -46,23 +46,33 @@ class Runner:
         """From a BenchStart to a BenchEnd, whatever becomes of the child."""
         start = BenchStart(time.time(), uuid.uuid4().hex[:12], self._plan, _machine())
         yield start
-        end = None
-        with tempfile.TemporaryFile() as errors, self._spawn(start, errors) as child:
-            self._child = child
-            try:
-                assert child.stdout
-                for line in () if self._cancelled else child.stdout:
-                    if not line.endswith(b"\n"):  # it died in mid-line
-                        break
-                    if isinstance(event := _events.decode(line), BenchEnd):
-                        end = event
-                        break
-                    yield event
-                if not (end or self._cancelled):
-                    end = BenchEnd(time.time(), start.run, "failed", _crash(child.wait(), errors))
-            finally:
+        try:
+            with tempfile.TemporaryFile() as errors, self._spawn(start, errors) as child:
+                end = yield from self._relay(child)
+                cause = "" if end or self._cancelled else _crash(child.returncode, errors)
+        except OSError as error:
+            end, cause = None, f"The benchmark's process could not start: {error.strerror}"
+        yield end or BenchEnd(time.time(), start.run, "failed" if cause else "cancelled", cause)
+
+    def _relay(self, child: subprocess.Popen[bytes]) -> Generator[SortEvent, None, BenchEnd | None]:
+        """Holds back the child's BenchEnd, so that whoever sees a run end finds its memory free."""
+        self._child, end = child, None
+        try:
+            if self._cancelled:
                 child.kill()
-        yield end or BenchEnd(time.time(), start.run, "cancelled")
+            for line in child.stdout or ():
+                try:
+                    event = _events.decode(line)
+                except msgspec.DecodeError:  # it died in mid-line
+                    continue
+                if isinstance(event, BenchEnd):
+                    end = event
+                else:
+                    yield event
+            child.wait()
+        finally:
+            child.kill()
+        return end
 
     def _spawn(self, start: BenchStart, errors: IO[bytes]) -> subprocess.Popen[bytes]:
         return subprocess.Popen(
