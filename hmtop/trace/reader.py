@@ -86,7 +86,7 @@ class TraceReader:
                     return chain([lines.read()], chunks)
             if len(head) > HEADER_WITHIN:
                 break
-        cause = "not an hmtop trace" if self.position else "empty"
+        cause = "not an hmtop trace: it has no header on a line of its own" if self.position else "empty"
         raise NotATraceError(self.name, cause, "Make a trace with `hmtop record` or `hmtop import`")
 
     def _is_header(self, line: bytes) -> bool:

@@ -32,12 +32,13 @@ def lines_of(path: Path) -> Generator[str]:
                 path, f"holds more than the limit of {size(MAX_BYTES)}", "Keep the part you need"
             )
         with gzip.open(path) if packed else path.open("rb") as file:
-            if b"\0" in file.peek(256)[:256]:
+            if b"\0" in file.peek(256)[:256].lstrip(b"\0"):  # logrotate's copytruncate leaves a hole first
                 raise NotTextError(path, "not text in UTF-8", "Give the log as written, or save it as UTF-8")
             text, at_start = io.TextIOWrapper(file, "utf-8-sig", "replace"), True
             while piece := text.readline(MAX_LINE):
                 if at_start:
-                    yield re.sub(_COLOURS, "", piece) if "\x1b" in piece else piece
+                    line = piece.lstrip("\0").replace("\xa0", " ")  # the latter, if copied from a web page
+                    yield re.sub(_COLOURS, "", line) if "\x1b" in line else line
                 at_start = piece.endswith("\n")
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or f"damaged gzip data ({error})"

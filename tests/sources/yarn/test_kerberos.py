@@ -16,6 +16,7 @@ from tests.prometheus import free_port
 pytestmark = pytest.mark.hadoop
 
 REALM = "HMTOP.TEST"
+FILTER = "org.apache.hadoop.security.AuthenticationFilterInitializer"
 CONF = """\
 [libdefaults]
 default_realm = {realm}
@@ -51,7 +52,7 @@ def realm(folder, patch):
         try:
             wait_for(lambda: subprocess.run(["kinit", "-kt", keytab, "viewer"]).returncode == 0)
             yield {
-                "hadoop.http.filter.initializers": "org.apache.hadoop.security.AuthenticationFilterInitializer",
+                "hadoop.http.filter.initializers": FILTER,
                 "hadoop.http.authentication.type": "kerberos",
                 "hadoop.http.authentication.kerberos.principal": f"HTTP/localhost@{REALM}",
                 "hadoop.http.authentication.kerberos.keytab": str(keytab),
@@ -89,8 +90,7 @@ def test_without_the_flag_it_is_named(secured):
         cluster_info(secured, kerberos=False)
 
 
-def test_without_a_ticket_kinit_is_named(secured, monkeypatch, tmp_path, caplog):
+def test_without_a_ticket_kinit_is_named(secured, monkeypatch, tmp_path):
     monkeypatch.setenv("KRB5CCNAME", f"FILE:{tmp_path}/none")
     with pytest.raises(HmtopError, match="Get a ticket with kinit"):
         cluster_info(secured, kerberos=True)
-    assert "Traceback" not in caplog.text

@@ -107,6 +107,19 @@ def test_colour_codes_change_nothing(tmp_path):
     assert len(only(Sample, import_path(coloured, pytest.fail))) == 3
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [lambda text: "\0" * 4096 + text, lambda text: text.replace(" ", "\xa0")],
+    ids=["hole", "web page"],
+)
+def test_a_log_that_was_rotated_in_place_or_copied_from_a_page_reads_the_same(tmp_path, saved):
+    log = gc_log("8-parallel")
+    found = [
+        only(Collection, import_path(path)) for path in (log, write(tmp_path / "gc", saved(log.read_text())))
+    ]
+    assert [each.after for each in found[1]] == [each.after for each in found[0]] != []
+
+
 def test_a_masters_log_alone_names_the_killed_attempt(application):
     assert fates(import_path(next(application.glob("*_000001/syslog")))) == {("m_000002_0", "killed")}
 
