@@ -16,6 +16,8 @@ _PROOFS = {
 
 def evidence(row: Row, plan: Plan, past: bool = False) -> str:
     """`past`: the task has ended, so there is nothing to forecast."""
+    if row.live_high == 0:
+        return "The JVM is starting, and its counters show nothing yet."
     if row.live_high < 0:
         return "No reading of the live set yet: the counters change only when the JVM collects."
     return f"{_finding(row, plan)} {_headroom(row, plan, past)}".rstrip()

@@ -33,6 +33,7 @@ class Growth:
         self._allocated = 0
         self._rose = False
         self._calm = 0
+        self._most_copied = 0
         self._old_held_garbage = False
         self._good_sweeps = 0
 
@@ -43,10 +44,14 @@ class Growth:
         self._doubtful = self._excess
         self.trusted = self.stride = 0
 
-    @staticmethod
-    def promotes_garbage(eden: int, room: int, survivors: int, promoted: int) -> bool:
-        overflowed = survivors >= 0.85 * room
-        return (overflowed or eden < _SMALL_EDEN) and survivors + promoted <= _ORDINARY and promoted > 0
+    def doubts(self, eden: int, room: int, survivors: int, promoted: int) -> bool:
+        """Whether a healthy task could have caused what a young collection promoted."""
+        overflowed, copied = survivors >= 0.85 * room, survivors + promoted
+        if promoted <= 0 or copied > _ORDINARY or not (overflowed or eden < _SMALL_EDEN):
+            return False
+        if self._excess:  # until then it is copying the baseline
+            self._most_copied = max(self._most_copied, copied)
+        return True
 
     def collected(self, uptime: float, excess: int, allocated: int, doubt: int, survivors: int) -> None:
         """`excess` is what was left beyond the framework's share. Up to `doubt` of a rise may be garbage."""
@@ -75,7 +80,8 @@ class Growth:
             self._good_sweeps = 2 if self._excess <= _ORDINARY else max(self._good_sweeps - 1, 0)
         # Objects that keep dying in the survivors are the kind that overflowed before those grew.
         self._calm = self._calm + 1 if change < MIB and survivors >= _TURNOVER else 0
-        if self._good_sweeps or (self._calm >= _STEPS and self._doubtful <= _ORDINARY):
+        same_objects = self._doubtful <= _ORDINARY or self._most_copied <= 1.5 * survivors
+        if self._good_sweeps or (self._calm >= _STEPS and same_objects):
             self.churned = self._doubtful + survivors if self._doubtful else 0
         else:
             self.churned = min(self.churned, self._doubtful + survivors) if change >= -_ENOUGH else 0

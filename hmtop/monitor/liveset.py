@@ -136,7 +136,8 @@ class LiveSet:
             self._settle(old, survivors, eden)
             if compacted:
                 self._note_overflow(old, eden)
-                self._after_collection(now.uptime, allocated)
+                # With survivors, young collections came after the full one, and promoted who knows what.
+                self._after_collection(now.uptime, allocated, doubtful=young > 0 and survivors > 0)
             else:
                 self._after_young(now.uptime, allocated, promoted, young, self._survivor_size(before))
         if not compacted:
@@ -218,7 +219,7 @@ class LiveSet:
     def _after_collection(
         self, uptime: float, allocated: int, doubtful: bool = False, copied: int = 0
     ) -> None:
-        """`doubtful`: whatever it added may well be garbage. `copied`: by a young collection that was seen."""
+        """`doubtful`: all that it added may be garbage. `copied`: by a young collection that was seen."""
         framework, garbage = self._framework, self._garbage
         expected = framework.held + (framework.prediction.baseline if framework.prediction else 0)
         if not self._unsteady and not garbage.writing_off:
@@ -236,7 +237,7 @@ class LiveSet:
     def _after_young(self, uptime: float, allocated: int, promoted: int, count: int, room: int) -> None:
         """`room` is the size of one survivor space."""
         growth, prediction = self.growth, self._framework.prediction
-        doubtful = growth.promotes_garbage(self._eden_size, room, self._young, promoted // count)
+        doubtful = growth.doubts(self._eden_size, room, self._young, promoted // count)
         self._after_collection(uptime, allocated, doubtful, promoted + self._young)
         if prediction and not self._framework.segments and not self._unsteady:
             # What one collection copies was reachable then, unless dead objects in Old point to it.

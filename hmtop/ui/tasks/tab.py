@@ -160,7 +160,8 @@ class TasksTab(Tab):
             self._level = "tasks"
 
     def action_open(self) -> None:
-        if self._level == "jobs":
+        if self._level == "jobs" and self._viewer.frame:
+            self._show_jobs(self._viewer.frame)  # keys can come faster than redraws
             self._level = "tasks"
             self._viewer.open_job(self._job_table.items[self._job_table.cursor].key)
         else:
