@@ -109,18 +109,20 @@ static _Thread_local sigjmp_buf escape;
 
 static void jump_out(int number) { siglongjmp(escape, number); }
 
-static uint64_t front;
+static uint64_t front, seen;
 
 /* Stays on the block that is to be recycled next, so that it is there when that happens. */
 static void *read_the_oldest(void *stream) {
     sigsetjmp(escape, true);
-    for (size_t block; (block = __atomic_load_n(&front, __ATOMIC_ACQUIRE)) != UINT64_MAX;)
+    for (size_t block; (block = __atomic_load_n(&front, __ATOMIC_ACQUIRE)) != UINT64_MAX;) {
+        counter_set(&seen, block);
         if (block >= COUNT) REQUIRE(peek(vms_stream_reader(stream), (block + 1 - COUNT) * BLOCK) == 1);
+    }
     return NULL;
 }
 
 static void a_late_reader_never_sees_wrong_data(void) {
-    enum { BLOCKS = 2000 };
+    enum { BLOCKS = 100 };
     if (has_two_views()) reading_a_recycled_block(); /* its writer waits, so only going back is late */
     signal(SIGSEGV, jump_out);
     vms_stream *stream = opened(vms_stream_open(BLOCKS * BLOCK, &settings));
@@ -129,6 +131,7 @@ static void a_late_reader_never_sees_wrong_data(void) {
     for (size_t block = 0; block < BLOCKS; block++) {
         poke(vms_stream_writer(stream), block * BLOCK);
         __atomic_store_n(&front, block, __ATOMIC_RELEASE);
+        while (counter_get(&seen) != block) usleep(1);
     }
     __atomic_store_n(&front, UINT64_MAX, __ATOMIC_RELEASE);
     pthread_join(reader, NULL);

@@ -22,7 +22,7 @@ from hmtop.vmstream.bench.plans import predict, title_of
 from hmtop.vmstream.bench.readings import Meter
 from hmtop.vmstream.bench.sorts import SortTrial
 from hmtop.vmstream.bench.streams import StreamTrial
-from hmtop.vmstream.bench.trial import Trial
+from hmtop.vmstream.bench.trial import Fields, Trial
 
 _TRIALS: dict[str, type[Trial]] = {"sort": SortTrial, "stream": StreamTrial, "io": FileTrial}
 _SHORTEST_INTERVAL = 0.015
@@ -41,36 +41,29 @@ def _timed(trial: Trial) -> float:
     return time.perf_counter() - began
 
 
-def _measure(trial: Trial, run: str, worker: Executor) -> None:
+def _sample(trial: Trial, meter: Meter, run: str, elapsed: float) -> BenchSample:
+    now = meter.read()
+    return BenchSample(
+        time.time(), run, elapsed, now.committed, now.virtual, now.page_faults, **trial.gauges()
+    )
+
+
+def _measure(trial: Trial, run: str, worker: Executor) -> BenchResult:
     meter = Meter()
-
-    def sample(elapsed: float) -> int:
-        now = meter.read()
-        _emit(
-            BenchSample(
-                time.time(), run, elapsed, now.committed, now.virtual, now.page_faults, **trial.gauges()
-            )
-        )
-        return now.page_faults
-
     with trial.resources:
         trial.prepare()
         meter.zero_faults()
-        sample(0)
+        _emit(_sample(trial, meter, run, 0))
         began, timing, interval = time.perf_counter(), worker.submit(_timed, trial), _SHORTEST_INTERVAL / 4
-        while not wait([timing], interval).done:
-            elapsed = time.perf_counter() - began
-            sample(elapsed)
-            interval = max(_SHORTEST_INTERVAL, elapsed * _INTERVAL_SHARE)
-        fields = {
-            "seconds": timing.result(),
-            "page_faults": sample(time.perf_counter() - began),
-        } | trial.verify()
-    _emit(
-        BenchResult(
-            time.time(), run, trial.contender, peak=meter.peak, page_tables=meter.page_tables, **fields
-        )
-    )
+        while True:
+            ended = bool(wait([timing], interval).done)
+            _emit(last := _sample(trial, meter, run, time.perf_counter() - began))
+            if ended:
+                break
+            interval = max(_SHORTEST_INTERVAL, last.elapsed * _INTERVAL_SHARE)
+        fields: Fields = {"seconds": timing.result(), "page_faults": last.page_faults, **trial.verify()}
+    fields |= {"peak": meter.peak, "page_tables": meter.page_tables}
+    return BenchResult(time.time(), run, trial.contender, **fields)
 
 
 def _run(start: BenchStart, folder: Path) -> BenchEnd:
@@ -81,7 +74,7 @@ def _run(start: BenchStart, folder: Path) -> BenchEnd:
         for contender in plan.contenders * plan.rounds:
             _emit(BenchTrial(time.time(), start.run, contender, predict(plan, contender)))
             try:
-                _measure(_TRIALS[plan.benchmark](plan, contender, folder), start.run, worker)
+                _emit(_measure(_TRIALS[plan.benchmark](plan, contender, folder), start.run, worker))
             except (OSError, MemoryError, HmtopError) as error:
                 cause = f"{title_of(contender)} failed: {getattr(error, 'strerror', None) or error}"
                 return BenchEnd(time.time(), start.run, "failed", cause)

@@ -1,5 +1,6 @@
 """`hmtop bench stream`: the paper's Table 2. Every contender runs the same writer and the same reader."""
 
+import ctypes
 import threading
 
 from hmtop.vmstream.bench.native import Pass, Stream, native
@@ -53,7 +54,7 @@ class StreamTrial(PassesTrial):
         if self.contender not in MODELS:
             self._buffer = allocate(self.plan.size)
         if self.contender == "warm-buffer":
-            native().bench_generate(address_of(self._buffer), self.plan.size // 8, 0)
+            ctypes.memset(address_of(self._buffer), 1, self.plan.size)
 
     def run(self) -> None:
         if self.contender not in MODELS:
