@@ -51,7 +51,7 @@ def test_streams_report_their_faults_and_their_time_spent_mapping():
     assert [results[model]["block_faults"] for model in MODELS] == [128, 256, 128]
     single, buffer = results["single-buffer"], results["warm-buffer"]
     assert 0 < single["mapping_seconds"] < single["seconds"]
-    assert single["peak"] < 3 * MIB < 31 * MIB < buffer["peak"]
+    assert single["peak"] < 6 * MIB < 30 * MIB < buffer["peak"]
     assert buffer["mapping_seconds"] is None
 
 

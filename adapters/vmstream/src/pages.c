@@ -64,9 +64,9 @@ static int remap(char *from, char *to, size_t size) {
 int pages_move(char *from, char *to, size_t size) {
     int error = remap(from, to, size);
     if (error != EINVAL) return error;
-    if ((error = pages_commit(to, size))) return error;
+    if ((error = pages_commit(to, size)) || (error = pages_protect(from, size, PROT_READ))) return error;
     memcpy(to, from, size);
-    return madvise(from, size, MADV_DONTNEED) ? errno : 0;
+    return pages_seal(from, size);
 }
 
 bool pages_can_move(void) {

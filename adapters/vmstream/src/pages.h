@@ -27,7 +27,7 @@ int pages_protect(char *at, size_t size, int protection);
 
 /* Moves the pages, which lie in one mapping, with their protection. `from` stays mapped, but empty. */
 int pages_move(char *from, char *to, size_t size);
-/* False before Linux 5.7, where pages_move has to copy. */
+/* False before Linux 5.7, where pages_move copies to writable pages and seals `from`. */
 bool pages_can_move(void);
 
 /* A moved block is a mapping of its own. Claims room for `count` more under vm.max_map_count. */

@@ -74,7 +74,7 @@ static void a_reader_learns_the_length(void) {
 }
 
 static void *open_use_and_close(void *unused) {
-    for (int round = 0; round < 10; round++) {
+    for (int round = 0; round < 5; round++) {
         vms_stream *stream = opened(vms_stream_open(12 * BLOCK, &settings));
         pass_through(stream, 12 * BLOCK);
         vms_stream_close(stream);

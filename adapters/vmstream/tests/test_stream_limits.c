@@ -1,4 +1,10 @@
 /* What a stream takes from the kernel. A sanitizer's own memory would drown it. */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "../src/pages.h"
 #include "stream_cases.h"
 
 /* For the stack, the heap and the page tables above the lowest level. */
@@ -45,8 +51,8 @@ static void closing_gives_everything_back(void) {
 }
 
 static void a_file_is_larger_than_the_memory_allowed(void) {
-    size_t size = 96 * MIB, allowed = status_size("VmData:") + 24 * MIB;
-    REQUIRE(setrlimit(RLIMIT_DATA, &(struct rlimit){allowed, allowed}) == 0 && !malloc(size));
+    size_t size = 48 * MIB, allowed = status_size("VmData:") + 24 * MIB;
+    REQUIRE(setrlimit(RLIMIT_DATA, &(struct rlimit){allowed, allowed}) == 0 && !pages_allocate(size));
     int fd = fileno(tmpfile());
     vms_stream *stream = opened(vms_stream_to_file(fd, size, &settings));
     produce(&(struct production){.stream = stream, .size = size});
@@ -63,6 +69,22 @@ static void no_privilege_is_needed(void) {
     pass_through(opened(vms_stream_open(20 * BLOCK, &settings)), 20 * BLOCK);
 }
 
+static void a_kernel_that_cannot_move_pages(void) {
+    struct sock_filter refuse_mremap[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_mremap, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EINVAL),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    bool filtered = prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, refuse_mremap}) == 0;
+    REQUIRE(!filtered || !pages_can_move());
+    vms_stream *stream = opened(vms_stream_open(20 * BLOCK, &settings));
+    pass_through(stream, 20 * BLOCK);
+    a_file_is_larger_than_the_memory_allowed();
+    peek(vms_stream_reader(stream), 0);
+}
+
 RUN_CASES(CASE(mappings_and_page_tables_do_not_pile_up), CASE(a_pool_past_max_map_count_is_refused),
           CASE(closing_gives_everything_back), CASE(a_file_is_larger_than_the_memory_allowed),
-          CASE(no_privilege_is_needed))
+          CASE(no_privilege_is_needed), DIES(a_kernel_that_cannot_move_pages, SIGSEGV, "recycled"))

@@ -14,8 +14,8 @@ from hmtop.vmstream.bench.runner import Runner
 from tests.vmstream.bench.children import bench_children
 
 ENDLESS = stream_plan("stream", 16 * TIB, peers=[])
-INTERPRETER = MIB
-"""What Python may touch for the first time during a trial."""
+INTERPRETER = 3 * MIB
+"""What Python may touch for the first time during a trial. Where huge pages are always on, it may be one."""
 
 
 @pytest.mark.parametrize(("model", "size"), list(zip(MODELS, [64 * GIB, 2 * GIB, 2 * GIB], strict=True)))
