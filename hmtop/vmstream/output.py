@@ -16,7 +16,7 @@ from hmtop.text import size
 
 @contextlib.contextmanager
 def whole_file(path: Path, nbytes: int) -> Iterator[BinaryIO]:
-    """Replaces `path` if the block ends well. A pipe or a device cannot be replaced, so it is just written."""
+    """Replaces `path` if the block ends well. A pipe or a device can only be written to."""
     try:
         is_special = path.exists() and not path.is_file()
         with path.open("wb") if is_special else _replacing(Path(os.path.realpath(path)), nbytes) as file:
