@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 import msgspec
+from msgspec.structs import asdict, replace
 
 from hmtop.cli.heap_output import as_record, as_text
 from hmtop.cli.options import DURATION, PATH, assumptions_from, json_option, verdict_options
@@ -111,6 +112,7 @@ def _dump(node: Node, monitor: Monitor, path: Path, as_json: bool) -> None:
 def _from_jvm(
     node: Node, monitor: Monitor, confirm: bool, again: float | None
 ) -> tuple[Arrangement, TaskSummary]:
+    rates: dict[str, float] = {}  # from before each look, since what the agent allocates is not the task's
     for seconds in (_RATE_SECONDS, again) if again else (_RATE_SECONDS,):
         until = time.monotonic() + seconds
         for events in node.ticks():
@@ -118,6 +120,7 @@ def _from_jvm(
             jvm, task = _running(node, monitor)
             if time.monotonic() >= until:
                 break
+        rates |= _rates(monitor.summary(task.key, None))
         if confirm:
             click.echo("Running one full GC, which pauses the task.", err=True)
         snapshot = node.jmx.inspect(jvm, confirm, has_room_for_agent(task))
@@ -127,7 +130,12 @@ def _from_jvm(
     heap = summary and arrange_latest(summary)
     if not (summary and heap):
         raise HmtopError("The JVM", "its task ended meanwhile", "Choose one that `hmtop ps --all` lists")
-    return heap, summary
+    return heap, replace(summary, activity=replace(summary.activity, **rates))
+
+
+def _rates(summary: TaskSummary | None) -> dict[str, float]:
+    activity = asdict(summary.activity) if summary else {}
+    return {name: value for name, value in activity.items() if name.endswith("_rate") and value is not None}
 
 
 def _from_files(paths: tuple[Path, ...], live: bool, assumptions: Assumptions) -> Arrangement:

@@ -69,7 +69,7 @@ def _verdict(summary: TaskSummary) -> list[str]:
 def _parts(heap: Arrangement) -> str:
     rows = [
         [words.PART_NAMES[part.name], words.amount(part), size(part.predicted), part.inferred_from]
-        for part in heap.parts
+        for part in words.shown_parts(heap)
     ]
     return table(("PART", "FOUND", "PREDICTED", "INFERRED FROM"), rows, ("FOUND", "PREDICTED"))
 

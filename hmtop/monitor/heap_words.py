@@ -25,6 +25,11 @@ _DATAFLOW = {
 _NOTABLE = 4 * MIB
 
 
+def shown_parts(heap: Arrangement) -> list[Part]:
+    """A mapper has no segments and a reducer no sort buffer."""
+    return [part for part in heap.parts if part.high or part.predicted or part.name in ("user", "temporary")]
+
+
 def amount(part: Part) -> str:
     low, high = size(part.low), size(part.high)
     return high if low == high else f"{low}–{high}"
@@ -52,7 +57,8 @@ def running(snapshot: HeapSnapshot) -> list[tuple[str, str]]:
 def contents(heap: Arrangement) -> str:
     snapshot = heap.snapshot
     state = "live after a full GC" if snapshot.forced else "garbage included"
-    growth = f", {change(heap.growth)}{_span(heap)}" if heap.growth else ""
+    # With garbage, the total says only how long ago the last collection was.
+    growth = f", {change(heap.growth)}{_span(heap)}" if heap.growth and snapshot.forced else ""
     return f"{size(snapshot.total)} in {count(snapshot.instances, 'object')}, {state}{growth}"
 
 
@@ -116,7 +122,7 @@ def vitals(summary: TaskSummary) -> list[tuple[str, str]]:
     pauses = [
         _pauses("young", activity.young_count, activity.young_time),
         _pauses("full", activity.full_count, activity.full_time),
-        f"last for {activity.cause}" if activity.cause else "",
+        f"last: {activity.cause}" if activity.cause else "",
     ]
     counters = summary.inputs.counters if summary.inputs else {}
     lines = {
@@ -132,9 +138,7 @@ def _pauses(kind: str, number: int | None, seconds: float | None) -> str:
     if number is None:
         return ""
     return (
-        f"{number:,} {kind} (mean {1000 * seconds / number:.0f} ms)"
-        if number and seconds
-        else f"{number} {kind}"
+        f"{number:,} {kind} × {1000 * seconds / number:.0f} ms" if number and seconds else f"{number} {kind}"
     )
 
 
@@ -144,9 +148,9 @@ def _resident(summary: TaskSummary) -> list[str]:
     if activity.committed is None:
         return []
     return [
-        f"{total}heap {size(activity.committed)} committed",
+        f"{total}heap {size(activity.committed)}",
         f"metaspace {size(activity.metaspace)}" if activity.metaspace is not None else "",
-        f"direct buffers {'unknown without JMX' if direct is None else size(direct)}",
-        f"child processes {size(activity.children_rss)}" if activity.children_rss else "",
-        "" if rest is None else f"at least {size(rest)} unexplained" if rest else "nothing unexplained",
+        f"direct {'needs JMX' if direct is None else size(direct)}",
+        f"children {size(activity.children_rss)}" if activity.children_rss else "",
+        "" if rest is None else f"unexplained ≥{size(rest)}" if rest else "unexplained 0",
     ]

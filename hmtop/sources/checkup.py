@@ -109,11 +109,8 @@ def _not_a_jvm(pid: int) -> Subject | None:
     finding = Finding("process", refusal.cause, refusal.remedy)
     with contextlib.suppress(psutil.Error):
         if child := next((child for child in process.children() if child.name() == "java"), None):
-            finding = Finding(
-                "process",
-                "it is not a JVM but the parent of one, and is never signalled",
-                f"Use PID {child.pid}",
-            )
+            text = "it is not a JVM but the parent of one, and is never signalled"
+            finding = Finding("process", text, f"Use PID {child.pid}")
     return Subject(pid, name, [finding])
 
 
@@ -122,9 +119,8 @@ def _subject(jvm: Jvm, events: list[Event]) -> Subject:
     own = [event for event in events if getattr(event, "jvm", None) == jvm.jvm]
     attempts = [event for event in own if isinstance(event, Attempt)]
     problems = {event.topic: event for event in own if isinstance(event, Problem)}
-    findings = [
-        Finding(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason and p.topic != "log"
-    ]
+    problems.pop("log", None)  # whose remedy is to ask the doctor
+    findings = [Finding(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason]
     if all(finding.topic != "counters" for finding in findings):
         findings.insert(
             0, Finding("counters", f"readable: Java {jvm.java}, {jvm.heap.collector or 'unknown'} GC")

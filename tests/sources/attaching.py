@@ -34,6 +34,10 @@ def listening(pid):
     return [each.laddr for each in psutil.Process(pid).net_connections() if each.status == "LISTEN"]
 
 
+def jmx_children(pid=None):
+    return {child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.child" in child.cmdline()}
+
+
 def litter(pid, tmp="/tmp"):
     """The files that hmtop has put in a JVM's /tmp."""
     return [path for name in (f".hmtop{pid}-*", f".attach_pid{pid}") for path in Path(tmp).glob(name)]

@@ -1,26 +1,19 @@
 """The Heap tab's text."""
 
+from hmtop.monitor import heap_words as words
 from hmtop.monitor.heap import Arrangement, ClassRow, Part, arrange_latest
-from hmtop.monitor.heap_words import (
-    PART_NAMES,
-    amount,
-    change,
-    contents,
-    finding,
-    main_class,
-    objects,
-    running,
-    vitals,
-)
-from hmtop.monitor.snapshot import TaskSummary
+from hmtop.monitor.snapshot import TaskSummary, TaskView
 from hmtop.text import duration, printable, size
 from hmtop.ui.page import Page
-from hmtop.ui.rows import Row, fit, wrap
+from hmtop.ui.rows import Row, wrap
+from hmtop.ui.words import VERDICT_BADGES
 
 _LABEL = 11
-_BAR = 30
+_FIGURES = 41
+"""The width of what both tables have before their bars, so that these line up."""
+_BAR = 24
+_WIDE, _TALL = 110, 28
 _FEWEST_CLASSES = 4
-_WIDEST_NAME = 72
 
 
 class Report(Page):
@@ -31,74 +24,102 @@ class Report(Page):
     hint = ""
     """What to do for a snapshot, while there is none."""
     busy = ""
-    every_class = False
+    expanded = False
 
     def lines(self, width: int) -> list[Row]:
         if self.summary is None:
             return []
+        view, heap = self.summary.view, arrange_latest(self.summary)
         busy: list[Row] = [[(self.busy, "accent bold")]] if self.busy else []
-        activity = _labelled(vitals(self.summary), width)
-        heap = arrange_latest(self.summary)
+        vitals = _labelled(words.vitals(self.summary), width)
         if heap is None:
-            return [*(busy or wrap([(self.hint, "")], width)), [], *activity]
-        top = [*(busy or [self._heading(heap)]), *_finding(heap, width), [], *_parts(heap, width), []]
-        bottom = [[], *activity, *_labelled(running(heap.snapshot), width)]
-        room = max(self.size.height - len(top) - len(bottom) - 1, _FEWEST_CLASSES)
-        return [*top, *_classes(heap, len(heap.rows) if self.every_class else room, width), *bottom]
+            return [[], *_verdict(view, width), *vitals, [], *(busy or wrap([(self.hint, "accent")], width))]
+        tall = self.size.height >= _TALL
+        top: list[Row] = [
+            *([[], *_verdict(view, width)] if tall else []),
+            *(busy or [self._heading(heap)]),
+            *_finding(heap, width),
+            [],
+            *_parts(heap, view, width),
+            [],
+        ]
+        running = _labelled(words.running(heap.snapshot), width)
+        classes = len(heap.rows)
+        if not self.expanded:
+            spare = self.size.height - len(top) - len(vitals) - 2
+            running = running[: max(spare // 3, 1)]
+            classes = max(spare - len(running), _FEWEST_CLASSES)
+        return [*top, *_classes(heap, classes, width), [], *vitals, *running]
 
     def _heading(self, heap: Arrangement) -> Row:
         age = duration(max(self.now - heap.snapshot.t, 0))
-        return [(f"{age} ago: ", "dim"), (contents(heap), "")]
+        return [(f"{age} ago: ", "dim"), (f"{words.contents(heap)}.", "")]
+
+
+def _verdict(view: TaskView, width: int) -> list[Row]:
+    badge, ink = VERDICT_BADGES[view.verdict]
+    return [*wrap([(f"{badge:{_LABEL}}", ink), (printable(view.reason), "")], width, _LABEL), []]
 
 
 def _finding(heap: Arrangement, width: int) -> list[Row]:
-    text, named = printable(finding(heap)), main_class(heap)
+    text, named = printable(words.finding(heap)), words.main_class(heap)
     name = printable(named.name) if named else ""
     return wrap([(name, "accent bold"), (text[len(name) :], "")], width)
 
 
-def _parts(heap: Arrangement, width: int) -> list[Row]:
-    bars = width >= 115
-    gap = " " * (_BAR + 4 if bars else 2)
-    heading: Row = [(f"{'PART':18} {'FOUND':>9} {'PREDICTED':>9}{gap}INFERRED FROM", "dim")]
-    rows = [heading]
-    for part in heap.parts:
-        ink = "" if part.high or part.predicted else "dim"
+def _parts(heap: Arrangement, view: TaskView, width: int) -> list[Row]:
+    gap = " " * (_BAR + 2) * (width >= _WIDE)
+    rows: list[Row] = [[(f"{'PART':19}{'FOUND':>10}{'PREDICTED':>10}  {gap}INFERRED FROM", "dim")]]
+    for part in words.shown_parts(heap):
+        alarm = _alarm(part, view)
         rows.append(
             [
-                (f"{PART_NAMES[part.name]:18} ", ink),
-                (f"{amount(part):>9} ", "bold" if part.name == "user" else ink),
-                (f"{size(part.predicted):>9}  ", ink),
-                *(_bar(part, heap.snapshot.total) if bars else []),
+                (f"{words.PART_NAMES[part.name]:19}", alarm),
+                (f"{words.amount(part):>10}", f"{alarm} bold"),
+                (f"{size(part.predicted):>10}  ", ""),
+                *_bar(part.low, part.high, heap, width, alarm or "used"),
                 (part.inferred_from, "dim"),
             ]
         )
     return rows
 
 
-def _bar(part: Part, total: int) -> Row:
-    """Solid for what is certain, shaded for the rest of the range."""
-    low, high = (min(round(_BAR * value / max(total, 1)), _BAR) for value in (part.low, part.high))
-    return [("█" * low + "▒" * (high - low), "used"), ("·" * (_BAR - high) + "  ", "faint")]
+def _alarm(part: Part, view: TaskView) -> str:
+    """The ink of the part that a bad verdict is about."""
+    if part.name == "user" and view.verdict in ("suspect", "over") and part.high > (part.predicted or 0):
+        return VERDICT_BADGES[view.verdict][1]
+    return ""
+
+
+def _bar(low: int, high: int, heap: Arrangement, width: int, ink: str) -> Row:
+    """A share of the heap: heavy for what is certain, dashed for the rest of the range."""
+    if width < _WIDE:
+        return []
+    sure, most = (min(round(_BAR * value / max(heap.snapshot.total, 1)), _BAR) for value in (low, high))
+    return [("━" * sure + "╌" * (most - sure), ink), ("─" * (_BAR - most) + "  ", "faint")]
 
 
 def _classes(heap: Arrangement, number: int, width: int) -> list[Row]:
-    rows, named = list(heap.rows[:number]), main_class(heap)
+    rows, named = list(heap.rows[:number]), words.main_class(heap)
     if named and named not in rows:
         rows[-1] = named
-    wide = max(min(width - 41, _WIDEST_NAME), 8)
-    heading: Row = [(f"{'CLASS':{wide}} {'OBJECTS':>11} {'SIZE':>6} {'GROWTH':>6}  GENERATED BY", "dim")]
-    return [heading, *(_class(row, wide, row == named) for row in rows)]
+    gap = " " * (_BAR + 2) * (width >= _WIDE)
+    growth = "GROWTH" if heap.growth is not None else ""
+    heading: Row = [(f"{'GENERATED BY':13}{'OBJECTS':>12}{'SIZE':>7}{growth:>7}  {gap}CLASS", "dim")]
+    room = max(width - _FIGURES - len(gap), 8)
+    return [heading, *(_class(row, heap, width, room, row == named) for row in rows)]
 
 
-def _class(row: ClassRow, wide: int, named: bool) -> Row:
-    name = printable(row.name)
-    if len(name) > wide:  # the end of a class's name says more than its package
-        name = "…" + name[1 - wide :]
+def _class(row: ClassRow, heap: Arrangement, width: int, room: int, named: bool) -> Row:
+    name, ink = printable(row.name), "accent bold" if named else ""
+    if len(name) > room:  # the end of a class's name says more than its package
+        name = "…" + name[1 - room :]
     return [
-        (fit(name, wide), "accent bold" if named else ""),
-        (f" {objects(row):>11} {size(row.size):>6} {change(row.growth):>6}  ", ""),
-        (row.owner, "dim"),
+        (f"{row.owner:13}{words.objects(row):>12}", ink),
+        (f"{size(row.size):>7}", f"{ink} bold"),
+        (f"{words.change(row.growth):>7}  ", ink),
+        *_bar(row.size, row.size, heap, width, "accent" if named else "committed"),
+        (name, ink),
     ]
 
 

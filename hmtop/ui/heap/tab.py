@@ -13,8 +13,9 @@ from textual.binding import Binding, BindingType
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
+from hmtop.monitor.heap import AGENT_COST
 from hmtop.monitor.snapshot import TaskView
-from hmtop.text import printable, size
+from hmtop.text import MIB, printable, size
 from hmtop.ui.dialogs.confirm import Confirm
 from hmtop.ui.dialogs.prompt import Prompt
 from hmtop.ui.empty import Empty
@@ -22,7 +23,7 @@ from hmtop.ui.frame import Frame
 from hmtop.ui.heap.report import Report
 from hmtop.ui.tab import Session, Tab
 
-_AGENT = "Unless its container is nearly full, it also runs a JMX agent for a moment, which adds 15 to 30 MB."
+_AGENT = f"Unless it is nearly full, it runs a JMX agent meanwhile, which adds up to {AGENT_COST // MIB} MB."
 
 
 class HeapTab(Tab):
@@ -33,7 +34,7 @@ class HeapTab(Tab):
         ),
         Binding("c", "confirm", "confirm", tooltip="Run one full GC, to settle the verdict"),
         Binding("d", "dump", "dump", tooltip="Write a heap dump to a file"),
-        Binding("e", "expand", "classes", tooltip="List every class of the snapshot, or only the largest"),
+        Binding("e", "expand", "more", tooltip="List all of the classes and frames, or only what fits"),
     ]
 
     def __init__(self, session: Session) -> None:
@@ -77,7 +78,7 @@ class HeapTab(Tab):
         if view.jvm in self._agreed:
             take()
             return
-        text = f"This attaches to the task and pauses it while its objects are counted. No collection is forced. {_AGENT}"
+        text = f"The task pauses while its objects are counted. No collection is forced. {_AGENT}"
         self.app.push_screen(Confirm(f"Look inside {view.name}?", text, "Snapshot", take))
 
     def action_confirm(self) -> None:
@@ -87,7 +88,7 @@ class HeapTab(Tab):
         def collect() -> None:
             self._perform(view, "Running a full GC…", lambda controls: controls.inspect_heap(view.jvm, True))
 
-        text = f"One full GC shows exactly what is live, which settles `suspect` as `ok` or `over`. {_AGENT}"
+        text = f"One full GC shows exactly what is live, so the task turns ok or over. {_AGENT}"
         warning = "The task pauses until the collection ends: seconds, with gigabytes of small objects."
         self.app.push_screen(
             Confirm(f"Confirm {view.name} with a full GC?", text, "Collect", collect, warning)
@@ -109,8 +110,9 @@ class HeapTab(Tab):
             )
 
         used = (view.new_used or 0) + (view.old_used or 0)
+        amount = f"{size(used)} or more" if used else "its heap"
         text = (
-            f"The task pauses while it writes {f'{size(used)} or more' if used else 'its heap'}, as its own user. "
+            f"The task pauses while it writes {amount}, as its own user. "
             "Free disk is checked first. The file holds the task's data and secrets."
         )
         name = f"{re.sub(r'[^A-Za-z0-9_.-]', '_', view.name)}-{time.strftime('%H%M%S')}.hprof"
@@ -119,7 +121,7 @@ class HeapTab(Tab):
         )
 
     def action_expand(self) -> None:
-        self._report.every_class = not self._report.every_class
+        self._report.expanded = not self._report.expanded
         self._repaint()
 
     @property

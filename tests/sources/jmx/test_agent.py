@@ -145,10 +145,7 @@ def test_root_attaches_to_another_users_jvm_through_a_child_of_that_user(jvms, b
     with Watcher(pid) as watcher:
         assert watcher.until(lambda task: task.old_used is not None).source == "perf"
     with connect(bridges, jvm_of(pid)):
-        children = [
-            each for each in psutil.Process().children() if "hmtop.sources.jmx.child" in each.cmdline()
-        ]
-        assert (NOBODY,) * 3 in [tuple(child.uids()) for child in children]
+        assert (NOBODY,) * 3 in [tuple(child.uids()) for child in attaching.jmx_children()]
         assert {path.stat().st_uid for path in litter(pid)} == {NOBODY}
         snapshot = look_inside(bridges, pid)
     assert main_user_class(snapshot) == "Puppet$Hoard"

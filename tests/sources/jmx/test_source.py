@@ -4,7 +4,6 @@ import json
 import subprocess
 
 import msgspec
-import psutil
 import pytest
 
 from hmtop.events.jvm import Collection, Sample
@@ -18,6 +17,7 @@ from tests.sources.attaching import (
     USER,
     as_root,
     free_port,
+    jmx_children,
     listening,
     litter,
     start_agent,
@@ -25,10 +25,6 @@ from tests.sources.attaching import (
     stopped,
 )
 from tests.sources.staged import ATTEMPT, Watcher, start_task
-
-
-def children_of(pid=None):
-    return {child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.child" in child.cmdline()}
 
 
 def await_readings(watcher, pid, number=1):
@@ -78,16 +74,16 @@ def test_a_hung_jvm_times_out_without_holding_up_the_others(jvms, monkeypatch):
 
 
 def test_when_the_child_dies_the_counters_stand_in_until_another_has_started(jvms):
-    pid, others = jvms.start().pid, children_of()
+    pid, others = jvms.start().pid, jmx_children()
     with Watcher(pid, source="jmx") as watcher:
         await_readings(watcher, pid)
-        (child,) = children_of() - others
+        (child,) = jmx_children() - others
         child.kill()
         task = watcher.until(lambda task: task.problems and task.source == "perf")
         assert "JMX process died" in task.problems[0].reason
         assert await_readings(watcher, pid, 2).problems == ()
-        assert len(children_of() - others) == 1
-    assert children_of() == others
+        assert len(jmx_children() - others) == 1
+    assert jmx_children() == others
     wait_for(lambda: not listening(pid))
     assert not litter(pid)
 
@@ -97,7 +93,7 @@ def test_however_hmtop_ends_its_child_does_and_the_agent_is_stopped_by_it_or_the
     pid = jvms.start().pid
     with running("record", "--pid", pid, "--source", "jmx", "--interval", 0.1, "-o", "-") as hmtop:
         assert any('"jmx"' in line and '"sample"' in line for line in hmtop.stdout)
-        (child,) = children_of(hmtop.pid)
+        (child,) = jmx_children(hmtop.pid)
         getattr(hmtop, ending)()
         hmtop.communicate()
     wait_for(lambda: not child.is_running() or child.status() == "zombie")
