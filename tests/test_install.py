@@ -1,4 +1,4 @@
-"""hmtop as users get it: built, installed with its dependencies into an empty environment, and run elsewhere."""
+"""hmtop as users get it: built, installed into an empty environment, and run outside the checkout."""
 
 import json
 import os
@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from hmtop import __version__
-from hmtop.cli import COMMANDS
 from tests import commands
 
 CHECKOUT = Path(__file__).parents[1]
@@ -92,12 +91,16 @@ def enter(environments, tmp_path, monkeypatch):
         environment = environments[name].result()
         monkeypatch.chdir(tmp_path)
         monkeypatch.setenv("PATH", str(environment / "bin"))
-        for variable in ("JAVA_HOME", "PYTHONPATH"):
+        for variable in ("JAVA_HOME", "PYTHONPATH", "PYTHONDONTWRITEBYTECODE"):
             monkeypatch.delenv(variable, raising=False)
         monkeypatch.setattr(commands, "HMTOP", ["hmtop"])
         return environment
 
     return enter
+
+
+def with_system_tools(monkeypatch):
+    monkeypatch.setenv("PATH", os.pathsep.join([os.environ["PATH"], os.defpath]))
 
 
 def see_on_screen(pattern, *arguments):
@@ -132,8 +135,12 @@ def test_python_3_11_and_3_13(source, enter):
         pytest.skip(f"there is no Python {SOURCES[source]}")
     enter(source)
     assert run("python", "--version").stdout.startswith(f"Python {SOURCES[source]}.")
-    for command in COMMANDS:  # each imports its own modules
-        assert "Example" in run("hmtop", command, "--help").stdout
+    program = (
+        "import hmtop, importlib, pkgutil\n"
+        "for module in pkgutil.walk_packages(hmtop.__path__, 'hmtop.'):\n"
+        "    if not module.name.endswith('__main__'): print(importlib.import_module(module.name).__name__)"
+    )
+    assert {"hmtop.ui.app", "hmtop.cli.sort"} <= set(run("python", "-c", program).stdout.split())
 
 
 def test_the_demo_replays_when_asked(enter):
@@ -141,15 +148,19 @@ def test_the_demo_replays_when_asked(enter):
     see_on_screen("wordcount", "demo", "--replay")
 
 
-def test_completion_in_bash(enter):
-    bash = shutil.which("bash")
+def test_completion_in_bash(enter, monkeypatch):
     enter("wheel")
+    with_system_tools(monkeypatch)
     script = """
         eval "$(_HMTOP_COMPLETE=bash_source hmtop)"
-        try() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=(); _hmtop_completion hmtop; echo "${COMPREPLY[*]}"; }
-        PATH=$PATH:$1; try hmtop re; try hmtop bench s; try hmtop sort --th
+        try() {
+            COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=()
+            _hmtop_completion hmtop
+            echo "${COMPREPLY[*]}"
+        }
+        try hmtop re; try hmtop bench s; try hmtop sort --th
     """
-    done = run(bash, "-c", script, "bash", os.defpath)
+    done = run("bash", "-c", script)
     assert done.stdout.splitlines() == ["record replay", "sort stream", "--threads"]
 
 
@@ -182,7 +193,7 @@ def test_only_the_kernels_that_are_chosen_at_run_time_use_avx(dist, tmp_path):
 def test_without_a_compiler_the_rest_works_and_the_sort_says_what_it_needs(dist, enter, monkeypatch):
     """This replaces what the other tests use, so it comes last."""
     environment = enter("sdist")
-    monkeypatch.setenv("PATH", os.defpath, prepend=os.pathsep)
+    with_system_tools(monkeypatch)
     pip_install(
         environment, "--force-reinstall", "--no-deps", "--no-cache-dir", dist["sdist"], env=NO_COMPILER
     )

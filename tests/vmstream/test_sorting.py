@@ -67,9 +67,7 @@ def test_sizes_around_the_kernels_boundaries(kernel, shape, pairs):
 def test_sizes_around_block_boundaries(shape, pairs, threads):
     """Streams start at 16 buckets, and there are never more than 512."""
     per_block = PAGE // (16 if pairs else 8)
-    for count in around(
-        *(blocks * per_block for blocks in (15, 16, 17, 64)), *[512 * per_block] * (shape == "uniform")
-    ):
+    for count in around(*(blocks * per_block for blocks in (15, 16, 17, 64, 512))):
         check(keys_of(shape, count, seed=count), pairs, PAGE, threads=threads, bucket_size=PAGE)
 
 
@@ -116,8 +114,8 @@ import numpy as np
 from hmtop.vmstream.sorting import *
 status = lambda name: int(re.search(name + r":\\s*(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 keys, progress = np.frombuffer(allocate(2**28), np.uint64), Progress()
-for part in np.split(keys, 256):
-    part[:] = np.random.default_rng(part.ctypes.data - keys.ctypes.data).integers(0, 2**64, len(part), np.uint64)
+for seed, part in enumerate(np.split(keys, 256)):
+    part[:] = np.random.default_rng(seed).integers(0, 2**64, len(part), np.uint64)
 total = keys.sum()
 {body}
 assert (keys[1:] > keys[:-1]).all() and keys.sum() == total
