@@ -36,6 +36,7 @@ _KEPT = re.compile(
 )
 _LONG_FORMS = {"-Xmx": ("MaxHeapSize",), "-Xms": ("InitialHeapSize",), "-Xmn": ("NewSize", "MaxNewSize")}
 _SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
+_LARGEST = 1 << 52  # more than a process can address, and less than a trace can hold
 
 
 def heap_flags(words: Iterable[str]) -> tuple[str, ...]:
@@ -47,7 +48,7 @@ def amount(text: str) -> int | None:
     """`512m` in bytes, or None where the JVM would refuse it."""
     shift = _SHIFTS.get(text[-1:].lower(), 0)
     digits = text[:-1] if shift else text
-    return int(digits) << shift if digits.isdecimal() else None
+    return int(digits) << shift if digits.isdecimal() and int(digits) << shift <= _LARGEST else None
 
 
 def numbers(flags: Iterable[str]) -> dict[str, int]:

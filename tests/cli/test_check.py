@@ -120,8 +120,8 @@ def test_outside_text_stays_text(folder, tmp_path):
     assert rows[-1]["job_name"].startswith("'=cmd")
 
 
-def test_reads_standard_input():
-    with running("check", "-", "--json", stdin=-1, text=False) as process:
+def test_reads_standard_input_and_needs_no_java():
+    with running("check", "-", "--json", stdin=-1, text=False, env={"PATH": ""}) as process:
         output, _ = process.communicate(VERSION_1.read_bytes())
     assert (process.returncode, len(json.loads(output)["tasks"])) == (1, 3)
 

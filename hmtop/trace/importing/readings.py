@@ -15,8 +15,10 @@ def collections_of(group: Group, jvm: str, started: float) -> list[Collection]:
     found: list[Collection] = []
     for scan in sorted(group.scans, key=lambda scan: -len(scan.collections)):
         shift = started if scan.gc.clock == "date" else 0
+        uptimes = (max(c.uptime - shift, 0) for c in scan.collections)  # the clock may have been set back
         own = [
-            replace(c, jvm=jvm, t=started + c.t - shift, uptime=c.uptime - shift) for c in scan.collections
+            replace(c, jvm=jvm, t=started + uptime, uptime=uptime)
+            for c, uptime in zip(scan.collections, uptimes, strict=True)
         ]
         # The same log may have gone to stdout and to a file.
         seen = {(c.kind, round(c.uptime, 1)) for c in found}

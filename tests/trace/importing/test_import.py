@@ -16,7 +16,8 @@ from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
 from hmtop.trace.importing import Hints, Named, grouping, import_files, import_path, lines, parse_zone, scan
 from hmtop.trace.reader import read_events
-from tests.formats.mangling import mangled
+from tests.formats.mangling import mangled, survives_a_trace
+from tests.sources.staged import job_xml
 
 FIXTURES = Path(__file__).parents[2] / "formats" / "fixtures"
 # At UTC+5:30, one map finished, one ran out of memory, and YARN killed one.
@@ -168,6 +169,15 @@ def test_a_log_with_dates_only_keeps_them():
     assert only(Collection, events)[0].t == pytest.approx(
         datetime.fromisoformat(first).timestamp(), abs=0.001
     )
+
+
+def test_a_clock_set_back_and_an_absurd_flag_leave_the_trace_whole(tmp_path):
+    line = "[2026-01-01T{}:00:00.000+0000][gc] GC({}) Pause Young (Allocation Failure) 14M->1M(46M) 0.9ms\n"
+    write(tmp_path / "gc", line.format(10, 0) + line.format("09", 1))
+    write(tmp_path / "job.xml", job_xml({"mapreduce.map.java.opts": "-Xmx999999999999g"}))
+    events = import_files([Named(tmp_path)], Hints(pytest.fail, kind="map"))
+    assert len(only(Collection, events)) == 2
+    assert survives_a_trace(events)
 
 
 def test_rows_without_timestamps_are_placed_by_the_gc_log(tmp_path):
