@@ -93,6 +93,7 @@ def test_a_file_past_a_limit_is_refused(tmp_path, name):
     [
         ("deep.jsonl", holding(HEADER, b'{"event":"exit","x":', b"[" * MIB, b"\n"), "1 damaged line"),
         ("line.log", sparse(GC_LINE * 20, MEMORY), ""),
+        ("open.log", holding(GC_LINE, b"2.0: [GC\n", b"[]\n" * 30_000), ""),
         ("brackets.log", holding(GC_LINE, *[b"2.0: [GC " + b"[" * 8000 + b"\n"] * 200), ""),
     ],
 )

@@ -10,7 +10,7 @@ import click
 from hmtop.cli.options import DURATION, PATH, group
 from hmtop.cli.times import parse_time
 from hmtop.events import Event
-from hmtop.events.jvm import Collection, Jvm, LogFact, Sample
+from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
 from hmtop.text import count, printable
 from hmtop.trace.importing import Hints, Named, import_files, parse_zone
 from hmtop.trace.importing.hints import Content
@@ -69,6 +69,12 @@ def command(paths: tuple[Path, ...], output: Path, **options: Any) -> None:
     with TraceWriter(output) as writer:
         writer.write(events)
     _say(f"wrote {_contents(events)} to {output}")
+    if not any(_names_a_task(event) for event in events):
+        _say("no file tells of a map or reduce, so there is no prediction. Add its syslog, or give --kind")
+
+
+def _names_a_task(event: Event) -> bool:
+    return isinstance(event, LogFact) or (isinstance(event, Attempt) and event.kind is not None)
 
 
 def _say(text: str) -> None:

@@ -11,6 +11,7 @@ MAX_LINE = 1000
 """Characters in a row. The widest table has about 250."""
 
 _LONGEST_UPTIME = 5e8
+_TIMES = ("TIMESTAMP", "YGCT", "FGCT", "CGCT")
 _SEPARATORS = re.compile(r"[\s;]+")
 _CELL = re.compile(r"-|\d{1,12}(?:[.,]\d{1,9})?", re.ASCII)
 
@@ -41,7 +42,8 @@ class JstatParser:
         return None
 
     def _read(self, row: Row, t: float, uptime: float | None) -> Sample | None:
-        if not row.keys() >= {"S0C", "OC", "FGC"} or (row.get("TIMESTAMP") or 0) > _LONGEST_UPTIME:
+        longest = max(row.get(name) or 0 for name in _TIMES)
+        if not row.keys() >= {"S0C", "OC", "FGC"} or longest > _LONGEST_UPTIME:
             return None
         if (collector := _collector(row)) != self.geometry.collector:
             self.geometry = replace(self.geometry, collector=collector)

@@ -62,6 +62,10 @@ def test_prompts_prose_case_and_separators_change_nothing():
     assert parse(f"$ jstat -gc 12 1s\r\nwatch the YGC column\r\n\r\n{saved}\r\n^C\r\n")[1] == parse(clean)[1]
 
 
+def test_a_row_with_an_impossible_time_is_no_sample():
+    assert parse("S0C OC OU YGC FGC FGCT\n1 1 1 1 1 999999999999\n")[1] == []
+
+
 def test_percentages_give_no_sample():
     assert parse(fixture("8-gcutil"))[1] == []
 

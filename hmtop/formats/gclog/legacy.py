@@ -31,26 +31,34 @@ class LegacyReader:
     def __init__(self) -> None:
         self._stamps = ""
         self._text = ""
+        self._depth = 0
         self._awaiting_sizes: Entry | None = None
 
     def feed(self, line: str) -> Entry | None:
         opening = re.search(_OPENING, line) if "GC" in line else None
         if opening and (not self._text or re.fullmatch(r"[\dT:.,+# -]*", line[: opening.start()])):
-            self._stamps, self._text = line[: opening.start()][-60:], line[opening.start() :]
-            self._awaiting_sizes = None
+            self._stamps, line = line[: opening.start()][-60:], line[opening.start() :]
+            self._text, self._depth, self._awaiting_sizes = line, 0, None
         elif self._text:
             self._text = f"{self._text} {line}" if len(self._text) < MAX_ENTRY else ""
         else:
             return self._with_g1_sizes(line) if self._awaiting_sizes else None
-        groups = _groups(self._text) if "]" in line else None
-        if not groups:
+        if not self._text or not self._closes(line):
             return None
-        self._text = ""
+        groups, self._text = _groups(self._text), ""
         entry = _entry(self._stamps, groups)
         if entry and entry.heap.after is None and groups[0].startswith("GC pause"):
             self._awaiting_sizes = entry
             return None
         return entry
+
+    def _closes(self, line: str) -> bool:
+        """Counted as lines come, since a program's output can keep an entry open for thousands of them."""
+        for bracket in re.findall(r"[\[\]]", line):
+            self._depth += 1 if bracket == "[" else -1
+            if not self._depth:
+                return True
+        return False
 
     def _with_g1_sizes(self, line: str) -> Entry | None:
         """With details on, G1 prints the sizes some twenty lines below the pause."""
@@ -66,8 +74,8 @@ class LegacyReader:
         return entry._replace(heap=change, old=old)
 
 
-def _groups(text: str) -> list[str] | None:
-    """Each bracket's own text, without that of those inside it, outermost first. None while it is open."""
+def _groups(text: str) -> list[str]:
+    """Each bracket's own text, without that of those inside it, outermost first."""
     groups: list[str] = []
     open_groups: list[int] = []
     for piece in re.split(r"([\[\]])", text)[1:]:
@@ -77,10 +85,10 @@ def _groups(text: str) -> list[str] | None:
         elif piece == "]":
             open_groups.pop()
             if not open_groups:
-                return groups
+                break
         else:
             groups[open_groups[-1]] += piece
-    return None
+    return groups
 
 
 def _entry(stamps: str, groups: list[str]) -> Entry | None:

@@ -201,6 +201,8 @@ def _different_jvms(one: Scan, other: Scan) -> bool:
     for ours, theirs in ((one.log.attempt, other.log.attempt), (one.log.kind, other.log.kind)):
         if ours and theirs and ours != theirs and not (one.role or other.role):
             return True
+    if len({one.gc.header.heap.collector, other.gc.header.heap.collector} - {None}) == 2:
+        return True
     if one.samples and other.samples and math.isnan(one.samples[0].uptime + other.samples[0].uptime):
         return True  # rows without timestamps cannot be put in sequence
     for first, second in ((one.collections, other.collections), (one.samples, other.samples)):

@@ -205,6 +205,14 @@ def test_logs_of_different_jvms_are_not_mixed():
     )
 
 
+def test_logs_of_two_collectors_are_two_jvms_even_if_they_do_not_overlap(tmp_path):
+    later = write(
+        tmp_path / "later", "[0.1s][gc] Using G1\n[900.0s][gc] GC(0) Pause Full 14M->1M(46M) 0.9ms\n"
+    )
+    events = import_files([Named(gc_log("21-parallel")), Named(later)], Hints(lambda _: None))
+    assert {jvm.heap.collector for jvm in only(Jvm, events)} == {"parallel", "g1"}
+
+
 def test_a_row_cut_short_is_counted(tmp_path):
     warnings = []
     events = import_path(write(tmp_path / "rows", JSTAT.read_text()[:-40]), warnings.append)
