@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from hmtop.events.base import JvmRecord
+from hmtop.events.base import Amount, JvmRecord
 
 
 class ClassCount(Struct, frozen=True, array_like=True):
@@ -10,8 +10,8 @@ class ClassCount(Struct, frozen=True, array_like=True):
 
     name: str
     """As in source code: `byte[]`, not `[B`."""
-    instances: int
-    size: int
+    instances: Amount
+    size: Amount
 
 
 class ThreadFrames(Struct, frozen=True):
@@ -23,16 +23,16 @@ class ThreadFrames(Struct, frozen=True):
 class HeapSnapshot(JvmRecord, frozen=True, tag="heap"):
     forced: bool = False
     """A full collection ran first, so `total` is the live set."""
-    total: int = 0
-    instances: int = 0
-    class_count: int = 0
+    total: Amount = 0
+    instances: Amount = 0
+    class_count: Amount = 0
     classes: tuple[ClassCount, ...] = ()
     """The largest classes and the largest of user code, largest first. The totals cover every class."""
     stacks: tuple[ThreadFrames, ...] = ()
     took: float | None = None
     """How long the histogram took, which the task's pause did not exceed."""
-    direct: int | None = None
-    threads: int | None = None
+    direct: Amount | None = None
+    threads: Amount | None = None
 
 
 HeapEvent = HeapSnapshot

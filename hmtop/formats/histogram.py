@@ -15,7 +15,7 @@ MAX_LINE = 500
 """The rest of a longer line is dropped, which only shortens a class's name."""
 KEPT, KEPT_OF_USER = 150, 30
 
-_NUMBER = r"(\d{1,19}|\d{1,3}(?:[,.]\d{3}){1,5})"
+_NUMBER = r"(\d{1,14}|\d{1,3}(?:[,.]\d{3}){1,4})"
 # `jmap -F` puts a tab after the colon, and some tools drop the colon.
 _ROW = re.compile(rf"(\d{{1,9}}):?\s+{_NUMBER}\s+{_NUMBER}\s+([^\s\d]\S*(?: \S+)*?)(?: \(\S+\))?")
 _TOTAL = re.compile(rf"total\s*:?\s+{_NUMBER}\s+{_NUMBER}", re.IGNORECASE)

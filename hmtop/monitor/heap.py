@@ -166,7 +166,7 @@ def _user_parts(snapshot: HeapSnapshot, known: Circumstances, framework: list[Pa
     objects = total - sum(row.size for row in snapshot.classes if row.name.startswith(FILLER))
     high = max(min(objects, known.live_high or objects), held)
     low = max(min(known.live_low or 0, high), held)
-    basis = "live range at the last GC, less the above" if known.live_high else "unknown without a full GC"
+    basis = "the live range, less the above" if known.live_high else "unknown without a full GC"
     return [
         Part("user", low - held, high - held, resident, basis if framework else basis.partition(",")[0]),
         Part(
@@ -174,7 +174,7 @@ def _user_parts(snapshot: HeapSnapshot, known: Circumstances, framework: list[Pa
             max(total - high, 0),
             max(total - low, 0),
             temporary,
-            "the rest: garbage, or new since that GC" if known.live_high else "the rest",
+            "the rest: garbage, or new since a GC" if known.live_high else "the rest",
         ),
     ]
 

@@ -82,7 +82,7 @@ def finding(heap: Arrangement) -> str:
         return f"No class {'beyond the framework' if heap.snapshot.forced else 'of user code'} stands out."
     figures = f"{size(row.size)} in {count(row.instances, 'object')}"
     if row.growth:
-        figures += f", {change(row.growth)}{_span(heap)}"
+        figures = f"{size(row.size)}, {change(row.growth)}{_span(heap)}"
     if row.owner == "user code":
         return f"{row.name} is user code's largest class: {figures}."
     return (
@@ -148,7 +148,7 @@ def _resident(summary: TaskSummary) -> list[str]:
     if activity.committed is None:
         return []
     return [
-        f"{total}heap {size(activity.committed)}",
+        f"{total}heap ≤{size(activity.committed)}",
         f"metaspace {size(activity.metaspace)}" if activity.metaspace is not None else "",
         f"direct {'needs JMX' if direct is None else size(direct)}",
         f"children {size(activity.children_rss)}" if activity.children_rss else "",

@@ -117,7 +117,7 @@ def test_a_saved_reducer_shows_the_segments_that_it_kept():
 
 def test_two_files_show_growth():
     text = heap("--file", SAVED / "mapper-all.txt", "--file", SAVED / "mapper-live.txt", "--top", 3).stdout
-    assert "LeakedRecord is user code's largest class: 89M in 726,000 objects, +2.3M." in text
+    assert "LeakedRecord is user code's largest class: 89M, +2.3M." in text
     assert "GROWTH" in text
     assert "java.lang.String" not in text
 

@@ -67,7 +67,7 @@ def test_growth_is_between_snapshots_of_the_same_kind():
     look(script, {"byte[]": 110, "my.Row": 20}, forced=True)
     assert look(script, {"byte[]": 300, "my.Row": 70}).growth is None
     heap = look(script, {"byte[]": 110, "my.Row": 50}, forced=True)
-    assert words.finding(heap) == "my.Row is user code's largest class: 50M in 1,000 objects, +30M in 10 s."
+    assert words.finding(heap) == "my.Row is user code's largest class: 50M, +30M in 10 s."
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_the_class_that_is_named(sizes, forced, named):
 def test_rss_that_nothing_explains():
     script = Script().mapping().sample(seconds=10, rss=1100, metaspace=20, direct=50, children_rss=30)
     lines = dict(words.vitals(script.monitor.summary(script.view.key)))
-    assert lines["RSS"] == "1100M: heap 900M, metaspace 20M, direct 50M, children 30M, unexplained ≥100M"
+    assert lines["RSS"] == "1100M: heap ≤900M, metaspace 20M, direct 50M, children 30M, unexplained ≥100M"
 
 
 def test_a_task_that_is_nearly_full_gets_no_agent():

@@ -89,7 +89,7 @@ class HeapTab(Tab):
             self._perform(view, "Running a full GC…", lambda controls: controls.inspect_heap(view.jvm, True))
 
         text = f"One full GC shows exactly what is live, so the task turns ok or over. {_AGENT}"
-        warning = "The task pauses until the collection ends: seconds, with gigabytes of small objects."
+        warning = "The task pauses until the collection ends, which takes seconds in a large heap."
         self.app.push_screen(
             Confirm(f"Confirm {view.name} with a full GC?", text, "Collect", collect, warning)
         )
@@ -130,7 +130,7 @@ class HeapTab(Tab):
 
     def _hint(self, frame: Frame) -> str:
         if self._can_act:
-            return "Press h to see which classes fill this heap, or c to confirm the verdict with a full GC."
+            return "Press h to see what fills this heap, or c to confirm it with a full GC."
         if frame.status.mode == "cluster":
             return "To see which classes fill this heap, run `hmtop heap PID` on the task's node."
         return "No snapshot of this heap had been taken by this time."

@@ -139,7 +139,7 @@ def mapper_of(cluster, run):
 @pytest.mark.timeout(900)
 async def test_on_a_real_leaking_task_the_tab_names_the_class(cluster):
     options = " ".join([*QUICK_START, "-Xmx512m"])
-    settings = {"demo.map.leak": 200, "demo.map.seconds": 900, "mapreduce.map.java.opts": options}
+    settings = {"demo.map.leak": 80, "demo.map.seconds": 900, "mapreduce.map.java.opts": options}
     run = cluster.submit(JOBS["leak"].having(settings))
     mapper = wait_for(lambda: mapper_of(cluster, run), 600)
     try:
@@ -147,11 +147,12 @@ async def test_on_a_real_leaking_task_the_tab_names_the_class(cluster):
             await shown.until(lambda: shown.viewer.selected.phase == "map_spill", PATIENCE)
             await shown.press("2", "h", "y")
             await shown.until("garbage included", PATIENCE)
-            while (
-                "LeakedRecord is user code's largest class" not in shown.words or "GROWTH" not in shown.text
-            ):
+            for _ in range(50):  # until it has leaked enough to stand out
                 await shown.press("h")
-                await shown.until(lambda: "Counting" not in shown.words, PATIENCE)
+                await shown.finish_actions()
+                if "hmtop.jobs.LeakedRecord is user code's largest class" in shown.words:
+                    break
+            assert "hmtop.jobs.LeakedRecord is user code's largest class" in shown.words
             assert shown.line("user code ").split()[-2][0] == "+"
             assert shown.line("kvbuffer").split()[1:3] == ["1", "100M"]
             assert "hmtop.jobs." in shown.line("Running")
