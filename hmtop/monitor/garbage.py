@@ -5,6 +5,7 @@ from hmtop.text import MIB
 
 BASELINE_DOUBT = 5 * MIB
 _MATCH = 12 * MIB  # how near a jump must be to a buffer's size to be taken for a copy of it
+_MOST_COPIES = 2  # few objects point to the buffer, so few threads can reach it at once
 
 
 class Garbage:
@@ -16,7 +17,7 @@ class Garbage:
         self.in_survivors = 0
         self._in_eden = 0
         """At most. Merged segments that the next young collection may or may not promote."""
-        self._buffer_settled = False
+        self._copies = 0
 
     def write_off(self, old: int, settled: int, eden: int) -> None:
         """Until user code starts, all else is merged segments or an earlier attempt's objects."""
@@ -35,10 +36,10 @@ class Garbage:
         self.in_old = max(self.in_old - amount, 0)
 
     def old_collected(self) -> None:
-        self.in_old = self.in_survivors = self._in_eden = 0
+        self.in_old = self.in_survivors = self._in_eden = self._copies = 0
         self._may_hold_old_buffer = False
 
-    def eden_collected(self, excess: int, may_copy: bool) -> int:
+    def eden_collected(self, excess: int) -> int:
         """Writes off what it can of `excess`, and returns how much more of it could be the framework's.
 
         Dead objects in Old keep young ones alive, so a merged segment can be promoted after all.
@@ -56,14 +57,23 @@ class Garbage:
             # An earlier attempt's buffer passed for this one's until this one's was promoted as well.
             self.in_old += buffer
             self._may_hold_old_buffer = False
-        elif buffer and not self._buffer_settled and excess > -buffer / 2:
-            self._buffer_settled = True
-            # Racing GC threads can each copy the buffer as they promote it, and one copy is then dead.
-            if may_copy and abs(excess - buffer) < _MATCH < buffer:
-                self.in_old += buffer
-            elif may_copy and excess > buffer:
-                doubtful += buffer
+        elif self._copies and excess < -buffer / 2:  # the dead one lay in the survivors, and has gone
+            self._copies -= 1
+            self.in_old = max(self.in_old - buffer, 0)
         return doubtful
+
+    def buffer_moved(self, rise: int) -> int:
+        """Racing GC threads can each copy the buffer as they move it, and all but one copy are then dead.
+
+        Writes off a rise of just that size. Of a larger one, returns how much could be such copies.
+        """
+        buffer = self._framework.buffer
+        copies = min(max(rise + _MATCH, 0) // buffer, _MOST_COPIES) if buffer > _MATCH else 0
+        if rise - copies * buffer >= _MATCH:
+            return copies * buffer
+        self._copies += copies
+        self.in_old += copies * buffer
+        return 0
 
 
 def _near_multiple(amount: int, unit: int) -> bool:

@@ -32,6 +32,8 @@ class Growth:
         self._doubtful = 0
         self._allocated = 0
         self._rose = False
+        self._level = 0
+        """How many of this phase's collections left no more than the one before."""
         self._calm = 0
         self._most_copied = 0
         self._old_held_garbage = False
@@ -42,12 +44,14 @@ class Growth:
         self.proven.clear()
         self.survival = 0.0
         self._doubtful = self._excess
-        self.trusted = self.stride = 0
+        self.trusted = self.stride = self._level = 0
 
     def doubts(self, eden: int, room: int, survivors: int, promoted: int) -> bool:
         """Whether a healthy task could have caused what a young collection promoted."""
         overflowed, copied = survivors >= 0.85 * room, survivors + promoted
-        if promoted <= 0 or copied > _ORDINARY or not (overflowed or eden < _SMALL_EDEN):
+        # A young generation that is too small shows from the start. Later, more than the tolerance is news.
+        ordinary = _ENOUGH if self._level >= _STEPS else _ORDINARY
+        if promoted <= 0 or copied > ordinary or not (overflowed or eden < _SMALL_EDEN):
             return False
         if self._excess:  # until then it is copying the baseline
             self._most_copied = max(self._most_copied, copied)
@@ -63,7 +67,9 @@ class Growth:
             self._doubtful = min(self._doubtful, excess)
         self._infer_garbage(change, survivors)
         counts = change > 0 and allocated and self._rose and not self._good_sweeps
-        self.survival = min(change / allocated, 1.0) if counts else 0.0
+        lasting = change - doubt if doubt < change else change  # a segment or a buffer's copy comes but once
+        self.survival = min(lasting / allocated, 1.0) if counts else 0.0
+        self._level += abs(change) < MIB
         self._rose = change > MIB // 2
         trusted = excess - self._doubtful
         self.gained, self.trusted = trusted - self.trusted, trusted

@@ -37,8 +37,8 @@ class LiveSet:
         self._concurrent = False
         self._previous: Sample | None = None
         self._old = 0
-        self._young = 0
-        """What the last collection left outside Old."""
+        self._young = self._young_before = 0
+        """What the last collection left outside Old, and the one before it."""
         self._eden_size = 0
         self._proven = 0
         """Live beyond the framework's buffers."""
@@ -65,6 +65,8 @@ class LiveSet:
             self.growth.restart()
             if self._marking:
                 self._marking.restart()
+        elif new_phase and framework.phase == "map_spill":
+            self.growth.restart()
 
     def sample(self, now: Sample) -> int:
         """Returns the kind of collection since the last sample, unless it was reported exactly."""
@@ -212,21 +214,22 @@ class LiveSet:
             garbage.in_old, self._forced = max(old - self._forced, 0), None
         elif old < self._old:
             garbage.old_shrank(self._old - old)
-        self._old, self._young = old, young
+        self._old, self._young, self._young_before = old, young, self._young
         if garbage.writing_off:
             garbage.write_off(old, old + young, eden)
 
     def _after_collection(
-        self, uptime: float, allocated: int, doubtful: bool = False, copied: int = 0
+        self, uptime: float, allocated: int, doubtful: bool = False, raced: bool = False
     ) -> None:
-        """`doubtful`: all that it added may be garbage. `copied`: by a young collection that was seen."""
+        """`doubtful`: all that it added may be garbage. `raced`: several threads moved the sort buffer."""
         framework, garbage = self._framework, self._garbage
         expected = framework.held + (framework.prediction.baseline if framework.prediction else 0)
         if not self._unsteady and not garbage.writing_off:
             garbage.in_survivors = 0
         settled = self._old + self._young - garbage.in_survivors
-        twice = self._heap.collector in ("parallel", "cms") and copied > 1.75 * framework.buffer
-        frameworks = garbage.eden_collected(settled - garbage.in_old - expected, twice)
+        frameworks = garbage.eden_collected(settled - garbage.in_old - expected)
+        if raced:
+            frameworks += garbage.buffer_moved(settled - garbage.in_old - max(expected, self.after_gc))
         self.after_gc = settled - garbage.in_old
         # In these phases a buffer or a segment can be there before the log says so.
         excess = 0 if framework.phase in ("setup", "shuffle_sort") else max(self.after_gc - expected, 0)
@@ -238,10 +241,15 @@ class LiveSet:
         """`room` is the size of one survivor space."""
         growth, prediction = self.growth, self._framework.prediction
         doubtful = growth.doubts(self._eden_size, room, self._young, promoted // count)
-        self._after_collection(uptime, allocated, doubtful, promoted + self._young)
+        copied, buffer = promoted + self._young, self._framework.buffer
+        was_young = self._young_before >= buffer or self._old - promoted - self._garbage.in_old < buffer
+        raced = was_young and copied > 1.75 * buffer and self._heap.collector in ("parallel", "cms")
+        self._after_collection(uptime, allocated, doubtful, raced)
         if prediction and not self._framework.segments and not self._unsteady:
             # What one collection copies was reachable then, unless dead objects in Old point to it.
-            survived = max(growth.gained // count, min(self._young - prediction.baseline, growth.trusted))
+            survived = max(
+                min(growth.gained, copied) // count, min(self._young - prediction.baseline, growth.trusted)
+            )
             survived = survived * 2 // 3
             if survived > max(self._proven, prediction.baseline):
                 self._proven, self._proof = survived, SURVIVED

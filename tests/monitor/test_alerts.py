@@ -112,3 +112,13 @@ def test_a_reducer_is_compared_with_its_jobs_others():
     for old in range(30, 200, 20):
         scripts[2].young(old)
     assert "5.0 times their data" in scripts[2].view.diagnosis.summary
+
+
+@pytest.mark.parametrize(("calm_collections", "alerts"), [(0, []), (4, ["growing"])])
+def test_overflow_of_the_survivors_is_growth_only_if_it_starts_late(calm_collections, alerts):
+    script = Script().sample(survivor_committed=20).log("buffer_ready")
+    for _ in range(calm_collections):
+        script.young(110)
+    for step in range(1, 6):
+        script.young(110 + 12 * step, survivors=10)
+    assert script.alerts == alerts

@@ -48,6 +48,23 @@ def test_a_dead_copy_of_the_buffer_is_not_growth():
     assert (script.view.verdict, script.alerts) == ("ok", [])
 
 
+def test_a_buffer_that_stays_in_the_survivors_can_leave_a_copy_at_each_collection():
+    script = Script().sample(eden_used=130, survivor_committed=256).log("buffer_ready")
+    script.young(100, survivors=112).young(200, survivors=112).young(200, survivors=112)
+    assert (script.view.verdict, script.alerts) == ("ok", [])
+
+
+def test_a_copy_that_died_in_the_survivors_does_not_hide_a_later_leak():
+    script = Script().sample(eden_used=130, survivor_committed=256).log("buffer_ready")
+    script.young(100, survivors=112).young(110).young(170)
+    assert script.view.live_high >= 170 * MIB
+
+
+def test_a_copy_made_before_the_log_told_of_the_buffer_proves_nothing():
+    script = Script().sample(eden_used=130).young(211).log("buffer_ready").young(211).young(211)
+    assert script.alerts == []
+
+
 def test_a_dead_copy_beside_other_survivors_proves_nothing():
     script = Script().sample(eden_used=190).log("buffer_ready").young(211, survivors=25).young(212)
     assert (script.view.verdict, script.alerts) == ("suspect", [])
