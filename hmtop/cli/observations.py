@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
+from hmtop.model.generations import EACH_PHASE, START_UP
 from hmtop.model.inputs import Assumptions, TaskInputs
 from hmtop.model.observation import Observation, Reading
 from hmtop.model.prediction import Phase
@@ -25,23 +26,31 @@ def observe(
     prediction = predict_task(inputs, replace(assumptions, profiles=(), model="corrected"))
     framework = {name: phase.resident - phase.allowance for name, phase in prediction.phases.items()}
     phase = phases[working]
-    # Samples come about a second apart, so the buffer's allocation can be counted in either phase.
-    before = phases["setup"].allocated if "setup" in phases else prediction.sort_buffer
-    buffer = prediction.sort_buffer if before < prediction.sort_buffer <= phase.allocated else 0
+    not_its_own = min(_counted_late(task, inputs, prediction.sort_buffer), phase.allocated)
     return Observation(
         attempt,
         inputs,
-        phase.allocated - buffer,
-        _readings(phase, framework[working], buffer),
+        max(phase.allocated - not_its_own - EACH_PHASE, 0),
+        _readings(phase, framework[working], not_its_own),
         max((phase.live_low or 0) - framework[working], 0),
         max((phase.live_high or 0) - framework[working], 0),
         _in_merge(phases, framework),
     )
 
 
-def _readings(phase: PhaseSummary, framework: int, buffer: int) -> tuple[Reading, ...]:
+def _counted_late(task: TaskSummary, inputs: TaskInputs, buffer: int) -> int:
+    """The buffer and the last segments are allocated just before the phase, and often first sampled in it."""
+    allocated = {phase.phase: phase.allocated for phase in task.phases}
+    if inputs.kind == "reduce":
+        fetched = inputs.logged.shuffled_bytes or 0
+        return max(fetched - allocated.get("shuffle_sort", fetched), 0)
+    missing = "setup" in allocated and allocated["setup"] < START_UP + buffer // 2
+    return buffer if missing and allocated["map_spill"] >= buffer else 0
+
+
+def _readings(phase: PhaseSummary, framework: int, early: int) -> tuple[Reading, ...]:
     return tuple(
-        Reading(max(allocated - buffer, 0), max(after - framework, 0), full)
+        Reading(max(allocated - early, 0), max(after - framework, 0), full)
         for allocated, after, full in phase.after_gc
     )
 

@@ -52,6 +52,8 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Evidence]) -> Advice:
             draft.notes.append(f"{sentence} Past that, only smaller tasks or a change of code will help.")
         changes |= {name: change for name, change in draft.changes.items() if name not in changes}
         notes += draft.notes
+        if kind == "reduce" and not record.attempts:
+            notes += [risk.message for risk in findings.shuffle(draft.side) if risk.severity == "info"]
     if not (record.attempts or evidence or forecast.profile):
         notes.append(FROM_SETTINGS)
     return Advice(
@@ -120,10 +122,7 @@ def _spills(draft: Draft) -> None:
 
 def _shuffle(draft: Draft) -> None:
     settings, heap = draft.context.settings, draft.context.heap
-    risks = list(findings.shuffle(draft.side))
-    found = {each.code for each in risks if each.severity != "info"}
-    if not (found or draft.failure("shuffle")):
-        draft.notes += [each.message for each in risks]
+    found = {each.code for each in findings.shuffle(draft.side) if each.severity != "info"}
     if "shuffle-overfill" in found or draft.failure("shuffle"):
         held = size(draft.side.prediction.phases["shuffle_sort"].resident)
         percent = settings.number(keys.SHUFFLE_PERCENT)

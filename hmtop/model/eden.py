@@ -6,6 +6,8 @@ G1_CAUTIOUS_COLLECTIONS = 5
 """G1 keeps the young generation at its least until it has timed a few collections."""
 G1_RESERVE = 0.05
 """Of a heap that cannot grow, what G1 leaves free at the least for survivors."""
+G1_GROWTH, G1_GROWTH_STEPS = 0.4, 2
+"""When pauses are long, G1 commits up to this share of the rest of the heap. Copying makes them long."""
 SETTLED = 20
 """Collections after which eden has long reached its full size."""
 
@@ -17,6 +19,13 @@ class Eden:
         self._heap = heap
         self.collections = 0
         self.fill = 0
+        self._committed = heap.xms
+
+    def promote_user_objects(self) -> None:
+        committed = self._heap.xms
+        for _ in range(G1_GROWTH_STEPS):
+            committed += min(committed, int(G1_GROWTH * (self._heap.xmx - committed)))
+        self._committed = committed
 
     def allocate(self, amount: int, occupied: int) -> int:
         """The fullest that eden gets. `occupied` is the rest of the heap."""
@@ -49,6 +58,6 @@ class Eden:
             return max(heap.eden_initial, heap.region)
         # G1 commits more heap when a small young generation makes it collect too often.
         share = heap.new_max / heap.xmx
-        committed = min(max(heap.xms, occupied / max(1 - share, 0.1)), heap.xmx)
+        committed = min(max(self._committed, occupied / max(1 - share, 0.1)), heap.xmx)
         free = committed - occupied - (G1_RESERVE * heap.xmx if committed == heap.xmx else 0)
         return int(max(min(share * committed, free), heap.eden_initial, heap.region))

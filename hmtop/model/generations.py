@@ -6,10 +6,12 @@ from hmtop.model.objects import BASELINE, Holding
 from hmtop.model.prediction import Phase, PhasePrediction, Usage
 from hmtop.text import MIB
 
-START_UP = 110 * MIB
+START_UP = 88 * MIB
 """What a task allocates before it reads a record. Measured; see docs/model.md."""
-EACH_PHASE = 4 * MIB
-"""And what the framework's streams and reports add in each phase."""
+UNFILLED = 0.2
+"""Of the first eden, what the many threads of start-up take as allocation buffers and never fill."""
+EACH_PHASE = 10 * MIB
+"""What the framework's streams and reports add in each phase."""
 MARGIN = 1.2
 """On tObj. Allocation is known from samples, and one collection more can double eden."""
 ENDLESS = 2**60
@@ -17,32 +19,51 @@ ENDLESS = 2**60
 
 
 def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePrediction]:
-    predicted: dict[Phase, PhasePrediction] = {}
-    eden = Eden(heap)
-    baseline = next(iter(phases.values())).framework[BASELINE]
-    at_start = eden.allocate(START_UP, baseline)
-    if 2 * at_start <= START_UP:
-        at_start += baseline  # it was promoted before eden's last filling
-    dropped, segments, kept, copy = eden.fill, 0, 0, 0
-    collections = eden.collections
-    for phase, holding in phases.items():
-        objects = _objects(holding, heap)
+    course = _Course(heap, next(iter(phases.values())).framework[BASELINE])
+    return {phase: course.through(holding) for phase, holding in phases.items()}
+
+
+class _Course:
+    """One task's heap, from phase to phase. Garbage stays until a collection, whatever phase made it."""
+
+    def __init__(self, heap: Heap, baseline: int) -> None:
+        self._heap, self._eden = heap, Eden(heap)
+        start_up = START_UP + int(UNFILLED * min(heap.eden_initial, 2 * START_UP))
+        self._at_start = self._eden.allocate(start_up, baseline)
+        if 2 * self._at_start <= start_up:
+            self._at_start += baseline  # it was promoted before eden's last filling
+        self._dropped = self._eden.fill
+        self._segments = self._kept = self._copy = self._cycled = 0
+
+    def through(self, holding: Holding) -> PhasePrediction:
+        heap, objects = self._heap, _objects(holding, self._heap)
         made = {name: ENDLESS if size is None else size for name, size in holding.temporary.items()}
         fetched = made.pop("shuffledSegments", 0)
-        garbage = int(MARGIN * sum(made.values())) + EACH_PHASE
-        newly_kept = max(sum(holding.user.values()) - kept, 0)
-        segments, kept = segments + fetched, kept + newly_kept
-        occupied = _occupied(objects, segments, heap)
-        # Eden holds live objects too, but those are counted already. Only its garbage adds to the peak.
-        dropped += garbage + (fetched if occupied >= heap.old_max else 0)
-        young = min(eden.allocate(garbage + newly_kept + fetched, occupied), dropped)
-        # Racing GC threads can each copy a large array out of eden, and the spare copy lies dead in Old.
-        if heap.collector in ("parallel", "cms") and holding.largest_array < heap.eden_initial:
-            copy = max(copy, holding.largest_array if eden.collections > collections else 0)
-        occupied = max(min(occupied + copy, heap.old_max), occupied)
-        peak = min(max(occupied + young, 0 if predicted else at_start), heap.max_heap)
-        predicted[phase] = _split(holding, objects, occupied, peak, heap)
-    return predicted
+        self._segments += fetched
+        occupied, collections = _occupied(objects, self._segments, heap), self._eden.collections
+        young = self._garbage_in_eden(holding, sum(made.values()), fetched, occupied)
+        # Racing GC threads can each copy the buffer out of eden, and the spare copy lies dead in Old.
+        buffer = holding.framework.get("kvbuffer", 0)
+        racing = heap.collector in ("parallel", "cms") and self._eden.collections > collections
+        if racing and buffer < heap.eden_initial:
+            self._copy = max(self._copy, buffer)
+        occupied = max(min(occupied + self._copy, heap.old_max), occupied)
+        peak, self._at_start = min(max(occupied + young, self._at_start), heap.max_heap), 0
+        return _split(holding, objects, occupied, peak, heap)
+
+    def _garbage_in_eden(self, holding: Holding, tobj: int, fetched: int, occupied: int) -> int:
+        """At its fullest. Eden holds live objects too, but `occupied` counts those."""
+        eden, collections = self._eden, self._eden.collections
+        garbage = int(MARGIN * tobj) + EACH_PHASE
+        newly_kept = max(sum(holding.user.values()) - self._kept, 0)
+        self._kept += newly_kept
+        if self._kept > EACH_PHASE:
+            eden.promote_user_objects()
+        self._dropped += garbage + (fetched if occupied >= self._heap.old_max else 0)
+        fullest = max(eden.allocate(garbage + newly_kept + fetched, occupied), self._cycled)
+        if tobj and eden.collections > collections:
+            self._cycled = fullest  # tObj is too rough to tell where eden's last round stops
+        return min(fullest, self._dropped)
 
 
 def _occupied(objects: dict[str, int], segments: int, heap: Heap) -> int:

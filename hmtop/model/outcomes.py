@@ -28,7 +28,8 @@ def skewed(forecast: JobForecast) -> dict[str, float]:
         data = {
             each.attempt.attempt: each.data
             for each in forecast.attempts
-            if each.attempt and each.attempt.kind == kind
+            # A reducer may get nothing, but a map with no bytes only lacks the counters.
+            if each.attempt and each.attempt.kind == kind and (each.data or kind == "reduce")
         }
         tasks: dict[str, int] = {}
         for attempt, amount in data.items():

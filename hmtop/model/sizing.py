@@ -98,7 +98,7 @@ def _smaller(draft: Draft) -> _Need | None:
     return (
         _Need(needed, reason, verified)
         if needed <= (1 - WORTH_SAVING) * heap.xmx
-        else _Need(heap.xmx, reason)
+        else _Need(heap.xmx, f"A heap of {size(heap.xmx)} and the JVM itself need no more.")
     )
 
 

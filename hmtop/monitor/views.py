@@ -166,7 +166,8 @@ def _after_gc(task: Task, first: int, last: int, allocated: float) -> tuple[tupl
         kinds = history.column("collection", max(stop - min(stride, 16), first), stop)[::-1]
         if kind := max(kinds):
             row = history[stop - 1 - kinds.index(kind)]
-            points.append((int(row.allocated - allocated), int(row.after_gc), kind == FULL_GC))
+            since = max(min(row.new_used, row.used - row.after_gc), 0)  # eden refills before it is sampled
+            points.append((int(row.allocated - since - allocated), int(row.after_gc), kind == FULL_GC))
     return tuple(points[::-1])
 
 

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from hmtop.events.jvm import Geometry
 from hmtop.model import keys
@@ -44,6 +45,18 @@ def mapper(number=0, rss=None, failure=None):
 @pytest.mark.parametrize("hadoop", [1, 2, 3])
 def test_stock_settings_are_left_alone(hadoop):
     assert values(advice({}, hadoop=hadoop, gc="parallel")) == {}
+
+
+def test_settings_alone_say_what_they_cannot_tell():
+    notes = " ".join(advice({}, hadoop=2, gc="parallel").notes)
+    assert "With enough data, shuffle segments" in notes
+    assert "No run was seen" in notes
+
+
+def test_a_map_whose_bytes_were_not_counted_makes_no_other_look_skewed():
+    counted = replace(mapper(0), counters={"MAP_INPUT_RECORDS": 10**6, "MAP_OUTPUT_RECORDS": 10**6})
+    found = job_findings(forecast({}, counted, mapper(1, failure=Failure("physical"))))
+    assert {finding.code for finding in found} & {"memory-failure", "skewed-attempt"} == {"memory-failure"}
 
 
 def test_a_history_sizes_for_the_worst_attempt_and_is_unverified():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from hmtop.events.jvm import Collector, Geometry
 from hmtop.formats.counter_names import KNOWN
 from hmtop.model import keys
-from hmtop.model.inputs import Logged
+from hmtop.model.inputs import Logged, MapFlow
 from hmtop.model.profile import Profile, Terms, matching
 from hmtop.text import GIB, MIB
 from tests.model.tasks import origins, task
@@ -113,6 +113,21 @@ def test_little_garbage_means_a_lower_peak():
         return prediction.phases["map_spill"].peak
 
     assert peak(1) < peak(10_000) == task().phases["map_spill"].peak
+
+
+def test_a_merge_may_meet_the_full_eden_of_the_map_before_it():
+    busy = Profile(methods={"map": Terms(tobj_per_input_record=MIB)})
+    phases = task("map", flow=MapFlow(input_records=300), assume={"profiles": (busy,)}).phases
+    assert phases["merge"].peak >= phases["map_spill"].peak > phases["setup"].peak
+
+
+def test_g1_commits_more_heap_for_a_task_whose_objects_it_must_copy():
+    loading = Profile(methods={"setup": Terms(50 * MIB)})
+    plain, grown = (
+        task("map", gc="g1", assume={"profiles": profiles}).phases["map_spill"].new.peak
+        for profiles in ((), (loading,))
+    )
+    assert grown > 1.5 * plain
 
 
 def test_the_closest_profile_with_the_right_classes_is_chosen():
