@@ -22,7 +22,7 @@ from hmtop.sources import attach_socket
 from hmtop.sources.perf import PerfCounters
 from hmtop.sources.procfs import Process, read_small, read_stat, start_time
 
-TIMEOUT = 5.0
+TIMEOUT = 10.0
 
 _REFUSALS = {
     "gone": ("it has ended", "Choose a JVM that `hmtop ps --all` lists"),

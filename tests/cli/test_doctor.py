@@ -1,6 +1,8 @@
 import json
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import psutil
@@ -8,8 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from hmtop.cli import hmtop
-from hmtop.sources import checkup, heapreader
+from hmtop.sources import heapreader
 from hmtop.sources.checkup import Finding, check_jvms, check_machine
+from tests.commands import HMTOP
 from tests.jvms import java_home, wait_for
 from tests.sources import attaching
 from tests.sources.attaching import NOBODY, as_root
@@ -47,12 +50,27 @@ def test_a_healthy_task_is_left_untouched_and_its_shell_is_told_apart(jvms, tmp_
     assert not Path(f"/tmp/.java_pid{task.pid}").exists()
 
 
-def test_with_no_pid_every_jvm_is_listed(jvms):
-    pid = jvms.start().pid
-    found = json.loads(doctor("--json"))
-    (subject,) = [each for each in found["processes"] if each["pid"] == pid]
-    assert [each["topic"] for each in subject["findings"]] == ["listed", "counters", "attach"]
-    assert found["machine"][0]["topic"] == "user"
+@as_root
+def test_inside_a_container_it_says_so_and_lists_every_jvm_there(jvms):
+    _, pid = attaching.start_in_container(jvms)
+    inside = [shutil.which("nsenter"), "--pid", "--target", str(pid), shutil.which("unshare"), "--mount-proc"]
+    found = json.loads(
+        subprocess.check_output([*inside, *HMTOP, "doctor", "--json"], env={"PATH": "/nowhere"})
+    )
+    machine = {each["topic"]: each for each in found["machine"]}
+    assert "--pid=host" in machine["container"]["remedy"]
+    assert machine["java"]["text"] == "none in JAVA_HOME or on PATH"
+    (subject,) = found["processes"]
+    assert (subject["pid"], subject["findings"][0]["topic"]) == (1, "listed")
+
+
+@as_root
+def test_a_proc_that_hides_other_users():
+    hidden = attaching.unshared("mount -t proc -o hidepid=2 proc /proc", "--mount", "--pid", "--fork")
+    script = f"import os, hmtop.sources.checkup as c; os.seteuid({NOBODY}); os.environ['PATH'] = ''"
+    output = subprocess.check_output([*hidden, sys.executable, "-c", f"{script}; print(c.check_machine())"])
+    assert b"only their own JVMs" in output
+    assert b"hidepid" in output
 
 
 def test_what_is_no_jvm(jvms):
@@ -108,7 +126,6 @@ def test_a_jre_on_either_side(jvms, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("JAVA_HOME", str(home))
     monkeypatch.setenv("PATH", f"{home}/bin")
     assert check_machine()[-1].text == "a JRE, without jstat or the attach tools"
-    monkeypatch.setenv("PATH", "/nowhere")
     assert "Install a JDK" in check_machine()[-1].remedy
 
 
@@ -122,12 +139,6 @@ def test_a_jvm_in_a_container(jvms):
     (subject,) = check_jvms([attaching.start_in_container(jvms)[1]])
     assert Finding("container", "it has its own PIDs, files, network, and is PID 1 there") in subject.findings
     assert not any(each.remedy for each in subject.findings)
-
-
-def test_hmtop_in_a_container(monkeypatch):
-    monkeypatch.setattr(checkup, "_HOST_PID_NAMESPACE", 0)
-    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
-    assert "--pid=host" in next(each.remedy for each in check_machine() if each.topic == "container")
 
 
 @as_root

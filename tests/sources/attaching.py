@@ -88,7 +88,8 @@ def start_as_nobody(jvms, version=None):
     return jvms.start("-cp", classes, home=home, user=NOBODY, group=NOBODY, extra_groups=[], cwd=folder)
 
 
-def _unshared(script, *namespaces):
+def unshared(script, *namespaces):
+    """A prefix that runs the script, and then a command, with no network and these other namespaces."""
     unshare = ["unshare", "--net", *namespaces]
     if not shutil.which("ip") or subprocess.run([*unshare, "true"]).returncode:
         pytest.skip("needs namespaces and iproute2")
@@ -97,12 +98,12 @@ def _unshared(script, *namespaces):
 
 def start_without_network(jvms, *flags):
     """For those of the JDK's agents that bind every address: here loopback is the only one."""
-    return jvms.start(LOOPBACK_STUBS, *flags, prefix=_unshared("true"))
+    return jvms.start(LOOPBACK_STUBS, *flags, prefix=unshared("true"))
 
 
 def start_in_container(jvms):
     """With its own PIDs, /tmp and network. Gives the puppet and the JVM's PID as we see it."""
-    prefix = _unshared("mount -t tmpfs none /tmp", "--pid", "--fork", "--mount-proc", "--kill-child")
+    prefix = unshared("mount -t tmpfs none /tmp", "--pid", "--fork", "--mount-proc", "--kill-child")
     puppet = jvms.start("-cp", ".", prefix=prefix, cwd=puppet_classes())
     (inner,) = psutil.Process(puppet.pid).children()
     return puppet, inner.pid

@@ -156,6 +156,15 @@ def test_a_stopped_jvm_only_times_out_and_finds_nothing_waiting(jvms, signalled)
     assert puppet.process.communicate()[0] == ""
 
 
+def test_a_jvm_that_opens_no_socket_survives_and_is_not_asked_again(jvms, tmp_path, signalled):
+    (tmp_path / "hidden").write_text("+DisableAttachMechanism\n")
+    puppet = jvms.start("-XX:Flags=hidden", "-XX:-UsePerfData", cwd=tmp_path)
+    with pytest.raises(Refusal, match="opened no attach socket") as raised:
+        version_of(jvm_of(puppet.pid), timeout=0.2)
+    assert (raised.value.final, len(signalled), litter(puppet.pid)) == (True, 1, [])
+    puppet.do("gc")
+
+
 def test_without_pidfds_the_signal_still_reaches_the_jvm(jvms, signalled, monkeypatch):
     monkeypatch.delattr(os, "pidfd_open")
     assert "JDK" in version_of(jvm_of(jvms.start().pid))

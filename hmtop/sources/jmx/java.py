@@ -46,7 +46,7 @@ def _compiled(home: Path) -> Path:
         jar.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=jar.parent) as scratch:
             # For Java 8, since tasks load it too.
-            command = [home / "bin" / "javac", "--release", "8", "-d", scratch, *sources]
+            command: list[str | Path] = [home / "bin" / "javac", "--release", "8", "-d", scratch, *sources]
             subprocess.run(command, check=True, capture_output=True, text=True, cwd=scratch)
             with zipfile.ZipFile(Path(scratch, jar.name), "w") as archive:
                 archive.writestr("META-INF/MANIFEST.MF", _MANIFEST)
