@@ -6,6 +6,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import msgspec
+
 from hmtop.monitor.snapshot import PhaseSummary, TaskSummary
 from hmtop.monitor.words import PHASES
 from hmtop.report.outline import assumed, started
@@ -20,7 +22,10 @@ _PHASE_COLUMNS = ["predicted_resident", "live_low", "live_high", "predicted_peak
 
 
 def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str]) -> str:
-    return json.dumps({"tasks": [_task(task) for task in tasks], "warnings": warnings}, indent=2)
+    """`json` escapes all that a terminal would obey, but indents slowly and in many times the memory."""
+    rows = ",".join(json.dumps(_task(task)) for task in tasks)
+    notes = json.dumps([printable(warning) for warning in warnings])
+    return msgspec.json.format(f'{{"tasks":[{rows}],"warnings":{notes}}}')
 
 
 def to_csv(tasks: Sequence[TaskSummary]) -> str:

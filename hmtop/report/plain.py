@@ -1,5 +1,6 @@
 """The report for a terminal."""
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -46,11 +47,7 @@ def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
 
 
 def _wrap(label: str, text: str, width: int) -> str:
-    """At spaces only, so that a key or a frame can be copied. Most lines fit, and textwrap is slow."""
-    line, width = _INDENT + label + printable(text), max(width, 40)
-    if len(line) <= width:
-        return line
-    hanging = _INDENT + " " * len(label)
-    return textwrap.fill(
-        line, width, subsequent_indent=hanging, break_on_hyphens=False, break_long_words=False
-    )
+    """At spaces only, so that a key or a frame can be copied."""
+    room = max(width, 40) - len(_INDENT + label)
+    lines = re.findall(rf"\S.{{0,{room - 1}}}(?= |$)|\S+", printable(text))
+    return _INDENT + label + f"\n{_INDENT}{' ' * len(label)}".join(lines)

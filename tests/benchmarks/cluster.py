@@ -53,16 +53,13 @@ def serve(page, silent):
             pass
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Nodes)
+    server.socket.listen(NODES)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return [f"http://127.0.0.1:{server.server_port}/generated{number:03}" for number in range(NODES)]
 
 
 def ask(url, query):
     return httpx.post(f"{url}/api/v1/query", data={"query": query}, timeout=120).json()["data"]["result"]
-
-
-def scrapes(url, state):
-    return len(ask(url, f"up == {state}"))
 
 
 def queries_served(url):
@@ -110,9 +107,9 @@ def main():
     print(f"one node: {series / TASKS_A_NODE:.1f} series a task, rendered in {rendering * 1000:.0f} ms")
     silent = set()
     with tempfile.TemporaryDirectory() as folder, prometheus(Path(folder), serve(page, silent), 15) as url:
-        wait_for(lambda: time.sleep(1) or scrapes(url, 1) == NODES, 300)
+        wait_for(lambda: time.sleep(1) or len(ask(url, "up == 1")) == NODES, 300)
         silent.add("generated199")
-        wait_for(lambda: time.sleep(1) or scrapes(url, 0) == 1, 300)
+        wait_for(lambda: time.sleep(1) or ask(url, 'up{instance=~".*199"} == 0'), 300)
         with ClusterFeed(url) as feed:
             before = queries_served(url)
             refreshes = [seconds(lambda: refresh(feed)) for _ in range(7)]

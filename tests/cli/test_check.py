@@ -120,6 +120,14 @@ def test_outside_text_stays_text(folder, tmp_path):
     assert rows[-1]["job_name"].startswith("'=cmd")
 
 
+def test_file_names_that_are_not_utf_8(tmp_path):
+    log, other = (tmp_path / os.fsdecode(name) for name in (b"gc\xff", b"notes\xff"))
+    log.write_text("1.0: [GC 9K->1K(99K), 0.1 secs]\n")
+    other.write_text("no log")
+    report = json.loads(check(log, other, "--json").stdout)
+    assert (report["tasks"][0]["job_name"], len(report["warnings"])) == ("gc\ufffd", 1)
+
+
 def test_reads_standard_input_and_needs_no_java():
     with running("check", "-", "--json", stdin=-1, text=False, env={"PATH": ""}) as process:
         output, _ = process.communicate(VERSION_1.read_bytes())

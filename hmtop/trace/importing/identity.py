@@ -13,6 +13,7 @@ from hmtop.formats.tasklog.messages import ATTEMPT
 from hmtop.formats.yarnlogs import CONTAINER
 from hmtop.model import keys
 from hmtop.model.flags import geometry_of
+from hmtop.text import printable
 from hmtop.trace.importing.grouping import Group
 from hmtop.trace.importing.hints import Hints
 
@@ -22,7 +23,7 @@ _ALIGNMENT = 1.1
 
 
 def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> tuple[Jvm, Attempt]:
-    scans, conf = group.scans, group.conf
+    scans, conf, label = group.scans, group.conf, printable(group.label)
     container = _first([_if(CONTAINER, group.label), *(scan.launcher.container for scan in scans)])
     role = next((scan.role for scan in scans if scan.role), None)
     name, kind = ("", None) if role else _attempt(group, master.attempts.get(container, ""), hints)
@@ -31,7 +32,7 @@ def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> t
     host = _first(scan.launcher.host for scan in scans)
     jvm = Jvm(
         started,
-        jvm_key(f"{host or NO_HOST}:{container or name or group.label}", None, started),
+        jvm_key(f"{host or NO_HOST}:{container or name or label}", None, started),
         host or NO_HOST,
         None,
         started,
@@ -44,7 +45,7 @@ def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> t
         container_id=container,
     )
     # Nothing else would tell the JVMs of several bare GC logs apart.
-    job_name = conf.job_name if conf else "" if name or role or container else group.label
+    job_name = conf.job_name if conf else "" if name or role or container else label
     return jvm, Attempt(started, jvm.jvm, name, kind, job_name, settings)
 
 
