@@ -29,6 +29,7 @@ SHAPES = {
     "all-equal": lambda random, count: np.repeat(_uniform(random, 1), count),
     "few-valued": _few_valued,
     "zipf": lambda random, count: random.zipf(random.uniform(1.05, 2), count).astype(np.uint64),
+    "scattered-zipf": lambda random, count: random.zipf(1.05, count).astype(np.uint64) * 0x9E3779B97F4A7C15,
     "shared-prefix": _shared_prefix,
     "nearly-sorted": _nearly_sorted,
     "both-ends": lambda random, count: random.integers(-count - 1, count + 1, count).astype(np.uint64),

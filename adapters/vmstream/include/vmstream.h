@@ -1,4 +1,4 @@
-/* vmstream: virtual-memory streams and the streaming bucket sort, for 64-bit Linux.
+/* vmstream's streaming bucket sort, for 64-bit Linux. The streams on their own are in vmstream_streams.h.
  *
  * After Yuan Yao, "Virtual Memory Streaming and Sorting in MapReduce Applications" (Texas A&M, 2018).
  * Nothing here needs a privilege or a sysctl. Sizes are bytes. A function that returns int gives 0 or an
@@ -16,9 +16,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* ---- Sort -------------------------------------------------------------------------------------------
- *
- * An unstable most-significant-digit bucket sort in n + c memory. In memory from vms_allocate, the buckets
+/* An unstable most-significant-digit bucket sort in n + c memory. In memory from vms_allocate, the buckets
  * are streams that take over the input's pages. Any other memory is never remapped: it is halved in place
  * until the pieces fit the cache. So is allocated memory when the process is short of mappings or address
  * space, or the kernel is older than 5.7. The sort installs no signal handler.
@@ -48,7 +46,7 @@ typedef struct {
 typedef struct {
     unsigned threads;   /* at most VMS_MAX_THREADS (1) */
     vms_kernel kernel;  /* ENOTSUP if this CPU lacks it */
-    size_t bucket_size; /* what one thread sorts in its cache, from 4 KiB to 64 MiB (4 MiB) */
+    size_t bucket_size; /* what one thread sorts in its cache, 4 KiB to 64 MiB (8 MiB for 1 GiB) */
     vms_progress *progress;
 } vms_sort_settings;
 
@@ -62,7 +60,7 @@ void vms_free(void *memory);
 int vms_sort_keys(uint64_t *keys, size_t count, const vms_sort_settings *settings);
 int vms_sort_pairs(vms_pair *pairs, size_t count, const vms_sort_settings *settings);
 
-/* The most that sorting vms_allocate(size, block_size) commits, the data included. */
+/* The most that sorting vms_allocate(size, block_size) commits, the data included. 0 for bad settings. */
 size_t vms_sort_peak(size_t size, size_t block_size, const vms_sort_settings *settings);
 
 /* "portable", "avx2" or "avx512"; NULL if this CPU lacks the kernel. */

@@ -20,7 +20,8 @@ size_t buffer_block_size(size_t size, size_t asked) {
 }
 
 void *vms_allocate(size_t size, size_t block_size) {
-    if (block_size && (block_size < page_size() || block_size > LARGEST_BLOCK || block_size & (block_size - 1)))
+    if (block_size &&
+        (block_size < page_size() || block_size > LARGEST_BLOCK || block_size & (block_size - 1)))
         return fail_with(EINVAL);
     if (size > SIZE_MAX / 2) return fail_with(ENOMEM);
     block_size = buffer_block_size(size, block_size);

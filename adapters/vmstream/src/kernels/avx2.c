@@ -31,7 +31,8 @@ INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t 
     __m256i height = _mm256_cvtepu32_epi64(_mm_load_si128((const __m128i *)heights));
 #pragma GCC unroll 12
     for (int row = 0; row < ROWS; row++) {
-        __m256i keys = _mm256_add_epi64(_mm256_load_si256((const __m256i *)(cells + row * GRID_COLUMNS)), offset);
+        __m256i keys =
+            _mm256_add_epi64(_mm256_load_si256((const __m256i *)(cells + row * GRID_COLUMNS)), offset);
         __m256d filled = _mm256_castsi256_pd(_mm256_sub_epi64(_mm256_set1_epi64x(row), height));
         rows[row] = _mm256_blendv_pd(_mm256_set1_pd(__builtin_inf()), _mm256_castsi256_pd(keys), filled);
     }

@@ -49,7 +49,8 @@ INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t 
 #include "loops.h"
 
 static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
-    for (size_t i = 0; i < lines; i++) _mm512_stream_si512((__m512i *)to + i, _mm512_set1_epi64((long long)key));
+    for (size_t i = 0; i < lines; i++)
+        _mm512_stream_si512((__m512i *)to + i, _mm512_set1_epi64((long long)key));
     _mm_sfence();
 }
 

@@ -12,7 +12,7 @@ enum {
     GRID_ROWS = 16,
     GRID_COLUMNS = 696, /* an odd number of cache lines, so that the rows fall into different sets */
     COLUMN_GROUP = 8,
-    TALLEST_COLUMN = 48,
+    LARGEST_LEAF = 4096, /* items in a grid */
     SOUGHT = 4,
     SEARCHED = 512,
 };
@@ -21,10 +21,10 @@ enum {
 #define GRID_WIDTH ((uint64_t)1 << 62)
 
 struct grid {
-    _Alignas(LINE) uint64_t cells[GRID_ROWS][GRID_COLUMNS];
+    _Alignas(LINE) uint64_t cells[GRID_ROWS + 1][GRID_COLUMNS]; /* the extra row takes what does not fit */
     uint32_t heights[GRID_COLUMNS]; /* may exceed the kernel's rows: the rest is then kept elsewhere */
     uint32_t starts[GRID_COLUMNS];
-    uint64_t last[COLUMN_GROUP * TALLEST_COLUMN];
+    uint64_t last[LARGEST_LEAF + GRID_ROWS];
 };
 
 struct kernel {

@@ -36,7 +36,8 @@ static bool rises(const uint64_t *keys, size_t count, uint64_t flip) {
                 __builtin_prefetch(at + STRETCH);
 #pragma GCC unroll 8
                 for (int i = 0; i < PER_LINE; i += LANES)
-                    falls |= (lanes)((*(const lanes *)(at + i + 1) ^ flip) < (*(const lanes *)(at + i) ^ flip));
+                    falls |=
+                        (lanes)((*(const lanes *)(at + i + 1) ^ flip) < (*(const lanes *)(at + i) ^ flip));
             }
         for (int lane = 0; lane < LANES; lane++)
             if (falls[lane]) return false;

@@ -14,7 +14,8 @@ INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t 
     (void)base;
     uint64_t rows[ROWS];
 #pragma GCC unroll 12
-    for (uint32_t row = 0; row < ROWS; row++) rows[row] = cells[row * GRID_COLUMNS] | -(uint64_t)(row >= *heights);
+    for (uint32_t row = 0; row < ROWS; row++)
+        rows[row] = cells[row * GRID_COLUMNS] | -(uint64_t)(row >= *heights);
 #define ORDER(a, b) order(rows + a, rows + b);
     NETWORK_12(ORDER)
 #pragma GCC unroll 12

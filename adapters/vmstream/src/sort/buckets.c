@@ -33,7 +33,8 @@ static bool acquire(struct buckets *buckets) {
     if (!pages_can_move() || !may_promise(buckets->size + spare * buckets->block_size)) return false;
     if (!mappings_claim(mappings)) return false;
     buckets->mappings = mappings;
-    buckets->stride = round_up(buckets->size + threads * buckets->chunk_size, max(buckets->block_size, HUGE_PAGE));
+    buckets->stride =
+        round_up(buckets->size + threads * buckets->chunk_size, max(buckets->block_size, HUGE_PAGE));
     /* Buckets fill in step, so at a round distance their pages would compete for a few sets of the TLB. */
     if (buckets->block_size < HUGE_PAGE) buckets->stride += 3 * buckets->chunk_size;
     return (buckets->range = pages_reserve(buckets->count * buckets->stride)) &&
@@ -150,7 +151,8 @@ void buckets_settle(struct buckets *buckets) {
 }
 
 static int last_first(const void *a, const void *b) {
-    uintptr_t first = (uintptr_t)((const struct chunk *)a)->end, second = (uintptr_t)((const struct chunk *)b)->end;
+    uintptr_t first = (uintptr_t)((const struct chunk *)a)->end,
+              second = (uintptr_t)((const struct chunk *)b)->end;
     return (first < second) - (first > second);
 }
 

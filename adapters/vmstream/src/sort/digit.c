@@ -4,7 +4,8 @@
 static bool is_even(const struct first_digit *digit, const uint64_t *sample, size_t count) {
     size_t too_many = 2 * count / digit->buckets + 4;
     for (size_t i = too_many; i < count; i++)
-        if (scale_digit(digit->scale, sample[i]) == scale_digit(digit->scale, sample[i - too_many])) return false;
+        if (scale_digit(digit->scale, sample[i]) == scale_digit(digit->scale, sample[i - too_many]))
+            return false;
     return true;
 }
 

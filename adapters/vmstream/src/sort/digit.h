@@ -52,7 +52,8 @@ struct first_digit {
     uint16_t bucket_of_cell[CELLS];
 };
 
-void choose_first_digit(struct first_digit *digit, const uint64_t *sorted_sample, size_t count, size_t buckets);
+void choose_first_digit(struct first_digit *digit, const uint64_t *sorted_sample, size_t count,
+                        size_t buckets);
 
 /* The keys that a bucket may hold, or ALL_KEYS if only a look at them can tell. */
 struct span bucket_span(const struct first_digit *digit, size_t bucket);

@@ -10,14 +10,14 @@ struct distribution {
     struct piece oversized[VMS_MAX_BUCKETS];
 };
 
-/* One thread's view: where its next item goes in each bucket. At the edge of a chunk, or NULL, it has no room. */
+/* One thread's view: where its next item goes in each bucket. NULL or a chunk's edge means no room. */
 struct scatter {
     struct distribution *shared;
     item *next[VMS_MAX_BUCKETS];
 };
 
-INLINE size_t bucket_of(const struct first_digit *digit, struct span sampled, struct scale scale, uint64_t key,
-                        bool skewed) {
+INLINE size_t bucket_of(const struct first_digit *digit, struct span sampled, struct scale scale,
+                        uint64_t key, bool skewed) {
     if (unlikely(key - sampled.low > sampled.high - sampled.low)) {
         key = clamp(key, sampled.low, sampled.high);
         __asm__ volatile(""); /* keeps this a branch, which is cheaper than clamping every key */
@@ -35,7 +35,8 @@ INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t cou
         item next = items[i];
         size_t bucket = bucket_of(digit, sampled, scale, KEY(next), skewed);
         item *place = scatter->next[bucket];
-        if (unlikely(!((uintptr_t)place & within_chunk)) && !(place = buckets_claim(buckets, bucket))) return false;
+        if (unlikely(!((uintptr_t)place & within_chunk)) && !(place = buckets_claim(buckets, bucket)))
+            return false;
         scatter->next[bucket] = place + 1;
         append(place, next);
     });
@@ -82,7 +83,8 @@ static bool put_aside(struct distribution *shared, struct bucket *bucket, struct
     return true;
 }
 
-static bool sort_bucket(struct worker *worker, struct buckets *buckets, struct bucket *bucket, struct piece piece) {
+static bool sort_bucket(struct worker *worker, struct buckets *buckets, struct bucket *bucket,
+                        struct piece piece) {
     uint32_t ends[MOST_PARTS];
     struct parts parts = split_piece(worker, piece, ends);
     /* The output gets the very blocks that were just read, while they are still cached. */
@@ -100,7 +102,8 @@ static void drain_buckets(struct worker *worker, void *argument) {
         struct bucket *bucket = &buckets->each[index];
         if (!bucket->size) continue;
         bucket_close_gaps(buckets, bucket);
-        struct piece piece = {(item *)bucket->start, bucket->size / sizeof(item), bucket_span(&shared->digit, index)};
+        struct piece piece = {(item *)bucket->start, bucket->size / sizeof(item),
+                              bucket_span(&shared->digit, index)};
         bool fits = bucket->size <= worker->job->scratch_size;
         if (!(fits ? sort_bucket(worker, buckets, bucket, piece) : put_aside(shared, bucket, piece))) return;
     }

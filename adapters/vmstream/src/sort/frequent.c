@@ -4,7 +4,7 @@ enum {
     SLOT_BITS = 12,
     SLOTS = 1 << SLOT_BITS,
     /* Neighbouring keys use different counters, or a run of one value would wait on a single one. */
-    TALLIES = 4,
+    TALLIES = 2,
     MOST_FEW = 16,
     HASH_ATTEMPTS = 4,
     LONG_RUN = 4096,
@@ -72,10 +72,12 @@ struct frequent *frequent_find(const struct job *job, size_t sample_count, unsig
 static bool count_few(const struct frequent *frequent, const struct kernel *kernel, uint64_t *tallies,
                       const uint64_t *keys) {
     uint64_t counts[MOST_FEW], total = 0;
-    for (size_t i = 0; i < frequent->few_count; i += SOUGHT) kernel->count_equal(keys, frequent->few + i, counts + i);
+    for (size_t i = 0; i < frequent->few_count; i += SOUGHT)
+        kernel->count_equal(keys, frequent->few + i, counts + i);
     for (size_t i = 0; i < frequent->few_count; i++) total += counts[i];
     if (total < SEARCHED) return false;
-    for (size_t i = 0; i < frequent->few_count; i++) tallies[slot_of(frequent->multiplier, frequent->few[i])] += counts[i];
+    for (size_t i = 0; i < frequent->few_count; i++)
+        tallies[slot_of(frequent->multiplier, frequent->few[i])] += counts[i];
     return true;
 }
 
@@ -94,7 +96,8 @@ static uint64_t *count_by_hash(const struct frequent *frequent, uint64_t tallies
     return kept;
 }
 
-static void count_section(struct frequent *frequent, struct job *job, size_t section, uint64_t *keys, size_t count) {
+static void count_section(struct frequent *frequent, struct job *job, size_t section, uint64_t *keys,
+                          size_t count) {
     uint64_t *kept = keys;
     for (size_t done = 0; done < count; done += SEARCHED) {
         size_t next = min(SEARCHED, count - done);
@@ -124,7 +127,8 @@ size_t frequent_remove(struct job *job, struct frequent *frequent, uint64_t *key
     job_run(job, count_sections, frequent);
     size_t rest = frequent->kept[0];
     for (size_t section = 1; section < job->threads; section++) {
-        memmove(keys + rest, keys + section_start(frequent, section, job->threads), frequent->kept[section] * sizeof *keys);
+        memmove(keys + rest, keys + section_start(frequent, section, job->threads),
+                frequent->kept[section] * sizeof *keys);
         rest += frequent->kept[section];
     }
     counter_add(&job->progress->consumed, (count - rest) * sizeof *keys);
@@ -141,7 +145,8 @@ static size_t total_runs(struct frequent *frequent, unsigned threads) {
     for (size_t slot = 0; slot < SLOTS; slot++) {
         struct run run = {frequent->keys[slot], 0};
         for (size_t thread = 0; thread < threads; thread++)
-            for (size_t tally = 0; tally < TALLIES; tally++) run.count += frequent->tallies[thread][tally][slot];
+            for (size_t tally = 0; tally < TALLIES; tally++)
+                run.count += frequent->tallies[thread][tally][slot];
         if (run.count) frequent->runs[runs++] = run;
     }
     qsort(frequent->runs, runs, sizeof *frequent->runs, greatest_first);

@@ -22,7 +22,8 @@ static uint64_t choose_pivot(struct task task) {
     /* Keys made to defeat the sample end here: halving the span can go on for only 64 more levels. */
     if (task.depth > MOST_GUESSES) return piece.span.low + (piece.span.high - piece.span.low) / 2;
     item sample[PIVOT_SAMPLE];
-    for (size_t i = 0; i < PIVOT_SAMPLE; i++) sample[i] = piece.items[scramble(piece.count + i) % piece.count];
+    for (size_t i = 0; i < PIVOT_SAMPLE; i++)
+        sample[i] = piece.items[scramble(piece.count + i) % piece.count];
     insertion_sort(sample, PIVOT_SAMPLE, sample);
     return min(KEY(sample[PIVOT_SAMPLE / 2]), piece.span.high - 1);
 }
@@ -55,7 +56,8 @@ static void halve(struct worker *worker, struct tasks *tasks, struct task task) 
     while (piece->span.low < piece->span.high && piece->count * sizeof(item) > worker->job->scratch_size) {
         uint64_t pivot = choose_pivot(task);
         size_t left = partition(piece->items, piece->count, pivot);
-        struct task right = {{piece->items + left, piece->count - left, {pivot + 1, piece->span.high}}, ++task.depth};
+        struct task right = {{piece->items + left, piece->count - left, {pivot + 1, piece->span.high}},
+                             ++task.depth};
         if (!share(tasks, right)) halve(worker, tasks, right);
         piece->count = left;
         piece->span.high = pivot;

@@ -19,6 +19,7 @@ typedef uint64_t item;
 
 enum { ITEMS_PER_LINE = LINE / sizeof(item) };
 
+#define sort_part TYPED(sort_part)
 #define sort_leaf TYPED(sort_leaf)
 #define split_piece TYPED(split_piece)
 #define sort_parts TYPED(sort_parts)
@@ -42,8 +43,9 @@ struct parts {
     uint32_t *ends;
 };
 
-/* Sorts at most LARGEST_LEAF items into `to`. `spare` is as large, and `to` is it or the piece itself.
- * False if the keys are too uneven, and then the piece is unchanged. */
+/* Each sorts a piece into `to`, which is the piece itself or `spare`, and may overwrite both. */
+void sort_part(struct worker *worker, struct piece piece, item *spare, item *to);
+/* For at most LARGEST_LEAF items. False if the keys do not suit the kernel, and then nothing has changed. */
 bool sort_leaf(struct worker *worker, struct piece piece, item *spare, item *to);
 
 /* The two halves of sorting a piece that fits the scratch. Between them, the piece's memory is free. */
@@ -64,11 +66,11 @@ INLINE void append(item *place, item next) {
     __builtin_prefetch((char *)place + LINE, 1);
 }
 
+INLINE void insert(item *sorted, size_t count, item next) {
+    for (; count > 0 && KEY(sorted[count - 1]) > KEY(next); count--) sorted[count] = sorted[count - 1];
+    sorted[count] = next;
+}
+
 INLINE void insertion_sort(const item *from, size_t count, item *to) {
-    for (size_t i = 0; i < count; i++) {
-        item next = from[i];
-        size_t place = i;
-        for (; place > 0 && KEY(to[place - 1]) > KEY(next); place--) to[place] = to[place - 1];
-        to[place] = next;
-    }
+    for (size_t i = 0; i < count; i++) insert(to, i, from[i]);
 }

@@ -39,6 +39,8 @@ static int open_worker(struct job *job, unsigned index) {
     struct worker *worker = &job->workers[index];
     worker->job = job;
     worker->index = index;
+    /* A masked load from a page that was never touched takes hundreds of cycles, every time. */
+    memset(&worker->grid, 0, sizeof worker->grid);
     worker->scratch = pages_allocate(job->scratch_size);
     return worker->scratch ? 0 : ENOMEM;
 }

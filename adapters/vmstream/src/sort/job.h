@@ -9,21 +9,28 @@
 
 enum {
     LEAF_SIZE = 16 << 10, /* bytes that the last pass aims to sort at once */
-    LARGEST_LEAF = 4096,  /* items */
     MOST_PARTS = 2048,
     SAMPLE_SIZE = 16384,
+};
+
+/* A key that found its column of the grid full. */
+struct spill {
+    uint64_t key;
+    uint32_t column, row;
 };
 
 struct job;
 
 struct worker {
     struct grid grid;
+    struct spill spills[LARGEST_LEAF];
     uint64_t stand_ins[LARGEST_LEAF]; /* for the pairs in a leaf */
     struct job *job;
     unsigned index;
     char *scratch;
     size_t scratch_used;
-    bool uneven; /* the last piece that it split was, so the next is likely to be */
+    /* What the last piece and the last leaf were like, since the next are likely to be the same. */
+    bool uneven, spilling;
     pthread_t thread;
 };
 

@@ -1,49 +1,75 @@
 /* The last pass. One digit drops each key into a column of the grid, with no counting beforehand, and the
- * kernel sorts the columns. The few keys that find their column full are inserted afterwards. */
+ * kernel sorts the columns. Keys that find their column full spill, and are put in afterwards. */
 #include "item.h"
 
-bool sort_in_grid(struct worker *worker, const uint64_t *keys, size_t count, struct span span, uint64_t *to);
+enum { TALLEST_COLUMN = 28 };
+
+/* Columns too tall to finish by insertion. They are in their place, but not sorted. */
+struct unsorted {
+    size_t count;
+    struct column {
+        uint32_t start, height;
+    } each[LARGEST_LEAF / TALLEST_COLUMN];
+};
+
+void sort_in_grid(struct worker *worker, const uint64_t *keys, size_t count, struct span span, uint64_t *to,
+                  struct unsorted *unsorted);
 
 #ifndef PAIRS
 
-enum { MOST_SPILLS = 256 };
-
-struct spill {
-    uint64_t key;
-    uint32_t column, row;
-};
-
-static void insert_spill(const struct grid *grid, struct spill spill, uint64_t *sorted) {
-    uint64_t *column = sorted + grid->starts[spill.column];
-    size_t row = spill.row;
-    for (; row > 0 && column[row - 1] > spill.key; row--) column[row] = column[row - 1];
-    column[row] = spill.key;
-}
-
-bool sort_in_grid(struct worker *worker, const uint64_t *keys, size_t count, struct span span, uint64_t *to) {
-    if (span.high - span.low >= GRID_WIDTH - 1) return false;
-    const struct kernel *kernel = worker->job->kernel;
+/* Returns how many keys spilled. If many will, a branch on it would be mispredicted. */
+INLINE size_t drop_keys(struct worker *worker, const uint64_t *keys, size_t count, struct scale scale,
+                        const uint64_t *to, bool many_spill) {
     struct grid *grid = &worker->grid;
-    size_t columns = round_up(divide_up(count, kernel->keys_per_column), COLUMN_GROUP), rows = kernel->rows;
-    struct scale scale = scale_for(span, columns);
-    struct spill spills[MOST_SPILLS];
-    size_t spilled = 0;
-    memset(grid->heights, 0, columns * sizeof *grid->heights);
+    struct spill *spill = worker->spills;
+    const size_t rows = worker->job->kernel->rows;
     FOR_EACH(i, keys, count, {
         if (i % ITEMS_PER_LINE == 0) __builtin_prefetch(to + i, 1);
         uint64_t key = keys[i];
         size_t column = scale_digit(scale, key);
         size_t row = grid->heights[column]++;
-        if (!unlikely(row >= rows))
+        if (many_spill || unlikely(row >= rows)) {
+            grid->cells[min(row, rows)][column] = key;
+            *spill = ((struct spill){key, (uint32_t)column, (uint32_t)row});
+            spill += row >= rows;
+        } else {
             grid->cells[row][column] = key;
-        else if (row < TALLEST_COLUMN && spilled < MOST_SPILLS)
-            spills[spilled++] = ((struct spill){key, (uint32_t)column, (uint32_t)row});
-        else
-            return false;
+        }
     });
-    kernel->sort_columns(grid, columns, scale.base, to, count);
-    for (size_t i = 0; i < spilled; i++) insert_spill(grid, spills[i], to);
-    return true;
+    return (size_t)(spill - worker->spills);
+}
+
+static void place_spills(struct worker *worker, size_t count, uint64_t *to, struct unsorted *unsorted) {
+    const struct grid *grid = &worker->grid;
+    const size_t rows = worker->job->kernel->rows;
+    uint32_t overflowed[GRID_COLUMNS], *end = overflowed;
+    for (const struct spill *spill = worker->spills; spill < worker->spills + count; spill++) {
+        to[grid->starts[spill->column] + spill->row] = spill->key;
+        *end = spill->column;
+        end += spill->row == rows;
+    }
+    unsorted->count = 0;
+    for (const uint32_t *index = overflowed; index < end; index++) {
+        struct column column = {grid->starts[*index], grid->heights[*index]};
+        if (column.height > TALLEST_COLUMN)
+            unsorted->each[unsorted->count++] = column;
+        else
+            for (size_t row = rows; row < column.height; row++)
+                insert(to + column.start, row, to[column.start + row]);
+    }
+}
+
+void sort_in_grid(struct worker *worker, const uint64_t *keys, size_t count, struct span span, uint64_t *to,
+                  struct unsorted *unsorted) {
+    const struct kernel *kernel = worker->job->kernel;
+    size_t columns = round_up(divide_up(count, kernel->keys_per_column), COLUMN_GROUP);
+    struct scale scale = scale_for(span, columns);
+    memset(worker->grid.heights, 0, columns * sizeof *worker->grid.heights);
+    size_t spilled = worker->spilling ? drop_keys(worker, keys, count, scale, to, true)
+                                      : drop_keys(worker, keys, count, scale, to, false);
+    worker->spilling = spilled > count / 32;
+    kernel->sort_columns(&worker->grid, columns, scale.base, to, count);
+    place_spills(worker, spilled, to, unsorted);
 }
 
 /* Keys of few values would overflow their columns, but they need only be counted. */
@@ -56,20 +82,31 @@ static void sort_by_tally(struct piece piece, uint64_t *to) {
     for (size_t value = 0; value < values; value++) {
         uint64_t key = piece.span.low + value, *next = to + tallies[value];
         /* Whole lines, overshooting where there is room, spare a short run its mispredicted branch. */
-        if (end - next >= ITEMS_PER_LINE) do {
+        if (end - next >= ITEMS_PER_LINE) {
+            do {
 #pragma GCC unroll 8
                 for (int i = 0; i < ITEMS_PER_LINE; i++) *to++ = key;
             } while (to < next);
+        }
         while (to < next) *to++ = key;
         to = next;
     }
 }
 
 bool sort_leaf(struct worker *worker, struct piece piece, item *spare, item *to) {
-    (void)spare;
-    if (piece.span.high - piece.span.low >= piece.count / 2)
-        return sort_in_grid(worker, piece.items, piece.count, piece.span, to);
-    sort_by_tally(piece, to);
+    uint64_t width = piece.span.high - piece.span.low;
+    if (width >= GRID_WIDTH - 1) return false;
+    if (width < piece.count / 2) {
+        sort_by_tally(piece, to);
+        return true;
+    }
+    struct unsorted unsorted;
+    sort_in_grid(worker, piece.items, piece.count, piece.span, to, &unsorted);
+    item *other = to == spare ? piece.items : spare;
+    for (const struct column *column = unsorted.each; column < unsorted.each + unsorted.count; column++) {
+        struct piece rest = {to + column->start, column->height, ALL_KEYS};
+        sort_part(worker, rest, other + column->start, rest.items);
+    }
     return true;
 }
 
@@ -87,7 +124,9 @@ bool sort_leaf(struct worker *worker, struct piece piece, item *spare, item *to)
         stand_ins[i] = (piece.items[i].key - piece.span.low) >> dropped << INDEX_BITS | i;
     });
     struct span span = {0, width >> dropped << INDEX_BITS | (piece.count - 1)};
-    if (!sort_in_grid(worker, stand_ins, piece.count, span, stand_ins)) return false;
+    struct unsorted unsorted;
+    sort_in_grid(worker, stand_ins, piece.count, span, stand_ins, &unsorted);
+    if (unsorted.count) return false;
     for (size_t i = 0; i < piece.count; i++) spare[i] = piece.items[stand_ins[i] & INDEX_MASK];
     /* Keys that differ only in the dropped bits are neighbours now, but in any order. */
     if (dropped)

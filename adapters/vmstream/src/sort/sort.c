@@ -17,7 +17,9 @@ void sort_sample(struct job *job, size_t count) {
 static bool is_ordered(const struct job *job, const item *items, size_t count, uint64_t flip) {
 #ifdef PAIRS
     (void)job;
-    FOR_EACH(i, items, count ? count - 1 : 0, if ((items[i + 1].key ^ flip) < (items[i].key ^ flip)) return false);
+    FOR_EACH(i, items, count, {
+        if (i && (items[i].key ^ flip) < (items[i - 1].key ^ flip)) return false;
+    });
     return true;
 #else
     return job->kernel->rises(items, count, flip);

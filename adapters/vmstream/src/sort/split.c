@@ -1,4 +1,4 @@
-/* Sorts a piece that fits the cache: a counting pass on the next digit, again and again, down to leaves. */
+/* Sorts a piece that fits the cache: splits it by the next digit, again and again, down to leaves. */
 #include "item.h"
 
 enum { FEW = 20, ITEMS_PER_SMALL_PART = 4, ITEMS_PER_CHECK = 8 };
@@ -25,7 +25,10 @@ static struct parts plan_parts(struct piece piece, item *to, uint32_t *ends) {
 }
 
 static void scatter(const item *items, size_t count, struct parts parts) {
-    FOR_EACH(i, items, count, append(parts.items + parts.ends[scale_digit(parts.scale, KEY(items[i]))]++, items[i]));
+    FOR_EACH(i, items, count, {
+        size_t digit = scale_digit(parts.scale, KEY(items[i]));
+        append(parts.items + parts.ends[digit]++, items[i]);
+    });
 }
 
 /* Returns the size of the largest part. */
@@ -44,7 +47,9 @@ static size_t split_by_count(struct piece piece, struct parts parts) {
 }
 
 /* Room for an even share of the items and six standard deviations, in an odd number of cache lines. */
-static size_t slot_for(size_t share) { return (divide_up(share + share / 8 + 64, ITEMS_PER_LINE) | 1) * ITEMS_PER_LINE; }
+static size_t slot_for(size_t share) {
+    return (divide_up(share + share / 8 + 64, ITEMS_PER_LINE) | 1) * ITEMS_PER_LINE;
+}
 
 /* Saves the counting pass, if every part fits its slot. One that does not runs into the next, which is
  * harmless as the piece is only read. The last may run over by ITEMS_PER_CHECK for each part. */
@@ -60,18 +65,46 @@ static bool split_into_slots(struct piece piece, struct parts parts) {
 
 static void sort_each_part(struct worker *worker, struct parts parts, item *spare, item *to);
 
-/* `spare` is as large as the piece, and `to` is it or the piece itself. */
-static void sort_part(struct worker *worker, struct piece piece, item *spare, item *to) {
-    bool leaf = piece.count <= LARGEST_LEAF;
-    uint64_t width = piece.span.high - piece.span.low;
-    if (leaf && width && sort_leaf(worker, piece, spare, to)) return;
-    if (width) piece.span = span_of(piece.items, piece.count);
+/* No digit can split a key that repeats, so one that is a good share of the piece is taken out. */
+static bool sort_around_repeats(struct worker *worker, struct piece piece, item *spare, item *to) {
+#ifdef PAIRS
+    (void)worker, (void)piece, (void)spare, (void)to;
+    return false;
+#else
+    const uint64_t *keys = piece.items, *last = keys + piece.count - 1;
+    uint64_t middle = keys[piece.count / 2], repeated = middle == last[-1] ? middle : *last;
+    if (repeated != middle && repeated != last[-1]) return false;
+    size_t low = 0, high = piece.count;
+    FOR_EACH(i, keys, piece.count, {
+        uint64_t key = spare[low] = spare[high - 1] = keys[i];
+        low += key < repeated;
+        high -= key > repeated;
+    });
+    if (high - low < piece.count / 4) return false;
+    for (size_t i = low; i < high; i++) to[i] = repeated;
+    sort_part(worker, (struct piece){spare, low, ALL_KEYS}, piece.items, to);
+    sort_part(worker, (struct piece){spare + high, piece.count - high, ALL_KEYS}, piece.items + high,
+              to + high);
+    return true;
+#endif
+}
+
+void sort_part(struct worker *worker, struct piece piece, item *spare, item *to) {
+    if (piece.count <= FEW) {
+        insertion_sort(piece.items, piece.count, to);
+        return;
+    }
+    bool is_leaf = piece.count <= LARGEST_LEAF, is_known = piece.span.high - piece.span.low < UINT64_MAX;
+    if (piece.span.low < piece.span.high) {
+        if (sort_around_repeats(worker, piece, spare, to)) return;
+        if (is_leaf && is_known && sort_leaf(worker, piece, spare, to)) return;
+        piece.span = span_of(piece.items, piece.count);
+    }
     if (piece.span.low == piece.span.high) {
         if (to != piece.items) memcpy(to, piece.items, piece.count * sizeof *to);
         return;
     }
-    bool narrowed = piece.span.high - piece.span.low < width / 2;
-    if (leaf && narrowed && sort_leaf(worker, piece, spare, to)) return;
+    if (is_leaf && sort_leaf(worker, piece, spare, to)) return;
     uint32_t ends[part_count(piece.count)];
     struct parts parts = plan_parts(piece, spare, ends);
     split_by_count(piece, parts);
@@ -82,12 +115,8 @@ static void sort_each_part(struct worker *worker, struct parts parts, item *spar
     for (size_t digit = 0, done = 0; digit < parts.count; digit++) {
         size_t start = parts.slot ? digit * parts.slot : done;
         struct piece part = {.items = parts.items + start, .count = parts.ends[digit] - start};
-        if (part.count <= FEW) {
-            insertion_sort(part.items, part.count, to + done);
-        } else {
-            part.span = scale_span(parts.scale, parts.span, digit);
-            sort_part(worker, part, spare + done, to + done);
-        }
+        if (part.count > FEW) part.span = scale_span(parts.scale, parts.span, digit);
+        sort_part(worker, part, spare + done, to + done);
         done += part.count;
     }
 }
@@ -108,7 +137,9 @@ struct parts split_piece(struct worker *worker, struct piece piece, uint32_t end
     return parts;
 }
 
-void sort_parts(struct worker *worker, struct parts parts, item *to) { sort_each_part(worker, parts, to, to); }
+void sort_parts(struct worker *worker, struct parts parts, item *to) {
+    sort_each_part(worker, parts, to, to);
+}
 
 void sort_piece(struct worker *worker, struct piece piece) {
     uint32_t ends[MOST_PARTS];
