@@ -32,9 +32,8 @@ def extremes(kind):
     """The values at the edges of what the decoder lets through."""
     match kind:
         case inspect.IntType():
-            return st.sampled_from(
-                [-(10**400) if kind.ge is None else kind.ge, 0, 1, 2**30, kind.le or 10**400]
-            )
+            least = -(10**400) if kind.ge is None else kind.ge
+            return st.sampled_from([least, max(least, 0), 1, 2**30, kind.le or 10**400])
         case inspect.FloatType():
             edges = [-1e308 if kind.ge is None else kind.ge, 5e-324, 1.0, START + 50, kind.le or 1e308]
             return st.sampled_from([edge for edge in edges if edge <= edges[-1]])
