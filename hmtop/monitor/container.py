@@ -28,28 +28,27 @@ class ContainerWatch:
             heap = now.old_used + (now.eden_committed or 0) + (now.survivor_committed or 0)
             if heap > self._touched:
                 self._touched = heap
-            if rss >= _HALFWAY * limit and (message := self._forecast(now, rss, limit)):
+            if rss >= _HALFWAY * limit and (message := self._forecast(now, rss, limit, plan)):
                 return message
         return self._virtual(now, plan) if plan.prediction and plan.prediction.virtual_limit else None
 
-    def _forecast(self, now: Sample, rss: int, limit: int) -> str | None:
+    def _forecast(self, now: Sample, rss: int, limit: int, plan: Plan) -> str | None:
         outside, trend = rss - self._touched, self._outside
         trend.add(now.uptime, outside)
+        if trend.steps < 3 or trend.steady_rise < _GROWTH:
+            return None
         known = (now.children_rss or 0) + (now.direct or 0)
         committed = (now.old_committed or 0) + (now.eden_committed or 0) + (now.survivor_committed or 0)
-        if (
-            trend.steps < 3
-            or trend.steady_rise < _GROWTH
-            or (rss - committed < _JVM_ITSELF and known < _GROWTH)
-        ):
+        if plan.inputs and plan.inputs.heap.collector == "zgc":  # it commits more than its counters say
+            committed = plan.max_heap or rss
+        if rss - committed < _JVM_ITSELF and known < _GROWTH:
             return None
         rate = trend.rate(now.uptime)
         if not rate or (limit - rss) / rate > max(30, now.uptime):
             return None
         return (
-            f"The process tree holds {size(rss)} of its {size(limit)} container,"
-            f" {size(outside)} of it outside the"
-            f" heap. That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
+            f"The process tree holds {size(rss)} of its {size(limit)} container, {size(outside)} of it outside"
+            f" the heap. That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
         )
 
     def _virtual(self, now: Sample, plan: Plan) -> str | None:

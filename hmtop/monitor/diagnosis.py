@@ -123,9 +123,10 @@ def _user_objects(
     began = next(row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 12 * MIB))
     mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
     start, end = rows[0].t, rows[-1].t
-    # Usage shows only at collections, which may be far apart.
     steps = sum(after - before > 0.05 * top for before, after in pairwise(excess))
-    early = mostly - start <= 0.3 * (end - start) or (steps <= 2 and plan.phase != "reduce")
+    # Usage shows only at collections, which may be far apart.
+    at_once = sum(bool(row.collection) for row in rows if row.t <= mostly) <= 3 and steps <= 2
+    early = mostly - start <= 0.3 * (end - start) or (at_once and plan.phase != "reduce")
     crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
     level = (
         excess[-1] > 0.7 * top and end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)

@@ -7,7 +7,7 @@ when a healthy task could have caused it, and only the rest counts.
 from hmtop.monitor.trend import Trend
 from hmtop.text import MIB
 
-_SMALL_EDEN = 48 * MIB  # below this, ordinary short-lived objects live long enough to be promoted
+_SMALL_EDEN = 24 * MIB  # below this, temporary objects within the tolerance can outlive a whole eden
 _ORDINARY = 32 * MIB  # the most that one collection of a healthy task copies, the baseline included
 _BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
 _TURNOVER = 3 * MIB

@@ -8,7 +8,7 @@ from hmtop.events.jvm import Collection, Geometry, Sample
 from hmtop.monitor.framework import Framework
 from hmtop.monitor.garbage import BASELINE_DOUBT, Garbage
 from hmtop.monitor.growth import Growth
-from hmtop.monitor.proofs import Marking, dead_wood
+from hmtop.monitor.proofs import MajorCycles, Marking, dead_wood, marking_of
 from hmtop.text import MIB
 
 NO_READING, USED, YOUNG, SURVIVED, MARKING, FULL, FORCED = range(7)
@@ -17,6 +17,7 @@ NO_GC, YOUNG_GC, CYCLE_GC, FULL_GC = range(4)
 
 _KINDS = {"young": YOUNG_GC, "mixed": YOUNG_GC, "full": FULL_GC}
 _FULL_OLD = 0.97
+_TIGHT = 0.8  # of the free space, which regions and copy buffers never fill whole
 _SHORT_LIVED = 13 * MIB  # what may be in use at any moment, of objects that are seen to die
 _IN_FLIGHT = 2 * MIB  # the record in hand and its temporary objects
 
@@ -33,7 +34,7 @@ class LiveSet:
         self._framework = framework
         self._garbage = Garbage(framework, inherited)
         self._heap = Geometry()
-        self._marking: Marking | None = None
+        self._marking: Marking | MajorCycles | None = None
         self._concurrent = False
         self._previous: Sample | None = None
         self._old = 0
@@ -53,7 +54,7 @@ class LiveSet:
     def describe(self, heap: Geometry) -> None:
         if heap != self._heap:
             self._heap = heap
-            self._marking = Marking(heap.collector) if heap.collector in ("g1", "cms") else None
+            self._marking = marking_of(heap.collector)
             self._concurrent = heap.collector in ("zgc", "shenandoah")
 
     def framework_changed(self, new_phase: bool) -> None:
@@ -141,7 +142,7 @@ class LiveSet:
                 # With survivors, young collections came after the full one, and promoted who knows what.
                 self._after_collection(now.uptime, allocated, doubtful=young > 0 and survivors > 0)
             else:
-                self._after_young(now.uptime, allocated, promoted, young, self._survivor_size(before))
+                self._after_young(now.uptime, allocated, promoted, young, before)
         if not compacted:
             return CYCLE_GC if full or now.concurrent_count != before.concurrent_count else YOUNG_GC
         if self._exact != FULL_GC:
@@ -155,11 +156,6 @@ class LiveSet:
         """When Old is full, a full collection leaves live objects in eden."""
         if old >= _FULL_OLD * (self._heap.old_max or 2 * old):
             self._young += eden
-
-    def _survivor_size(self, sample: Sample | None) -> int:
-        if sample is None or self._heap.collector == "g1":  # it commits only what it uses, up to an eighth
-            return ((sample.eden_committed or 0) if sample else self._eden_size) // 8
-        return (sample.survivor_committed or 0) // 2
 
     def _concurrent_cycle(self, now: Sample, before: Sample, used: int) -> int:
         """ZGC and Shenandoah: the counters include what was allocated during and since the cycle."""
@@ -187,7 +183,7 @@ class LiveSet:
         else:
             self._settle(old, after - old, 0)
             if kind == YOUNG_GC and not self._concurrent:
-                self._after_young(gc.uptime, allocated, promoted, 1, self._survivor_size(self._previous))
+                self._after_young(gc.uptime, allocated, promoted, 1, self._previous)
             else:
                 self._after_collection(gc.uptime, allocated, doubtful=self._concurrent)
         if kind == FULL_GC:
@@ -237,11 +233,19 @@ class LiveSet:
         if self.basis < YOUNG:
             self.basis = YOUNG
 
-    def _after_young(self, uptime: float, allocated: int, promoted: int, count: int, room: int) -> None:
-        """`room` is the size of one survivor space."""
+    def _after_young(
+        self, uptime: float, allocated: int, promoted: int, count: int, before: Sample | None
+    ) -> None:
         growth, prediction = self.growth, self._framework.prediction
-        doubtful = growth.doubts(self._eden_size, room, self._young, promoted // count)
         copied, buffer = promoted + self._young, self._framework.buffer
+        eden = (before.eden_committed or 0) if before else self._eden_size
+        g1, xmx = self._heap.collector == "g1", self._heap.xmx
+        # G1 commits only the survivors that it uses, up to an eighth of eden.
+        room = (before.survivor_committed or 0) // 2 if before and not g1 else eden // 8
+        doubtful = growth.doubts(self._eden_size, room, self._young, promoted // count)
+        if g1 and xmx and promoted > room:
+            # With nowhere to copy to, it turns whole regions of eden into Old, garbage and all.
+            doubtful |= copied > _TIGHT * (xmx - (self._old - promoted + self._young_before + eden))
         was_young = self._young_before >= buffer or self._old - promoted - self._garbage.in_old < buffer
         raced = was_young and copied > 1.75 * buffer and self._heap.collector in ("parallel", "cms")
         self._after_collection(uptime, allocated, doubtful, raced)
@@ -260,7 +264,7 @@ class LiveSet:
         if self._marking:
             self._marking.restart()
 
-    def _follow_marking(self, marking: Marking, now: Sample, old: int) -> None:
+    def _follow_marking(self, marking: Marking | MajorCycles, now: Sample, old: int) -> None:
         proven = marking.sample(now, old, self._framework.buffer)
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.

@@ -7,6 +7,7 @@ _MIXED_COLLECTIONS = 10  # G1MixedGCCountTarget, and the young collection on eit
 _SWEEP_SECONDS = 5.0
 _DENSE = 0.85  # G1MixedGCLiveThresholdPercent: fuller regions are left alone
 _WASTE = 0.05  # G1HeapWastePercent
+_FRAGMENTS = 0.25  # ZYoungCompactionLimit: pages with less garbage are promoted as they are
 
 
 def dead_wood(collector: Collector | None, cause: str | None, after: int, old_size: int, buffer: int) -> int:
@@ -73,3 +74,31 @@ class Marking:
         if self._g1:
             return (now.young_count or 0) - self._marked[1] >= _MIXED_COLLECTIONS
         return now.uptime - self._marked[0] >= _SWEEP_SECONDS
+
+
+class MajorCycles:
+    """What a major collection of generational ZGC proves, if no minor one promoted garbage meanwhile."""
+
+    def __init__(self) -> None:
+        self._idle: Sample | None = None
+
+    def restart(self) -> None:
+        self._idle = None
+
+    def sample(self, now: Sample, old: int, buffer: int) -> int | None:
+        if not now.cause or now.eden_used is None:  # it is under way, or there are no generations
+            return None
+        before, self._idle = self._idle, now
+        if (
+            before
+            and now.concurrent_count != before.concurrent_count
+            and now.young_count == before.young_count
+        ):
+            return old - int(max(old - buffer, 0) * _FRAGMENTS)
+        return None
+
+
+def marking_of(collector: Collector | None) -> Marking | MajorCycles | None:
+    if collector in ("g1", "cms"):
+        return Marking(collector)
+    return MajorCycles() if collector == "zgc" else None

@@ -121,6 +121,8 @@ class MainScreen(Transport):
         await self.action_tab(0)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "zoom" and not self.tab.ZOOMS:
+            return False
         if action in _TIME_ACTIONS:
             return self.check_time_action(action)
         if action in ("jmx", "record"):
@@ -150,7 +152,9 @@ class MainScreen(Transport):
 
     async def action_record(self) -> None:
         if self.viewer.frame and self.viewer.controls:
-            await toggle_recording(self.app, self.viewer, self.viewer.controls, self.viewer.frame.status.recording)
+            await toggle_recording(
+                self.app, self.viewer, self.viewer.controls, self.viewer.frame.status.recording
+            )
 
     def action_theme(self) -> None:
         self.app.theme = (theme.LIGHT if self.app.current_theme.dark else theme.DARK).name

@@ -54,6 +54,8 @@ class Tab(Widget, can_focus=True):
     BINDINGS: ClassVar[list[BindingType]] = []
     PER_TASK: ClassVar[bool] = False
     """It is about the selected task, so the screen names that task on a line above it."""
+    ZOOMS: ClassVar[bool] = False
+    """It charts the selected task over time."""
     WANTS_SORT_EVENTS: ClassVar[bool] = False
     WANTS_ALERTS: ClassVar[bool] = False
 

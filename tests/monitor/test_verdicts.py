@@ -74,6 +74,12 @@ def test_a_buffers_worth_of_excess_at_first_sight_is_not_taken_for_a_copy():
     assert Script().log("buffer_ready").young(211).young(211).view.verdict == "suspect"
 
 
+def test_regions_that_g1_failed_to_evacuate_prove_nothing():
+    script = Script(collector="g1").mapping().sample(eden_committed=780).young(400, survivors=8)
+    assert (script.view.verdict, script.alerts) == ("suspect", [])
+    assert Script(collector="g1").mapping().sample(eden_committed=300).young(400).view.verdict == "over"
+
+
 def test_a_guessed_buffer_size_never_gives_over():
     script = Script(settings={}).mapping().full(400)
     assert (script.view.verdict, script.alerts) == ("suspect", [])

@@ -38,7 +38,7 @@ class ModelTab(Tab):
         Binding("v", "view", "view", tooltip="Chart the whole heap or its generations"),
         Binding("b", "scroll_breakdown", "breakdown", tooltip="Give the arrows to the breakdown, or back"),
     ]
-    PER_TASK = True
+    PER_TASK = ZOOMS = True
     DEFAULT_CSS = """
     ModelTab Table { width: 4fr; max-width: 84; }
     ModelTab Breakdown { width: 3fr; padding-left: 1; }

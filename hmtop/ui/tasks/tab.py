@@ -25,6 +25,7 @@ _WIDE = 110
 
 
 class TasksTab(Tab):
+    ZOOMS = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "open", priority=True, tooltip="A task's details, or a job's tasks"),
         Binding("escape", "back", "back", tooltip="Back from the details, the filter or the job"),

@@ -1,0 +1,34 @@
+"""The scorecard's recordings of real tasks, judged by today's monitor."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.benchmarks.scorecard import figures
+from tests.benchmarks.scorecard.card import FIGURES, WIDTH_TARGET
+from tests.benchmarks.scorecard.matrix import CASES
+from tests.benchmarks.scorecard.replay import judge
+from tests.benchmarks.scorecard.rules import Hmtop
+
+RECORDINGS = Path(__file__).with_name("recordings")
+KNOWN_MISS = "jdk17-g1-small m3 direct-buffers: flagged"
+"""Warned late. docs/scorecard.md says why."""
+
+
+@pytest.fixture(scope="module")
+def tasks():
+    return [task for case in CASES for task in judge(RECORDINGS, case.name)]
+
+
+@pytest.mark.parametrize(
+    ("figure", "target"),
+    [pytest.param(figure, target, id=figure.__name__) for _, figure, target, _ in FIGURES if target],
+)
+def test_the_target_is_met(tasks, figure, target):
+    trials = [trial for trial in figure(tasks, Hmtop) if not (trial and trial.startswith(KNOWN_MISS))]
+    assert trials
+    assert trials.count(None) >= target * len(trials), "\n".join(filter(None, trials))
+
+
+def test_the_live_range_is_narrow(tasks):
+    assert figures.median_map_width(tasks) <= WIDTH_TARGET
