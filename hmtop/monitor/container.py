@@ -47,8 +47,8 @@ class ContainerWatch:
         if not rate or (limit - rss) / rate > max(30, now.uptime):
             return None
         return (
-            f"The process tree holds {size(rss)} of its {size(limit)} container, {size(outside)} of it outside"
-            f" the heap. That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
+            f"The process tree holds {size(rss)} of its {size(limit)} container, {size(outside)} of it"
+            f" outside the heap. That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
         )
 
     def _virtual(self, now: Sample, plan: Plan) -> str | None:

@@ -36,6 +36,7 @@ class Growth:
         """How many of this phase's collections left no more than the one before."""
         self._calm = 0
         self._most_copied = 0
+        """By one collection whose rise was doubtful."""
         self._old_held_garbage = False
         self._good_sweeps = 0
 
@@ -44,6 +45,7 @@ class Growth:
         self.proven.clear()
         self.survival = 0.0
         self._doubtful = self._excess
+        self._most_copied = max(self._most_copied, self.trusted)
         self.trusted = self.stride = self._level = 0
 
     def doubts(self, eden: int, room: int, survivors: int, promoted: int) -> bool:
@@ -51,18 +53,21 @@ class Growth:
         overflowed, copied = survivors >= 0.85 * room, survivors + promoted
         # A young generation that is too small shows from the start. Later, more than the tolerance is news.
         ordinary = _ENOUGH if self._level >= _STEPS else _ORDINARY
-        if promoted <= 0 or copied > ordinary or not (overflowed or eden < _SMALL_EDEN):
-            return False
-        if self._excess:  # until then it is copying the baseline
-            self._most_copied = max(self._most_copied, copied)
-        return True
+        return promoted > 0 and copied <= ordinary and (overflowed or eden < _SMALL_EDEN)
 
-    def collected(self, uptime: float, excess: int, allocated: int, doubt: int, survivors: int) -> None:
-        """`excess` is what was left beyond the framework's share. Up to `doubt` of a rise may be garbage."""
+    def collected(
+        self, uptime: float, excess: int, allocated: int, doubt: int, survivors: int, count: int
+    ) -> None:
+        """`excess` is what `count` collections left beyond the framework's share.
+
+        Up to `doubt` of a rise may be garbage.
+        """
         change = excess - self._excess
         self._excess = excess
         if change > 0:
             self._doubtful += min(change, doubt)
+            if doubt:
+                self._most_copied = max(self._most_copied, survivors + change // count)
         else:
             self._doubtful = min(self._doubtful, excess)
         self._infer_garbage(change, survivors)

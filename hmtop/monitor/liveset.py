@@ -215,7 +215,7 @@ class LiveSet:
             garbage.write_off(old, old + young, eden)
 
     def _after_collection(
-        self, uptime: float, allocated: int, doubtful: bool = False, raced: bool = False
+        self, uptime: float, allocated: int, doubtful: bool = False, raced: bool = False, count: int = 1
     ) -> None:
         """`doubtful`: all that it added may be garbage. `raced`: several threads moved the sort buffer."""
         framework, garbage = self._framework, self._garbage
@@ -229,7 +229,9 @@ class LiveSet:
         self.after_gc = settled - garbage.in_old
         # In these phases a buffer or a segment can be there before the log says so.
         excess = 0 if framework.phase in ("setup", "shuffle_sort") else max(self.after_gc - expected, 0)
-        self.growth.collected(uptime, excess, allocated, excess if doubtful else frameworks, self._young)
+        self.growth.collected(
+            uptime, excess, allocated, excess if doubtful else frameworks, self._young, count
+        )
         if self.basis < YOUNG:
             self.basis = YOUNG
 
@@ -248,7 +250,7 @@ class LiveSet:
             doubtful |= copied > _TIGHT * (xmx - (self._old - promoted + self._young_before + eden))
         was_young = self._young_before >= buffer or self._old - promoted - self._garbage.in_old < buffer
         raced = was_young and copied > 1.75 * buffer and self._heap.collector in ("parallel", "cms")
-        self._after_collection(uptime, allocated, doubtful, raced)
+        self._after_collection(uptime, allocated, doubtful, raced, count)
         if prediction and not self._framework.segments and not self._unsteady:
             # What one collection copies was reachable then, unless dead objects in Old point to it.
             survived = max(
