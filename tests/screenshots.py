@@ -1,4 +1,4 @@
-"""python -m tests.screenshots [FOLDER]: runs the demo's jobs on YARN and photographs the app as it watches them.
+"""python -m tests.screenshots [FOLDER]: photographs the app as it watches the demo's jobs on YARN.
 
 The pictures are PNG, so they look the same everywhere. Only the names of the host and the user are changed.
 """
@@ -41,7 +41,9 @@ class DemoFeed(LiveFeed):
 
     def snapshot(self, at):
         snapshot = super().snapshot(at)
-        return replace(snapshot, tasks=tuple(replace(task, user=USER) for task in snapshot.tasks if self.ours(task)))
+        return replace(
+            snapshot, tasks=tuple(replace(task, user=USER) for task in snapshot.tasks if self.ours(task))
+        )
 
     def moments(self, kind, key):
         listed = {task.key for task in self.snapshot(None).tasks}

@@ -85,7 +85,9 @@ def watched(cluster, tmp_path_factory):
 
 def tasks_of(monitor, run):
     return [
-        task for task in monitor.summaries() if task.view.job_id == run.job_id or task.view.pid == run.process.pid
+        task
+        for task in monitor.summaries()
+        if task.view.job_id == run.job_id or task.view.pid == run.process.pid
     ]
 
 
@@ -102,7 +104,11 @@ def test_each_task_is_found_once_in_a_jvm_of_its_own(on_yarn, cluster):
         assert task.jvm.main_class.endswith(".YarnChild")
         assert task.jvm.hadoop == cluster.jdk.hadoop
     mapper, reducer = on_yarn["m_000000_0"], on_yarn["r_000000_0"]
-    assert (mapper.view.collector, mapper.jvm.heap.xmx, mapper.view.container) == ("parallel", 320 * MIB, 768 * MIB)
+    assert (mapper.view.collector, mapper.jvm.heap.xmx, mapper.view.container) == (
+        "parallel",
+        320 * MIB,
+        768 * MIB,
+    )
     assert (reducer.jvm.heap.xmx, reducer.view.container) == (820 * MIB, 1024 * MIB)
 
 
@@ -149,7 +155,10 @@ def test_replay_gives_the_verdicts_and_alerts_that_live_gave(watched):
         assert [task.view for task in tasks_of(replayed, run)] == [task.view for task in live]
         for task in live:
             for at in range(int(task.view.first_seen) + 1, int(task.view.last_seen)):
-                assert replayed.summary(task.view.key, at).view == watched.monitor.summary(task.view.key, at).view
+                assert (
+                    replayed.summary(task.view.key, at).view
+                    == watched.monitor.summary(task.view.key, at).view
+                )
 
 
 def test_every_server_listens_on_loopback_only(watched):

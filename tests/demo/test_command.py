@@ -63,7 +63,10 @@ def test_the_leak_turns_over_and_quitting_leaves_nothing(tmp_path, monkeypatch):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_signal_during_start_up_leaves_nothing(tmp_path, monkeypatch, number):
     killed = number == signal.SIGKILL
-    with demo_leaving_nothing(tmp_path, monkeypatch, settle=60 if killed else 0) as (terminal, note_processes):
+    with demo_leaving_nothing(tmp_path, monkeypatch, settle=60 if killed else 0) as (
+        terminal,
+        note_processes,
+    ):
         terminal.expect("Starting the ResourceManager", PATIENCE)
         note_processes()
         os.killpg(terminal.process.pid, number)  # the whole group, as the terminal does
