@@ -9,7 +9,7 @@ from pathlib import Path
 
 from hmtop.errors import HmtopError
 from hmtop.text import MIB, size
-from hmtop.vmstream.bench.room import free_memory
+from hmtop.vmstream.free import free_memory
 from hmtop.vmstream.output import whole_file
 from hmtop.vmstream.sorting import KEY_SIZE, PAIR_SIZE, Progress, allocate, predicted_peak, sort_with
 

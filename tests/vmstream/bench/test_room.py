@@ -6,6 +6,7 @@ from hmtop.errors import HmtopError
 from hmtop.text import GIB, MIB, TIB
 from hmtop.vmstream.bench import room
 from hmtop.vmstream.bench.plans import sort_plan, stream_plan
+from hmtop.vmstream.free import free_memory
 
 
 def write(root, files):
@@ -23,7 +24,7 @@ def version_2(group, limit, usage, cached=0):
 def test_the_tightest_cgroup_above_the_process_counts_and_its_page_cache_is_free(tmp_path):
     groups = version_2("a", 100 * MIB, 90 * MIB, cached=10 * MIB) | version_2("a/b", "max", MIB)
     groups |= version_2("a/b/c", 80 * MIB, MIB) | version_2("elsewhere", MIB, MIB)
-    assert room.free_memory(write(tmp_path, {"proc/self/cgroup": "0::/a/b/c"} | groups)) == (
+    assert free_memory(write(tmp_path, {"proc/self/cgroup": "0::/a/b/c"} | groups)) == (
         30 * MIB,
         "the cgroup",
     )
@@ -36,11 +37,11 @@ def test_a_version_1_container_sees_its_own_group_at_the_top(tmp_path):
         "sys/fs/cgroup/memory/memory.usage_in_bytes": 24 * MIB,
         "sys/fs/cgroup/memory/memory.stat": f"active_file 1\ntotal_active_file 0\ntotal_inactive_file {MIB}",
     }
-    assert room.free_memory(write(tmp_path, files)) == (41 * MIB, "the cgroup")
+    assert free_memory(write(tmp_path, files)) == (41 * MIB, "the cgroup")
 
 
 def test_without_cgroups_the_machine_counts(tmp_path):
-    assert room.free_memory(tmp_path)[1] == "the machine"
+    assert free_memory(tmp_path)[1] == "the machine"
 
 
 @pytest.fixture
