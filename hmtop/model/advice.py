@@ -31,11 +31,14 @@ class Advice(Struct, frozen=True):
     hadoop: int
     changes: tuple[Change, ...]
     notes: tuple[str, ...]
+    needs_code_change: bool = False
+    """Or less input for each task: no heap or container that can be had is enough."""
 
 
 def advise(forecast: JobForecast, evidence: Mapping[Kind, Evidence]) -> Advice:
     record = forecast.job.record
     changes: dict[str, Change] = {}
+    needs_code_change = False
     notes = [finding.message for finding in attempt_findings(forecast)]
     for kind, side in forecast.sides.items():
         draft = Draft(side, forecast.assumptions, record.attempts_of(kind), evidence.get(kind, Evidence()))
@@ -52,6 +55,7 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Evidence]) -> Advice:
             draft.notes.append(f"{sentence} Past that, only smaller tasks or a change of code will help.")
         changes |= {name: change for name, change in draft.changes.items() if name not in changes}
         notes += draft.notes
+        needs_code_change |= draft.needs_code_change
         if kind == "reduce" and not record.attempts:
             notes += [risk.message for risk in findings.shuffle(draft.side) if risk.severity == "info"]
     if not (record.attempts or evidence or forecast.profile):
@@ -62,6 +66,7 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Evidence]) -> Advice:
         forecast.hadoop,
         tuple(changes.values()),
         tuple(dict.fromkeys(notes)),
+        needs_code_change,
     )
 
 

@@ -44,6 +44,7 @@ class Draft:
         self.attempts, self.evidence = attempts, evidence
         self.changes: dict[str, Change] = {}
         self.notes: list[str] = []
+        self.needs_code_change = False
         self._assumptions = assumptions
 
     @property

@@ -2,7 +2,7 @@
 
 from hmtop.model.heap import Heap
 
-G1_CAUTIOUS_COLLECTIONS = 5
+G1_CAUTIOUS_COLLECTIONS = 4
 """G1 keeps the young generation at its least until it has timed a few collections."""
 G1_RESERVE = 0.05
 """Of a heap that cannot grow, what G1 leaves free at the least for survivors."""
@@ -30,7 +30,7 @@ class Eden:
     def allocate(self, amount: int, occupied: int) -> int:
         """The fullest that eden gets. `occupied` is the rest of the heap."""
         fullest, left = 0, self.fill + amount
-        while left >= (capacity := self._capacity(occupied)):
+        while left >= (capacity := self.capacity(occupied)):
             if self.collections == SETTLED:
                 left = capacity  # too many rounds to tell where the last one stops
                 break
@@ -39,7 +39,7 @@ class Eden:
         self.fill = left
         return max(fullest, left)
 
-    def _capacity(self, occupied: int) -> int:
+    def capacity(self, occupied: int) -> int:
         heap = self._heap
         if heap.collector == "g1":
             return self._g1_young(occupied)
@@ -48,7 +48,9 @@ class Eden:
         first = heap.eden_initial
         if heap.collector == "parallel":
             # Eden doubles, but only at every second collection, when the empty survivor lies next to it.
-            return max(min(first << self.collections // 2, heap.eden_max), 1)
+            # In time the survivors shrink, and eden takes about half of their room.
+            most = heap.eden_max if self.collections < 4 else (heap.eden_max + heap.new_max) // 2
+            return max(min(first << self.collections // 2, most), 1)
         # Serial and CMS resize only at a full collection, which comes once Old has outgrown its start.
         return max(first if occupied < heap.xms * heap.old_max // heap.xmx else heap.eden_max, 1)
 

@@ -6,7 +6,7 @@ from hmtop.model.objects import BASELINE, Holding
 from hmtop.model.prediction import Phase, PhasePrediction, Usage
 from hmtop.text import MIB
 
-START_UP = 88 * MIB
+START_UP = 92 * MIB
 """What a task allocates before it reads a record. Measured; see docs/model.md."""
 UNFILLED = 0.2
 """Of the first eden, what the many threads of start-up take as allocation buffers and never fill."""
@@ -20,7 +20,7 @@ ENDLESS = 2**60
 
 def lay_out(phases: dict[Phase, Holding], heap: Heap) -> dict[Phase, PhasePrediction]:
     course = _Course(heap, next(iter(phases.values())).framework[BASELINE])
-    return {phase: course.through(holding) for phase, holding in phases.items()}
+    return {phase: course.through(phase, holding) for phase, holding in phases.items()}
 
 
 class _Course:
@@ -35,35 +35,52 @@ class _Course:
         self._dropped = self._eden.fill
         self._segments = self._kept = self._copy = self._cycled = 0
 
-    def through(self, holding: Holding) -> PhasePrediction:
+    def through(self, phase: Phase, holding: Holding) -> PhasePrediction:
         heap, objects = self._heap, _objects(holding, self._heap)
         made = {name: ENDLESS if size is None else size for name, size in holding.temporary.items()}
-        fetched = made.pop("shuffledSegments", 0)
+        fetched, tobj = made.pop("shuffledSegments", 0), sum(made.values())
         self._segments += fetched
         occupied, collections = _occupied(objects, self._segments, heap), self._eden.collections
-        young = self._garbage_in_eden(holding, sum(made.values()), fetched, occupied)
-        # Racing GC threads can each copy the buffer out of eden, and the spare copy lies dead in Old.
-        buffer = holding.framework.get("kvbuffer", 0)
+        # START_UP covers the streams of the first phase.
+        garbage = int(MARGIN * tobj) + (0 if phase in ("setup", "shuffle_sort") else EACH_PHASE)
+        lasting = self._newly_kept(phase, holding)
+        if occupied >= heap.old_max:
+            garbage += fetched  # Old has no room for more dead segments
+        elif heap.footprint(holding.largest_array) == holding.largest_array:
+            lasting += fetched  # segments with regions of their own never enter eden
+        early, late = self._highest(garbage, lasting, occupied)
+        # Racing GC threads can each copy a large array out of eden, and the spare copy lies dead in Old.
         racing = heap.collector in ("parallel", "cms") and self._eden.collections > collections
-        if racing and buffer < heap.eden_initial:
-            self._copy = max(self._copy, buffer)
-        occupied = max(min(occupied + self._copy, heap.old_max), occupied)
-        peak, self._at_start = min(max(occupied + young, self._at_start), heap.max_heap), 0
-        return _split(holding, objects, occupied, peak, heap)
+        if racing and holding.largest_array < heap.eden_initial:
+            self._copy = max(self._copy, holding.largest_array)
+        copy = max(min(self._copy, heap.old_max - occupied), 0)
+        peak, self._at_start = min(max(self._at_start, early, late + copy), heap.max_heap), 0
+        return _split(holding, objects, occupied + copy, peak, heap)
 
-    def _garbage_in_eden(self, holding: Holding, tobj: int, fetched: int, occupied: int) -> int:
-        """At its fullest. Eden holds live objects too, but `occupied` counts those."""
-        eden, collections = self._eden, self._eden.collections
-        garbage = int(MARGIN * tobj) + EACH_PHASE
-        newly_kept = max(sum(holding.user.values()) - self._kept, 0)
-        self._kept += newly_kept
+    def _newly_kept(self, phase: Phase, holding: Holding) -> int:
+        """What passes through eden in this phase and stays live, segments aside."""
+        kept = max(sum(holding.user.values()) - self._kept, 0)
+        self._kept += kept
         if self._kept > EACH_PHASE:
-            eden.promote_user_objects()
-        self._dropped += garbage + (fetched if occupied >= self._heap.old_max else 0)
-        fullest = max(eden.allocate(garbage + newly_kept + fetched, occupied), self._cycled)
-        if tobj and eden.collections > collections:
-            self._cycled = fullest  # tObj is too rough to tell where eden's last round stops
-        return min(fullest, self._dropped)
+            self._eden.promote_user_objects()
+        # A larger buffer goes straight to Old if eden has no room, and causes no collection.
+        small = self._heap.fixed_generations and holding.largest_array < self._heap.eden_initial // 2
+        return kept + (holding.largest_array if small and phase == "setup" else 0)
+
+    def _highest(self, garbage: int, lasting: int, occupied: int) -> tuple[int, int]:
+        """Heap used at the phase's first collection, and after it. `occupied` includes `lasting`."""
+        eden, collections = self._eden, self._eden.collections
+        before = max(occupied - lasting, 0)
+        at_first_collection = min(before + eden.capacity(occupied), occupied + self._dropped + garbage)
+        fullest = max(eden.allocate(garbage + lasting, occupied), self._cycled)
+        if eden.collections == collections:
+            self._dropped += garbage
+            return 0, occupied + min(fullest, max(self._dropped, self._cycled))
+        if garbage > EACH_PHASE or eden.fill < EACH_PHASE:
+            # The estimate is too rough to rule out that the last collection comes a phase later.
+            self._cycled = min(fullest, self._dropped + garbage)
+        self._dropped = garbage
+        return at_first_collection, occupied + min(fullest, garbage)
 
 
 def _occupied(objects: dict[str, int], segments: int, heap: Heap) -> int:

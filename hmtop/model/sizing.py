@@ -63,6 +63,7 @@ def _larger(draft: Draft) -> _Need | None:
 def _after_running_out(draft: Draft) -> _Need | None:
     """A task that died shows only that it needed more than it had."""
     if draft.evidence.accumulates:
+        draft.needs_code_change = True
         draft.notes.append(
             f"The {draft.kind} piled up objects as it read, so a larger heap only delays the failure. Only a "
             "change of code will help, or less input for each task. To size a heap for it as it is, record a "
@@ -171,6 +172,7 @@ def _apply(draft: Draft, need: _Need, granted: int) -> None:
             "grants more, only less input for each task or a change of code will help."
         )
         if context.settings.stated(keys.MAXIMUM_MB):
+            draft.needs_code_change = True
             return
     if granted != current:
         key = keys.RESOURCE[kind] if context.settings.stated(keys.RESOURCE[kind]) else keys.MEMORY_MB[kind]

@@ -29,11 +29,11 @@ def recordings(step, runs):
         yield from (partial(reruns.time_oversized, job=job, runs=runs) for job in plan.OVERSIZED)
 
 
-def score(runs, verbose):
+def score(runs, pattern, verbose):
     profiles = {name: _fit(runs / "trials" / name) for name in plan.trials()}
     scores = [
         score
-        for console in sorted(runs.glob("scored/*/console"))
+        for console in sorted(runs.glob(f"scored/{pattern}/console"))
         for score in scoring.score_run(console.parent, profiles[console.parent.name.partition(".")[0]])
     ]
     if verbose:
@@ -50,15 +50,18 @@ def _fit(trial):
 @click.command()
 @click.argument("steps", nargs=-1, type=click.Choice(STEPS))
 @click.option("--runs", type=Path, default=paths.cache() / "accuracy", help="Where the runs are kept.")
+@click.option(
+    "--only", default="*", help="Score only the runs with such a name: JOB.CONFIGURATION.COLLECTOR."
+)
 @click.option("--verbose", is_flag=True, help="List every case.")
-def main(steps, runs, verbose):
+def main(steps, runs, only, verbose):
     """With no STEPS, does them all. Needs JDK 11 or later. Exits 1 if a target is missed."""
     steps = steps or STEPS
     if work := [run for step in STEPS if step in steps for run in recordings(step, runs)]:
         with running_cluster() as cluster:
             for run in work:
                 run(cluster)
-    results = [score(runs, verbose)] if "score" in steps else []
+    results = [score(runs, only, verbose)] if "score" in steps else []
     results += [reruns.summary(runs)] if "advice" in steps else []
     print("\n\n".join(text for text, _ in results))
     sys.exit(not all(met for _, met in results))

@@ -47,6 +47,14 @@ CONFIGURATIONS = {
             "mapreduce.reduce.input.buffer.percent": 0.6,
         },
     ),
+    "growing": (
+        "-Xms200m -Xmx640m",
+        {
+            "mapreduce.task.io.sort.mb": 32,
+            "mapreduce.map.sort.spill.percent": 0.7,
+            "mapreduce.reduce.shuffle.merge.percent": 0.3,
+        },
+    ),
 }
 """Heap flags, and other settings."""
 

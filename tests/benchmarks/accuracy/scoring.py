@@ -85,6 +85,11 @@ def _worst(scores, model):
     return max(_errors(scores, model))
 
 
+def _worst_while_mapping(scores, model):
+    """The paper predicts nothing for a setup or a reduce with no user state, so its error there is 100%."""
+    return _worst([score for score in scores if score.where.endswith("map_spill")], model)
+
+
 def _above(margin):
     return lambda scores, model: (
         sum(score.truth > margin * getattr(score, model) for score in scores) / len(scores)
@@ -103,6 +108,7 @@ def _off_by_a_pass(scores, model):
 FIGURES = (
     ("resident", "Resident, no user state: median error", _median, 0.05),
     ("resident", "Resident, no user state: worst error", _worst, 0.15),
+    ("resident", "The same in map and spill alone", _worst_while_mapping, None),
     ("fitted", "Resident, with a profile: median error", _median, 0.10),
     ("fitted", "Resident, with a profile: worst error", _worst, 0.10),
     ("shuffle", "Shuffle: live set over 5% above the bound", _above(1.05), 0),
