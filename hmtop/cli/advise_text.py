@@ -42,7 +42,8 @@ def to_text(advice: Advice) -> str:
     notes = [wrap("note", note, 6) for note in advice.notes]
     if not all(change.verified for change in advice.changes):
         notes.append(wrap("note", "To verify, run the job under `hmtop record` and pass the trace here.", 6))
-    blocks = (title, "\n".join(changes) or "No setting needs to change.", "\n".join(notes), to_flags(advice))
+    nothing = "No setting will help." if advice.needs_code_change else "No setting needs to change."
+    blocks = (title, "\n".join(changes) or nothing, "\n".join(notes), to_flags(advice))
     return "\n\n".join(filter(None, blocks))
 
 

@@ -45,7 +45,8 @@ def test_a_smaller_heap_is_unverified_from_a_history_and_verified_from_a_recordi
 
 def test_a_recorded_leak_gets_no_larger_heap():
     found = advice(VERSION_1)
-    assert found["changes"] == []
+    assert (found["changes"], found["needs_code_change"]) == ([], True)
+    assert "No setting will help." in run("advise", VERSION_1).stdout
     assert "Only a change of code" in " ".join(found["notes"])
 
 
