@@ -50,9 +50,7 @@ def _fit(trial):
 @click.command()
 @click.argument("steps", nargs=-1, type=click.Choice(STEPS))
 @click.option("--runs", type=Path, default=paths.cache() / "accuracy", help="Where the runs are kept.")
-@click.option(
-    "--only", default="*", help="Score only the runs with such a name: JOB.CONFIGURATION.COLLECTOR."
-)
+@click.option("--only", default="*", help="Score only runs that match: JOB.CONFIGURATION.COLLECTOR.")
 @click.option("--verbose", is_flag=True, help="List every case.")
 def main(steps, runs, only, verbose):
     """With no STEPS, does them all. Needs JDK 11 or later. Exits 1 if a target is missed."""
