@@ -39,6 +39,11 @@ class Eden:
         self.fill = left
         return max(fullest, left)
 
+    def may_allocate(self, amount: int, occupied: int) -> int:
+        """The fullest that eden gets, if it is not certain that `amount` comes. No collection is counted on."""
+        self.fill = min(self.fill + amount, self.capacity(occupied) - 1)
+        return self.fill
+
     def capacity(self, occupied: int) -> int:
         heap = self._heap
         if heap.collector == "g1":

@@ -8,6 +8,8 @@ from hmtop.text import MIB
 
 START_UP = 92 * MIB
 """What a task allocates before it reads a record. Measured; see docs/model.md."""
+START_UP_SPREAD = 16 * MIB
+"""How much less it may be. A collection too few leaves more garbage, so the high estimate is not the safe one."""
 UNFILLED = 0.2
 """Of the first eden, what the many threads of start-up take as allocation buffers and never fill."""
 EACH_PHASE = 10 * MIB
@@ -29,7 +31,8 @@ class _Course:
     def __init__(self, heap: Heap, baseline: int) -> None:
         self._heap, self._eden = heap, Eden(heap)
         start_up = START_UP + int(UNFILLED * min(heap.eden_initial, 2 * START_UP))
-        self._at_start = self._eden.allocate(start_up, baseline)
+        certain = self._eden.allocate(start_up - START_UP_SPREAD, baseline)
+        self._at_start = max(certain, self._eden.may_allocate(START_UP_SPREAD, baseline))
         if 2 * self._at_start <= start_up:
             self._at_start += baseline  # it was promoted before eden's last filling
         self._dropped = self._eden.fill
@@ -46,8 +49,8 @@ class _Course:
         lasting = self._newly_kept(phase, holding)
         if occupied >= heap.old_max:
             garbage += fetched  # Old has no room for more dead segments
-        elif heap.footprint(holding.largest_array) == holding.largest_array:
-            lasting += fetched  # segments with regions of their own never enter eden
+        elif heap.takes_in_eden(holding.largest_array):
+            lasting += fetched
         early, late = self._highest(garbage, lasting, occupied)
         # Racing GC threads can each copy a large array out of eden, and the spare copy lies dead in Old.
         racing = heap.collector in ("parallel", "cms") and self._eden.collections > collections
@@ -63,9 +66,8 @@ class _Course:
         self._kept += kept
         if self._kept > EACH_PHASE:
             self._eden.promote_user_objects()
-        # A larger buffer goes straight to Old if eden has no room, and causes no collection.
-        small = self._heap.fixed_generations and holding.largest_array < self._heap.eden_initial // 2
-        return kept + (holding.largest_array if small and phase == "setup" else 0)
+        buffer = holding.largest_array if phase == "setup" else 0
+        return kept + (buffer if self._heap.takes_in_eden(buffer) else 0)
 
     def _highest(self, garbage: int, lasting: int, occupied: int) -> tuple[int, int]:
         """Heap used at the phase's first collection, and after it. `occupied` includes `lasting`."""

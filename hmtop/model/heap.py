@@ -53,6 +53,12 @@ class Heap(Struct, frozen=True):
             return round_up(array + ARRAY_HEADER, self.region)
         return array
 
+    def takes_in_eden(self, array: int) -> bool:
+        """Whether an array may cause a young collection. A larger one goes straight to Old instead."""
+        if self.fixed_generations:
+            return array < (self.eden_initial // 2 if self.collector == "parallel" else self.eden_initial)
+        return self.footprint(array) == array
+
     def geometry(self) -> Geometry:
         return Geometry(
             self.collector,

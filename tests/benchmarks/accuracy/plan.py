@@ -55,6 +55,10 @@ CONFIGURATIONS = {
             "mapreduce.reduce.shuffle.merge.percent": 0.3,
         },
     ),
+    "young": (
+        "-Xms440m -Xmx720m -Xmn140m",
+        {"mapreduce.task.io.sort.mb": 80, "mapreduce.reduce.shuffle.input.buffer.percent": 0.6},
+    ),
 }
 """Heap flags, and other settings."""
 
