@@ -24,8 +24,9 @@ from tests.benchmarks.neutral import HOST, USER, neutral
 from tests.ui.harness import screen
 
 SIZE = (132, 36)
-ZOOM = 2
-PATIENCE = 600
+SORT_SIZE = (132, 40)
+ZOOM = 1.5
+PATIENCE = 240
 
 
 class DemoFeed(LiveFeed):
@@ -77,7 +78,7 @@ async def photograph_live(feed, folder):
         await shown.until(lambda: leak_has(shown, lambda task: (task.progress or 0) > 0.55), PATIENCE)
         await take("tasks")
         await take("whole-heap", "v")
-        await take("heap", "2", "h")
+        await shown.press("2", "h")
         await shown.finish_actions()
         await take("heap")
         await take("model", "3", "e", *"io.sort.mb=40", "enter")
@@ -95,7 +96,15 @@ async def photograph_replay(trace, folder):
             take = Camera(shown, folder)
             await shown.until(lambda: shown.viewer.frame.status.loading is None)
             await take("alerts", "4")
-            await take("replay", "enter", "right", "right")
+            await take("replay", "enter")
+
+
+async def photograph_sort(folder):
+    with LiveFeed(Watch(), Assumptions()) as feed:
+        async with screen(feed, feed, SORT_SIZE) as shown:
+            await shown.press("5", "enter")
+            await shown.finish_actions(PATIENCE)
+            await Camera(shown, folder)("sort")
 
 
 def keep_ours(feed, source, target):
@@ -118,6 +127,7 @@ def main(folder="screenshots"):
             feed.record(None)
             keep_ours(feed, everything, trace)
         asyncio.run(photograph_replay(trace, folder))
+        asyncio.run(photograph_sort(folder))
 
 
 if __name__ == "__main__":

@@ -17,13 +17,13 @@ from hmtop.text import MIB
 from tests.benchmarks import truth
 from tests.jvms import wait_for
 
-pytestmark = [pytest.mark.hadoop, pytest.mark.timeout(900)]
+pytestmark = [pytest.mark.hadoop, pytest.mark.timeout(600)]
 
-PATIENCE = 600
-JVM = " ".join([*QUICK_START, "-Xmx320m", "-XX:+UseParallelGC"])
+PATIENCE = 240
+JVM = " ".join([*QUICK_START, "-Xms64m", "-Xmx480m", "-XX:+UseSerialGC"])
 SMALL = {"demo.input.mb": 4, "demo.map.seconds": 5, "demo.reduce.seconds": 4, "demo.map.garbage": 100}
 
-# Map 0 is healthy. Map 1 keeps 160 MiB, which with the sort buffer is more than Old holds.
+# Map 0 is healthy. Map 1 keeps 160 MiB, so Old is collected in full as it has to grow.
 ON_YARN = JOBS["wordcount"].having(
     {
         **SMALL,
@@ -105,8 +105,8 @@ def test_each_task_is_found_once_in_a_jvm_of_its_own(on_yarn, cluster):
         assert task.jvm.hadoop == cluster.jdk.hadoop
     mapper, reducer = on_yarn["m_000000_0"], on_yarn["r_000000_0"]
     assert (mapper.view.collector, mapper.jvm.heap.xmx, mapper.view.container) == (
-        "parallel",
-        320 * MIB,
+        "serial",
+        480 * MIB,
         768 * MIB,
     )
     assert (reducer.jvm.heap.xmx, reducer.view.container) == (820 * MIB, 1024 * MIB)

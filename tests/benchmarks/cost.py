@@ -1,6 +1,7 @@
 """What watching costs on real JVMs at one sample a second, beside one `jstat -gc` each in the same run."""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -29,12 +30,17 @@ def jstat(*arguments):
     return [str(java_home() / "bin" / "jstat"), "-gc", *map(str, arguments)]
 
 
-def cost(process):
-    """CPU seconds and peak RSS, as the kernel counted them over its whole life."""
+def peak_rss(pid):
+    """Not from wait4, whose figure includes the RSS of the parent that forked it."""
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) * 1024
+
+
+def cpu_seconds(process):
+    """Waits for it to end."""
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == 0, process.args
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024
+    return usage.ru_utime + usage.ru_stime
 
 
 def start_tasks(jvms, folder, number):
@@ -65,8 +71,9 @@ def record():
         command = [HMTOP, "record", "-o", f"{folder}/trace.jsonl", "--duration", "30"]
         ours = subprocess.Popen(command, **QUIET)
         peers = [subprocess.Popen(jstat(task.pid, "1s", 30), **QUIET) for task in tasks]
-        cpu, rss = cost(ours)
-        peer_cpu, peer_rss = map(sum, zip(*map(cost, peers), strict=True))
+        time.sleep(28)
+        rss, peer_rss = peak_rss(ours.pid), sum(peak_rss(peer.pid) for peer in peers)
+        cpu, peer_cpu = cpu_seconds(ours), sum(map(cpu_seconds, peers))
         samples = Path(folder, "trace.jsonl").read_text().count('"sample"')
     print(f"record, {samples} samples: CPU {cpu:.3f} s against {peer_cpu:.1f} s, 1/{peer_cpu / cpu:.0f}")
     print(f"record: RSS {rss / MIB:.0f} MiB against {peer_rss / MIB:.0f} MiB, 1/{peer_rss / rss:.0f}")

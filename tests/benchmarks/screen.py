@@ -24,6 +24,7 @@ import psutil
 
 import hmtop
 from hmtop.text import table
+from tests.benchmarks.cost import peak_rss
 from tests.jvms import Jvms
 from tests.sources.staged import job_xml, start_task
 
@@ -96,11 +97,11 @@ def measure(arguments, seconds, tabs):
         share = (program.cpu_seconds() - before) / seconds
         answers = press_keys(program)
         openings = [program.answer(key, pattern) for key, pattern in tabs.items()]
-        status = Path(f"/proc/{program.process.pid}/status").read_text()
+        rss = peak_rss(program.process.pid)
     return {
         "first chart, median (s)": statistics.median(starts),
         "CPU (% of a core)": 100 * share,
-        "peak RSS (MB)": int(re.search(r"VmHWM:\s+(\d+)", status)[1]) * 1024 / 1e6,
+        "peak RSS (MB)": rss / 1e6,
         "key, median (ms)": 1000 * statistics.median(answers),
         "key, slowest (ms)": 1000 * max(answers),
         "first opening of a tab, slowest (ms)": 1000 * max(openings),

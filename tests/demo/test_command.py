@@ -17,7 +17,7 @@ from tests.commands import on_terminal
 from tests.jvms import wait_for
 
 needs_java = pytest.mark.skipif(bool(missing_tools()), reason="the live demo needs a JDK and Maven")
-PATIENCE = 600
+PATIENCE = 240
 
 
 @contextlib.contextmanager
@@ -83,7 +83,8 @@ def test_without_java_it_says_so_and_plays_the_recording(tmp_path, monkeypatch):
 
 def test_in_the_recording_only_the_faulty_tasks_are_flagged():
     tasks = load([RECORDING], Assumptions()).summaries()
-    flagged = {(task.view.job_name, task.view.name, task.worst) for task in tasks if task.view.alerts}
-    assert flagged == {("leak", "m_000000_0", "over"), ("hot-key", "r_000000_0", "over")}
+    flagged = {(task.view.job_name, task.view.diagnosis.cause) for task in tasks if task.view.alerts}
+    assert flagged == {("leak", "accumulation"), ("hot-key", "hot-key")}
+    assert [task.view.job_name for task in tasks if task.worst == "over"] == ["leak"]
     assert len(tasks) >= 8
     assert {(task.view.host, task.view.user) for task in tasks} == {("node1", "demo")}

@@ -78,9 +78,11 @@ class Shown:
             assert time.monotonic() < deadline, f"timed out on this screen:\n{self.text}"
             await asyncio.sleep(timeout / 10_000)
 
-    async def finish_actions(self):
+    async def finish_actions(self, timeout=DEADLINE):
         """Waits for what `Session.perform` runs."""
-        await self.until(lambda: all(thread.name != "hmtop-action" for thread in threading.enumerate()))
+        await self.until(
+            lambda: all(thread.name != "hmtop-action" for thread in threading.enumerate()), timeout
+        )
         await self.settle()
 
     def _strips(self):
