@@ -22,8 +22,8 @@ from hmtop.text import MIB
 
 PartName = Literal["sort_buffer", "segments", "baseline", "user", "temporary"]
 
-AGENT_COST = 30 * MIB
-"""The most that a JMX agent was measured to add to a task's RSS."""
+AGENT_COST = 45 * MIB
+"""The most that a JMX agent was measured to add to a task's RSS, with a margin."""
 _NEARLY_FULL = 0.9
 _BUFFER_ARRAYS = {"kvbuffer": "byte[]", "kvindices": "int[]", "kvoffsets": "int[]"}
 _CODEC = ("java.nio.HeapCharBuffer", "java.nio.HeapByteBuffer")

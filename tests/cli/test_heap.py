@@ -16,6 +16,12 @@ from tests.sources.staged import ATTEMPT, job_xml, start_task
 SAVED = Path(__file__).parents[1] / "formats" / "fixtures" / "jmap"
 
 
+@pytest.fixture(autouse=True)
+def brief_sampling(monkeypatch):
+    monkeypatch.setattr("hmtop.cli.heap._INTERVAL", 0.05)
+    monkeypatch.setattr("hmtop.cli.heap._RATE_SECONDS", 0.2)
+
+
 def heap(*arguments):
     return CliRunner().invoke(hmtop, ["heap", *map(str, arguments)], catch_exceptions=False)
 
@@ -62,7 +68,10 @@ def test_a_remote_heap_needs_a_login_that_may_write(jvms, tmp_path):
     puppet = jvms.start(LOOPBACK_STUBS).do("hold 10")
     address = start_agent(puppet, tmp_path, access="readonly")
     assert "`readwrite`" in complaint("--jmx", address, "--jmx-credentials", tmp_path / "password")
-    assert f"{address}: the JMX agent refused the login" in complaint("--jmx", address)
+    (tmp_path / "wrong").write_text(f"{attaching.USER} hunter2")
+    refused = complaint("--jmx", address, "--jmx-credentials", tmp_path / "wrong")
+    assert f"{address}: the JMX agent refused the login" in refused
+    assert "hunter2" not in refused
 
 
 def test_a_process_that_is_no_jvm_is_refused():

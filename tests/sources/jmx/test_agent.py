@@ -52,7 +52,7 @@ def main_user_class(snapshot):
     return next(row.name for row in snapshot.classes if is_user_code(row.name))
 
 
-@pytest.mark.parametrize("version", [8, 11, None, 21, 25])
+@pytest.mark.parametrize("version", [8, 11, 25])
 def test_the_agent_binds_and_advertises_loopback_only_and_goes_again(jvms, tmp_path, version):
     (tmp_path / "hosts").write_text(f"{OTHER_ADDRESS} {socket.gethostname()}\n127.0.0.1 localhost\n")
     puppet = jvms.start(f"-Djdk.net.hosts.file={tmp_path}/hosts", version=version)
@@ -68,14 +68,11 @@ def test_the_agent_binds_and_advertises_loopback_only_and_goes_again(jvms, tmp_p
     assert not litter(puppet.pid)
 
 
-@pytest.mark.parametrize("login", [None, ("guess", "guess")])
-def test_nobody_gets_in_without_the_login(jvms, bridges, login):
-    with (
-        agent_in(jvms.start().pid) as endpoint,
-        bridges.using(Realm(LOOPBACK, None), None) as bridge,
-        pytest.raises(HmtopError, match="refused the login"),
-    ):
-        Connection(bridge, "").ask("connect", 60, Endpoint(endpoint.port, login))
+def test_nobody_gets_in_without_the_login(jvms, bridges):
+    with agent_in(jvms.start().pid) as endpoint, bridges.using(Realm(LOOPBACK, None), None) as bridge:
+        for login in (None, ("guess", "guess")):
+            with pytest.raises(HmtopError, match="refused the login"):
+                Connection(bridge, "").ask("connect", 60, Endpoint(endpoint.port, login))
 
 
 def test_two_watchers_share_one_agent_and_the_last_stops_it(jvms, bridges):

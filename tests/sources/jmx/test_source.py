@@ -63,8 +63,8 @@ def test_a_hung_jvm_times_out_without_holding_up_the_others(jvms, monkeypatch):
         with stopped(hung):
             await_readings(watcher, other, 5)  # well within the patience that the first still has
             assert not any(task.problems for task in watcher.tasks())
-        await_readings(watcher, hung, 3)
         monkeypatch.setattr(link, "READ_TIMEOUT", 0.5)
+        await_readings(watcher, hung, 3)
         with stopped(hung):
             task = watcher.until(lambda task: task.pid == hung and task.problems and task.source == "perf")
             assert "did not answer JMX" in task.problems[0].reason
@@ -130,15 +130,6 @@ def test_a_remote_agent_may_come_later_and_the_login_from_the_environment(jvms, 
         start_agent(puppet, tmp_path, port, access="readonly")
         assert await_readings(watcher, puppet.pid).name == "Puppet"
         assert watcher.monitor.snapshot().notices == ()
-
-
-def test_a_wrong_password_is_a_notice_that_does_not_repeat_it(jvms, tmp_path):
-    address = start_agent(jvms.start(LOOPBACK_STUBS), tmp_path)
-    (tmp_path / "wrong").write_text(f"{USER} hunter2")
-    with Watcher(jmx=(address,), jmx_credentials=str(tmp_path / "wrong")) as watcher:
-        text = notice(watcher)
-    assert "refused the login" in text
-    assert "hunter2" not in text
 
 
 @as_root

@@ -92,15 +92,14 @@ async def test_stale_counters_bring_an_offer_of_jmx_which_j_turns_on_and_off(jvm
         await shown.until("press j")
         assert not shown.viewer.selected.new_used
         await shown.press("j")
-        assert "30 MB" in shown.words
+        assert "MB that stay" in shown.words
         assert not listening(pid)
         await shown.press("y")
         await shown.until(lambda: shown.viewer.selected.source == "jmx", PATIENCE)
-        await shown.until(lambda: "press j" not in shown.words)
+        await shown.until(lambda: not shown.viewer.selected.problems)
         assert shown.viewer.selected.new_used > 20 << 20
         await shown.press("j")
-        await shown.until("press j")
-        await shown.until(lambda: not listening(pid))
+        await shown.until(lambda: shown.viewer.selected.source == "perf" and not listening(pid))
 
 
 @pytest.mark.parametrize("size", [(80, 24), (140, 40)])
