@@ -40,7 +40,7 @@ class Eden:
         return max(fullest, left)
 
     def may_allocate(self, amount: int, occupied: int) -> int:
-        """The fullest that eden gets, if it is not certain that `amount` comes. No collection is counted on."""
+        """The fullest that eden gets if `amount` may not come, so that no collection can be counted on."""
         self.fill = min(self.fill + amount, self.capacity(occupied) - 1)
         return self.fill
 

@@ -9,7 +9,7 @@ from hmtop.text import MIB
 START_UP = 92 * MIB
 """What a task allocates before it reads a record. Measured; see docs/model.md."""
 START_UP_SPREAD = 16 * MIB
-"""How much less it may be. A collection too few leaves more garbage, so the high estimate is not the safe one."""
+"""How much less it may be. Less can mean a collection fewer, and so more garbage."""
 UNFILLED = 0.2
 """Of the first eden, what the many threads of start-up take as allocation buffers and never fill."""
 EACH_PHASE = 10 * MIB

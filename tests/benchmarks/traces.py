@@ -83,8 +83,10 @@ def replay(path):
 
 def measure(shape, samples, folder):
     path = saved(folder / f"{shape.__name__}{samples}.jsonl", shape(samples))
-    bare, _ = cost([sys.executable, "-c", BARE_PASS, path])
-    check, memory = cost([*HMTOP, "check", path])
+    rounds = [
+        (cost([sys.executable, "-c", BARE_PASS, path]), cost([*HMTOP, "check", path])) for _ in range(3)
+    ]
+    (bare, _), (check, memory) = map(statistics.median_low, zip(*rounds, strict=True))
     first, loaded, seeks, replay_memory = replay(path)
     path.unlink()
     return {

@@ -4,8 +4,10 @@ from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
+from click.testing import CliRunner
 from msgspec.structs import replace
 
+from hmtop.cli import hmtop
 from hmtop.cli.yarn import fetch_job, yarn_source
 from hmtop.demo.jobs import JOBS
 from hmtop.errors import HmtopError
@@ -107,6 +109,19 @@ def test_a_finished_job_reads_as_its_history_file_does(watched, cluster):
         (a.attempt, a.state, a.failure) for a in by_name
     ]
     assert job.attempts[0].counters == by_name[0].counters
+
+
+@pytest.mark.parametrize("command", ["predict", "advise"])
+def test_the_model_says_the_same_of_a_job_as_of_its_history_file(watched, cluster, command):
+    wait_for(lambda: finished(watched.job_id, watched.options))
+    sources = (
+        ["--job", watched.job_id, "--yarn", cluster.resource_manager],
+        ["--history", str(cluster.history(watched.job_id))],
+    )
+    asked, filed = (CliRunner().invoke(hmtop, [command, *source]).stdout for source in sources)
+    for text in (asked, filed):
+        assert "m_000001_0 passed the container's physical memory limit" in " ".join(text.split())
+    assert asked.splitlines()[:3] == filed.splitlines()[:3]
 
 
 def test_the_jobs_log_folder_tells_the_same_kill(watched, cluster):
