@@ -19,7 +19,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 
 
-class Quantity(click.ParamType):
+class Quantity(click.ParamType[Any]):
     """A positive number with an optional unit, such as 512m or 1.5h."""
 
     def __init__(self, name: str, units: str, factors: dict[str, float], kind: type[float], example: str):
