@@ -17,7 +17,9 @@ from tests.prometheus import exporter, free_port, prometheus, require
 
 JVM = " ".join([*QUICK_START, "-Xmx320m", "-XX:+UseSerialGC"])
 SLOW = {"demo.input.mb": 4, "demo.map.seconds": 3000, "mapreduce.map.java.opts": JVM}
-JOB_SETTINGS = {"healthy": SLOW, "hoarding": SLOW | {"demo.map.dictionary.mb": 130, "io.sort.mb": 80}}
+# It asks for the full collection that proves it over. Whether one comes unasked depends on the host.
+HOARDING = {"demo.map.dictionary.mb": 130, "io.sort.mb": 80, "demo.map.gc.mb": 0.003}
+JOB_SETTINGS = {"healthy": SLOW, "hoarding": SLOW | HOARDING}
 
 
 @pytest.fixture(scope="module")

@@ -176,8 +176,8 @@ def test_another_users_files_can_neither_hang_root_nor_show_it_other_files(jvms,
         (folder / "stdout").symlink_to("/dev/zero")
         puppet = start_task(jvms, folder, user=65534, group=65534)
         with Watcher(puppet.pid) as watcher:
-            task = watcher.until(lambda task: task.problems)
+            task = watcher.until(lambda task: len(task.problems) == 2)
         puppet.stop()
     assert task.old_used is not None
     assert task.job_name == ""
-    assert "does not belong to the task's user" in task.problems[0].reason
+    assert any("does not belong to the task's user" in problem.reason for problem in task.problems)

@@ -13,6 +13,7 @@ from hmtop.ui.app import HmtopApp
 from tests.ui.picture import save_png
 
 DEADLINE = 60
+SCROLL_BAR = "┃│"
 
 
 class Shown:
@@ -36,7 +37,7 @@ class Shown:
         for box in self.app.screen.query(".box"):
             inside = box.content_region
             lines = [line[inside.x : inside.right] for line in lines[inside.y : inside.bottom]]
-        return " ".join(" ".join(lines).split())
+        return " ".join(word for line in lines for word in line.rstrip(SCROLL_BAR).split())
 
     def line(self, text):
         return next(line for line in self.lines if text in line)

@@ -41,6 +41,8 @@ class Group(NamedTuple):
     """A container's or attempt's ID if its path or heading has one, or else a file's or folder's name."""
     scans: list[Scan]
     conf: jobxml.JobConf | None
+    split: bool = False
+    """Its container's files came from several JVMs, so only the label tells it from the others."""
 
 
 class _UnrelatedError(HmtopError):
@@ -185,7 +187,7 @@ def _grouped(scans: list[Scan], conf: jobxml.JobConf | None, hints: Hints, folde
             hints.warn(
                 f"{clash[0].name} and {clash[1].name} come from different JVMs, so each file stands alone"
             )
-            groups += [Group(Path(scan.name).name, [scan], conf) for scan in members]
+            groups += [Group(Path(scan.name).name, [scan], conf, split=True) for scan in members]
         else:
             groups.append(Group(label or folder or Path(members[0].name).name, members, conf))
     return groups

@@ -30,9 +30,10 @@ def describe(group: Group, started: float, master: MasterLog, hints: Hints) -> t
     settings = conf.settings if conf else {}
     flags = next(filter(None, (scan.gc.header.flags or scan.launcher.flags for scan in scans)), ())
     host = _first(scan.launcher.host for scan in scans)
+    known_as = f"{container}{label}" if group.split else container or name or label
     jvm = Jvm(
         started,
-        jvm_key(f"{host or NO_HOST}:{container or name or label}", None, started),
+        jvm_key(f"{host or NO_HOST}:{known_as}", None, started),
         host or NO_HOST,
         None,
         started,

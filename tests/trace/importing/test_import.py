@@ -205,6 +205,16 @@ def test_logs_of_different_jvms_are_not_mixed():
     )
 
 
+def test_two_jvms_that_start_together_in_one_container_stay_two(tmp_path):
+    sections = [
+        f"Container: container_1_0001_01_000002 on node1_8041\nLogType:{name}\nLogContents:\n"
+        f"{gc_log('25-serial').read_text().replace('Serial', name)}End of LogType:{name}\n"
+        for name in ("Serial", "Parallel")
+    ]
+    events = import_path(write(tmp_path / "logs.txt", "".join(sections)), lambda _: None)
+    assert len({jvm.jvm for jvm in only(Jvm, events)}) == 2
+
+
 def test_logs_of_two_collectors_are_two_jvms_even_if_they_do_not_overlap(tmp_path):
     later = write(
         tmp_path / "later", "[0.1s][gc] Using G1\n[900.0s][gc] GC(0) Pause Full 14M->1M(46M) 0.9ms\n"

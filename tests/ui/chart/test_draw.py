@@ -52,7 +52,7 @@ def test_labels_give_last_values_from_the_highest_down_and_never_overlap():
 
 def test_a_band_is_labelled_with_its_range():
     band = Line("live", [0, 100], [177 * MIB] * 2, "live", floor=[100 * MIB] * 2)
-    assert "live 100–177M" in plain(drawn(band)[0])
+    assert plain(drawn(band)[0]).split()[-2:] == ["live", "100–177M"]
 
 
 def test_a_logarithmic_scale_keeps_small_values_readable():

@@ -31,7 +31,7 @@ async def test_the_flagged_task_is_first_with_its_evidence_and_both_generations(
         for text in ("3 tasks", "1 flagged", LEAK.reason, LEAK.diagnosis.next_step, " New ", " Old "):
             assert text in shown.text
         await shown.press("v")
-        assert "live 240–249M" in shown.text
+        assert "live 240–249M" in shown.words
         assert " Old " not in shown.text
 
 
