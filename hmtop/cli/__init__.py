@@ -1,6 +1,8 @@
 """The command line. Each command is a module with a `command`, imported only when it runs."""
 
+import atexit
 import errno
+import gc
 import importlib
 import signal
 import sys
@@ -103,4 +105,5 @@ def main() -> None:
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, lambda number, _: sys.exit(128 + number))
+    atexit.register(gc.freeze)  # Python's last collections would be a fifth of `hmtop ps`
     hmtop(prog_name="hmtop")
