@@ -11,8 +11,6 @@ from tests.benchmarks.scorecard.replay import judge
 from tests.benchmarks.scorecard.rules import Hmtop
 
 RECORDINGS = Path(__file__).with_name("recordings")
-KNOWN_MISS = "jdk17-g1-small m3 direct-buffers: flagged"
-"""Warned late. docs/scorecard.md says why."""
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +23,7 @@ def tasks():
     [pytest.param(figure, target, id=figure.__name__) for _, figure, target, _ in FIGURES if target],
 )
 def test_the_target_is_met(tasks, figure, target):
-    trials = [trial for trial in figure(tasks, Hmtop) if not (trial and trial.startswith(KNOWN_MISS))]
+    trials = list(figure(tasks, Hmtop))
     assert trials
     assert trials.count(None) >= target * len(trials), "\n".join(filter(None, trials))
 

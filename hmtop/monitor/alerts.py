@@ -50,6 +50,7 @@ class Alerts:
     def sampled(self, t: float, now: Sample, plan: Plan) -> None:
         if "container-limit" not in self._raised and (message := self._container.sample(now, plan)):
             self._task.flag("container-limit", t, message)
+            self._task.grows_outside_heap = self._container.grows_outside
 
     def collected(self, t: float, uptime: float, plan: Plan) -> None:
         live = self._live

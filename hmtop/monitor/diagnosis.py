@@ -77,10 +77,9 @@ def _off_heap(task: Task, plan: Plan, rows: int) -> Diagnosis:
     heap = max(row.new_committed, 0) + max(row.old_committed, 0)
     parts = {"child processes": sample.children_rss, "direct buffers": sample.direct} if sample else {}
     named = "".join(f", {size(held)} in {name}" for name, held in parts.items() if held and held > 16 * MIB)
-    figures = (
-        f": {size(row.rss)} resident, at most {size(heap)} of it heap{named}" if row.rss > 0 and heap else ""
-    )
-    if row.rss > 0 and row.rss - heap < 0.25 * row.rss and not named and not task.fatal:
+    in_heap = f", at most {size(heap)} of it heap" if heap < row.rss else ""
+    figures = f": {size(row.rss)} resident{in_heap}{named}" if row.rss > 0 and heap else ""
+    if row.rss > 0 and heap > 0.75 * row.rss and not (named or task.fatal or task.grows_outside_heap):
         return Diagnosis(
             "off-heap",
             f"The heap leaves too little of the container for the JVM itself{figures}.",

@@ -69,6 +69,7 @@ class Task:
         self.marks: list[Mark] = []
         self.heap_snapshots: tuple[HeapSnapshot, ...] = ()
         self.alerts: dict[AlertCode, Alert] = {}
+        self.grows_outside_heap = False
         self.worst: Row | None = None
         """The strongest evidence of the worst verdict."""
 

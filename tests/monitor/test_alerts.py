@@ -73,6 +73,23 @@ def test_memory_outside_the_heap_is_flagged_before_the_limit():
     assert (script.alerts, script.view.diagnosis.cause) == (["container-limit"], "off-heap")
 
 
+def test_native_memory_is_told_by_its_addresses_while_the_heap_is_still_untouched():
+    script = Script(container=1024).mapping()
+    for native in range(0, 160, 20):
+        script.sample(rss=500 + native, vsize=3000 + native)
+    assert script.alerts == ["container-limit"]
+    assert script.view.diagnosis.summary.startswith("The memory is outside the heap")
+
+
+@pytest.mark.parametrize(("mapped", "threads"), [(64, 0), (20, 20)], ids=["malloc arenas", "thread stacks"])
+def test_addresses_that_are_only_reserved_are_not_native_memory(mapped, threads):
+    script = Script(container=1024).mapping()
+    for step in range(12):
+        script.counts["threads"] = 10 + threads * step
+        script.sample(rss=500 + 20 * step, vsize=3000 + mapped * step)
+    assert script.alerts == []
+
+
 def test_a_heap_that_is_merely_being_touched_is_not():
     script = Script(container=1024).mapping()
     for eden in range(200, 750, 20):

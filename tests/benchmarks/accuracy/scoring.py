@@ -126,6 +126,8 @@ def summary(scores):
     rows = []
     for measure, title, figure, target in FIGURES:
         own = [score for score in scores if score.measure == measure]
+        if not own:  # --only left none
+            continue
         corrected, paper, unfitted = (figure(own, model) for model in ("corrected", "paper", "unfitted"))
         rows.append(
             (
