@@ -1,7 +1,7 @@
 """The fold: events in, the state of any moment out. Live and replay run this same code."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import Literal
 
 from msgspec.structs import replace
@@ -164,16 +164,17 @@ class Monitor:
                 grouped.setdefault((views.job_id(task), task.kind), []).append(task)
             return grouped
 
-        def view(task: Task) -> TaskView:
-            def peers() -> list[Task]:
-                job = views.job_id(task)
-                return [peer for peer in jobs()[job, task.kind] if job and peer is not task]
+        def peers(task: Task) -> list[Task]:
+            job = views.job_id(task)
+            return [peer for peer in jobs()[job, task.kind] if job and peer is not task]
 
+        def view(task: Task) -> TaskView:
             if task.ended is None or at < task.ended:
-                return views.view(task, at, peers)
-            if task.key not in self._final_views:
-                self._final_views[task.key] = views.view(task, _FOREVER, peers)
-            return self._final_views[task.key]
+                return views.view(task, at, partial(peers, task))
+            final = self._final_views.get(task.key)
+            if final is None:
+                final = self._final_views[task.key] = views.view(task, _FOREVER, partial(peers, task))
+            return final
 
         return [view(task) for task in tasks if task.first_seen <= at]
 

@@ -1,6 +1,7 @@
 """Which tasks are listed, in what order, and how they add up to jobs."""
 
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -63,8 +64,9 @@ class Listing(Struct, frozen=True):
         return self.reverse == (self.order in _FROM_A_TO_Z)
 
     def tasks(self, tasks: Sequence[TaskView]) -> list[TaskView]:
-        kept = [task for task in self._matching(tasks) if self.job is None or job_key(task) == self.job]
-        kept.sort(key=lambda task: (task.first_seen, task.key))
+        if self.job is not None:
+            tasks = [task for task in tasks if job_key(task) == self.job]
+        kept = sorted(self._matching(tasks), key=attrgetter("first_seen", "key"))
         if self.order == "JOB":
             kept.sort(key=urgency, reverse=True)
             jobs = list(_by_job(kept).values())

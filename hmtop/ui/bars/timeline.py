@@ -1,5 +1,7 @@
 """Where the moment shown lies in all that can be shown."""
 
+from bisect import bisect_right
+
 from textual import events
 
 from hmtop.monitor.words import elapsed
@@ -45,8 +47,11 @@ class Timeline(Bar):
 
         head = cell(self.viewer.moment)
         cells = [("━", "accent")] * head + [("─", "faint")] * (length - head)
-        for t in frame.alert_times:
-            cells[cell(t)] = ("!", "bad bold")
+        times, index = frame.alert_times, 0
+        while index < len(times):  # a night has thousands of alerts to a few cells
+            marked = cell(times[index])
+            cells[marked] = ("!", "bad bold")
+            index = bisect_right(times, marked, index + 1, key=cell)
         cells[head] = ("●", "bad bold" if cells[head][0] == "!" else "accent bold")
         return runs(cells)
 

@@ -22,12 +22,15 @@ class Evidence(Page):
 
     whole = False
     _paragraphs: list[Row] = []
+    _wrapped: tuple[object, list[Row]] = (None, [])
 
     def show(self, task: TaskView | None, offer_jmx: bool) -> None:
         self._paragraphs = paragraphs(task, offer_jmx) if task else []
 
     def lines(self, width: int) -> list[Row]:
-        return [line for paragraph in self._paragraphs for line in wrap(paragraph, width, INDENT)]
+        if self._wrapped[0] != (key := (width, self._paragraphs)):
+            self._wrapped = key, [line for each in self._paragraphs for line in wrap(each, width, INDENT)]
+        return self._wrapped[1]
 
     def paint(self, width: int, height: int) -> list[Row]:
         if self.whole or len(self.lines(width - 1)) <= height:

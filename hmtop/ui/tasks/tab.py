@@ -44,7 +44,7 @@ class TasksTab(Tab):
         self._viewer = session
         self._level: Level | Literal["start"] = "start"
         self._view: View = "generations"
-        self._long = False
+        self._long = self._names_nodes = False
         self._most_tasks = self._most_evidence = 0
         self._grown_under: object = None
         self._jobs_of: tuple[object, Listing] | None = None
@@ -122,8 +122,9 @@ class TasksTab(Tab):
 
     def _show_tasks(self, frame: Frame) -> None:
         viewer, tasks = self._viewer, self._viewer.tasks
-        nodes = frame.status.mode == "cluster" or any(task.host != tasks[0].host for task in tasks)
-        self._table.columns = task_columns(nodes, wide=self.size.width >= _WIDE)
+        if tasks is not self._table.items:
+            self._names_nodes = frame.status.mode == "cluster" or len({task.host for task in tasks}) > 1
+        self._table.columns = task_columns(self._names_nodes, wide=self.size.width >= _WIDE)
         self._table.sorted_by = viewer.listing.order, viewer.listing.descending
         self._table.show(tasks, viewer.cursor)
         self._subject.repaint()
