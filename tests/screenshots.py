@@ -26,7 +26,7 @@ from tests.ui.harness import screen
 SIZE = (132, 36)
 SORT_SIZE = (132, 40)
 ZOOM = 1.5
-PATIENCE = 240
+PATIENCE = 150
 
 
 class DemoFeed(LiveFeed):
@@ -65,17 +65,18 @@ class Camera:
 
 def leak_has(shown, condition):
     task = shown.viewer.selected
-    return task is not None and task.job_name == "leak" and task.alerts and condition(task)
+    return task is not None and task.job_name == "leak" and condition(task)
 
 
 async def photograph_live(feed, folder):
     async with screen(feed, feed, SIZE) as shown:
         take = Camera(shown, folder)
-        await shown.until(lambda: leak_has(shown, lambda task: task.verdict == "over"), PATIENCE)
+        await shown.until(lambda: leak_has(shown, lambda task: task.alerts), PATIENCE)
         await shown.press("2", "h", "y")
         await shown.finish_actions()
         await shown.press("1")
-        await shown.until(lambda: leak_has(shown, lambda task: (task.progress or 0) > 0.55), PATIENCE)
+        await shown.until(lambda: leak_has(shown, lambda task: task.verdict == "over"), PATIENCE)
+        await asyncio.sleep(2)
         await take("tasks")
         await take("whole-heap", "v")
         await shown.press("2", "h")

@@ -11,11 +11,13 @@ from hmtop.demo.cluster import Cluster, Run
 from hmtop.demo.jobs import JOBS, Job
 
 _POLL = 0.25
+_GIVE_UP = "-XX:GCTimeLimit=70 -XX:GCHeapFreeLimit=25"
+"""Without these, a JVM whose heap is full can collect for minutes before it fails."""
 
 
 def _sized(name: str, collector: str, settings: dict[str, object]) -> Job:
     """Small enough for a laptop, and slow enough to watch."""
-    jvm = f"-Xmx384m -XX:+Use{collector}GC"
+    jvm = f"-Xmx384m -XX:+Use{collector}GC {_GIVE_UP}"
     return JOBS[name].having(
         {
             **{f"mapreduce.{side}.java.opts": jvm for side in ("map", "reduce")},

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 from hmtop.monitor.history import Row
 from hmtop.monitor.plan import Plan
@@ -31,6 +30,8 @@ def diagnose(task: Task, alerts: Sequence[Alert], rows: int, peers: Callable[[],
             return _segments(plan)
     elif "wont-fit" in codes or _BUFFER_FRAME.search(frames) or _buffer_crowds(plan, codes):
         return _sort_buffer(plan)
+    # A task that does little but collect stops growing, whatever its fault.
+    rows = next((task.history.count_until(alert.t) for alert in alerts if alert.code == "gc-thrash"), rows)
     return _user_objects(task, plan, _phase_rows(task, alerts[0].t, rows), frames, peers)
 
 
@@ -122,7 +123,7 @@ def _user_objects(
     began = next(row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 12 * MIB))
     mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
     start, end = rows[0].t, rows[-1].t
-    steps = sum(after - before > 0.05 * top for before, after in pairwise(excess))
+    steps = _rises(excess, 0.05 * top)
     # Usage shows only at collections, which may be far apart.
     at_once = sum(bool(row.collection) for row in rows if row.t <= mostly) <= 3 and steps <= 2
     early = mostly - start <= 0.3 * (end - start) or (at_once and plan.phase != "reduce")
@@ -153,6 +154,16 @@ def _user_objects(
         f"{amount} built up over {duration(max(mostly - began, 1))} as records were processed.",
         f"Emit or drop results as you go; a larger heap only buys time. {look}",
     )
+
+
+def _rises(levels: list[float], step: float) -> int:
+    """Small rises add up to a step, as they do in a task that collects often."""
+    rises, mark = 0, levels[0]
+    for level in levels:
+        rises += level > mark + step
+        if not mark <= level <= mark + step:
+            mark = level
+    return rises
 
 
 def _setup_data(summary: str) -> Diagnosis:

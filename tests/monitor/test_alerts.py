@@ -39,6 +39,23 @@ def test_data_loaded_at_once_is_over_but_not_growing():
     assert (script.alerts, script.view.diagnosis.cause) == (["over-resident"], "setup-data")
 
 
+def test_a_leak_in_many_small_steps_is_accumulation():
+    script = Script().mapping()
+    for old in range(112, 400, 2):
+        script.young(old)
+    assert script.view.diagnosis.cause == "accumulation"
+
+
+def test_a_leak_that_thrashes_for_long_is_still_a_leak():
+    script = Script().mapping()
+    for old in range(130, 600, 20):
+        script.young(old)
+    for _ in range(200):
+        script.full(595, pause=0.9)
+    assert "gc-thrash" in script.alerts
+    assert script.view.diagnosis.cause == "accumulation"
+
+
 def test_growth_late_in_reduce_is_put_down_to_a_hot_key():
     script = reducing(old=410)
     for old in [410] * 10 + [430, 450, 470, 490, 510]:
