@@ -39,6 +39,11 @@ def test_data_loaded_at_once_is_over_but_not_growing():
     assert (script.alerts, script.view.diagnosis.cause) == (["over-resident"], "setup-data")
 
 
+def test_a_rise_of_a_few_seconds_is_not_yet_called_accumulation():
+    script = Script().mapping().young(160).young(210).full(260)
+    assert script.view.diagnosis.cause == "user-objects"
+
+
 def test_a_leak_in_many_small_steps_is_accumulation():
     script = Script().mapping()
     for old in range(112, 400, 2):

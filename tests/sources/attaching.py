@@ -103,8 +103,9 @@ def start_without_network(jvms, *flags):
 
 def start_in_container(jvms):
     """With its own PIDs, /tmp and network. Gives the puppet and the JVM's PID as we see it."""
-    prefix = unshared("mount -t tmpfs none /tmp", "--pid", "--fork", "--mount-proc", "--kill-child")
-    puppet = jvms.start("-cp", ".", prefix=prefix, cwd=puppet_classes())
+    script = "mount -t tmpfs none /tmp && cp -r . /tmp/classes"  # the mount may hide the cache
+    prefix = unshared(script, "--pid", "--fork", "--mount-proc", "--kill-child")
+    puppet = jvms.start("-cp", "/tmp/classes", prefix=prefix, cwd=puppet_classes())
     (inner,) = psutil.Process(puppet.pid).children()
     return puppet, inner.pid
 

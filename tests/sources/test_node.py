@@ -13,7 +13,7 @@ from hmtop.errors import HmtopError
 from hmtop.events.jvm import Sample
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
-from tests.jvms import wait_for
+from tests.jvms import puppet_classes, wait_for
 from tests.sources.staged import ATTEMPT, Watcher, job_xml, start_task
 
 SETTINGS = {
@@ -151,8 +151,10 @@ def test_a_task_in_its_own_pid_and_mount_namespaces_is_read(jvms, tmp_path):
     if subprocess.run(["unshare", "--pid", "--fork", "--mount", "true"]).returncode:
         pytest.skip("namespaces are not allowed here")
     (tmp_path / "job.xml").write_text(job_xml(SETTINGS))
-    private_tmp = ["sh", "-c", 'mount -t tmpfs none /tmp && exec "$@"', "sh"]
-    outer = start_task(jvms, tmp_path, prefix=["unshare", "--pid", "--fork", "--mount-proc", *private_tmp])
+    shutil.copytree(puppet_classes(), tmp_path / "classes")  # the mount may hide the cache
+    private_tmp = ["sh", "-c", 'mount -t tmpfs none /tmp && cp -r classes /tmp && exec "$@"', "sh"]
+    prefix = ["unshare", "--pid", "--fork", "--mount-proc", *private_tmp]
+    outer = start_task(jvms, tmp_path, "-cp", "/tmp/classes", prefix=prefix)
     outer.do("array 30", "gc")
     (inner,) = psutil.Process(outer.pid).children()
     with Watcher(inner.pid) as watcher:
