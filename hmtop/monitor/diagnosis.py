@@ -14,7 +14,7 @@ _SEGMENT_FRAME = re.compile(r"shuffleInMemory|InMemoryMapOutput|MergeManagerImpl
 _SETUP_FRAME = re.compile(r"\.(setup|configure|initializeOp|loadHashTable)\(")
 _OFF_HEAP_ERROR = re.compile(r"irect buffer|native thread|Metaspace|PermGen|class space|Map failed")
 _POINTS = 60
-_LOADING_SECONDS = 10  # a rise as new as this may yet turn out to be a dictionary
+_LOADING_SECONDS = 5  # a rise as quick as this may yet turn out to be a dictionary
 
 
 def diagnose(task: Task, alerts: Sequence[Alert], rows: int, peers: Callable[[], list[Task]]) -> Diagnosis:
@@ -148,7 +148,8 @@ def _user_objects(
             f"{amount} sat on top of the sort buffer while the combiner ran.",
             f"Make the combiner keep less, or lower {_key(plan, 'io.sort.mb', 'mapreduce.task.io.sort.mb')}.",
         )
-    if (steps < 2 or end - began < _LOADING_SECONDS) and not frames:
+    may_be_loading = mostly - began < _LOADING_SECONDS and end - mostly < 2 * _LOADING_SECONDS
+    if (steps < 2 or may_be_loading) and not frames:
         return Diagnosis("user-objects", f"{amount}, not yet watched long enough to say if it grows.", look)
     return Diagnosis(
         "accumulation",
