@@ -69,7 +69,7 @@ class ContainerWatch:
     def _forecast(self, now: Sample, rss: int, limit: int, plan: Plan) -> str | None:
         outside = rss - self._touched
         self._outside.add(now.uptime, outside)
-        if self._outside.steps >= 3 and self._beyond_the_jvm(now, rss, plan):
+        if self._grows_beyond_the_jvm(now, rss, plan):
             trend, share = self._outside, f"{size(outside)} of it"
         elif self._mapped.growing:
             trend, share = self._mapped.trend, f"at least {size(self._mapped.trend.rise)} of it"
@@ -84,8 +84,8 @@ class ContainerWatch:
             f" That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
         )
 
-    def _beyond_the_jvm(self, now: Sample, rss: int, plan: Plan) -> bool:
-        if self._outside.steady_rise < _GROWTH:
+    def _grows_beyond_the_jvm(self, now: Sample, rss: int, plan: Plan) -> bool:
+        if self._outside.steps < 3 or self._outside.steady_rise < _GROWTH:
             return False
         known = (now.children_rss or 0) + (now.direct or 0)
         committed = (now.old_committed or 0) + (now.eden_committed or 0) + (now.survivor_committed or 0)

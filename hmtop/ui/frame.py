@@ -41,5 +41,5 @@ class Frame(Struct, frozen=True):
     alerts: tuple[Raised, ...] = ()
     """Those after `at` too. Filled only while a tab with WANTS_ALERTS is showing."""
     alert_times: tuple[float, ...] = ()
-    """For the timeline, so empty while the screen follows the latest moment."""
+    """In order. For the timeline, so empty while the screen follows the latest moment."""
     query: Query = Query()
