@@ -7,20 +7,22 @@ from typing import Literal, get_args
 
 from msgspec.structs import asdict, replace
 
+from hmtop.engines.mapreduce.advice import validity
+from hmtop.engines.mapreduce.advice.published import Prediction, TaskResult, publish
+from hmtop.engines.mapreduce.formulas.jobflow import Dataflow
+from hmtop.engines.mapreduce.formulas.whole_job import Platform, StatedJob, predict_job
+from hmtop.engines.mapreduce.jobconf import job_conf
+from hmtop.engines.mapreduce.keys import KEYS
+from hmtop.engines.mapreduce.records import JobRecord
+from hmtop.engines.mapreduce.saved.console import parse_counters
+from hmtop.engines.mapreduce.saved.jhist import read_history
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Collector, Geometry
 from hmtop.formats import jobxml
-from hmtop.formats.counters import parse_counters
-from hmtop.formats.history import read_history
-from hmtop.formats.profile import read_profiles
-from hmtop.model import validity
+from hmtop.formats.profile_file import read_profiles
+from hmtop.model.assumptions import Assumptions
 from hmtop.model.finding import Finding
-from hmtop.model.inputs import Assumptions
-from hmtop.model.job import Job, Platform, predict_job
-from hmtop.model.jobflow import Dataflow
 from hmtop.model.prediction import PhasePrediction
-from hmtop.model.record import JobRecord
-from hmtop.model.result import Prediction, TaskResult, publish
 
 __all__ = ["Dataflow", "Finding", "HmtopError", "PhasePrediction", "Prediction", "TaskResult", "predict"]
 
@@ -45,11 +47,11 @@ def predict(
     dataflow = dataflow or Dataflow()
     _check(dataflow, hadoop, gc)
     configuration = jobxml.load_files([Path(conf)] if isinstance(conf, str) else map(Path, conf))
-    in_files = configuration.job_conf().names
+    in_files = configuration.names()
     for name, value in (settings or {}).items():
-        validity.require_readable(name, str(value))
+        KEYS.require_readable(name, str(value))
         configuration.set(name, str(value))
-    stated = configuration.job_conf()
+    stated = job_conf(configuration)
     record = JobRecord()
     if history is not None:
         record = read_history(Path(history))
@@ -57,7 +59,7 @@ def predict(
         record = parse_counters(counters, "counters")[-1]
     record = replace(record, name=record.name or stated.job_name, hadoop=stated.hadoop or record.hadoop)
     profiles = () if profile is None else read_profiles(Path(profile))
-    job = Job(record, dataflow, Platform(Geometry(gc), str(java or "")))
+    job = StatedJob(record, dataflow, Platform(Geometry(gc), str(java or "")))
     forecast = predict_job(job, Assumptions(stated.settings, hadoop, profiles, model))
     return publish(forecast, validity.name_findings(in_files, settings or (), forecast.hadoop))
 

@@ -1,7 +1,9 @@
 """Sizes, durations and outside text, as people read them."""
 
 import re
-from collections.abc import Collection, Sequence
+import shutil
+import sys
+from collections.abc import Container, Sequence
 
 KIB = 1 << 10
 MIB = 1 << 20
@@ -45,14 +47,41 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\t", " ").replace("\n", " "))
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Collection[str] = ()) -> str:
+def pad(text: str, width: int, right: bool = False) -> str:
+    """To `width` cells of a terminal, where a wide character takes two."""
+    spare = " " * (width - cells(text))
+    return spare + text if right else text + spare
+
+
+def cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len  # slow to import, and `ps` seldom needs it
+
+    return cell_len(text)
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]], right: Container[str] = ()) -> str:
     """Aligned plain text. `right` names the columns of numbers."""
     lines = [header, *([printable(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if name in right else cell.ljust(width)
-            for name, cell, width in zip(header, line, widths, strict=True)
-        ).rstrip()
-        for line in lines
-    )
+    widths = [max(map(cells, column)) for column in zip(*lines, strict=True)]
+    rights = [name in right for name in header]
+    return "\n".join("  ".join(map(pad, line, widths, rights)).rstrip() for line in lines)
+
+
+def wrap(label: str, text: str, indent: int = 9, width: int | None = None) -> str:
+    """At spaces only, so that a key or a frame can be copied."""
+    room = max(width or min(shutil.get_terminal_size((100, 0)).columns, 110), 40) - indent
+    lines = re.findall(rf"\S.{{0,{room - 1}}}(?= |$)|\S+", printable(text))
+    return pad(label, indent) + f"\n{' ' * indent}".join(line.rstrip() for line in lines)
+
+
+def warn(text: str) -> None:
+    print(f"hmtop: {printable(text)}", file=sys.stderr, flush=True)
+
+
+def elapsed(seconds: float) -> str:
+    """`0:45`, `12:03` or `1:02:03`."""
+    minutes, second = divmod(max(0, int(seconds)), 60)
+    hour, minute = divmod(minutes, 60)
+    return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"

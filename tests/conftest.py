@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from tests.jvms import Jvms
 
-pytest_plugins = ["tests.hadoop"]
+pytest_plugins = ["tests.hadoop", "tests.web"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")

@@ -11,12 +11,12 @@ from unittest import mock
 
 from msgspec.structs import replace
 
-from hmtop.cli.yarn import yarn_source
+from hmtop.cli.flags.services import yarn_source
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.show import running_jobs
 from hmtop.feeds.live import LiveFeed
 from hmtop.feeds.replay import ReplayFeed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.trace.reader import read_events
 from hmtop.trace.writer import TraceWriter

@@ -8,10 +8,10 @@ import pytest
 
 from hmtop.demo import janitor
 from hmtop.demo.jobs import JOBS
-from hmtop.demo.settings import QUICK_START
+from hmtop.demo.site import QUICK_START
 from hmtop.feeds.live import LiveFeed
 from hmtop.feeds.recordings import load
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.text import MIB
 from tests.benchmarks import truth

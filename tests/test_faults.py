@@ -14,7 +14,7 @@ import pytest
 from hmtop.events.jvm import Collection, Sample
 from hmtop.feeds.live import LiveFeed
 from hmtop.feeds.recordings import load
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.text import MIB
 from tests.commands import running

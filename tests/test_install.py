@@ -140,7 +140,7 @@ def test_python_3_11_and_3_13(source, enter):
         "for module in pkgutil.walk_packages(hmtop.__path__, 'hmtop.'):\n"
         "    if not module.name.endswith('__main__'): print(importlib.import_module(module.name).__name__)"
     )
-    assert {"hmtop.ui.app", "hmtop.cli.sort"} <= set(run("python", "-c", program).stdout.split())
+    assert {"hmtop.ui.app", "hmtop.cli.commands.sort"} <= set(run("python", "-c", program).stdout.split())
 
 
 def test_the_demo_replays_when_asked(enter):

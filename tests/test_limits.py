@@ -7,11 +7,14 @@ import resource
 
 import pytest
 
-from hmtop.formats import counters, history, jobxml, profile
+from hmtop.engines.mapreduce.saved import console as counters
+from hmtop.engines.mapreduce.saved import jhist as history
+from hmtop.formats import jobxml
+from hmtop.formats import profile_file as profile
 from hmtop.text import MIB
 from hmtop.trace.importing import lines
 from tests.commands import running
-from tests.sources.yarn.servers import Servers
+from tests.servers import Servers
 
 MEMORY, CPU_SECONDS = 300 * MIB, 15
 HEADER = b'{"format":"hmtop-trace","version":1}\n'

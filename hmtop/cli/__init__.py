@@ -11,9 +11,9 @@ from typing import Any
 import click
 
 from hmtop import __version__
-from hmtop.cli.options import cluster_options, sampling_options, verdict_options, yarn_options
+from hmtop.cli.flags.options import cluster_options, sampling_options, verdict_options, yarn_options
 from hmtop.errors import HmtopError
-from hmtop.text import printable
+from hmtop.text import warn
 
 COMMANDS = {
     "demo": "Start real Hadoop jobs and watch them",
@@ -41,7 +41,7 @@ class LazyGroup(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = importlib.import_module(f"hmtop.cli.{module}").command
+        command: click.Command = importlib.import_module(f"hmtop.cli.commands.{module}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -52,7 +52,7 @@ class LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except HmtopError as error:
-            click.echo(f"hmtop: {printable(str(error))}", err=True)
+            warn(str(error))
             ctx.exit(2)
         except KeyboardInterrupt:
             ctx.exit(128 + signal.SIGINT)  # Click's own 1 would read as "flagged"
@@ -85,7 +85,7 @@ def hmtop(ctx: click.Context, /, **options: Any) -> None:
     Exit codes: 0 fine, 1 something was flagged, 2 bad input or usage.
     """
     if ctx.invoked_subcommand is None:
-        from hmtop.cli.live import watch_live
+        from hmtop.cli.commands.live import watch_live
 
         watch_live(**options)
         return

@@ -11,7 +11,8 @@ from typing import IO
 
 from msgspec import Struct
 
-from hmtop.demo import janitor, settings
+from hmtop.demo import janitor
+from hmtop.demo import site as settings
 from hmtop.demo.build import Jdk, Progress, build, failure, find_jdk, quiet
 from hmtop.demo.jobs import Job
 

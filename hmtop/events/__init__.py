@@ -4,8 +4,8 @@ They are observations, never conclusions. Sizes are bytes, `t` is UTC in epoch s
 seconds, and None is a missing reading. Field names are the trace format: add optional ones, rename none.
 """
 
-from hmtop.events.heap import HeapEvent
+from hmtop.events.bench import SortEvent
+from hmtop.events.contents import HeapEvent
 from hmtop.events.jvm import WatchEvent
-from hmtop.events.sort import SortEvent
 
 Event = WatchEvent | HeapEvent | SortEvent

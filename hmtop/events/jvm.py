@@ -8,9 +8,9 @@ from hmtop.events.base import Amount, JvmRecord, Record, Seconds, Share, Time
 
 Collector = Literal["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
 Source = Literal["perf", "jstat", "jmx", "gc-log"]
-Kind = Literal["map", "reduce"]
+GcKind = Literal["young", "mixed", "full", "remark", "cycle"]
 Role = Literal["task", "master", "local", "other"]
-"""`task` is a YarnChild or Child. A `master` may run uber tasks, and a `local` client runs its own."""
+"""A `task` JVM is there to run tasks. A `master` directs them, and a `local` client runs its own."""
 
 
 class Geometry(Struct, frozen=True, omit_defaults=True):
@@ -44,6 +44,8 @@ class Jvm(JvmRecord, frozen=True, tag="jvm"):
     container: Amount | None = None
     host_memory: Amount | None = None
     cpus: Amount | None = None
+    engine: str = ""
+    """Whose words its kinds, facts and settings are in. The first recordings name none."""
 
 
 class Attempt(JvmRecord, frozen=True, tag="attempt"):
@@ -51,10 +53,10 @@ class Attempt(JvmRecord, frozen=True, tag="attempt"):
 
     attempt: str
     """Empty when nothing names it."""
-    kind: Kind | None = None
+    kind: str | None = None
     job_name: str = ""
     settings: dict[str, str] = {}
-    """The allow-listed part of job.xml, expanded, under the newest key names. Empty if it was not read."""
+    """The allow-listed part of its settings, expanded, under the newest key names. Empty if it was not read."""
     job_id: str = ""
     serial: Amount = 0
     """Tells apart the unnamed attempts of one JVM."""
@@ -98,7 +100,7 @@ class Collection(JvmRecord, frozen=True, tag="gc"):
 
     uptime: Seconds
     source: Source
-    kind: Literal["young", "mixed", "full", "remark", "cycle"]
+    kind: GcKind
     """`remark` ends a concurrent marking. `cycle` is a whole concurrent collection, sweep included."""
     pause: Seconds = 0.0
     cause: str | None = None
@@ -112,62 +114,33 @@ class Collection(JvmRecord, frozen=True, tag="gc"):
     """What marking found live, where the collector says."""
 
 
-FactCode = Literal[
-    "attempt",  # text: an attempt that starts in this JVM (local, uber, reused)
-    "split",  # bytes, if the line gives them
-    "reduces",  # count
-    "sort_buffer",  # mb. 1.x logs it before allocating, later versions after
-    "buffer_ready",  # soft_limit; 1.x adds data_bytes
-    "collector",  # text: the class of the map output collector
-    "spill_start",
-    "spill_size",  # bytes or records
-    "spill_end",  # index
-    "flush",
-    "merge",  # segments
-    "last_pass",  # segments, bytes
-    "shuffle_limits",  # limit, single; 2.x and later add threshold
-    "segment",  # bytes (raw), in_memory (0 or 1)
-    "shuffle_used",  # used, committed
-    "memory_merge_start",  # segments
-    "memory_merge_end",
-    "final_merge",  # in_memory, on_disk, if the line gives them
-    "evicted",  # segments, bytes
-    "kept",  # segments, bytes: left in memory for the on-disk merge
-    "reduce_input",  # segments, bytes: left in memory for reduce
-    "done",
-    "failed",  # text: the exception's class
-    "out_of_memory",  # text: the error's message; frames
-    "killed",  # text: physical, virtual or another reason; used and limit, if given
-]
-
-
 class LogFact(JvmRecord, frozen=True, tag="log"):
     """What a log line says about the current attempt. The line itself may hold secrets and is not kept."""
 
-    code: FactCode
+    code: str
+    """The engine's own, or one that all share: `attempt` (text: one that starts in this JVM), `done`, `failed`
+    (text: the exception's class), `out_of_memory` (text: its message; frames) and `killed` (text: physical,
+    virtual or another reason; used and limit, if given)."""
     values: dict[str, Amount] = {}
     text: str = ""
     frames: tuple[str, ...] = ()
     """The top of a stack trace, innermost first."""
 
 
-ThreadRole = Literal["local_map", "local_reduce", "uber", "spill", "shuffle"]
-
-
 class Threads(JvmRecord, frozen=True, tag="threads"):
-    """Which of Hadoop's telltale threads exist. Sent when that changes."""
+    """Which of the engine's telltale threads exist. Sent when that changes."""
 
-    roles: tuple[ThreadRole, ...] = ()
+    roles: tuple[str, ...] = ()
 
 
 class Counters(JvmRecord, frozen=True, tag="counters"):
-    """The current attempt's counters, by Hadoop's names (MAP_OUTPUT_BYTES), from its log or from YARN."""
+    """The current attempt's counters, by the engine's names, from its log or from YARN."""
 
     values: dict[str, Amount]
     progress: Share | None = None
     """From 0 to 1."""
     job: dict[str, Amount] = {}
-    """The whole job's counters, with `maps`, `reduces` and `maps_completed`."""
+    """The whole job's counters, with its numbers of tasks."""
 
 
 class Problem(JvmRecord, frozen=True, tag="problem"):
@@ -187,6 +160,8 @@ class Notice(Record, frozen=True, tag="notice"):
 
     topic: str
     text: str = ""
+    error: tuple[str, str, str] | None = None
+    """Where `text` tells of one: what it concerns, its cause and its remedy."""
 
 
 WatchEvent = Jvm | Attempt | Sample | Collection | LogFact | Threads | Counters | Problem | Exit | Notice

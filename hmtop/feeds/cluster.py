@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from hmtop.errors import HmtopError
-from hmtop.events.sort import SortEvent
+from hmtop.events.bench import SortEvent
 from hmtop.feeds.feed import Status
 from hmtop.metrics import names
 from hmtop.metrics.census import fetch_snapshot
-from hmtop.metrics.history import fetch_series
+from hmtop.metrics.curves import fetch_series
 from hmtop.metrics.prometheus import Prometheus, quoted
-from hmtop.metrics.views import as_stale
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary
+from hmtop.metrics.rebuild import as_stale
+from hmtop.model.views import Series, Snapshot, TaskSummary
 
 REFRESH = 5.0
 WINDOW = 3600.0

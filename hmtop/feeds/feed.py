@@ -5,8 +5,8 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-from hmtop.events.sort import SortEvent
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary
+from hmtop.events.bench import SortEvent
+from hmtop.model.views import Series, Snapshot, TaskSummary
 
 
 class Status(Struct, frozen=True):

@@ -6,15 +6,16 @@ import time
 from pathlib import Path
 from typing import Self
 
+from hmtop.analyzer.arrangement import has_room_for_agent
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.events import Event
+from hmtop.events.bench import SortEvent
 from hmtop.events.jvm import Jvm, Notice
-from hmtop.events.sort import SortEvent
 from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
-from hmtop.model.inputs import Assumptions
-from hmtop.monitor.heap import has_room_for_agent
-from hmtop.monitor.snapshot import Snapshot
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.views import Snapshot
 from hmtop.sources.node import Companion, Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
@@ -25,7 +26,7 @@ MAX_ENDED = 100
 
 EMPTY = (
     "No Hadoop task is running on this machine.\n\n"
-    "Looked for: YarnChild and Child JVMs, uber tasks inside an MRAppMaster, and local-mode jobs.\n\n"
+    f"Looked for: {'; '.join(engine.looked_for for engine in registry.NAMED.values())}.\n\n"
     "`hmtop demo` starts some. `hmtop --all` shows every JVM. `hmtop doctor` says why one is missing."
 )
 
@@ -65,6 +66,7 @@ class LiveFeed(MonitorFeed):
                         self._preamble = self.node.preamble()
                     with self.lock:
                         self.monitor.prune(time.time() - LINGER, MAX_ENDED)
+                        self._runs = dict(list(self._runs.items())[-1:])
                     self._sampled.set()
         except Exception as error:
             self._failure = error  # a screen that froze quietly would pass for healthy tasks
@@ -74,6 +76,7 @@ class LiveFeed(MonitorFeed):
         with self._output:
             with self.lock:
                 self.monitor.feed_all(events)
+                self.keep_runs(events)
                 self._now = max(time.time(), self.monitor.last or 0)
             try:
                 if self._writer:

@@ -1,12 +1,14 @@
 """A feed over a monitor that another thread keeps folding events into."""
 
 import threading
+from collections.abc import Iterable
 from typing import Literal
 
-from hmtop.events.sort import SortEvent
-from hmtop.model.inputs import Assumptions
+from hmtop.events import Event
+from hmtop.events.bench import SortEvent
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.views import Series, Snapshot, TaskSummary
 from hmtop.monitor.monitor import Monitor
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary
 
 
 class MonitorFeed:
@@ -15,6 +17,13 @@ class MonitorFeed:
     def __init__(self, assumptions: Assumptions) -> None:
         self.monitor = Monitor(assumptions)
         self.lock = threading.Lock()
+        self._runs: dict[str, list[SortEvent]] = {}
+
+    def keep_runs(self, events: Iterable[Event]) -> None:
+        """The sort's benchmarks, which are none of the monitor's business."""
+        for event in events:
+            if isinstance(event, SortEvent):
+                self._runs.setdefault(event.run, []).append(event)
 
     def snapshot(self, at: float | None) -> Snapshot:
         with self.lock:
@@ -34,4 +43,6 @@ class MonitorFeed:
 
     def sort_events(self, at: float | None) -> list[SortEvent]:
         with self.lock:
-            return self.monitor.sort_events(at)
+            until = float("inf") if at is None else at
+            started = [events for events in self._runs.values() if events[0].t <= until]
+            return [event for event in started[-1] if event.t <= until] if started else []

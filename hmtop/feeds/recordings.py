@@ -1,17 +1,16 @@
 """Recordings folded into a monitor that holds the selected tasks and no others."""
 
 import gc
-import sys
 from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 
 from hmtop.events import Event
 from hmtop.feeds.selection import EVERYTHING, Selection
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.monitor import Monitor
-from hmtop.text import printable
-from hmtop.trace.inputs import Inputs
+from hmtop.text import warn
+from hmtop.trace.opening import Inputs
 
 _SIFT_EVERY = 50_000
 """Events. Dropping unwanted tasks along the way keeps a week's folder from filling memory."""
@@ -49,15 +48,11 @@ def label_of(paths: Sequence[Path]) -> str:
     return first if len(paths) == 1 else f"{first} and {len(paths) - 1} more"
 
 
-def print_warning(text: str) -> None:
-    print(f"hmtop: {printable(text)}", file=sys.stderr)
-
-
 def load(
     paths: Sequence[Path],
     assumptions: Assumptions,
     selection: Selection = EVERYTHING,
-    warn: Callable[[str], None] = print_warning,
+    tell: Callable[[str], None] = warn,
     zone: str | None = None,
 ) -> Monitor:
     """`paths` are traces, folders of traces, `-`, or anything that can be imported."""
@@ -68,5 +63,5 @@ def load(
         sieve.feed(batch)
     sieve.sift(final=True)
     for warning in inputs.warnings():
-        warn(warning)
+        tell(warning)
     return monitor

@@ -11,10 +11,10 @@ from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
 from hmtop.feeds.recordings import Sieve, label_of
 from hmtop.feeds.selection import EVERYTHING, Selection
-from hmtop.model.inputs import Assumptions
-from hmtop.monitor.snapshot import Snapshot
-from hmtop.trace.inputs import Inputs
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.views import Snapshot
 from hmtop.trace.merge import Batches
+from hmtop.trace.opening import Inputs
 
 _BREATH = 0.0002
 """Seconds between batches. Locks are not fair, so without it the screen would wait for the whole file."""
@@ -88,6 +88,7 @@ class ReplayFeed(MonitorFeed):
                     return
                 with self.lock:
                     self._sieve.feed(batch)
+                    self.keep_runs(batch)
                 time.sleep(_BREATH)
             if batches is not self._stored:
                 self._notices.append("The stream has ended.")

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from hmtop.monitor.snapshot import TaskView
+from hmtop.model.views import TaskView
 
 
 class Selection(Struct, frozen=True):

@@ -1,7 +1,33 @@
 """YARN's explanation of why a container ended, as a fact about its JVM."""
 
+import re
+
 from hmtop.events.jvm import LogFact
-from hmtop.model.record import Failure
+from hmtop.jvm.errors import space_of
+from hmtop.model.failure import Failure
+
+_KILL = re.compile(r"beyond (?:the ')?(physical|virtual)'? memory", re.I)
+_SIZE = r"(\d{1,9}(?:[.,]\d{1,3})?) ?([KMGT]?)B"
+_USAGE = re.compile(rf"{_SIZE} of {_SIZE} (physical|virtual)")
+_HEAP = re.compile(r"OutOfMemoryError|Java heap space|GC overhead limit exceeded")
+
+
+def memory_failure(diagnostics: str) -> Failure | None:
+    """What an attempt's diagnostics say about memory. The text quotes command lines, and is not kept."""
+    if kill := _KILL.search(diagnostics):
+        code = "physical" if kill[1].lower() == "physical" else "virtual"
+        for used, used_unit, limit, limit_unit, which in _USAGE.findall(diagnostics):
+            if which == code:
+                return Failure(code, _bytes(used, used_unit), _bytes(limit, limit_unit))
+        return Failure(code)
+    if any(space_of(rest) != "heap" for rest in diagnostics.split("OutOfMemoryError: ")[1:]):
+        return Failure("off-heap")
+    # The flag that every careful job sets is quoted in the launch command of any failed container.
+    return Failure("heap") if _HEAP.search(diagnostics.replace("OnOutOfMemoryError", "")) else None
+
+
+def _bytes(number: str, unit: str) -> int:
+    return int(float(number.replace(",", ".")) * (1 << 10 * " KMGT".index(unit or " ")))
 
 
 def kill_fact(t: float, jvm: str, failure: Failure | None) -> LogFact | None:

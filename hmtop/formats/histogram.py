@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
 from hmtop.errors import HmtopError
-from hmtop.events.heap import FILLER, SEGMENT_CLASSES, ClassCount, HeapSnapshot, is_user_code
+from hmtop.events.contents import ClassCount, HeapSnapshot
+from hmtop.jvm.packages import FILLER, is_user_code
 
 MAX_BYTES = 32 << 20
 """A JVM with 100,000 classes prints about 10 MB."""
@@ -42,7 +43,7 @@ class Histogram(Struct, frozen=True):
             sizes[row.name] += row.size
         return [ClassCount(name, instances[name], size) for name, size in sizes.most_common()]
 
-    def snapshot(self, t: float, jvm: str, forced: bool) -> HeapSnapshot:
+    def snapshot(self, t: float, jvm: str, forced: bool, telltales: Container[str] = ()) -> HeapSnapshot:
         """Small enough for a trace. Dead space that the collector has plugged is no part of a live set."""
         classes = self.by_class()
         total = self.total
@@ -50,8 +51,8 @@ class Histogram(Struct, frozen=True):
             total -= sum(row.size for row in classes if row.name.startswith(FILLER))
             classes = [row for row in classes if not row.name.startswith(FILLER)]
         of_user = [row for row in classes[KEPT:] if is_user_code(row.name)]
-        of_segments = [row for row in classes[KEPT:] if row.name in SEGMENT_CLASSES]
-        kept = (*classes[:KEPT], *of_user[:KEPT_OF_USER], *of_segments)
+        telling = [row for row in classes[KEPT:] if row.name in telltales]
+        kept = (*classes[:KEPT], *of_user[:KEPT_OF_USER], *telling)
         return HeapSnapshot(t, jvm, forced, max(total, 0), self.instances, len(self.rows), kept)
 
 

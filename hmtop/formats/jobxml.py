@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from hmtop.errors import HmtopError
 from hmtop.formats.files import read_bytes
-from hmtop.model import keys
+from hmtop.model.key import MAX_VALUE, Keys, readable
 from hmtop.text import MIB, size
 
 MAX_BYTES = 32 * MIB
@@ -28,23 +28,10 @@ MAX_EXPANDED = 65536
 Include = Callable[[str], bytes | None]
 """Gives the file that an xi:include names, relative to the first file's folder, or None if there is none."""
 
-JOB_NAME, ATTEMPT = "mapreduce.job.name", "mapreduce.task.attempt.id"
-_NEWEST = keys.NEWEST | {"mapred.job.name": JOB_NAME, "mapred.task.id": ATTEMPT}
 _VARIABLE = re.compile(r"\$\{([^}$ ]{1,200})\}")
 _ENVIRONMENT = re.compile(r"env\.([^:-]+)(?:(:?)-(.*))?")
 _CREDENTIAL = re.compile(r"pass|pwd|secret|token|credential|key|auth|private|\bpin\b|_pin|signature", re.I)
 _PLAIN_WORDS = re.compile(r"[\w .-]{0,64}")
-
-
-class JobConf(Struct, frozen=True):
-    settings: dict[str, str]
-    """Allow-listed, expanded, under the newest names."""
-    job_name: str = ""
-    attempt: str = ""
-    hadoop: int | None = None
-    """The major version, where the keys give it away."""
-    names: tuple[str, ...] = ()
-    """Of every property, as written."""
 
 
 class _Property(Struct, frozen=True):
@@ -54,31 +41,17 @@ class _Property(Struct, frozen=True):
     forced: bool = False
 
 
-def parse_job_xml(
-    data: bytes,
-    name: str,
-    *,
-    include: Include | None = None,
-    system: Mapping[str, str] = {},
-    env: Mapping[str, str] = {},
-) -> JobConf:
+def load_files(
+    paths: Iterable[Path], others: Iterable[Callable[[bytes, str], Mapping[str, str] | None]] = ()
+) -> "Configuration":
+    """`others` read formats of their own, and give None for any else."""
     configuration = Configuration()
-    configuration.load(data, name, include)
-    return configuration.job_conf(system, env)
-
-
-def from_properties(properties: Mapping[str, str]) -> JobConf:
-    """For a configuration that comes as names and values, as it does over REST."""
-    configuration = Configuration()
-    configuration.add(properties)
-    return configuration.job_conf()
-
-
-def load_files(paths: Iterable[Path], defaults: Mapping[str, str] = {}) -> "Configuration":
-    configuration = Configuration()
-    configuration.add(defaults)
     for path in paths:
-        configuration.load(read_bytes(path, MAX_BYTES), str(path), partial(_beside, path))
+        data = read_bytes(path, MAX_BYTES)
+        properties = next((found for parse in others if (found := parse(data, str(path))) is not None), None)
+        if properties is None:
+            configuration.load(data, str(path), partial(_beside, path))
+        configuration.add(properties or {})
     return configuration
 
 
@@ -103,35 +76,32 @@ class Configuration:
         """As -D does, which outranks `final`."""
         self._properties.append(_Property(name, value, forced=True))
 
-    def job_conf(self, system: Mapping[str, str] = {}, env: Mapping[str, str] = {}) -> JobConf:
-        hadoop = _guess_version({item.name for item in self._properties if not item.forced})
-        values = self._values(hadoop)
-        variables = _Variables(values, system, env)
-        return JobConf(
-            keys.allowed({name: variables.setting(name) for name in values if name in keys.KEYS}),
-            variables.label(JOB_NAME),
-            variables.label(ATTEMPT),
-            hadoop,
-            tuple(item.name for item in self._properties),
-        )
+    def names(self) -> list[str]:
+        """Of every property but those of -D, as written."""
+        return [item.name for item in self._properties if not item.forced]
 
     def value(self, name: str) -> str | None:
-        """Any property, expanded. Unlike `job_conf`, this is not safe to show or store."""
-        variables = _Variables(self._values(None), {}, {})
-        return variables.expanded(name) if name in variables.values else None
+        """Any property, expanded. This is not safe to show or store."""
+        resolved = self.resolve(Keys())
+        return resolved.expanded(name) if name in resolved.values else None
 
-    def _values(self, hadoop: int | None) -> dict[str, str]:
-        values: dict[str, str] = {}
-        final: set[str] = set()
+    def resolve(
+        self,
+        keys: Keys,
+        aliases: Mapping[str, str] = {},
+        ignored: Container[str] = (),
+        system: Mapping[str, str] = {},
+        env: Mapping[str, str] = {},
+    ) -> "Resolved":
+        """`aliases` are the old names of what is no key. `ignored` names count only with -D."""
+        newest, values, final = {**keys.newest, **aliases}, {}, set()
         for item in self._properties:
-            name = _NEWEST.get(item.name, item.name)
-            key = keys.KEYS.get(name)
-            unknown_to_version = hadoop == 1 and key is not None and item.name != keys.name_in(key, 1)
-            if item.forced or (item.value and name not in final and not unknown_to_version):
+            name = newest.get(item.name, item.name)
+            if item.forced or (item.value and name not in final and item.name not in ignored):
                 values[name] = item.value
             if item.final:
                 final.add(name)
-        return values
+        return Resolved(keys, newest, values, system, env)
 
 
 class _Document:
@@ -224,37 +194,32 @@ def _tag(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _guess_version(names: set[str]) -> int | None:
-    """By the defaults that each version writes into every job.xml. A site file has too few to tell."""
-    if keys.HEAP_RATIO.name in names:
-        return 3
-    if {"mapreduce.job.ubertask.maxreduces", "mapreduce.job.speculative.slowtaskthreshold"} <= names:
-        return 2
-    if keys.FRAMEWORK.name in names or keys.SORT_MB.name in names:
-        return None
-    return 1 if names & {keys.RECORD_PERCENT.name, "mapred.job.tracker"} else None
-
-
-class _Variables(Struct, frozen=True):
+class Resolved(Struct, frozen=True):
     """`${...}` expansion that cannot carry a secret into what is kept."""
 
+    keys: Keys
+    newest: Mapping[str, str]
     values: Mapping[str, str]
     system: Mapping[str, str]
     env: Mapping[str, str]
 
-    def setting(self, name: str) -> str:
+    def settings(self) -> dict[str, str]:
+        """Allow-listed, expanded, under the newest names."""
+        return self.keys.allowed({name: self._setting(name) for name in self.values if name in self.keys})
+
+    def _setting(self, name: str) -> str:
         """Outside text gets in only as a valid number or a heap flag."""
-        key, raw = keys.KEYS[name], self.values[name]
+        key, raw = self.keys[name], self.values[name]
         if key.type == "name":
             return self.label(name)
         expanded = self.expanded(name)
-        return expanded if keys.readable(key, expanded) else raw
+        return expanded if readable(key, expanded) else raw
 
     def expanded(self, name: str) -> str:
         return self._expand(self.values[name], self._any_value).strip()
 
     def label(self, name: str) -> str:
-        return self._expand(self.values.get(name, ""), self._plain_value).strip()[: keys.MAX_VALUE]
+        return self._expand(self.values.get(name, ""), self._plain_value).strip()[:MAX_VALUE]
 
     def _expand(self, text: str, resolve: Callable[[str], str | None]) -> str:
         for _ in range(MAX_SUBSTITUTIONS):
@@ -266,12 +231,12 @@ class _Variables(Struct, frozen=True):
         return text
 
     def _any_value(self, name: str) -> str | None:
-        if name not in _NEWEST and _CREDENTIAL.search(name):
+        if name not in self.newest and _CREDENTIAL.search(name):
             return None
         if match := _ENVIRONMENT.fullmatch(name):
             value = self.env.get(match[1])
             return match[3] if value is None or (match[2] and not value) else value
-        return self.system.get(name, self.values.get(_NEWEST.get(name, name)))
+        return self.system.get(name, self.values.get(self.newest.get(name, name)))
 
     def _plain_value(self, name: str) -> str | None:
         value = None if name.startswith("env.") else self._any_value(name)

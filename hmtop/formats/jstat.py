@@ -15,7 +15,7 @@ _TIMES = ("TIMESTAMP", "YGCT", "FGCT", "CGCT")
 _SEPARATORS = re.compile(r"[\s;]+")
 _CELL = re.compile(r"-|\d{1,12}(?:[.,]\d{1,9})?", re.ASCII)
 
-Row = dict[str, float | None]
+Cells = dict[str, float | None]
 
 
 class JstatParser:
@@ -41,7 +41,7 @@ class JstatParser:
             return self._read(row, t, uptime)
         return None
 
-    def _read(self, row: Row, t: float, uptime: float | None) -> Sample | None:
+    def _read(self, row: Cells, t: float, uptime: float | None) -> Sample | None:
         longest = max(row.get(name) or 0 for name in _TIMES)
         if not row.keys() >= {"S0C", "OC", "FGC"} or longest > _LONGEST_UPTIME:
             return None
@@ -53,7 +53,7 @@ class JstatParser:
         self.timestamp = row.get("TIMESTAMP")
         return self._sample(row, t, (self.timestamp or 0.0) if uptime is None else uptime)
 
-    def _sample(self, row: Row, t: float, uptime: float) -> Sample:
+    def _sample(self, row: Cells, t: float, uptime: float) -> Sample:
         return Sample(
             t,
             self._jvm,
@@ -88,17 +88,17 @@ def _number(cell: str) -> float | None:
     return None if cell == "-" else float(cell.replace(",", "."))
 
 
-def _count(row: Row, name: str) -> int | None:
+def _count(row: Cells, name: str) -> int | None:
     value = row.get(name)
     return None if value is None else int(value)
 
 
-def _bytes(row: Row, *names: str) -> int | None:
+def _bytes(row: Cells, *names: str) -> int | None:
     known = [value for name in names if (value := row.get(name)) is not None]
     return round(sum(known) * KIB) if known else None
 
 
-def _with_maxima(known: Geometry, row: Row) -> Geometry:
+def _with_maxima(known: Geometry, row: Cells) -> Geometry:
     new, old = _bytes(row, "NGCMX") or None, _bytes(row, "OGCMX") or None
     if old is None:
         return known
@@ -106,7 +106,7 @@ def _with_maxima(known: Geometry, row: Row) -> Geometry:
     return replace(known, xmx=old if overlapping else old + (new or 0), new_max=new, old_max=old)
 
 
-def _collector(row: Row) -> Collector | None:
+def _collector(row: Cells) -> Collector | None:
     """By the counters that each lacks. Serial and Parallel look alike, and so does CMS before JDK 11."""
     if row.get("S0C") is None:
         return "zgc" if row.get("FGC") is None else "shenandoah"

@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from hmtop.formats.javacommand import parse_command
 from hmtop.formats.yarnlogs import CONTAINER
-from hmtop.model.flags import heap_flags
+from hmtop.jvm.command import JavaCommand, parse_command
+from hmtop.jvm.flags import heap_flags
 
 
 class Launcher(Struct):
@@ -14,7 +14,7 @@ class Launcher(Struct):
 
     host: str = ""
     container: str = ""
-    attempt: str = ""
+    command: JavaCommand | None = None
     main_class: str = ""
     flags: tuple[str, ...] = ()
 
@@ -26,4 +26,4 @@ class Launcher(Struct):
         elif re.match(r'exec /bin/bash -c "\S*/java ', line):
             command = parse_command([word.strip("\"'") for word in line.split()[4:]])
             self.flags = heap_flags(command.options)
-            self.main_class, self.attempt = command.main_class, command.attempt
+            self.main_class, self.command = command.main_class, command

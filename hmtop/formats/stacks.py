@@ -2,7 +2,8 @@
 
 import re
 
-from hmtop.events.heap import ThreadFrames, is_user_code
+from hmtop.events.contents import ThreadFrames
+from hmtop.jvm.packages import is_user_code
 
 MAX_THREADS, MAX_FRAMES, MAX_TEXT = 8, 8, 300
 

@@ -7,8 +7,8 @@ from itertools import chain
 
 from hmtop.metrics import names
 from hmtop.metrics.prometheus import Point, Prometheus, quoted
-from hmtop.metrics.views import as_stale, views_from
-from hmtop.monitor.snapshot import Snapshot, TaskView
+from hmtop.metrics.rebuild import as_stale, views_from
+from hmtop.model.views import Snapshot, TaskView
 from hmtop.text import count, duration
 
 REMEMBERED = "1h"

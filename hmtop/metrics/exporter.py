@@ -12,11 +12,12 @@ from prometheus_client import Metric
 from prometheus_client.registry import Collector
 
 from hmtop import __version__
+from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.metrics import names
-from hmtop.metrics.views import as_stale
+from hmtop.metrics.rebuild import as_stale
+from hmtop.model.views import Snapshot, TaskView
 from hmtop.monitor.monitor import Monitor
-from hmtop.monitor.snapshot import Snapshot, TaskView
 from hmtop.text import printable
 
 MAX_LABEL = 500
@@ -40,7 +41,7 @@ _HELP = {
 }
 
 
-class Reading(NamedTuple):
+class Measure(NamedTuple):
     name: str
     value: float | None
     labels: dict[str, object] = {}
@@ -66,8 +67,8 @@ class Exporter(Collector):
     def collect(self) -> list[Metric]:
         with self._lock:
             snapshot = self._current()
-            readings = [Reading(names.NODE, self._sampled, {"node": self._node, "version": __version__})]
-            readings += [Reading(names.NOTICE, 1, {"text": text}) for text in set(snapshot.notices)]
+            readings = [Measure(names.NODE, self._sampled, {"node": self._node, "version": __version__})]
+            readings += [Measure(names.NOTICE, 1, {"text": text}) for text in set(snapshot.notices)]
             readings += [reading for task in snapshot.tasks for reading in task_readings(self._monitor, task)]
         return families(readings)
 
@@ -82,38 +83,40 @@ class Exporter(Collector):
         return replace(snapshot, tasks=tuple(task for task in snapshot.tasks if task.key not in over))
 
 
-def task_readings(monitor: Monitor, task: TaskView) -> Iterator[Reading]:
+def task_readings(monitor: Monitor, task: TaskView) -> Iterator[Measure]:
     task = as_stale(task) if task.state == "stale" else task
     for name, value, labels in chain(_of_view(task), _of_history(monitor, task)):
-        yield Reading(name, value, {"task": task.key, **labels})
+        yield Measure(name, value, {"task": task.key, **labels})
 
 
-def _of_history(monitor: Monitor, task: TaskView) -> Iterator[Reading]:
+def _of_history(monitor: Monitor, task: TaskView) -> Iterator[Measure]:
     latest = monitor.series(task.key, task.last_seen, task.last_seen, 2)
-    yield from (Reading(gauge.name, getattr(latest, name)) for name, gauge in names.LIMITS.items())
+    yield from (Measure(gauge.name, getattr(latest, name)) for name, gauge in names.LIMITS.items())
     if task.state == "running" and latest.times:
         yield from (
-            Reading(gauge.name, latest.columns[name][-1]) for name, gauge in names.FROM_HISTORY.items()
+            Measure(gauge.name, latest.columns[name][-1]) for name, gauge in names.FROM_HISTORY.items()
         )
     if summary := monitor.summary(task.key):
-        yield Reading(names.SPILLS, summary.spills if task.kind == "map" else None)
-        yield Reading(names.YOUNG_COLLECTIONS, summary.activity.young_count)
-        yield Reading(names.FULL_COLLECTIONS, summary.activity.full_count)
+        yield Measure(
+            names.SPILLS, summary.spills if task.kind in registry.named(task.engine).spilling else None
+        )
+        yield Measure(names.YOUNG_COLLECTIONS, summary.activity.young_count)
+        yield Measure(names.FULL_COLLECTIONS, summary.activity.full_count)
 
 
-def _of_view(task: TaskView) -> Iterator[Reading]:
-    yield Reading(names.INFO, 1, {"node": task.host, **_fields(task, names.INFO_LABELS)})
-    yield Reading(names.STATUS, 1, _fields(task, names.STATUS_LABELS))
-    yield Reading(names.START, task.first_seen)
-    yield Reading(names.END, None if task.state == "running" else task.last_seen)
-    yield from (Reading(gauge.name, getattr(task, name)) for name, gauge in names.FROM_VIEW.items())
+def _of_view(task: TaskView) -> Iterator[Measure]:
+    yield Measure(names.INFO, 1, {"node": task.host, **_fields(task, names.INFO_LABELS)})
+    yield Measure(names.STATUS, 1, _fields(task, names.STATUS_LABELS))
+    yield Measure(names.START, task.first_seen)
+    yield Measure(names.END, None if task.state == "running" else task.last_seen)
+    yield from (Measure(gauge.name, getattr(task, name)) for name, gauge in names.FROM_VIEW.items())
     for alert in task.alerts:
-        yield Reading(names.ALERT, alert.t, {"code": alert.code, "message": alert.message})
+        yield Measure(names.ALERT, alert.t, {"code": alert.code, "message": alert.message})
     if task.diagnosis:
-        yield Reading(names.CAUSE, 1, {"cause": task.diagnosis.cause, "next_step": task.diagnosis.next_step})
+        yield Measure(names.CAUSE, 1, {"cause": task.diagnosis.cause, "next_step": task.diagnosis.next_step})
 
 
-def families(readings: list[Reading]) -> list[Metric]:
+def families(readings: list[Measure]) -> list[Metric]:
     """A missing reading is left out, so that it shows as a gap."""
     found: dict[str, Metric] = {}
     for name, value, labels in readings:

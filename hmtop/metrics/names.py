@@ -5,7 +5,7 @@ Each series of a task has the label `task`, its key. Only INFO spells out which 
 
 from typing import NamedTuple
 
-from hmtop.monitor.snapshot import Column
+from hmtop.model.views import Plotted
 
 NODE = "hmtop_node_last_sample_timestamp_seconds"
 NOTICE = "hmtop_node_notice"
@@ -19,7 +19,19 @@ SPILLS = "hmtop_task_spills_total"
 YOUNG_COLLECTIONS = "hmtop_task_young_collections_total"
 FULL_COLLECTIONS = "hmtop_task_full_collections_total"
 
-INFO_LABELS = ("name", "attempt", "job_id", "job_name", "user", "kind", "pid", "collector", "source")
+INFO_LABELS = (
+    "name",
+    "attempt",
+    "job_id",
+    "job_name",
+    "user",
+    "kind",
+    "pid",
+    "collector",
+    "source",
+    "engine",
+    "executor",
+)
 STATUS_LABELS = ("state", "phase", "verdict", "ending")
 """Both are named after fields of TaskView."""
 
@@ -50,7 +62,7 @@ FROM_VIEW = {
 }
 """By field of TaskView."""
 
-FROM_HISTORY: dict[Column, Gauge] = {
+FROM_HISTORY: dict[Plotted, Gauge] = {
     "new_committed": _bytes("new_committed", "Committed to New."),
     "new_resident": _bytes("new_predicted_resident", "New's part of the predicted resident size."),
     "new_peak": _bytes("new_predicted_peak", "New's predicted peak."),

@@ -1,7 +1,6 @@
 """Prometheus's query API."""
 
 import json
-import ssl
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -10,10 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from hmtop.errors import HmtopError
-from hmtop.text import MIB, size
+from hmtop.system.http import Http
+from hmtop.text import MIB
 
 MAX_REPLY = 128 * MIB
-TIMEOUT = httpx.Timeout(15, connect=5)
 
 T = TypeVar("T")
 
@@ -51,17 +50,14 @@ def quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-class Prometheus:
+class Prometheus(Http):
     """Every failure is an HmtopError. A user and password in the URL are sent, and never shown."""
 
     def __init__(self, url: str, ca_cert: Path | None = None) -> None:
         address = _address(url)
         self.label = str(address.copy_with(userinfo=b"")).rstrip("/")
-        try:
-            trust = ssl.create_default_context(cafile=ca_cert)
-        except OSError as error:
-            raise HmtopError(ca_cert, error.strerror or str(error), "Name a PEM certificate") from error
-        self._client = httpx.Client(base_url=address, verify=trust, timeout=TIMEOUT)
+        super().__init__(MAX_REPLY, "Use a Prometheus that scrapes fewer nodes", ca_cert)
+        self._api = f"{str(address).rstrip('/')}/api/v1/"
 
     def at(self, query: str, t: float | None) -> list[Point]:
         """None is the server's own present."""
@@ -71,11 +67,8 @@ class Prometheus:
         form = {"query": query, "start": f"{start:.3f}", "end": f"{end:.3f}", "step": str(step)}
         return self._ask("query_range", form, _curves)
 
-    def close(self) -> None:
-        self._client.close()
-
     def _ask(self, endpoint: str, form: dict[str, str], decoder: msgspec.json.Decoder[_Reply[T]]) -> list[T]:
-        status, body = self._post(endpoint, form)
+        status, _, body = self.fetch(httpx.URL(self._api + endpoint), self.label, form)
         try:
             reply = decoder.decode(body)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
@@ -88,20 +81,6 @@ class Prometheus:
             raise HmtopError(self.label, f"query failed: {reply.error[:200]}", "Check the server's limits")
         cause = f"the reply (HTTP {status}) is not from Prometheus's query API"
         raise HmtopError(self.label, cause, "Give the address of Prometheus itself, not of an exporter")
-
-    def _post(self, endpoint: str, form: dict[str, str]) -> tuple[int, bytearray]:
-        body = bytearray()
-        try:
-            with self._client.stream("POST", f"api/v1/{endpoint}", data=form) as response:
-                for chunk in response.iter_bytes():
-                    body += chunk
-                    if len(body) > MAX_REPLY:
-                        cause = f"a reply is larger than the limit of {size(MAX_REPLY)}"
-                        raise HmtopError(self.label, cause, "Use a Prometheus that scrapes fewer nodes")
-        except httpx.HTTPError as error:
-            cause = str(error).rstrip(".") or type(error).__name__
-            raise HmtopError(self.label, cause, "Check the address, and that Prometheus runs") from error
-        return response.status_code, body
 
 
 def _address(url: str) -> httpx.URL:

@@ -1,1 +1,1 @@
-"""The memory model as pure arithmetic."""
+"""What every engine shares: settings, predictions, findings, profiles and views."""

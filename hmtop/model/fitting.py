@@ -7,10 +7,9 @@ from itertools import combinations, takewhile
 from statistics import median
 
 import numpy as np
-from msgspec.structs import replace
 
 from hmtop.model.observation import NOISE, Observation, Retention, retention
-from hmtop.model.profile import Method, Profile, Quality, Terms, user_classes
+from hmtop.model.profile import Quality, Terms
 
 SPREAD = 1.5
 """Tasks must differ by this factor before a regression across them means anything."""
@@ -20,27 +19,6 @@ NO_COLLECTION = "No collection was seen while it ran, so rObj is only an upper b
 ONE_SIZE = "Fixed and growing objects cannot be told apart, and count as fixed. Add a run of another size."
 UNCONFIRMED = "No full collection confirmed rObj, so it may include garbage that was promoted."
 ONE_RATIO = "Input and output records keep one ratio, so tObj cannot be split between them."
-WITH_COMBINER = "The combiner runs beside map() during spills, so its objects there count as map()'s."
-
-
-def fit_profile(observations: Sequence[Observation]) -> Profile:
-    methods: dict[Method, Terms] = {}
-    classes: dict[str, str] = {}
-    for seen in observations:
-        classes |= user_classes(seen.inputs.settings)
-    if maps := [seen for seen in observations if seen.inputs.kind == "map"]:
-        terms = fit_terms(maps)
-        if "combiner" in classes:
-            terms = replace(terms, fit=replace(terms.fit, notes=(*terms.fit.notes, WITH_COMBINER)))
-        # What a map holds whatever its input is, it loaded first.
-        methods["setup"] = Terms(robj_fixed=terms.robj_fixed, fit=Quality(len(maps)))
-        methods["map"] = replace(terms, robj_fixed=0)
-        in_merge = max((seen.in_merge or 0) - retention(seen).held for seen in maps)
-        if "combiner" in classes and in_merge > NOISE:
-            methods["combine"] = Terms(in_merge, tobj_per_input_record=0.0, fit=Quality(len(maps)))
-    if reducers := [seen for seen in observations if seen.inputs.kind == "reduce"]:
-        methods["reduce"] = fit_terms(reducers)
-    return Profile(name_pattern([seen.inputs.job_name for seen in observations]), classes, methods)
 
 
 def name_pattern(names: Sequence[str]) -> str:
@@ -73,7 +51,7 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
         for seen, count in zip(counted, records, strict=True)
     ]
     (tobj_fixed, per_input, per_output), tobj_error, tobj_notes = fit_tobj(records, outputs, made)
-    sizes = [size / (seen.records or 1) for seen in counted if (size := _input_bytes(seen))]
+    sizes = [size / (seen.records or 1) for seen in counted if (size := seen.input_bytes)]
     return Terms(
         robj_fixed=fixed,
         robj_per_input_record=_rounded(per_record),
@@ -87,13 +65,6 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
             len(counted), tobj_error, robj_error if counted[1:] else None, (*robj_notes, *tobj_notes)
         ),
     )
-
-
-def _input_bytes(seen: Observation) -> int | None:
-    inputs = seen.inputs
-    if inputs.kind == "map":
-        return inputs.logged.split_bytes or inputs.counters.get("BYTES_READ")
-    return max(inputs.counters.get("REDUCE_SHUFFLE_BYTES", 0), inputs.logged.shuffled_bytes or 0)
 
 
 def _measured(kept: list[Retention]) -> tuple[list[Retention], tuple[str, ...]]:

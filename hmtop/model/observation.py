@@ -14,7 +14,7 @@ LOADING = 0.6
 """Code that keeps more than this share of what it allocates is loading something."""
 
 
-class Reading(Struct, frozen=True):
+class Leftover(Struct, frozen=True):
     allocated: int
     """Since the phase began."""
     held: int
@@ -23,29 +23,22 @@ class Reading(Struct, frozen=True):
 
 
 class Observation(Struct, frozen=True):
-    """Of the phase in which the task's map() or reduce() ran. Framework objects are taken out throughout."""
+    """Of the phase in which the task's own code ran. Framework objects are taken out throughout."""
 
     attempt: str
     inputs: TaskInputs
     allocated: int
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[Leftover, ...] = ()
     at_least: int = 0
     at_most: int | None = None
     """The monitor's range for the live set."""
-    in_merge: int | None = None
-    """The most that a collection left during a map's merge."""
-
-    @property
-    def records(self) -> int | None:
-        return self._counter("INPUT_RECORDS")
-
-    @property
-    def outputs(self) -> int | None:
-        return self._counter("OUTPUT_RECORDS")
-
-    def _counter(self, name: str) -> int | None:
-        finished = self.inputs.progress is None or self.inputs.progress >= 1
-        return self.inputs.counters.get(f"{self.inputs.kind.upper()}_{name}") if finished else None
+    afterwards: int | None = None
+    """The most that a collection left in the phase after it."""
+    records: int | None = None
+    outputs: int | None = None
+    input_bytes: int | None = None
+    classes: dict[str, str] = {}
+    """See `Profile`."""
 
 
 class Retention(Struct, frozen=True):
@@ -81,7 +74,7 @@ def retention(seen: Observation) -> Retention:
     return Retention(max(round(held), highest), round(grown))
 
 
-def _trusted(readings: tuple[Reading, ...]) -> list[Reading]:
+def _trusted(readings: tuple[Leftover, ...]) -> list[Leftover]:
     """Once a full collection has found garbage in Old, young ones say little."""
     ordered = sorted(readings, key=lambda reading: reading.allocated)
     if any(now.full and now.held < 0.75 * before.held - NOISE for before, now in pairwise(ordered)):
@@ -89,7 +82,7 @@ def _trusted(readings: tuple[Reading, ...]) -> list[Reading]:
     return ordered
 
 
-def _after_loading(readings: list[Reading]) -> list[Reading]:
+def _after_loading(readings: list[Leftover]) -> list[Leftover]:
     """From the first reading that comes after the last steep rise."""
     start = 0
     for index, (before, now) in enumerate(pairwise(readings), 1):
@@ -100,7 +93,7 @@ def _after_loading(readings: list[Reading]) -> list[Reading]:
     return readings[start + 1 :] if loaded else readings
 
 
-def _slope(readings: list[Reading]) -> float | None:
+def _slope(readings: list[Leftover]) -> float | None:
     """The median over pairs, which one odd reading cannot move. Pairs close together are mostly noise."""
     apart = max((readings[-1].allocated - readings[0].allocated) // 2, NOISE) if readings else 0
     slopes = [

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from hmtop.events.jvm import Geometry
 
-Phase = Literal["setup", "map_spill", "merge", "shuffle_sort", "reduce"]
 Origin = Literal["override", "log", "job.xml", "jvm", "counters", "profile", "derived", "default", "assumed"]
 """`default`: the job's whole job.xml was read, and does not set it."""
 
@@ -39,7 +38,7 @@ class Input(Struct, frozen=True):
 
 
 class TaskPrediction(Struct, frozen=True):
-    phases: dict[Phase, PhasePrediction]
+    phases: dict[str, PhasePrediction]
     heap: Geometry
     """With the gaps filled in."""
     max_heap: int
@@ -48,15 +47,16 @@ class TaskPrediction(Struct, frozen=True):
     virtual_limit: int | None
     """None where the settings turn YARN's check off."""
     baseline: int
-    sort_buffer: int
-    """On the heap, with G1's rounding. 0 for reducers, map-only jobs and native output."""
-    largest_array: int
-    """The buffer's kvbuffer, which must fit one generation."""
-    buffer_in_merge: int
-    """What stays of the sort buffer during the merge."""
-    shuffle_limit: int | None
     inputs: tuple[Input, ...]
     profile: str | None = None
     """The name of the profile that matched."""
     dataflow: dict[str, int] = {}
     """The counters of the paper's dataflow model, where the task's data is known."""
+
+    guessed: bool = False
+    """It rests on a size that nothing confirms, so passing it proves nothing."""
+
+    @property
+    def array(self) -> int:
+        """See `Holdings.planned_array`."""
+        return 0

@@ -2,21 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from hmtop.model import keys
-
-Method = Literal["setup", "map", "combine", "reduce", "collect"]
 Bytes = Annotated[int, Meta(ge=0, le=2**50)]
 Rate = Annotated[float, Meta(ge=0, le=2**40)]
-
-USER_CLASSES = {
-    "mapper": (keys.MAPPER, keys.OLD_MAPPER),
-    "combiner": (keys.COMBINER, keys.OLD_COMBINER),
-    "reducer": (keys.REDUCER, keys.OLD_REDUCER),
-}
 
 
 class Quality(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -66,32 +57,22 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     job_name: str = "*"
     """A shell pattern."""
     classes: dict[str, str] = {}
-    """The mapper, combiner and reducer."""
-    methods: dict[Method, Terms] = {}
+    """The job's own, by their parts in it."""
+    methods: dict[str, Terms] = {}
     name: str = ""
     """The file it came from. Like `named`, it is not saved."""
     named: bool = False
     """The user named this very file, so it applies whatever the job is called."""
 
-    def terms(self, method: Method) -> Terms:
+    def terms(self, method: str) -> Terms:
         return self.methods.get(method, _UNKNOWN)
 
 
 _UNKNOWN = Terms()
 
 
-def user_classes(settings: Mapping[str, str]) -> dict[str, str]:
-    return {
-        role: settings[key.name]
-        for role, candidates in USER_CLASSES.items()
-        for key in reversed(candidates)
-        if settings.get(key.name)
-    }
-
-
-def matching(profiles: Iterable[Profile], job_name: str, settings: Mapping[str, str]) -> Profile | None:
+def matching(profiles: Iterable[Profile], job_name: str, classes: Mapping[str, str]) -> Profile | None:
     """The profile that names the job most closely. A class that is not known rules nothing out."""
-    classes = user_classes(settings)
 
     def fits(profile: Profile) -> bool:
         same_classes = all(classes.get(role, name) == name for role, name in profile.classes.items())

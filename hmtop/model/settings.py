@@ -2,18 +2,18 @@
 
 from collections.abc import Mapping
 
-from hmtop.model import keys
-from hmtop.model.keys import Key
+from hmtop.model.key import Key, in_range, number
 from hmtop.model.prediction import Input, Origin
-
-DEFAULT_HADOOP = 3
 
 
 class Settings:
-    """The user's overrides, then what the task logged, then its job.xml, then Hadoop's default.
+    """The user's overrides, then what the task logged, then its job.xml, then the default.
 
-    A value that Hadoop would refuse is passed over: `hmtop.model.validity` is what reports it.
+    A value that the engine would refuse is passed over: the engine reports it as a finding.
     """
+
+    ALWAYS_WRITTEN: tuple[str, ...] = ()
+    """Keys that give away a job's whole configuration, in which a missing key has its default."""
 
     def __init__(
         self, overrides: Mapping[str, str], job: Mapping[str, str], logged: Mapping[str, str] | None = None
@@ -24,8 +24,7 @@ class Settings:
             ("log", logged or {}),
             ("job.xml", job),
         )
-        # Hadoop writes this key into every job.xml, and site files hardly ever set it.
-        self._whole = keys.COPIES.name in job or keys.COPIES.name in overrides
+        self._whole = any(name in job or name in overrides for name in self.ALWAYS_WRITTEN)
         self._inputs: dict[str, Input] = {}
 
     @property
@@ -57,7 +56,7 @@ class Settings:
 
     def number(self, key: Key) -> float:
         """0 where there is neither a value nor a default."""
-        return keys.number(key, self.text(key) or "") or 0
+        return number(key, self.text(key) or "") or 0
 
     def integer(self, key: Key) -> int:
         return int(self.number(key))
@@ -69,22 +68,5 @@ class Settings:
 def _usable(key: Key, text: str) -> bool:
     if key.type in ("opts", "name"):
         return True
-    value = keys.number(key, text)
-    return value is not None and keys.in_range(key, value)
-
-
-def hadoop_version(settings: Settings, stated: int | None, observed: str) -> int:
-    origin: Origin
-    if stated:
-        version, origin = stated, "override"
-    elif observed[:1] in ("1", "2", "3"):
-        # A JVM's jars give the release. Files and histories only give away the major version.
-        version, origin = int(observed[0]), "jvm" if observed[1:] else "derived"
-    elif observed.startswith("0."):
-        version, origin = (2 if observed.startswith("0.23") else 1), "jvm"
-    elif settings.stated(keys.HEAP_RATIO):
-        version, origin = 3, "derived"
-    else:
-        version, origin = DEFAULT_HADOOP, "assumed"
-    settings.note("Hadoop", version, origin)
-    return version
+    value = number(key, text)
+    return value is not None and in_range(key, value)

@@ -1,35 +1,35 @@
 """The fold: events in, the state of any moment out. Live and replay run this same code."""
 
 from collections.abc import Iterable
-from functools import cache, partial
+from functools import cache
 from typing import Literal
 
 from msgspec.structs import replace
 
 from hmtop.events import Event
 from hmtop.events.base import JvmRecord
-from hmtop.events.heap import HeapSnapshot
+from hmtop.events.contents import HeapSnapshot
 from hmtop.events.jvm import (
     Attempt,
     Collection,
     Counters,
     Exit,
     Jvm,
-    Kind,
     LogFact,
     Notice,
     Problem,
     Sample,
     Threads,
 )
-from hmtop.events.sort import SortEvent
-from hmtop.model.inputs import Assumptions
-from hmtop.monitor import views
-from hmtop.monitor.history import Timeline
-from hmtop.monitor.plan import Planner
-from hmtop.monitor.series import series
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary, TaskView
-from hmtop.monitor.task import Task
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.symptoms import Peer
+from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
+from hmtop.monitor.judge.planner import Planner
+from hmtop.monitor.judge.rules import fatal_charge
+from hmtop.monitor.store import recall
+from hmtop.monitor.store.history import Timeline
+from hmtop.monitor.store.series import series
+from hmtop.monitor.store.task import Task
 from hmtop.monitor.tracker import Tracker
 
 _FOREVER = float("inf")
@@ -49,13 +49,12 @@ class Monitor:
         self._planner = Planner(self.assumptions)
         self._final_views: dict[str, TaskView] = {}
         self._notices: Timeline[dict[str, str]] = Timeline({})
-        self._sort_runs: dict[str, list[SortEvent]] = {}
 
     def feed(self, event: Event) -> None:
         self.feed_all((event,))
 
     def feed_all(self, events: Iterable[Event]) -> None:
-        """Each JVM's events must come in order. Those of an unannounced JVM are dropped."""
+        """Each JVM's events must come in order. Any that are of no announced JVM only mark the time."""
         running = self._running
         first, last = _FOREVER if self.first is None else self.first, self.last or 0.0
         for event in events:
@@ -69,8 +68,6 @@ class Monitor:
                 self._notices.thin(_MAX_NOTICE_CHANGES)
             elif isinstance(event, JvmRecord):
                 self._dispatch(event)
-            else:
-                self._sort_runs.setdefault(event.run, []).append(event)
             if event.t > last:
                 last = event.t
             if event.t < first:
@@ -80,19 +77,21 @@ class Monitor:
 
     def _announce(self, jvm: Jvm) -> None:
         if tracker := self._running.get(jvm.jvm):
-            tracker.describe(jvm.t, jvm, tracker.task.attempt)
+            tracker.enter(jvm)
         elif jvm.jvm not in self._latest:
             self._start(jvm, Attempt(jvm.t, jvm.jvm, ""), 0)
 
     def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Tracker:
-        task = Task(f"{jvm.jvm}#{number}", jvm, attempt)
+        task = Task(number, jvm, attempt)
         self._tasks[task.key] = self._latest[jvm.jvm] = task
-        tracker = self._running[jvm.jvm] = Tracker(task, self._planner, first=number == 0)
+        tracker = self._running[jvm.jvm] = Tracker(task, self._planner)
         return tracker
 
     def _dispatch(self, event: JvmRecord) -> None:
         if isinstance(event, LogFact) and (task := self._latest.get(event.jvm)):
             task.note_ending(event)
+            if task.fatal is event and (charge := fatal_charge(event)):
+                task.flag(event.t, charge)
             self._final_views.pop(task.key, None)
         tracker = self._running.get(event.jvm)
         if tracker is None:
@@ -101,20 +100,14 @@ class Monitor:
             case Collection():
                 tracker.collection(event)
             case LogFact(code="attempt"):
-                kind: Kind = "reduce" if "_r_" in event.text else "map"
+                kind = tracker.task.engine.kind_of(event.text)
                 self._attempt(
                     tracker, replace(tracker.task.attempt, t=event.t, attempt=event.text, kind=kind, serial=0)
                 )
-            case LogFact():
-                tracker.fact(event)
             case Attempt():
                 self._attempt(tracker, event)
-            case Threads():
-                tracker.threads(event.t, event.roles)
-            case Counters():
-                tracker.counters(event)
-            case Problem():
-                tracker.problem(event)
+            case LogFact() | Threads() | Counters() | Problem():
+                tracker.enter(event)
             case HeapSnapshot():
                 tracker.heap_snapshot(event)
             case Exit():
@@ -123,15 +116,15 @@ class Monitor:
 
     def _attempt(self, tracker: Tracker, attempt: Attempt) -> None:
         task = tracker.task
-        known, number = task.attempt, int(task.key.rpartition("#")[2])
+        known, number = task.attempt, task.number
         same = (attempt.attempt, attempt.serial) == (known.attempt, known.serial)
         if same or not (known.attempt or known.serial or number):  # the JVM's row becomes its first attempt's
-            tracker.describe(attempt.t, task.jvm, attempt)
+            tracker.enter(attempt)
             return
         task.ended = max(attempt.t, task.last_seen)
         successor = self._start(task.jvm, replace(attempt, t=task.ended), number + 1)
         for problem in task.problems.latest:
-            successor.problem(problem)
+            successor.enter(problem)
 
     def forget(self, key: str) -> None:
         task = self._tasks.pop(key, None)
@@ -150,33 +143,32 @@ class Monitor:
         for task in self._latest.values():
             if len(task.history) > _MAX_ROWS:
                 task.history.thin()
-        for run in list(self._sort_runs)[:-1]:
-            del self._sort_runs[run]
 
     def _moment(self, at: float | None) -> float:
         return (self.last or 0.0) if at is None else at
 
     def _views(self, tasks: Iterable[Task], at: float) -> list[TaskView]:
         @cache
-        def jobs() -> dict[tuple[str | None, str | None], list[Task]]:
-            grouped: dict[tuple[str | None, str | None], list[Task]] = {}
+        def peers() -> dict[tuple[str | None, str | None], list[Peer]]:
+            grouped: dict[tuple[str | None, str | None], list[Peer]] = {}
             for task in self._tasks.values():
-                grouped.setdefault((views.job_id(task), task.kind), []).append(task)
+                if task.label.job_id and task.worst:
+                    grouped.setdefault((task.label.job_id, task.kind), []).append(recall.peer(task))
             return grouped
 
-        def peers(task: Task) -> list[Task]:
-            job = views.job_id(task)
-            return [peer for peer in jobs()[job, task.kind] if job and peer is not task]
+        def view(task: Task, at: float) -> TaskView:
+            return recall.view(
+                task, at, peers().get((task.label.job_id, task.kind), ()) if task.alerts else ()
+            )
 
-        def view(task: Task) -> TaskView:
+        def latest(task: Task) -> TaskView:
             if task.ended is None or at < task.ended:
-                return views.view(task, at, partial(peers, task))
-            final = self._final_views.get(task.key)
-            if final is None:
-                final = self._final_views[task.key] = views.view(task, _FOREVER, partial(peers, task))
-            return final
+                return view(task, at)
+            if task.key not in self._final_views:
+                self._final_views[task.key] = view(task, _FOREVER)
+            return self._final_views[task.key]
 
-        return [view(task) for task in tasks if task.first_seen <= at]
+        return [latest(task) for task in tasks if task.first_seen <= at]
 
     def snapshot(self, at: float | None = None) -> Snapshot:
         at = self._moment(at)
@@ -191,13 +183,13 @@ class Monitor:
         return found
 
     def _summary(self, task: Task, at: float) -> TaskSummary | None:
-        return next((views.summary(task, view, at) for view in self._views([task], at)), None)
+        return next((recall.summary(task, view, at) for view in self._views([task], at)), None)
 
     def summaries(self, brief: bool = False) -> list[TaskSummary]:
         """Of every task, at the end. `brief` leaves out what only fitting and the screen read."""
         at = self._moment(None)
         return [
-            views.summary(self._tasks[view.key], view, at, brief)
+            recall.summary(self._tasks[view.key], view, at, brief)
             for view in self._views(self._tasks.values(), at)
         ]
 
@@ -212,8 +204,3 @@ class Monitor:
         if kind == "alert":
             return sorted((alert.t, task.key) for task in tasks for alert in task.alerts.values())
         return sorted((max(t, task.first_seen), task.key) for task in tasks for t in task.phases.times)
-
-    def sort_events(self, at: float | None = None) -> list[SortEvent]:
-        at = self._moment(at)
-        started = [events for events in self._sort_runs.values() if events[0].t <= at]
-        return [event for event in started[-1] if event.t <= at] if started else []

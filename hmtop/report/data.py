@@ -8,8 +8,8 @@ from typing import Any
 
 import msgspec
 
-from hmtop.monitor.snapshot import PhaseSummary, TaskSummary
-from hmtop.monitor.words import PHASES
+from hmtop.engines import registry
+from hmtop.model.views import PhaseSummary, TaskSummary
 from hmtop.report.outline import assumed, started
 from hmtop.text import printable
 
@@ -31,7 +31,9 @@ def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str]) -> str:
 def to_csv(tasks: Sequence[TaskSummary]) -> str:
     """One row a task, with a set of columns for each phase."""
     text = io.StringIO()
-    columns = _TASK_COLUMNS + [f"{phase}_{column}" for phase in PHASES for column in _PHASE_COLUMNS]
+    seen = (phase.phase for task in tasks for phase in task.phases if phase.phase)
+    phases = dict.fromkeys([*registry.DEFAULT.phases, *seen])
+    columns = _TASK_COLUMNS + [f"{phase}_{column}" for phase in phases for column in _PHASE_COLUMNS]
     writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for task in tasks:
@@ -67,6 +69,7 @@ def _task(task: TaskSummary) -> dict[str, Any]:
         "max_rss": task.max_rss,
         "max_heap": view.max_heap,
         "container": view.container,
+        "engine": view.engine,
         "assumed": assumed(task),
         "alerts": [{"code": a.code, "at": round(a.at, 3), "message": a.message} for a in view.alerts],
         "phases": [_phase(phase, started(task)) for phase in task.phases],

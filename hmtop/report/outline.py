@@ -3,9 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from hmtop.monitor.snapshot import VERDICTS, PhaseSummary, TaskSummary
-from hmtop.monitor.words import PHASES, VERDICT_LABELS, elapsed
-from hmtop.text import count, size
+from hmtop.engines import registry
+from hmtop.model.views import VERDICT_LABELS, VERDICTS, PhaseSummary, TaskSummary
+from hmtop.text import count, elapsed, size
 
 PHASE_HEADER = ("PHASE", "TIME", "RESIDENT", "LIVE", "PEAK", "USED", "VERDICT")
 KEY = "RESIDENT and PEAK are predicted. LIVE and USED are the highest observed."
@@ -84,7 +84,7 @@ def particulars(task: TaskSummary) -> str:
 def phase_row(phase: PhaseSummary) -> tuple[str, ...]:
     low, high = size(phase.live_low), size(phase.live_high)
     return (
-        PHASES[phase.phase] if phase.phase else "-",
+        registry.phase_label(phase.phase),
         elapsed(phase.end - phase.start),
         size(phase.predicted_resident),
         high if low == high or phase.live_low is None else f"{low}..{high}".removesuffix("-"),

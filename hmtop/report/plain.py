@@ -1,13 +1,11 @@
 """The report for a terminal."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from hmtop.monitor.snapshot import TaskSummary
-from hmtop.monitor.words import VERDICT_LABELS
+from hmtop.model.views import VERDICT_LABELS, TaskSummary
 from hmtop.report import outline
-from hmtop.text import printable, table
+from hmtop.text import printable, table, wrap
 
 _INDENT = "    "
 _NAMED = 10
@@ -26,12 +24,12 @@ def to_text(tasks: Sequence[TaskSummary], width: int) -> Iterator[str]:
 def _task(task: TaskSummary, width: int) -> Iterator[str]:
     flag = outline.flag(task).replace("flagged", "FLAGGED")
     yield f"  {printable(task.view.name)}  {VERDICT_LABELS[task.worst]}  {flag}".rstrip()
-    yield _wrap("", outline.particulars(task), width)
+    yield wrap("", outline.particulars(task), len(_INDENT), width)
     if task.phases:
         rows = [outline.phase_row(phase) for phase in task.phases]
         yield textwrap.indent(table(outline.PHASE_HEADER, rows, right=outline.PHASE_HEADER[1:-1]), _INDENT)
     for label, text in outline.remarks(task):
-        yield _wrap(label.ljust(10), text, width)
+        yield wrap(_INDENT + label, text, len(_INDENT) + 10, width)
 
 
 def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
@@ -44,10 +42,3 @@ def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
         yield f"  {printable(view.attempt or view.name)}: {cause}({codes})"
     if len(flagged) > _NAMED:
         yield f"  and {len(flagged) - _NAMED:,} more"
-
-
-def _wrap(label: str, text: str, width: int) -> str:
-    """At spaces only, so that a key or a frame can be copied."""
-    room = max(width, 40) - len(_INDENT + label)
-    lines = re.findall(rf"\S.{{0,{room - 1}}}(?= |$)|\S+", printable(text))
-    return _INDENT + label + f"\n{_INDENT}{' ' * len(label)}".join(lines)

@@ -20,7 +20,7 @@ from hmtop.events.base import jvm_key
 from hmtop.events.jvm import Jvm
 from hmtop.sources import attach_socket
 from hmtop.sources.perf import PerfCounters
-from hmtop.sources.procfs import Process, read_small, read_stat, start_time
+from hmtop.system.procfs import Process, read_small, read_stat, start_time
 
 TIMEOUT = 10.0
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from hmtop.errors import HmtopError
 from hmtop.formats.histogram import MAX_BYTES
-from hmtop.sources.procfs import Process
+from hmtop.system.procfs import Process
 from hmtop.text import duration, size
 
 _MAX_ARGUMENT = 1024  # HotSpot's

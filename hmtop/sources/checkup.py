@@ -10,24 +10,25 @@ from pathlib import Path
 import psutil
 from msgspec import Struct
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Jvm, Problem
-from hmtop.formats.javacommand import parse_command
+from hmtop.jvm.command import parse_command
 from hmtop.sources.attach import Attachment, Refusal
 from hmtop.sources.jdk import find_jdk
 from hmtop.sources.jmx.bridge import LOOPBACK, Bridges, Realm
 from hmtop.sources.jmx.java import OLDEST
 from hmtop.sources.node import Node
-from hmtop.sources.procfs import Process
 from hmtop.sources.watch import Watch
+from hmtop.system.procfs import Process
 
 _TIMEOUT = 10.0
 _HOST_PID_NAMESPACE = 0xEFFFFFFC
 _WITHOUT_JDK = "Watching and `hmtop heap` work without it; --source jstat, --source jmx and --jmx do not"
 
 
-class Finding(Struct, frozen=True):
+class Remark(Struct, frozen=True):
     topic: str
     text: str
     remedy: str | None = None
@@ -37,35 +38,33 @@ class Finding(Struct, frozen=True):
 class Subject(Struct, frozen=True):
     pid: int
     name: str
-    findings: list[Finding]
+    findings: list[Remark]
 
 
-def check_machine() -> list[Finding]:
+def check_machine() -> list[Remark]:
     return [_user(), *_visibility(), _java()]
 
 
-def _user() -> Finding:
+def _user() -> Remark:
     if not os.geteuid():
-        return Finding("user", "root, who can read and attach to every user's JVMs")
+        return Remark("user", "root, who can read and attach to every user's JVMs")
     text = f"{psutil.Process().username()}, who can read and attach to only their own JVMs"
-    return Finding("user", text, "For other users' tasks, run hmtop as that user or as root")
+    return Remark("user", text, "For other users' tasks, run hmtop as that user or as root")
 
 
-def _visibility() -> Iterator[Finding]:
+def _visibility() -> Iterator[Remark]:
     if Path("/proc/self/ns/pid").stat().st_ino != _HOST_PID_NAMESPACE:
         text = "hmtop is in a container, and sees only that container's processes"
-        yield Finding(
+        yield Remark(
             "container", text, "For the node's tasks, run it on the host or with --pid=host --privileged"
         )
     if os.geteuid() and re.search(
         r" /proc proc \S*hidepid=(?!0|off)", Path("/proc/mounts").read_text(errors="replace")
     ):
-        yield Finding(
-            "/proc", "mounted with hidepid, which hides other users' processes", "Run hmtop as root"
-        )
+        yield Remark("/proc", "mounted with hidepid, which hides other users' processes", "Run hmtop as root")
 
 
-def _java() -> Finding:
+def _java() -> Remark:
     try:
         home = find_jdk()
     except HmtopError:
@@ -74,12 +73,12 @@ def _java() -> Finding:
             if shutil.which("java")
             else "none in JAVA_HOME or on PATH"
         )
-        return Finding("java", found, f"Install a JDK {OLDEST} or later. {_WITHOUT_JDK}")
+        return Remark("java", found, f"Install a JDK {OLDEST} or later. {_WITHOUT_JDK}")
     try:
         with Bridges().using(Realm(LOOPBACK, None), None):
-            return Finding("java", f"{home}, with which JMX starts")
+            return Remark("java", f"{home}, with which JMX starts")
     except HmtopError as error:
-        return Finding("java", f"{error.where}: {error.cause}", error.remedy)
+        return Remark("java", f"{error.where}: {error.cause}", error.remedy)
 
 
 def check_jvms(pids: Sequence[int]) -> list[Subject]:
@@ -104,13 +103,13 @@ def _not_a_jvm(pid: int) -> Subject | None:
         pass
     except (OSError, psutil.Error):
         remedy = "`hmtop ps --all` lists the JVMs. A container's PIDs differ from the host's"
-        return Subject(pid, "", [Finding("process", "there is no such process", remedy)])
+        return Subject(pid, "", [Remark("process", "there is no such process", remedy)])
     refusal = Refusal(pid, "not-jvm")
-    finding = Finding("process", refusal.cause, refusal.remedy)
+    finding = Remark("process", refusal.cause, refusal.remedy)
     with contextlib.suppress(psutil.Error):
         if child := next((child for child in process.children() if child.name() == "java"), None):
             text = "it is not a JVM but the parent of one, and is never signalled"
-            finding = Finding("process", text, f"Use PID {child.pid}")
+            finding = Remark("process", text, f"Use PID {child.pid}")
     return Subject(pid, name, [finding])
 
 
@@ -120,13 +119,13 @@ def _subject(jvm: Jvm, events: list[Event]) -> Subject:
     attempts = [event for event in own if isinstance(event, Attempt)]
     problems = {event.topic: event for event in own if isinstance(event, Problem)}
     problems.pop("log", None)  # whose remedy is to ask the doctor
-    findings = [Finding(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason]
+    findings = [Remark(p.topic, p.reason, p.remedy) for p in problems.values() if p.reason]
     if all(finding.topic != "counters" for finding in findings):
         findings.insert(
-            0, Finding("counters", f"readable: Java {jvm.java}, {jvm.heap.collector or 'unknown'} GC")
+            0, Remark("counters", f"readable: Java {jvm.java}, {jvm.heap.collector or 'unknown'} GC")
         )
     if jvm.role != "task" and not attempts:
-        findings.insert(0, Finding("listed", "only with --all or --pid, since it runs no MapReduce task"))
+        findings.insert(0, Remark("listed", "only with --all or --pid, since it runs no task"))
     with contextlib.suppress(OSError, psutil.Error):
         process = Process(jvm.pid)
         findings += [_syslog(process)] if jvm.role == "task" else []
@@ -135,22 +134,23 @@ def _subject(jvm: Jvm, events: list[Event]) -> Subject:
     return Subject(jvm.pid, f"{name} ({jvm.user})", [*findings, _attach(jvm)])
 
 
-def _syslog(process: Process) -> Finding:
+def _syslog(process: Process) -> Remark:
     meanwhile = "Until then, its phase comes from thread names"
-    folder = parse_command(psutil.Process(process.pid).cmdline()[1:]).log_dir
+    command = parse_command(psutil.Process(process.pid).cmdline()[1:])
+    folder = registry.recognise(command)[0].follow(command, process, {}).log_dir
     if folder is None:
         remedy = f"Start it with -Dyarn.app.container.log.dir. {meanwhile}"
-        return Finding("log", "its command line names no log folder", remedy)
+        return Remark("log", "its command line names no log folder", remedy)
     path = f"{folder}/syslog"
     try:
         os.close(process.open(path))
     except OSError as error:
         remedy = f"Have log4j write a plain file there, and run hmtop as its user or as root. {meanwhile}"
-        return Finding("log", f"{path}: {error.strerror}", remedy)
-    return Finding("log", f"readable: {path}")
+        return Remark("log", f"{path}: {error.strerror}", remedy)
+    return Remark("log", f"readable: {path}")
 
 
-def _namespaces(process: Process) -> list[Finding]:
+def _namespaces(process: Process) -> list[Remark]:
     kinds = {"pid": "PIDs", "mnt": "files", "net": "network"}
     own = [
         what
@@ -160,22 +160,20 @@ def _namespaces(process: Process) -> list[Finding]:
     if not own:
         return []
     remedy = "JMX needs hmtop to run as root, or inside it" if "network" in own and os.geteuid() else None
-    return [
-        Finding("container", f"it has its own {', '.join(own)}, and is PID {process.nspid} there", remedy)
-    ]
+    return [Remark("container", f"it has its own {', '.join(own)}, and is PID {process.nspid} there", remedy)]
 
 
-def _attach(jvm: Jvm) -> Finding:
+def _attach(jvm: Jvm) -> Remark:
     try:
         with Attachment(jvm) as target:
             target.check()
             has_agent = _has_agent(target.process)
     except HmtopError as error:
-        return Finding("attach", f"refused: {error.cause}", error.remedy)
+        return Remark("attach", f"refused: {error.cause}", error.remedy)
     if has_agent:
-        return Finding("attach", "safe, so JMX and `hmtop heap` can be used")
+        return Remark("attach", "safe, so JMX and `hmtop heap` can be used")
     text = "safe, so `hmtop heap` works, but its runtime has no JMX agent"
-    return Finding("attach", text, "For JMX, add the module jdk.management.agent to that runtime")
+    return Remark("attach", text, "For JMX, add the module jdk.management.agent to that runtime")
 
 
 def _has_agent(process: Process) -> bool:

@@ -11,14 +11,11 @@ from msgspec.structs import replace
 
 from hmtop.events.base import jvm_key
 from hmtop.events.jvm import Jvm
-from hmtop.formats.javacommand import JavaCommand
-from hmtop.model.flags import geometry_of, heap_flags
+from hmtop.jvm.command import JavaCommand
+from hmtop.jvm.flags import geometry_of, heap_flags
 from hmtop.sources.perf import PerfCounters
-from hmtop.sources.procfs import Process, start_time
+from hmtop.system.procfs import Process, start_time
 
-_HADOOP_JAR = re.compile(
-    r"hadoop-(?:core|common|client-api|mapreduce-client-(?:core|app))-(\d{1,2}\.\d{1,3}\.\d{1,3})[^/:]*\.jar"
-)
 _CONTAINER_ID = re.compile(r"container_[e\d_]{5,60}")
 
 
@@ -32,10 +29,9 @@ def describe(t: float, process: Process, command: JavaCommand, user: str, env: d
         host,
         process.pid,
         started,
-        command.role,
+        "other",
         command.main_class,
         user,
-        hadoop="1" if command.is_hadoop_1 else "",
         heap=geometry_of(flags),
         flags=flags,
         container_id=container[0] if container else "",
@@ -53,13 +49,6 @@ def with_counters(jvm: Jvm, counters: PerfCounters) -> Jvm:
     # The kernel dates a process by its fork and to the second, which is too coarse to place a GC log.
     started = began if jvm.started - 2 < began <= jvm.t + 2 else jvm.started
     return replace(jvm, started=started, heap=heap, java=counters.text(b"java.property.java.version")[:40])
-
-
-def hadoop_version(process: Process) -> str:
-    with contextlib.suppress(OSError):
-        for match in filter(None, map(_HADOOP_JAR.search, process.open_files())):
-            return match[1]
-    return ""
 
 
 def environment(process: psutil.Process) -> dict[str, str]:

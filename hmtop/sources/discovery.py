@@ -5,7 +5,7 @@ import time
 
 import psutil
 
-from hmtop.sources.procfs import Stat, parse_statm, read_small, read_stat
+from hmtop.system.procfs import Stat, parse_statm, read_small, read_stat
 
 _LAUNCHERS = ("java", "jsvc")
 _YOUNG_SECONDS = 10.0  # a launch script turns into its JVM within this time

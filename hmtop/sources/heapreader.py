@@ -2,10 +2,10 @@
 
 from hmtop.events.jvm import Jvm, Problem, Sample
 from hmtop.formats.hsperfdata import BadPerfData
-from hmtop.sources.jstat import Jstat
+from hmtop.sources.jstat_child import Jstat
 from hmtop.sources.perf import PerfCounters
-from hmtop.sources.procfs import Process
 from hmtop.sources.watch import Watch
+from hmtop.system.procfs import Process
 
 _PATIENCE = 3.0  # seconds of uptime in which a JVM may not have made its file
 _RETRY = 5.0

@@ -16,9 +16,9 @@ from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Exit, Jvm, Notice, Problem, Sample
 from hmtop.sources.discovery import ProcessTable, since_boot
 from hmtop.sources.jdk import find_jdk
-from hmtop.sources.procfs import Process, read_stat
 from hmtop.sources.watch import Watch
 from hmtop.sources.watched import WatchedJvm
+from hmtop.system.procfs import Process, read_stat
 
 if TYPE_CHECKING:
     from hmtop.sources.jmx import JmxSource
@@ -83,6 +83,11 @@ class Node:
     @property
     def jmx_attached(self) -> frozenset[str]:
         return frozenset(self._jmx.attached if self._jmx else ())
+
+    @property
+    def errors(self) -> list[HmtopError]:
+        """Why a source that was asked for gives nothing."""
+        return [HmtopError(*notice.error) for notice in self._notices.values() if notice.error]
 
     def find(self, key: str) -> Jvm | None:
         """A JVM that is running now."""

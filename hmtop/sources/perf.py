@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from hmtop.events.jvm import Collector, Geometry, Sample
 from hmtop.formats.hsperfdata import MAX_BYTES, Layout
-from hmtop.sources.procfs import Process
+from hmtop.system.procfs import Process
 
 _POLICIES: dict[str, Collector] = {
     "Copy:MSC": "serial",

@@ -1,15 +1,15 @@
 """Following a task's log files as they grow, rotate or are cut."""
 
 import os
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hmtop.events.jvm import Collection, Counters, LogFact
+from hmtop.engines import registry
+from hmtop.engines.follower import LogEvent
 from hmtop.formats.gclog import GcLogParser
-from hmtop.formats.tasklog import TaskLogParser
-from hmtop.sources.procfs import Process
-
-LogEvent = LogFact | Counters | Collection
+from hmtop.formats.tasklog.parser import TaskLogParser
+from hmtop.system.procfs import Process
 
 MAX_LINE = 64 << 10
 """The rest of a longer line is dropped."""
@@ -78,35 +78,39 @@ class Tail:
 class Logs:
     """The logs of one JVM. They stay readable after it exits, when they say how it ended."""
 
-    def __init__(
-        self, process: Process, jvm: str, started: float, folder: str | None, gc_log: str | None
-    ) -> None:
-        names = ("syslog", "syslog.shuffle", "stderr", "stdout")
-        paths = [process.path(f"{folder}/{name}") for name in names] if folder else []
-        if not folder:  # a local job logs to its own output, which may be a file
-            output = {
-                os.path.realpath(link): link for link in (f"/proc/{process.pid}/fd/{fd}" for fd in (2, 1))
-            }
-            paths = list(output.values())
-        self._tasks = [(Tail(process, path), TaskLogParser(jvm)) for path in paths]
-        self._gc_parser = GcLogParser(jvm, started)
+    def __init__(self, process: Process, jvm: str, gc_log: str | None) -> None:
+        self.engine = registry.GENERIC
+        self.found = False
+        """Whether the main log could be opened."""
+        self._process, self._jvm = process, jvm
+        self._files: dict[str, tuple[Tail, TaskLogParser]] = {}
+        self._reading = self.engine
+        self._gc_parser: GcLogParser | None = None
         self._gc_log = Tail(process, process.path(gc_log)) if gc_log else None
-        self._started = self._read_until = started
+        self._started = self._read_until = 0.0
         self._pending: set[TaskLogParser] = set()
 
-    @property
-    def found(self) -> bool:
-        return self._tasks[0][0].found
+    def _open(self, path: str) -> None:
+        reader = self.engine.log_reader(self._jvm, os.path.basename(path))  # noqa: PTH119
+        tail = self._files[path][0] if path in self._files else Tail(self._process, path)
+        self._files[path] = tail, TaskLogParser(self._jvm, [reader], registry.RELAYS)
 
-    @property
-    def behind(self) -> bool:
-        return any(tail.behind for tail, _ in self._tasks)
-
-    def poll(self, now: float, last: bool = False) -> list[LogEvent]:
+    def poll(self, now: float, paths: Sequence[str] | None, started: float) -> list[LogEvent]:
+        """A file that is no longer among `paths` is read once more. None: the JVM has exited."""
+        if self._gc_parser is None:
+            self._gc_parser, self._started, self._read_until = (
+                GcLogParser(self._jvm, started),
+                started,
+                started,
+            )
+        for path in paths or ():
+            if path not in self._files or self._reading is not self.engine:
+                self._open(path)
+        self._reading = self.engine
         events: list[LogEvent] = []
-        lines: list[str] = []
-        for tail, parser in self._tasks:
-            lines = tail.lines()
+        gc_lines = self._gc_log.lines() if self._gc_log else []
+        for path, (tail, parser) in list(self._files.items()):
+            lines, last = tail.lines(), path not in (paths or ())
             for line in lines:
                 events += parser.feed(line, now)
             if last or (not lines and parser in self._pending):
@@ -114,10 +118,15 @@ class Logs:
                 self._pending.discard(parser)
             elif lines:
                 self._pending.add(parser)
-        for line in self._gc_log.lines() if self._gc_log else lines:  # the last of the files is stdout
+            if not self._gc_log and path.endswith(("/stdout", "/fd/1")):
+                gc_lines = lines
+            if last and not tail.behind:
+                self._files.pop(path)[0].close()
+        for line in gc_lines:
             events += self._gc_parser.feed(line, now)
+        self.found = bool(paths and self._files[paths[0]][0].found)
         events = self._in_order(events, now) if events else events
-        if not self.behind:
+        if not any(tail.behind for tail, _ in self._files.values()):
             self._read_until = now
         return events
 
@@ -131,7 +140,7 @@ class Logs:
         return [replace(event, t=round(min(max(event.t, self._read_until), now), 3)) for event in placed]
 
     def close(self) -> None:
-        for tail, _ in self._tasks:
+        for tail, _ in self._files.values():
             tail.close()
         if self._gc_log:
             self._gc_log.close()

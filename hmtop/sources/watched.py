@@ -2,24 +2,23 @@
 
 import contextlib
 import os
+from collections.abc import Mapping
 
 import psutil
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.events import Event
-from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, LogFact, Problem, Sample, ThreadRole, Threads
-from hmtop.formats.javacommand import parse_command
-from hmtop.sources.attempts import Attempts
-from hmtop.sources.describe import describe, environment, hadoop_version, with_counters
+from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, Problem, Sample
+from hmtop.jvm.command import parse_command
+from hmtop.sources.describe import describe, environment, with_counters
 from hmtop.sources.discovery import ProcessTable, memory_of, since_boot
 from hmtop.sources.heapreader import HeapReader
-from hmtop.sources.procfs import Process, parse_statm
-from hmtop.sources.tail import LogEvent, Logs
+from hmtop.sources.tail import Logs
 from hmtop.sources.threads import ThreadNames
 from hmtop.sources.watch import Watch
+from hmtop.system.procfs import Process, parse_statm
 
-_STARTING = 8.0
-_NO_LOG = "Its syslog cannot be read, so the phase comes from thread names", "`hmtop doctor` says why"
 _SHELLS = ("bash", "sh", "dash")
 _MAX_REMEMBERED = 4000
 
@@ -35,19 +34,18 @@ class WatchedJvm:
         self._table = table
         self._born = table.stats[pid].started
         self.jvm = describe(t, process, self._command, found.username(), self._env)
-        self.shown = asked_for or self.jvm.role == "task"
-        """Others are followed quietly, since they may yet run uber or local tasks."""
+        self._follower = registry.GENERIC.follow(self._command, process, self._env)
+        self._logs = Logs(process, self.jvm.jvm, self._command.gc_log(process.nspid))
+        self._recognise({})
+        self.shown = asked_for or self._follower.shows(self.jvm, {})
+        """Others are followed quietly, since they may yet run tasks."""
         self.settled = False
         """Its heap has been read, or the reason that it cannot be is known."""
         self.told: list[Event] = []
         """What a recording that starts now must be told first."""
         self._heap = HeapReader(process, watch)
         self._threads = ThreadNames(pid)
-        self._attempts: Attempts | None = None
-        self._logs: Logs | None = None
         self._sent_jvm: Jvm | None = None
-        self._sent_attempt: Attempt | None = None
-        self._sent_roles: tuple[ThreadRole, ...] = ()
         self._sent_problems: dict[str, str] = {}
         self._shell = self._find_shell()
         # A descriptor stays with its process, so a reused PID reads as an exit.
@@ -57,7 +55,7 @@ class WatchedJvm:
         """YARN counts the `bash -c` that launched the task."""
         parent = self._table.stats[self._process.pid].parent
         stat = self._table.stats.get(parent)
-        if stat and stat.name in _SHELLS and self._command.role != "other":
+        if stat and stat.name in _SHELLS and self.jvm.role != "other":
             with contextlib.suppress(psutil.Error):
                 if self._command.main_class in " ".join(psutil.Process(parent).cmdline()):
                     return {parent}
@@ -77,7 +75,9 @@ class WatchedJvm:
         heap = self._heap
         heap.refresh(self.jvm, uptime)
         self._threads.refresh(heap.counters.thread_stamp if heap.counters else None)
-        self._notice_role()
+        if not self.jvm.engine and self._threads.names is not self._asked_with:
+            self._recognise(self._threads.names)
+        self.shown |= self._follower.shows(self.jvm, self._threads.names)
         if not self.shown:
             return []
         if heap.counters and not self.jvm.java:
@@ -88,10 +88,7 @@ class WatchedJvm:
         problems = heap.problems(t, self.jvm.jvm)
         if jmx_on:
             problems = [Problem(t, problem.jvm, problem.topic) for problem in problems]
-        if self.jvm.role == "task" and self._logs:
-            missing = not self._logs.found and uptime > _STARTING
-            problems.append(Problem(t, self.jvm.jvm, "log", *(_NO_LOG if missing else ())))
-        events += self._changed([*problems, *([self._attempts.problem] if self._attempts else [])])
+        events += self._changed([*problems, *self._follower.problems(t, uptime, self._logs.found)])
         self._remember(events)
         self.settled |= bool(sample or heap.failure[0])
         if sample or not (heap.counters or jmx_on):
@@ -100,64 +97,24 @@ class WatchedJvm:
             )
         return events
 
-    def _notice_role(self) -> None:
-        roles = self._threads.roles
-        if self.jvm.role == "other" and ("local_map" in roles or "local_reduce" in roles):
-            self.jvm = replace(self.jvm, role="local")
-        self.shown |= self.jvm.role == "local" or "uber" in roles
+    def _recognise(self, threads: Mapping[str, str]) -> None:
+        self._asked_with = threads
+        engine, role = registry.recognise(self._command, threads.values())
+        if role != "other":
+            self._follower = engine.follow(self._command, self._process, self._env)
+            self.jvm = self._follower.introduce(replace(self.jvm, role=role, engine=engine.name))[0]
+            self._logs.engine = engine
 
     def _tell(self, t: float, uptime: float) -> list[Event]:
         """What has changed, in the order that the monitor needs it."""
-        threads, hosts = self._threads, self.jvm.role == "local" or "uber" in self._threads.roles
-        if self._attempts is None and (hosts or self.jvm.role == "task"):
-            self._attempts = Attempts(self._process, self._command, self._env, replace(self.jvm, t=t))
-        logged = self._read_logs(t)
-        attempts = self._attempts
+        logged = self._logs.poll(t, self._follower.log_paths(), self.jvm.started)
+        self.jvm = self._follower.describe(t, uptime, self.jvm)
         told: list[Event] = []
-        if attempts:
-            attempts.read_settings(t, uptime < _STARTING)
-            self._notice_hadoop(attempts, uptime)
         if self.jvm is not self._sent_jvm:
             # A task that was running before we were has a past, which its log tells.
-            since = min([t, *(event.t for event in logged[:1])])
-            self.jvm = self._sent_jvm = replace(self.jvm, t=since)
+            self.jvm = self._sent_jvm = replace(self.jvm, t=min(t, logged[0].t) if logged else t)
             told.append(self.jvm)
-        if attempts and attempts.current.attempt and attempts.current is not self._sent_attempt:
-            self._sent_attempt = attempts.current
-            told.append(replace(attempts.current, t=min([t, *(event.t for event in logged[:1])])))
-        for event in logged:
-            if attempts and isinstance(event, LogFact) and event.code == "attempt":
-                self._sent_attempt = attempts.logged(event.t, event.text)
-                told.append(self._sent_attempt)
-            else:
-                told.append(event)
-        if attempts:
-            if self.jvm.role != "task":
-                attempts.follow(t, threads)
-            began = attempts.current is not self._sent_attempt
-            if began:
-                self._sent_attempt = attempts.current
-                told.append(attempts.current)
-            if threads.roles != self._sent_roles or began:
-                self._sent_roles = threads.roles
-                told.append(Threads(t, self.jvm.jvm, threads.roles))
-        return told
-
-    def _read_logs(self, t: float) -> list[LogEvent]:
-        command, process = self._command, self._process
-        gc_log = command.gc_log(process.nspid) if self._logs is None else None
-        if self._logs is None and (self._attempts or command.log_dir or gc_log):
-            self._logs = Logs(process, self.jvm.jvm, self.jvm.started, command.log_dir, gc_log)
-        return self._logs.poll(t) if self._logs else []
-
-    def _notice_hadoop(self, attempts: Attempts, uptime: float) -> None:
-        """Its jars give the release, once it has opened them. Until then, the settings hint at it."""
-        if "." not in self.jvm.hadoop and (
-            uptime < 2 * _STARTING or self._sent_jvm is None or self._sent_attempt is None
-        ):
-            version = hadoop_version(self._process) or self.jvm.hadoop or str(attempts.hadoop or "")
-            if version != self.jvm.hadoop:
-                self.jvm = replace(self.jvm, hadoop=version)
+        return [*told, *self._follower.tell(t, self._threads.names, logged)]
 
     def _changed(self, problems: list[Problem]) -> list[Problem]:
         changed = [
@@ -195,10 +152,11 @@ class WatchedJvm:
         """Its last words, and its exit."""
         if self._sent_jvm is None:
             return []
-        return [*(self._logs.poll(t, last=True) if self._logs else []), Exit(t, self.jvm.jvm)]
+        last_words = self._logs.poll(t, None, self.jvm.started)
+        return [*last_words, Exit(t, self.jvm.jvm)]
 
     def close(self) -> None:
         self._heap.close()
-        if self._logs:
-            self._logs.close()
+        self._logs.close()
+        self._follower.close()
         os.close(self._statm)

@@ -9,7 +9,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 
 from hmtop.feeds.feed import Controls, Feed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.ui import theme
 from hmtop.ui.screen import MainScreen
 from hmtop.ui.terminal import require_terminal, run_until_signal

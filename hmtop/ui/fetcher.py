@@ -6,7 +6,7 @@ from time import monotonic
 from msgspec.structs import replace
 
 from hmtop.feeds.feed import Feed, Status
-from hmtop.monitor.snapshot import Series, Snapshot, TaskSummary, TaskView
+from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
 from hmtop.ui.frame import Frame, Query, Raised
 
 SHORTEST_CHART = 20.0

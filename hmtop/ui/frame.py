@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from hmtop.events.sort import SortEvent
+from hmtop.events.bench import SortEvent
 from hmtop.feeds.feed import Status
-from hmtop.monitor.snapshot import Alert, Series, Snapshot, TaskSummary, TaskView
+from hmtop.model.views import Alert, Series, Snapshot, TaskSummary, TaskView
 
 
 class Query(Struct, frozen=True):

@@ -4,7 +4,7 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from hmtop.errors import HmtopError
-from hmtop.ui.words import date_and_time
+from hmtop.ui.labels import date_and_time
 
 EXAMPLES = "17:03:22 or 2025-03-01 17:03 by the clock, 1:30 or 90s on the chart's axis, +30s or -5m from here"
 _SPAN = re.compile(r"([+-]?) ?(\d{1,9}(?:\.\d*)?|\d+,\d\d?) ?(s|sec|m|min|h|)")

@@ -6,9 +6,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from hmtop.monitor.snapshot import VERDICTS, TaskView, Verdict
-from hmtop.monitor.words import PHASES
-from hmtop.ui.words import state_of
+from hmtop.engines import registry
+from hmtop.model.views import VERDICTS, TaskView, Verdict
+from hmtop.ui.labels import state_of
 
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(VERDICTS)}
 
@@ -39,7 +39,7 @@ ORDERS: dict[str, Callable[[TaskView], Any]] = {
 _FROM_A_TO_Z = {"JOB", "TASK", "NODE", "PHASE", "GC", "PID"}
 
 
-class Job(Struct, frozen=True):
+class JobGroup(Struct, frozen=True):
     key: str
     name: str
     user: str
@@ -74,7 +74,7 @@ class Listing(Struct, frozen=True):
         kept.sort(key=ORDERS[self.order], reverse=self.descending)
         return kept
 
-    def jobs(self, tasks: Sequence[TaskView]) -> list[Job]:
+    def jobs(self, tasks: Sequence[TaskView]) -> list[JobGroup]:
         jobs = [_job(key, members) for key, members in sorted(_by_job(self._matching(tasks)).items())]
         return sorted(jobs, key=lambda job: urgency(job.worst), reverse=True)
 
@@ -93,7 +93,7 @@ def _haystack(task: TaskView) -> str:
     flags = " flagged " + " ".join(alert.code for alert in task.alerts) if task.alerts else ""
     return (
         f"{task.name} {task.attempt or ''} {task.job_id or ''} {task.job_name} {task.host} {task.user} "
-        f"{task.pid or ''} {task.kind or ''} {PHASES[task.phase] if task.phase else ''} {task.state} "
+        f"{task.pid or ''} {task.kind or ''} {registry.phase_label(task.phase) if task.phase else ''} {task.state} "
         f"{task.ending or ''} {task.verdict}{flags}"
     ).casefold()
 
@@ -105,9 +105,9 @@ def _by_job(tasks: Iterable[TaskView]) -> dict[str, list[TaskView]]:
     return jobs
 
 
-def _job(key: str, tasks: list[TaskView]) -> Job:
+def _job(key: str, tasks: list[TaskView]) -> JobGroup:
     states = [task.state for task in tasks]
-    return Job(
+    return JobGroup(
         key,
         name=next((task.job_name for task in tasks if task.job_name), ""),
         user=tasks[0].user,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from textual.app import App
 
+from hmtop.analyzer.arrangement import AGENT_COST, container_has_room
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
-from hmtop.monitor.heap import AGENT_COST, container_has_room
-from hmtop.monitor.snapshot import TaskView
+from hmtop.model.views import TaskView
 from hmtop.text import MIB, printable, size
 from hmtop.ui.viewer import Viewer
 

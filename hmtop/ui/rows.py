@@ -9,6 +9,8 @@ from itertools import groupby
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+from hmtop.text import pad
+
 Piece = tuple[str, str]
 """Text, and ink names from theme.py separated by spaces."""
 Row = list[Piece]
@@ -25,10 +27,9 @@ def plain(row: Row) -> str:
 
 def fit(text: str, width: int, right: bool = False) -> str:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
-    spare = width - cell_len(text)
-    if spare < 0:
+    if cell_len(text) > width:
         return set_cell_size(text, width - 1) + "…" if width > 0 else ""
-    return " " * spare + text if right else text + " " * spare
+    return pad(text, width, right)
 
 
 def fit_row(row: Row, width: int) -> Row:

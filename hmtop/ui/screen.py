@@ -11,17 +11,17 @@ from textual.timer import Timer
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls, Feed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.text import printable
 from hmtop.ui import theme
 from hmtop.ui.bars.footer import Footer
-from hmtop.ui.bars.header import Header
 from hmtop.ui.bars.notices import Notices
-from hmtop.ui.bars.subject import Subject
-from hmtop.ui.bars.timeline import Timeline
+from hmtop.ui.bars.subject import SubjectBar
+from hmtop.ui.bars.timeline import TimelineBar
+from hmtop.ui.bars.title import TitleBar
+from hmtop.ui.bindings import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from hmtop.ui.chart.draw import canvas_width
 from hmtop.ui.frame import Frame
-from hmtop.ui.keys import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from hmtop.ui.requests import toggle_jmx, toggle_recording
 from hmtop.ui.tab import Tab
 from hmtop.ui.tabs import TABS
@@ -48,9 +48,9 @@ class MainScreen(Transport):
         self._tasks_tab = TasksTab(self.viewer)
         self.tab: Tab = self._tasks_tab
         self._tabs: dict[int, Tab] = {0: self.tab}
-        self._header, self._footer = Header(self.viewer), Footer(self.viewer)
-        self._notices, self._subject = Notices(self.viewer), Subject(self.viewer)
-        self._timeline = Timeline(self.viewer)
+        self._header, self._footer = TitleBar(self.viewer), Footer(self.viewer)
+        self._notices, self._subject = Notices(self.viewer), SubjectBar(self.viewer)
+        self._timeline = TimelineBar(self.viewer)
 
     def compose(self) -> ComposeResult:
         yield from (self._header, self._notices, self._subject, self.tab, self._timeline, self._footer)

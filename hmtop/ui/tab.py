@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.ui.frame import Frame
 
 T = TypeVar("T")

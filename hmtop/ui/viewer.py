@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls, Feed
-from hmtop.model.inputs import Assumptions
-from hmtop.monitor.snapshot import TaskView
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.views import TaskView
 from hmtop.ui.fetcher import Fetcher
 from hmtop.ui.frame import Frame, Query
 from hmtop.ui.listing import Listing, job_key, urgency

@@ -2,8 +2,8 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from hmtop.cli.demo import RECORDING
-from hmtop.cli.yarn import yarn_source
+from hmtop.cli.commands.demo import RECORDING
+from hmtop.cli.flags.services import yarn_source
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.show import FAULTY, HEALTHY
 from hmtop.events.base import JvmRecord

@@ -8,11 +8,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hmtop.cli.demo import RECORDING
+from hmtop.cli.commands.demo import RECORDING
 from hmtop.demo import janitor
 from hmtop.demo.build import missing_tools
 from hmtop.feeds.recordings import load
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from tests.commands import on_terminal
 from tests.jvms import wait_for
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from hmtop.demo.jobs import JOBS
-from hmtop.demo.settings import QUICK_START
+from hmtop.demo.site import QUICK_START
 from hmtop.errors import HmtopError
 from hmtop.feeds.cluster import ClusterFeed
 from hmtop.text import MIB

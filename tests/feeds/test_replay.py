@@ -4,7 +4,7 @@ from pathlib import Path
 from hmtop.feeds import recordings
 from hmtop.feeds.replay import ReplayFeed
 from hmtop.feeds.selection import Selection
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.trace.reader import MAX_LINE
 from hmtop.trace.writer import TraceWriter
 from tests.commands import on_terminal, running

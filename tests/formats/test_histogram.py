@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
-from hmtop.events.heap import ClassCount
+from hmtop.events.contents import ClassCount
 from hmtop.formats.histogram import KEPT, parse_histograms, source_name
 from tests.formats.mangling import mangled, survives_a_trace
 
@@ -79,7 +80,7 @@ def test_names_are_as_in_source_code(name, expected):
 def test_a_snapshot_keeps_the_largest_and_the_small_ones_that_matter():
     names = [*(f"java.C{n}" for n in range(400)), "my.Key", "org.apache.hadoop.mapred.IFile$InMemoryReader"]
     text = "".join(f"{rank}: 1 {1000 - rank} {name}\n" for rank, name in enumerate([*names, "java.C0"], 1))
-    snapshot = only(text).snapshot(0, "jvm", forced=False)
+    snapshot = only(text).snapshot(0, "jvm", False, registry.TELLTALE_CLASSES)
     assert [row.name for row in snapshot.classes] == names[:KEPT] + names[-2:]
     assert snapshot.classes[0].instances == 2  # two loaders defined it
     assert snapshot.total == sum(range(1000 - 403, 1000))

@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 
+from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.jobconf import job_conf, parse_job_xml
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.jobxml import load_files, parse_job_xml
-from hmtop.model import keys
+from hmtop.formats.jobxml import load_files
 from tests.formats.mangling import mangled
 
 OURS = Path(__file__).parent / "fixtures/history/job_1798220331751_0003_conf.xml"
@@ -30,7 +31,7 @@ def parse(*entries, **arguments):
 
 
 def test_a_real_job_xml():
-    conf = load_files([OURS]).job_conf()
+    conf = job_conf(load_files([OURS]))
     assert (conf.hadoop, conf.job_name, conf.settings[keys.REDUCES.name]) == (3, "sort", "2")
     assert conf.settings[OPTS] == "-XX:+UseParallelGC -XX:MarkSweepDeadRatio=0"
 
@@ -41,20 +42,20 @@ def test_other_peoples_files_give_the_indexed_values(real_files):
     assert len(files) == 6
     for row in files:
         configuration = load_files([real_files / row["file"]])
-        conf = configuration.job_conf()
+        conf = job_conf(configuration)
         for claim in row["expected"].split("; "):
             name, relation, value = re.split(r"(=| starts )", claim, maxsplit=1)
             if name == "properties":
-                assert len(conf.names) == int(value)
-            elif name not in keys.NEWEST:
+                assert len(configuration.names()) == int(value)
+            elif name not in keys.KEYS.newest:
                 assert configuration.value(name) == value
             else:
-                assert conf.settings[keys.NEWEST[name]].split()[0] == value, (row["file"], relation)
+                assert conf.settings[keys.KEYS.newest[name]].split()[0] == value, (row["file"], relation)
 
 
 def test_the_version_of_other_peoples_files(real_files):
     paths = [real_files / "oomcases/map-spill-oom/job.xml", *sorted((real_files / "conf").iterdir())]
-    assert [load_files([path]).job_conf().hadoop for path in paths] == [1, 2, 3, None]
+    assert [job_conf(load_files([path])).hadoop for path in paths] == [1, 2, 3, None]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_includes_are_relative_to_the_including_file(tmp_path):
     (tmp_path / "job.xml").write_bytes(document('<xi:include href="site/a.xml"/>', entry(SORT_MB, 2)))
     (tmp_path / "site/a.xml").write_bytes(document('<xi:include href="b.xml"/>'))
     (tmp_path / "site/b.xml").write_bytes(document(entry(SORT_MB, 1, "true")))
-    assert load_files([tmp_path / "job.xml"]).job_conf().settings == {SORT_MB: "1"}
+    assert job_conf(load_files([tmp_path / "job.xml"])).settings == {SORT_MB: "1"}
 
 
 def test_a_url_is_never_fetched_and_its_fallback_serves():

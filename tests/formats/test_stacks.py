@@ -1,4 +1,4 @@
-from hmtop.events.heap import ThreadFrames
+from hmtop.events.contents import ThreadFrames
 from hmtop.formats.stacks import MAX_FRAMES, MAX_THREADS, user_frames
 
 DUMP = """Full thread dump OpenJDK 64-Bit Server VM (17.0.15+6 mixed mode, sharing):

@@ -10,7 +10,7 @@ from hmtop.events.jvm import Notice
 from hmtop.metrics import names
 from hmtop.metrics.exporter import MAX_LABEL, Exporter
 from hmtop.metrics.prometheus import Point
-from hmtop.metrics.views import views_from
+from hmtop.metrics.rebuild import views_from
 from hmtop.monitor.monitor import Monitor
 from tests.prometheus import lint, require
 from tests.recorded import END, HEALTHY, LEAKING, START, copy_of, recorded

@@ -15,7 +15,7 @@ import pytest
 from hmtop.events.base import jvm_key
 from hmtop.events.jvm import Jvm
 from hmtop.sources.attach import Attachment
-from hmtop.sources.procfs import start_time
+from hmtop.system.procfs import start_time
 from tests.jvms import java_home, puppet_classes, wait_for
 
 NOBODY = 65534
@@ -35,7 +35,9 @@ def listening(pid):
 
 
 def jmx_children(pid=None):
-    return {child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.child" in child.cmdline()}
+    return {
+        child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.worker" in child.cmdline()
+    }
 
 
 def litter(pid, tmp="/tmp"):

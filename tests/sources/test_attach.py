@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from hmtop.errors import HmtopError
 from hmtop.sources.attach import Attachment, Refusal
-from hmtop.sources.procfs import Process
+from hmtop.system.procfs import Process
 from tests.jvms import java_home, wait_for
 from tests.sources.attaching import (
     NOBODY,

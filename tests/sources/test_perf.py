@@ -9,7 +9,7 @@ import pytest
 from hmtop.events.jvm import Sample
 from hmtop.formats.jstat import JstatParser
 from hmtop.sources.perf import PerfCounters
-from hmtop.sources.procfs import Process
+from hmtop.system.procfs import Process
 from hmtop.text import MIB
 from tests.jvms import java_home, wait_for
 from tests.sources.staged import Watcher

@@ -12,8 +12,8 @@ from hmtop.events.jvm import Sample
 from hmtop.metrics.exporter import families, task_readings
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
-from hmtop.report.page import to_html
 from hmtop.report.plain import to_text
+from hmtop.report.webpage import to_html
 from tests.recorded import START, recorded
 
 LEAK = [event for event in recorded() if "/6395/" in event.jvm]

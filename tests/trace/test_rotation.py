@@ -2,7 +2,7 @@ import os
 import resource
 
 from hmtop.events.jvm import Exit, Jvm, LogFact, Sample
-from hmtop.trace.inputs import Inputs
+from hmtop.trace.opening import Inputs
 from hmtop.trace.reader import read_events
 from hmtop.trace.rotation import RotatingWriter, Rotation
 

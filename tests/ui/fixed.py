@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from hmtop.feeds.feed import Status
-from hmtop.monitor.snapshot import Alert, Diagnosis, Mark, Series, Snapshot, Span, TaskSummary, TaskView
+from hmtop.model.views import Alert, Diagnosis, Mark, Series, Snapshot, Span, TaskSummary, TaskView
 from hmtop.text import MIB
 
 START = 1_700_000_000.0

@@ -8,7 +8,7 @@ import time
 from textual.events import Key
 from textual.keys import _character_to_key
 
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.ui.app import HmtopApp
 from tests.ui.picture import save_png
 

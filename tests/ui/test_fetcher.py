@@ -1,6 +1,6 @@
 import threading
 
-from hmtop.monitor.snapshot import Snapshot
+from hmtop.model.views import Snapshot
 from hmtop.ui.fetcher import Fetcher
 from hmtop.ui.frame import Query
 from hmtop.ui.pump import Pump

@@ -1,6 +1,6 @@
 import pytest
 
-from hmtop.monitor.snapshot import Alert
+from hmtop.model.views import Alert
 from hmtop.ui.listing import ORDERS, Listing
 from hmtop.ui.tasks.columns import task_columns
 from tests.ui.fixed import task

@@ -2,9 +2,9 @@
 
 import pytest
 
-from hmtop.cli.demo import RECORDING
+from hmtop.cli.commands.demo import RECORDING
 from hmtop.feeds.replay import ReplayFeed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from tests.ui.harness import screen
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from hmtop.errors import HmtopError
 from hmtop.ui.app import HmtopApp
-from hmtop.ui.keys import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
+from hmtop.ui.bindings import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from tests.ui.fixed import DONE, END, HEALTHY, LEAK, START, FixedFeed
 from tests.ui.harness import screen
 

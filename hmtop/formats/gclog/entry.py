@@ -2,7 +2,9 @@
 
 import re
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from hmtop.events.jvm import GcKind
 
 # The decimal mark follows the JVM's locale.
 SECONDS = r"\d{1,8}[.,]\d{1,9}"
@@ -12,14 +14,13 @@ DATE = r"2[01]\d\d-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
 MAX_SIZE = 1 << 52
 """No heap is as large, and a sum of a few such sizes still fits a trace's integers."""
 
-Kind = Literal["young", "mixed", "full", "remark", "cycle"]
 
 # Parenthesised words that say which step a pause is, not why it happened.
 _STEPS = ("Normal", "Concurrent Start", "Concurrent End", "Prepare Mixed", "Mixed", "young", "mixed")
 _MORE_STEPS = ("initial-mark", "partial", "to-space", "unload classes", "Young", "Old", "Global")
 
 
-class Change(NamedTuple):
+class Occupancy(NamedTuple):
     before: int | None = None
     after: int | None = None
     committed: int | None = None
@@ -28,13 +29,13 @@ class Change(NamedTuple):
 class Entry(NamedTuple):
     """`uptime` and `date` are when the collection ended, if the log says."""
 
-    kind: Kind
+    kind: GcKind
     uptime: float | None
     date: datetime | None
     pause: float = 0.0
     cause: str | None = None
-    heap: Change = Change()
-    old: Change = Change()
+    heap: Occupancy = Occupancy()
+    old: Occupancy = Occupancy()
     live: int | None = None
 
 
@@ -53,16 +54,16 @@ def date(text: str) -> datetime | None:
         return None
 
 
-def change_in(text: str) -> Change | None:
+def change_in(text: str) -> Occupancy | None:
     """The first `before->after(committed)`. ZGC gives a percentage instead, and some lines two sizes."""
     pattern = rf"(?<![\d.])({SIZE})(?:\([^()]{{1,20}}\))?->({SIZE})(?:\(({SIZE})\))?"
     match = re.search(pattern, text, re.ASCII)
-    return match and Change(*(nbytes(size) if size else None for size in match.groups()))
+    return match and Occupancy(*(nbytes(size) if size else None for size in match.groups()))
 
 
-def combine(first: Change, second: Change, sign: int = 1) -> Change:
+def combine(first: Occupancy, second: Occupancy, sign: int = 1) -> Occupancy:
     pairs = zip(first, second, strict=True)
-    return Change(*(None if a is None or b is None else max(a + sign * b, 0) for a, b in pairs))
+    return Occupancy(*(None if a is None or b is None else max(a + sign * b, 0) for a, b in pairs))
 
 
 def cause_in(text: str) -> str | None:

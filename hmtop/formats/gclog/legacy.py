@@ -3,13 +3,13 @@
 import re
 from datetime import timedelta
 
+from hmtop.events.jvm import GcKind
 from hmtop.formats.gclog.entry import (
     DATE,
     SECONDS,
     SIZE,
-    Change,
     Entry,
-    Kind,
+    Occupancy,
     cause_in,
     change_in,
     combine,
@@ -70,7 +70,7 @@ class LegacyReader:
             return None
         self._awaiting_sizes = None
         eden, survivors = (change_in(part) for part in young.partition("Survivors:")[::2])
-        old = combine(change, combine(eden, survivors), -1) if eden and survivors else Change()
+        old = combine(change, combine(eden, survivors), -1) if eden and survivors else Occupancy()
         return entry._replace(heap=change, old=old)
 
 
@@ -115,12 +115,12 @@ def _entry(stamps: str, groups: list[str]) -> Entry | None:
         began and began + timedelta(seconds=pause),
         pause,
         cause_in(head),
-        heap or Change(),
-        old or Change(),
+        heap or Occupancy(),
+        old or Occupancy(),
     )
 
 
-def _kind(groups: list[str], collected_old: bool, changed: bool) -> Kind | None:
+def _kind(groups: list[str], collected_old: bool, changed: bool) -> GcKind | None:
     head = groups[0]
     # A young collection whose promotion fails goes on to collect Old without saying "Full".
     if head.startswith("Full") or collected_old:
@@ -134,6 +134,6 @@ def _kind(groups: list[str], collected_old: bool, changed: bool) -> Kind | None:
     return "young" if changed else None
 
 
-def _occupancy(text: str) -> Change | None:
+def _occupancy(text: str) -> Occupancy | None:
     match = re.search(rf" ({SIZE})\(({SIZE})\)", text, re.ASCII)
-    return match and Change(nbytes(match[1]), nbytes(match[1]), nbytes(match[2]))
+    return match and Occupancy(nbytes(match[1]), nbytes(match[1]), nbytes(match[2]))

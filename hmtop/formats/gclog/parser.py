@@ -7,8 +7,8 @@ from typing import Literal
 
 from hmtop.events.jvm import Collection
 from hmtop.formats.gclog.entry import Entry
-from hmtop.formats.gclog.header import Header
 from hmtop.formats.gclog.legacy import LegacyReader
+from hmtop.formats.gclog.preamble import Preamble
 from hmtop.formats.gclog.unified import UnifiedReader, times
 
 MAX_LINE = 8 * 1024
@@ -19,7 +19,7 @@ _DECORATED = re.compile(r"((?:\[[\w:.,+-]{1,60} {0,40}\]){1,12} +|(?=GC\())(?:GC
 
 class GcLogParser:
     def __init__(self, jvm: str, started: float) -> None:
-        self.header = Header()
+        self.header = Preamble()
         self.clock: Literal["uptime", "date"] | None = None
         """What dated the last collection. None: the log has no times."""
         self.logged_start: float | None = None

@@ -3,13 +3,13 @@
 import re
 from datetime import UTC, datetime
 
+from hmtop.events.jvm import GcKind
 from hmtop.formats.gclog.entry import (
     DATE,
     SECONDS,
     SIZE,
-    Change,
     Entry,
-    Kind,
+    Occupancy,
     cause_in,
     change_in,
     combine,
@@ -18,7 +18,7 @@ from hmtop.formats.gclog.entry import (
     number,
 )
 
-_SUMMARIES: tuple[tuple[str, Kind], ...] = (
+_SUMMARIES: tuple[tuple[str, GcKind], ...] = (
     ("Pause Young (Mixed)", "mixed"),
     ("Pause Mixed", "mixed"),
     ("Pause Young", "young"),
@@ -43,8 +43,8 @@ class UnifiedReader:
     def __init__(self) -> None:
         self._number = -1
         self._last_full = -1
-        self._young: Change | None = None
-        self._old: Change | None = None
+        self._young: Occupancy | None = None
+        self._old: Occupancy | None = None
         self._live: int | None = None
 
     def feed(self, decorations: str, gc_number: int, message: str, region: int | None) -> Entry | None:
@@ -64,7 +64,7 @@ class UnifiedReader:
             r"(?:Old|Humongous|Archive) regions: (\d{1,9})->(\d{1,9})", message, re.ASCII
         ):
             if region:
-                added = Change(int(counts[1]) * region, int(counts[2]) * region)
+                added = Occupancy(int(counts[1]) * region, int(counts[2]) * region)
                 self._old = combine(self._old, added) if self._old else added
         elif message.startswith("Old:") and (swept := change_in(message)):  # CMS
             return Entry("cycle", *times(decorations), old=swept)
@@ -80,7 +80,7 @@ class UnifiedReader:
         heap = change_in(message)
         if not kind or not heap:
             return None
-        young, old, live = self._young, self._old or Change(), self._live
+        young, old, live = self._young, self._old or Occupancy(), self._live
         self._forget_details()
         if kind == "full":
             self._last_full = self._number
@@ -89,7 +89,7 @@ class UnifiedReader:
         if young and old.after is not None:
             heap = combine(young, old)  # in KiB, where the summary drops all below a MiB
         else:  # regions are counted whole, however little they hold
-            old = Change(*(a and b and min(a, b) for a, b in zip(old, heap, strict=True)))
+            old = Occupancy(*(a and b and min(a, b) for a, b in zip(old, heap, strict=True)))
         took = re.search(rf" ({SECONDS})ms$", message, re.ASCII) if message.startswith("Pause") else None
         pause = number(took[1]) / 1000 if took else 0.0
         return Entry(kind, *times(decorations), pause, cause_in(message), heap, old, live)

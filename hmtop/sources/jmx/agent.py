@@ -23,7 +23,7 @@ from hmtop.sources.attach_socket import CommandFailed
 from hmtop.sources.jmx.bridge import LOOPBACK
 from hmtop.sources.jmx.java import prepare_java
 from hmtop.sources.jmx.messages import Endpoint
-from hmtop.sources.procfs import read_stat
+from hmtop.system.procfs import read_stat
 
 START_TIMEOUT = 30.0
 STOP_TIMEOUT = 2.0

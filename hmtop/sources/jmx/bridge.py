@@ -14,7 +14,7 @@ import msgspec
 
 from hmtop.errors import HmtopError
 from hmtop.sources.jmx.java import prepare_java
-from hmtop.sources.jmx.messages import MAX_LINE, Reply, Request, Setup
+from hmtop.sources.jmx.messages import MAX_LINE, Question, Reply, Setup
 
 START_TIMEOUT = 60.0
 LOOPBACK = "127.0.0.1"
@@ -39,7 +39,7 @@ class Bridge:
         libjvm, jar = prepare_java()
         inherited = (*_INHERITED, "JAVA_TOOL_OPTIONS") if realm.remote else _INHERITED
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "hmtop.sources.jmx.child"],
+            [sys.executable, "-P", "-m", "hmtop.sources.jmx.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -73,14 +73,14 @@ class Bridge:
                 "Run `hmtop doctor`",
             )
 
-    def send(self, request: Request) -> Replies:
+    def send(self, request: Question) -> Replies:
         return self._send(request.id, request)
 
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
 
-    def _send(self, number: int, message: Setup | Request) -> Replies:
+    def _send(self, number: int, message: Setup | Question) -> Replies:
         replies = Replies()
         with self._lock:
             if not self.alive:

@@ -11,9 +11,9 @@ from hmtop.events.jvm import Jvm
 from hmtop.sources.attach import Attachment
 from hmtop.sources.jmx.agent import agent_of
 from hmtop.sources.jmx.bridge import LOOPBACK, Bridge, Bridges, Realm, Replies
-from hmtop.sources.jmx.messages import Endpoint, FailureKind, Reply, Request, Verb
+from hmtop.sources.jmx.messages import Endpoint, FailureKind, Question, Reply, Verb
 from hmtop.sources.jmx.remote import CREDENTIALS_REMEDY, Remote
-from hmtop.sources.procfs import Process
+from hmtop.system.procfs import Process
 from hmtop.text import duration
 
 CONNECT_TIMEOUT = 20.0
@@ -51,7 +51,7 @@ class Connection:
         self._number = next(bridge.numbers)
 
     def send(self, verb: Verb, endpoint: Endpoint | None = None) -> Replies:
-        return self._bridge.send(Request(next(self._bridge.numbers), self._number, verb, endpoint))
+        return self._bridge.send(Question(next(self._bridge.numbers), self._number, verb, endpoint))
 
     def ask(self, verb: Verb, timeout: float, endpoint: Endpoint | None = None) -> Reply:
         replies = self.send(verb, endpoint)

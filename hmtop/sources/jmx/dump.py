@@ -6,7 +6,7 @@ from pathlib import Path
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Jvm
 from hmtop.sources.attach import Attachment
-from hmtop.sources.procfs import parse_statm, read_small
+from hmtop.system.procfs import parse_statm, read_small
 from hmtop.text import MIB, size
 
 TIMEOUT = 1800.0

@@ -7,15 +7,16 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
-from hmtop.events.heap import HeapSnapshot
+from hmtop.events.contents import HeapSnapshot
 from hmtop.events.jvm import Jvm, Sample
 from hmtop.formats.histogram import parse_histograms
 from hmtop.formats.stacks import user_frames
 from hmtop.sources.attach import Attachment, Refusal
 from hmtop.sources.jmx.bridge import Bridges
 from hmtop.sources.jmx.connection import Connection, Unanswered, connect
-from hmtop.sources.jmx.readings import sample_of
+from hmtop.sources.jmx.conversion import sample_of
 from hmtop.sources.jmx.remote import Remote
 from hmtop.sources.perf import PerfCounters
 
@@ -50,7 +51,9 @@ def inspect_heap(
     if force_gc and _skipped_collection(before, after):
         cause = "it skipped the full collection, as it does while native code holds an array"
         raise HmtopError(channel.where, cause, "Try again")
-    snapshot = replace(histogram.snapshot(t, key, force_gc), stacks=stacks, took=took)
+    snapshot = replace(
+        histogram.snapshot(t, key, force_gc, registry.TELLTALE_CLASSES), stacks=stacks, took=took
+    )
     return replace(snapshot, direct=after.direct, threads=after.threads) if after else snapshot
 
 

@@ -7,6 +7,7 @@ import threading
 import time
 from abc import ABC, abstractmethod
 
+from hmtop.engines.follower import Follower
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Exit, Jvm, Notice, Problem, Threads
@@ -14,11 +15,10 @@ from hmtop.sources.attach import Attachment, Refusal
 from hmtop.sources.jmx.agent import NoAgent
 from hmtop.sources.jmx.bridge import Bridges
 from hmtop.sources.jmx.connection import Connection, JmxError, Unanswered, connect
+from hmtop.sources.jmx.conversion import collections_of, sample_of
 from hmtop.sources.jmx.identity import introduce
 from hmtop.sources.jmx.messages import Reading
-from hmtop.sources.jmx.readings import collections_of, sample_of
 from hmtop.sources.jmx.remote import Remote
-from hmtop.sources.threads import thread_roles
 
 READ_TIMEOUT = 5.0
 FIRST_RETRY, LAST_RETRY = 0.5, 30.0
@@ -120,8 +120,9 @@ class Link(ABC):
 
     def _trouble_event(self, error: HmtopError | None) -> Event:
         if isinstance(self.target, Remote) and not self.key:
-            text = f"{self.target.address}: {error.cause}. {error.remedy}." if error else ""
-            return Notice(time.time(), f"jmx {self.target.address}", text)
+            parts = (str(self.target.address), error.cause, error.remedy) if error else None
+            text = str(HmtopError(*parts)) if parts else ""
+            return Notice(time.time(), f"jmx {self.target.address}", text, parts)
         reason, remedy = (f"No JMX: {error.cause}", error.remedy) if error else ("", "")
         return Problem(time.time(), self.key or "", "jmx", reason, remedy)
 
@@ -156,22 +157,22 @@ class RemoteLink(Link):
 
     def __init__(self, bridges: Bridges, remote: Remote) -> None:
         super().__init__(bridges, remote, None)
-        self._is_task = False
+        self._follower: Follower | None = None
         self._roles: object = ()
 
     def _announce(self, connection: Connection, reading: Reading, t: float, first: bool) -> str:
         if first and (identity := connection.ask("identify", READ_TIMEOUT).identity):
-            jvm, attempt = introduce(identity, reading, t)
+            jvm, attempt, follower = introduce(identity, reading, t)
             if jvm.jvm != self.key:
                 self._part(t)
-                self.key, self._is_task, self._roles = jvm.jvm, attempt is not None, ()
+                self.key, self._follower, self._roles = jvm.jvm, follower if attempt else None, ()
                 self._events.extend([jvm, attempt] if attempt else [jvm])
         if not self.key:
             raise JmxError(
                 connection.where, "the agent does not say which JVM it is", "Check that it is HotSpot"
             )
-        if self._is_task:
-            roles = thread_roles(connection.ask("threads", READ_TIMEOUT).names)
+        if self._follower:
+            roles = self._follower.roles(connection.ask("threads", READ_TIMEOUT).names)
             if roles != self._roles:
                 self._roles = roles
                 self._events.append(Threads(t, self.key, roles))

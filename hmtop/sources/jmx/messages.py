@@ -33,7 +33,7 @@ class Endpoint(Struct, frozen=True):
 Verb = Literal["connect", "identify", "read", "threads", "histogram", "live_histogram", "stacks", "close"]
 
 
-class Request(Struct, frozen=True):
+class Question(Struct, frozen=True):
     id: int
     connection: int
     verb: Verb

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hmtop.errors import HmtopError
 from hmtop.events import Event
-from hmtop.events.heap import HeapSnapshot
+from hmtop.events.contents import HeapSnapshot
 from hmtop.events.jvm import Jvm
 from hmtop.sources.jmx.bridge import Bridges
 from hmtop.sources.jmx.dump import dump_heap

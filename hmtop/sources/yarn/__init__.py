@@ -1,1 +1,1 @@
-"""YARN's REST services: what the ResourceManager, masters, NodeManager and history server know."""
+"""What YARN knows of this node's JVMs, as events."""

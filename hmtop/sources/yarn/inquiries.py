@@ -1,44 +1,33 @@
 """What to ask YARN about this node's JVMs, and when. It has no thread or clock of its own."""
 
 import random
-import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
+from hmtop.engines.master import PERIOD, Master
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Notice
-from hmtop.formats.diagnostics import kill_fact
-from hmtop.model.record import AttemptRecord, memory_failure
-from hmtop.sources.yarn import replies
-from hmtop.sources.yarn.client import UnreachableError
-from hmtop.sources.yarn.service import NotRunningError, Yarn
+from hmtop.formats.diagnostics import kill_fact, memory_failure
+from hmtop.system.http import UnreachableError
+from hmtop.system.yarn import replies
+from hmtop.system.yarn.service import NotRunningError, Yarn
 from hmtop.text import MIB
 
-PERIOD = 6.0
-"""Seconds between looks at a task of a small job. Tasks report no more often."""
-JOB_RATE = 10.0
-"""Requests a second that all nodes together make of one job, however many of its tasks run."""
 RETRY = 30.0
 AFTER_EXIT = (1.0, 2.0, 4.0, 8.0, 15.0, 30.0)
 """Seconds between the attempts to learn why a JVM ended. Its master hears of it a few heartbeats later."""
-_REQUESTS_A_LOOK = 3  # two for the task, and its share of two for the job
-_ATTEMPT = r"attempt_(\d{1,20}_\d{1,10})(_[mr]_\d{1,10})_\d{1,10}"
-
-
-@dataclass
-class _Job:
-    period: float = PERIOD
-    due: float = 0.0
-    sizes: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
 class _Watched:
     jvm: Jvm
     due: float
-    attempt: re.Match[str] | None = None
+    attempt: str = ""
+    job_id: str = ""
+    master: Master | None = None
     container: int | None = None
     asked_size: bool = False
     job_found: bool = False
@@ -48,14 +37,6 @@ class _Watched:
     last: Counters | None = None
     trouble: str = ""
 
-    @property
-    def job_id(self) -> str:
-        return f"job_{self.attempt[1]}" if self.attempt else ""
-
-    @property
-    def attempts_path(self) -> str:
-        return f"/tasks/task_{self.attempt[1]}{self.attempt[2]}/attempts" if self.attempt else ""
-
 
 class Inquiries:
     """`now` is a monotonic time. The events that come out have no time yet."""
@@ -63,7 +44,7 @@ class Inquiries:
     def __init__(self, yarn: Yarn) -> None:
         self._yarn = yarn
         self._watched: dict[str, _Watched] = {}
-        self._jobs: dict[str, _Job] = {}
+        self._masters = {engine: engine.master(yarn) for engine in registry.ENGINES}
         self._check_due: float | None = 0.0
         self._outage = self._notice = ""
 
@@ -103,9 +84,10 @@ class Inquiries:
         return events
 
     def _begin(self, watched: _Watched, attempt: str, now: float) -> None:
-        match = re.fullmatch(_ATTEMPT, attempt, re.ASCII)
-        if match and (not watched.attempt or watched.attempt[0] != attempt):
-            watched.attempt, watched.due, watched.done, watched.last = match, now, False, None
+        master = self._masters[registry.engine_of(watched.jvm)]
+        if master and attempt != watched.attempt and (job_id := master.job_of(attempt)):
+            watched.master, watched.job_id = master, job_id
+            watched.attempt, watched.due, watched.done, watched.last = attempt, now, False, None
 
     def _end(self, watched: _Watched, now: float) -> None:
         watched.waits, watched.due = list(AFTER_EXIT[1:]), now + AFTER_EXIT[0]
@@ -148,54 +130,25 @@ class Inquiries:
             megabytes = replies.whole(self._yarn.container(watched.jvm.container_id), "totalMemoryNeededMB")
             watched.container = megabytes * MIB if megabytes and megabytes < MIB * MIB else None
             return _resized(watched)
-        if not watched.attempt or watched.done:
+        if not watched.master or watched.done:
             return []
-        job = self._job(watched.job_id, now)
+        period, sizes = watched.master.job(watched.job_id, now)
         first, watched.job_found = not watched.job_found, True
-        if first and job.period > PERIOD:
+        if first and period > PERIOD:
             # A wave of short tasks must not bring a wave of requests.
-            watched.due = now + random.uniform(0, job.period)
-            return [Counters(0, watched.jvm.jvm, {}, job=job.sizes)]
-        watched.due = now + job.period
-        return self._counters(watched, job)
-
-    def _job(self, job_id: str, now: float) -> _Job:
-        """Kept until it is due again, even if no task of it runs here meanwhile: the next may be about to."""
-        self._jobs = {name: job for name, job in self._jobs.items() if job.due > now}
-        job = self._jobs.setdefault(job_id, _Job())
-        if job.due <= now:
-            fields = replies.part(self._yarn.job(job_id), "job")
-            names = {"maps": "mapsTotal", "reduces": "reducesTotal", "maps_completed": "mapsCompleted"}
-            sizes = {
-                ours: n for ours, theirs in names.items() if (n := replies.whole(fields, theirs)) is not None
-            }
-            running = sum(replies.whole(fields, name) or 0 for name in ("mapsRunning", "reducesRunning"))
-            job.sizes = replies.job_counters(self._yarn.job(job_id, "/counters")) | sizes
-            job.period = max(PERIOD, running * _REQUESTS_A_LOOK / JOB_RATE)
-            job.due = now + 2 * job.period
-        return job
-
-    def _counters(self, watched: _Watched, job: _Job) -> list[Event]:
-        attempt = self._attempt(watched)
-        if not attempt or attempt.state != "running":
+            watched.due = now + random.uniform(0, period)
+            return [Counters(0, watched.jvm.jvm, {}, job=sizes)]
+        watched.due = now + period
+        if not (progress := watched.master.progress(watched.attempt)):
             return []
-        reply = self._yarn.job(watched.job_id, f"{watched.attempts_path}/{attempt.attempt}/counters")
-        counters = Counters(0, watched.jvm.jvm, replies.attempt_counters(reply), attempt.progress, job.sizes)
+        counters = Counters(0, watched.jvm.jvm, *progress, sizes)
         changed, watched.last = counters != watched.last, counters
         return [counters] if changed else []
 
-    def _attempt(self, watched: _Watched) -> AttemptRecord | None:
-        attempts = replies.attempts(self._yarn.job(watched.job_id, watched.attempts_path))
-        return next(
-            (found for found in attempts if watched.attempt and found.attempt == watched.attempt[0]), None
-        )
-
     def _post_mortem(self, watched: _Watched) -> list[Event]:
-        """A MapReduce master remembers its tasks. Of other containers the NodeManager knows, for a moment."""
-        if watched.attempt and watched.jvm.role != "master":
-            attempt = self._attempt(watched)
-            failure = attempt.failure if attempt else None
-            settled = not attempt or attempt.state != "running"
+        """A master may remember its tasks. Of other containers the NodeManager knows, for a moment."""
+        if watched.master and watched.jvm.role != "master":
+            settled, failure = watched.master.outcome(watched.attempt)
         else:
             container = self._yarn.container(watched.jvm.container_id)
             failure = memory_failure(replies.text(container, "diagnostics"))

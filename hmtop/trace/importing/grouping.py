@@ -8,9 +8,9 @@ from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.tasklog.messages import ATTEMPT
 from hmtop.formats.yarnlogs import CONTAINER
 from hmtop.text import count
 from hmtop.trace.importing.hints import Content, Hints, Named
@@ -21,6 +21,7 @@ MAX_DEPTH = 3
 """Levels of folders below the one named: enough for NODE/application/container."""
 MAX_FILES = 200_000
 _MAX_COMPARED = 200
+_IDS = "|".join(filter(None, (CONTAINER, *(engine.folder_pattern for engine in registry.ENGINES))))
 
 _EXPECTED: dict[Content | None, tuple[str, str]] = {
     "jstat": ("no table from jstat", "Save the output of `jstat -gc -t PID 1s`, with its header"),
@@ -40,7 +41,7 @@ class Group(NamedTuple):
     label: str
     """A container's or attempt's ID if its path or heading has one, or else a file's or folder's name."""
     scans: list[Scan]
-    conf: jobxml.JobConf | None
+    conf: jobxml.Configuration | None
     split: bool = False
     """Its container's files came from several JVMs, so only the label tells it from the others."""
 
@@ -76,7 +77,7 @@ def collect(named: Sequence[Named], hints: Hints) -> list[Group]:
 class _Walk:
     """A folder's files. One that cannot be used must not hide the others, so it gets only a warning."""
 
-    def __init__(self, hints: Hints, conf: jobxml.JobConf | None) -> None:
+    def __init__(self, hints: Hints, conf: jobxml.Configuration | None) -> None:
         self._hints, self._given = hints, conf
         self._files = 0
         self._refusals: list[HmtopError] = []
@@ -90,7 +91,7 @@ class _Walk:
             self._hints.warn(f"left out {refusal}")
         return groups
 
-    def _visit(self, folder: Path, depth: int, inherited: jobxml.JobConf | None) -> Iterator[Group]:
+    def _visit(self, folder: Path, depth: int, inherited: jobxml.Configuration | None) -> Iterator[Group]:
         entries = self._list(folder)
         scans, conf = [], inherited
         # A job's own configuration outranks the site files, which sort before it.
@@ -129,8 +130,8 @@ def _is_conf(path: Path) -> bool:
     return head.startswith("<") and "<configuration" in head
 
 
-def _read_confs(paths: Sequence[Path]) -> jobxml.JobConf | None:
-    return jobxml.load_files(paths).job_conf() if paths else None
+def _read_confs(paths: Sequence[Path]) -> jobxml.Configuration | None:
+    return jobxml.load_files(paths) if paths else None
 
 
 def _scan(item: Named, hints: Hints) -> list[Scan]:
@@ -171,7 +172,9 @@ def _drop_untimed_collections(scan: Scan, hints: Hints, alone: bool) -> None:
     hints.warn(str(refusal))
 
 
-def _grouped(scans: list[Scan], conf: jobxml.JobConf | None, hints: Hints, folder: str = "") -> list[Group]:
+def _grouped(
+    scans: list[Scan], conf: jobxml.Configuration | None, hints: Hints, folder: str = ""
+) -> list[Group]:
     """Files belong together unless their names, or what they hold, say otherwise."""
     by_id: dict[str, list[Scan]] = {}
     for scan in scans:
@@ -194,14 +197,14 @@ def _grouped(scans: list[Scan], conf: jobxml.JobConf | None, hints: Hints, folde
 
 
 def _id_of(scan: Scan) -> str:
-    found = re.findall(f"{CONTAINER}|{ATTEMPT}", str(Path(scan.name).absolute()), re.ASCII)
+    found = re.findall(_IDS, str(Path(scan.name).absolute()), re.ASCII)
     return found[-1] if found else ""
 
 
 def _different_jvms(one: Scan, other: Scan) -> bool:
     """Rotated logs follow each other, and a log written to two places repeats itself. Others overlap."""
-    for ours, theirs in ((one.log.attempt, other.log.attempt), (one.log.kind, other.log.kind)):
-        if ours and theirs and ours != theirs and not (one.role or other.role):
+    for ours, theirs in ((one.said(field), other.said(field)) for field in ("attempt", "kind")):
+        if ours and theirs and ours != theirs and not (one.said("role") or other.said("role")):
             return True
     if len({one.gc.header.heap.collector, other.gc.header.heap.collector} - {None}) == 2:
         return True

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Kind
 
 Content = Literal["jstat", "gc-log", "syslog", "yarn-logs", "conf"]
 
@@ -26,7 +25,7 @@ class Hints(NamedTuple):
     interval: float | None = None
     """Between jstat's rows."""
     started: float | None = None
-    kind: Kind | None = None
+    kind: str | None = None
     hadoop: int | None = None
 
 

@@ -3,17 +3,18 @@
 import math
 import re
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Collection, Counters, LogFact, Role, Sample
-from hmtop.formats import masterlog
+from hmtop.events.jvm import Collection, Counters, LogFact, Sample
 from hmtop.formats.gclog import GcLogParser
 from hmtop.formats.jstat import JstatParser
 from hmtop.formats.launcher import Launcher
-from hmtop.formats.tasklog import TaskLogParser
-from hmtop.formats.tasklog.entry import ENTRY, epoch
+from hmtop.formats.tasklog.log4j import ENTRY, epoch
+from hmtop.formats.tasklog.parser import TaskLogParser
 from hmtop.formats.yarnlogs import YarnLogSplitter
 from hmtop.trace.importing.hints import Content
 from hmtop.trace.importing.lines import lines_of
@@ -35,11 +36,13 @@ class Scan:
         self.uploaded = bool(container)
         """Whether it is part of the output of `yarn logs`."""
         self.launcher = Launcher(host, container)
-        self.log = TaskLogParser("", utc_offset=0)
+        self.readers = {
+            engine: engine.log_reader(engine.name, Path(name).name) for engine in registry.ENGINES
+        }
+        """Until its JVM is known, an engine's facts bear that engine's name."""
+        self.log = TaskLogParser("", list(self.readers.values()), registry.RELAYS, utc_offset=0)
         self.gc = GcLogParser("", started=0)
         self.jstat = JstatParser("")
-        self.master = masterlog.MasterLog()
-        self.role: Role | None = None
         self.facts: list[LogFact | Counters] = []
         """Dated by the wall clock as if it were UTC, or else by an uptime, or infinity for "last"."""
         self.collections: list[Collection] = []
@@ -52,16 +55,13 @@ class Scan:
         """The first and last timestamps, read as if they were UTC."""
         self._first_stamp = ""
         self._uptime = math.inf
-        self._java = ""
 
     def feed(self, line: str, number: int) -> None:
         self.facts += self.log.feed(line, self._uptime)
         if ENTRY.match(line):
-            self._read_entry(line)
+            self._first_stamp = self._first_stamp or self.log.stamp
         elif line.startswith(("export ", "exec ")):
             self.launcher.feed(line)
-        elif line.startswith("java.version: ") and self.log.logger in ("YarnChild", "MRAppMaster"):
-            self._java = "".join(re.findall(r"^java\.version: (\d[\d._]{0,15})", line, re.ASCII))
         else:
             self._read_collections(line, number)
             self._read_row(line, number)
@@ -75,12 +75,16 @@ class Scan:
         found: dict[Content, object] = {
             "jstat": self.samples or self.jstat.geometry.xmx,
             "gc-log": self.collections or self.gc.header.heap.collector or self.gc.header.flags,
-            "syslog": self.facts or self.log.kind or self.log.hadoop or self.role,
+            "syslog": self.facts or any(map(self.said, ("kind", "hadoop", "role"))),
         }
         return {content for content, evidence in found.items() if evidence}
 
+    def said(self, field: str) -> Any:
+        """What the first engine to have found that field of a LogReader found."""
+        return next(filter(None, (getattr(reader, field) for reader in self.readers.values())), None)
+
     def java(self) -> str:
-        return self._java or self.gc.header.java
+        return self.said("java") or self.gc.header.java
 
     def last_uptime(self) -> float:
         """Of the readings that have one."""
@@ -89,14 +93,6 @@ class Scan:
 
     def size(self) -> int:
         return len(self.facts) + len(self.collections) + len(self.samples)
-
-    def _read_entry(self, line: str) -> None:
-        self._first_stamp = self._first_stamp or self.log.stamp
-        if self.log.logger in masterlog.LOGGERS:
-            self.role = "master"
-            self.master.feed(line, self.log.stamp)
-        elif self.log.logger == "LocalJobRunner":
-            self.role = "local"
 
     def _read_collections(self, line: str, number: int) -> None:
         for collection in self.gc.feed(line, now=0):

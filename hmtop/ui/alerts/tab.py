@@ -5,16 +5,15 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from hmtop.monitor.words import elapsed
-from hmtop.text import printable
+from hmtop.text import elapsed, printable
 from hmtop.ui.empty import Empty
 from hmtop.ui.frame import Frame, Raised
+from hmtop.ui.labels import date_and_time, time_of_day
 from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, abridge, inked, spread
 from hmtop.ui.tab import Session, Tab
 from hmtop.ui.table import Column, Table
 from hmtop.ui.tasks.evidence import INDENT, labelled
-from hmtop.ui.words import date_and_time, time_of_day
 
 
 def _columns(nodes: bool) -> list[Column[Raised]]:

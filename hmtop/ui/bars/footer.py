@@ -3,7 +3,7 @@
 from textual.binding import Binding
 
 from hmtop.ui.bars.bar import Bar
-from hmtop.ui.keys import TIME_KEYS
+from hmtop.ui.bindings import TIME_KEYS
 from hmtop.ui.rows import Row, inked, row_width, spread
 
 _TIME_ACTIONS = {binding.action for binding in TIME_KEYS}

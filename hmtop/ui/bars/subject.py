@@ -1,13 +1,13 @@
 """The line that names the selected task."""
 
-from hmtop.monitor.snapshot import TaskSummary, TaskView
+from hmtop.model.views import TaskSummary, TaskView
 from hmtop.text import duration, printable, size
 from hmtop.ui.bars.bar import Bar
+from hmtop.ui.labels import COLLECTORS, VERDICT_BADGES, state_of
 from hmtop.ui.rows import Row, inked, row_width, spread
-from hmtop.ui.words import COLLECTORS, VERDICT_BADGES, state_of
 
 
-class Subject(Bar):
+class SubjectBar(Bar):
     def paint(self, width: int, height: int) -> list[Row]:
         viewer, task = self.viewer, self.viewer.selected
         if task is None or viewer.frame is None:

@@ -4,14 +4,14 @@ from bisect import bisect_right
 
 from textual import events
 
-from hmtop.monitor.words import elapsed
+from hmtop.text import elapsed
 from hmtop.ui.bars.bar import Bar
 from hmtop.ui.frame import Frame
+from hmtop.ui.labels import date_and_time, time_of_day
 from hmtop.ui.rows import Row, row_width, runs
-from hmtop.ui.words import date_and_time, time_of_day
 
 
-class Timeline(Bar):
+class TimelineBar(Bar):
     _track = (0, 1)
     """Its first column and its length."""
 

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
-from hmtop.monitor.snapshot import Mark, Span
-from hmtop.monitor.words import PHASES, elapsed
+from hmtop.engines import registry
+from hmtop.model.views import Mark, Span
+from hmtop.text import elapsed
 from hmtop.ui.chart.draw import LABEL_WIDTH, dot_column
 from hmtop.ui.rows import Row, runs
 
@@ -55,7 +56,7 @@ def draw_phases(spans: Sequence[Span], start: float, end: float, cells: int) -> 
             min(cells, _cell(span.end, start, end, cells) + 1),
         )
         if right > left:
-            name = f" {PHASES[span.phase]} "
+            name = f" {registry.phase_label(span.phase)} "
             name = name if len(name) < right - left else name[1 : max(1, right - left - 1)]
             rule = [("─", "dim")] * (right - left - len(name) - 1)
             band[left:right] = [("┬", "dim"), *((letter, "text") for letter in name), *rule]

@@ -1,6 +1,6 @@
 """A widget of plots stacked over one time axis."""
 
-from hmtop.monitor.snapshot import Mark, Span
+from hmtop.model.views import Mark, Span
 from hmtop.ui.chart.axis import draw_marks, draw_phases, draw_times
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, draw_plot
 from hmtop.ui.chart.plot import Plot

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from hmtop.ui.chart.canvas import Canvas
 from hmtop.ui.chart.plot import Line, Plot
+from hmtop.ui.labels import span
 from hmtop.ui.rows import Row, fit, fit_row
-from hmtop.ui.words import span
 
 SCALE_WIDTH = 7
 LABEL_WIDTH = 19

@@ -4,12 +4,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from hmtop.monitor.snapshot import Column, Series, TaskView
+from hmtop.model.views import Plotted, Series, TaskView
 from hmtop.ui.chart.chart import Chart
 from hmtop.ui.chart.draw import highest
 from hmtop.ui.chart.plot import Dash, Line, Plot, level
 from hmtop.ui.frame import Frame
-from hmtop.ui.words import COLLECTORS
+from hmtop.ui.labels import COLLECTORS
 
 View = Literal["generations", "heap"]
 _SHIFTING = ("g1", "zgc", "shenandoah")
@@ -48,11 +48,11 @@ def axis_origin(frame: Frame) -> float:
     return frame.summary.jvm.started if frame.summary.jvm else frame.summary.view.first_seen
 
 
-def _has(series: Series, column: Column) -> bool:
+def _has(series: Series, column: Plotted) -> bool:
     return any(value == value for value in series.columns.get(column, ()))  # NaN is a missing reading
 
 
-def _lines(series: Series, **columns: Column) -> list[Line]:
+def _lines(series: Series, **columns: Plotted) -> list[Line]:
     """Each keyword is a line's label and its ink."""
     return [
         Line(name, series.times, series.columns[column], name, _DASHES.get(name, "solid"), name != "used")

@@ -7,13 +7,13 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from hmtop.ui.bindings import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from hmtop.ui.chart.axis import MARKS
 from hmtop.ui.dialogs.dialog import Dialog
-from hmtop.ui.keys import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
+from hmtop.ui.labels import VERDICT_BADGES
 from hmtop.ui.page import Page
 from hmtop.ui.rows import Piece, Row, fit, fit_row, wrap
 from hmtop.ui.tab import Tab
-from hmtop.ui.words import VERDICT_BADGES
 
 Entry = tuple[Piece, str]
 _TERM_WIDTH = 14

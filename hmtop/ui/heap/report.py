@@ -1,12 +1,13 @@
 """The Heap tab's text."""
 
-from hmtop.monitor import heap_words as words
-from hmtop.monitor.heap import Arrangement, ClassRow, Part, arrange_latest
-from hmtop.monitor.snapshot import TaskSummary, TaskView
+from hmtop.analyzer import captions as words
+from hmtop.analyzer.arrangement import Arrangement, arrange_latest
+from hmtop.model.parts import ClassRow, Part
+from hmtop.model.views import TaskSummary, TaskView
 from hmtop.text import duration, printable, size
+from hmtop.ui.labels import VERDICT_BADGES
 from hmtop.ui.page import Page
 from hmtop.ui.rows import Row, wrap
-from hmtop.ui.words import VERDICT_BADGES
 
 _LABEL = 11
 _FIGURES = 41
@@ -74,7 +75,7 @@ def _parts(heap: Arrangement, view: TaskView, width: int) -> list[Row]:
         alarm = _alarm(part, view)
         rows.append(
             [
-                (f"{words.PART_NAMES[part.name]:19}", alarm),
+                (f"{part.label:19}", alarm),
                 (f"{words.amount(part):>10}", f"{alarm} bold"),
                 (f"{size(part.predicted):>10}  ", ""),
                 *_bar(part.low, part.high, heap, width, alarm or "used"),

@@ -11,10 +11,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from hmtop.analyzer.arrangement import AGENT_COST
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
-from hmtop.monitor.heap import AGENT_COST
-from hmtop.monitor.snapshot import TaskView
+from hmtop.model.views import TaskView
 from hmtop.text import MIB, printable, size
 from hmtop.ui.dialogs.confirm import Confirm
 from hmtop.ui.dialogs.prompt import Prompt

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from hmtop.engines import registry
 from hmtop.model.finding import Finding
-from hmtop.model.prediction import Phase, PhasePrediction, TaskPrediction
-from hmtop.monitor.words import PHASES
+from hmtop.model.prediction import PhasePrediction, TaskPrediction
 from hmtop.text import printable, size
 from hmtop.ui.page import Page
 from hmtop.ui.rows import Row, fit, wrap
@@ -17,8 +17,9 @@ class Breakdown(Page):
     prediction: TaskPrediction | None = None
     unchanged: TaskPrediction | None = None
     """Without the what-if settings, when there are some."""
-    phase: Phase | None = None
+    phase: str | None = None
     findings: tuple[Finding, ...] = ()
+    engine = registry.GENERIC
 
     def lines(self, width: int) -> list[Row]:
         if self.prediction is None:
@@ -35,27 +36,28 @@ class Breakdown(Page):
         if self.prediction.dataflow:
             rows += [[], [("DATAFLOW", "dim")]]
             for name, value in self.prediction.dataflow.items():
-                shown = size(value) if "Segment" in name else f"{value:,}"
+                shown = self.engine.dataflow_text(name, value)
                 rows.append([(fit(name, _name_width(width)), ""), (fit(shown, 2 * _FIGURE, right=True), "")])
         return rows
 
-    def _phase(self, phase: Phase, figures: PhasePrediction, width: int) -> Iterator[Row]:
-        name = PHASES[phase] + (" (now)" if phase == self.phase else "")
+    def _phase(self, phase: str, figures: PhasePrediction, width: int) -> Iterator[Row]:
+        name = registry.phase_label(phase) + (" (now)" if phase == self.phase else "")
         yield _line(name, size(figures.resident), size(figures.peak), width, "bold")
         before = self.unchanged.phases.get(phase) if self.unchanged else None
         if before and (before.resident, before.peak) != (figures.resident, figures.peak):
             yield _line(" was", size(before.resident), size(before.peak), width, "accent")
         for label, held in figures.objects.items():
-            yield _line(f" {_short(label, width)}", size(held), "", width, "")
+            yield _line(
+                f" {self.engine.short_name(label, len(label) >= _name_width(width))}",
+                size(held),
+                "",
+                width,
+                "",
+            )
         for label, made in figures.temporary.items():
             yield _line(f" {label}", "", size(made), width, "dim")
         for label, usage in (("New", figures.new), ("Old", figures.old)):
             yield _line(f" of which {label}", size(usage.resident), size(usage.peak), width, "dim")
-
-
-def _short(label: str, width: int) -> str:
-    cramped = len(label) >= _name_width(width) and label.startswith("Segment(")
-    return label.removeprefix("Segment(").removesuffix(")") if cramped else label
 
 
 def _name_width(width: int) -> int:

@@ -8,20 +8,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
-from hmtop.model.context import settle
-from hmtop.model.findings import heap_findings
 from hmtop.model.inputs import TaskInputs
-from hmtop.model.job import Forecast
 from hmtop.model.prediction import Input
-from hmtop.model.task import predict_task
 from hmtop.text import printable
 from hmtop.ui.chart.task import TaskChart, View
 from hmtop.ui.dialogs.prompt import Prompt
 from hmtop.ui.empty import Empty
 from hmtop.ui.frame import Frame
-from hmtop.ui.model import what_if
 from hmtop.ui.model.breakdown import Breakdown
+from hmtop.ui.model.what_if import Knobs
 from hmtop.ui.rows import Piece
 from hmtop.ui.tab import Session, Tab
 from hmtop.ui.table import Column, Table
@@ -57,6 +54,7 @@ class ModelTab(Tab):
         self._top = Horizontal(self._inputs, self._breakdown)
         self._view: View = "heap"
         self._task_inputs: TaskInputs | None = None
+        self._knobs = Knobs(registry.GENERIC, {})
 
     def compose(self) -> ComposeResult:
         yield from (self._top, self._chart, self._empty)
@@ -72,12 +70,14 @@ class ModelTab(Tab):
             self._empty.show("No prediction", _why_none(frame))
             return
         prediction, changed, breakdown = summary.prediction, self.session.what_if, self._breakdown
+        engine = breakdown.engine = registry.named(summary.view.engine)
+        self._knobs = Knobs(engine, engine.knobs(task))
         breakdown.unchanged, breakdown.findings = prediction if changed else None, ()
         if changed:
             assumptions = self.session.assumptions
             assumptions = replace(assumptions, properties=assumptions.properties | changed)
-            prediction = predict_task(task, assumptions)
-            found = heap_findings(Forecast(settle(task, assumptions), prediction))
+            prediction = engine.predict(task, assumptions)
+            found = engine.risks(task, assumptions)
             breakdown.findings = tuple(finding for finding in found if finding.severity != "info")
         breakdown.prediction, breakdown.phase = (
             prediction,
@@ -93,19 +93,16 @@ class ModelTab(Tab):
         """The cursor stays on its input as rows come and go."""
         table = self._inputs
         held = table.items[table.cursor].name if table.items else None
-        rows = sorted(inputs, key=lambda one: what_if.rank(one.name))
+        rows = sorted(inputs, key=lambda one: self._knobs.rank(one.name))
         table.show(rows, next((index for index, one in enumerate(rows) if one.name == held), None))
 
     def _name_cell(self, one: Input) -> Piece:
-        name = one.name.removeprefix("mapreduce.").removeprefix("yarn.").removeprefix("nodemanager.")
-        if self.size.width < 120:
-            name = (
-                name.removeprefix("reduce.").removeprefix("map.").removeprefix("task.").removeprefix("job.")
-            )
-        return name, "" if what_if.editable(one.name) else "dim"
+        return self._knobs.engine.short_name(one.name, self.size.width < 120), "" if self._knobs.editable(
+            one.name
+        ) else "dim"
 
     def _origin_cell(self, one: Input) -> Piece:
-        if self._task_inputs and what_if.key_of(one.name, self._task_inputs) in self.session.what_if:
+        if self._knobs.key_of(one.name) in self.session.what_if:
             return "what-if", "accent bold"
         return one.origin, "warn" if one.origin == "assumed" else "dim"
 
@@ -119,7 +116,7 @@ class ModelTab(Tab):
         if not (self._task_inputs and self._inputs.items):
             return
         one = self._inputs.items[self._inputs.cursor]
-        if not what_if.editable(one.name):
+        if not self._knobs.editable(one.name):
             self.notify(f"{one.name} is no Hadoop setting. Press e to try any that is.", markup=False)
             return
         self.app.push_screen(
@@ -131,7 +128,9 @@ class ModelTab(Tab):
             name, equals, value = text.removeprefix("-D").partition("=")
             if not equals:
                 raise HmtopError(
-                    text[:40] or "nothing typed", "not KEY=VALUE", "Write it like io.sort.mb=200"
+                    text[:40] or "nothing typed",
+                    "not KEY=VALUE",
+                    f"Write it like {self._knobs.engine.nearest_key('')}=200",
                 )
             self._try(name.strip(), value.strip())
 
@@ -140,7 +139,9 @@ class ModelTab(Tab):
 
     def _try(self, name: str, text: str) -> None:
         if self._task_inputs:
-            self.session.set_what_if(self.session.what_if | what_if.setting(name, text, self._task_inputs))
+            self.session.set_what_if(
+                self.session.what_if | self._knobs.setting(name, text, self._task_inputs)
+            )
             self.refresh_bindings()
 
     def action_reset(self) -> None:
@@ -165,4 +166,4 @@ def _why_none(frame: Frame) -> str:
         return "Select a task on the Tasks tab."
     if frame.status.mode == "cluster":
         return "Prometheus has the predicted figures but not their inputs. Run hmtop on the task's node."
-    return "The model describes MapReduce tasks, and this JVM is not known to be running one."
+    return "This JVM is not known to be running a task that a model describes."

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hmtop.events.sort import BenchSample
+from hmtop.events.bench import BenchSample
 from hmtop.text import size
 from hmtop.ui.chart.draw import LABEL_WIDTH, SCALE_WIDTH, canvas_width, title_row
 from hmtop.ui.rows import Piece, Row, fit, row_width, runs

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from textual import events
 
-from hmtop.events.sort import Plan
+from hmtop.events.bench import BenchPlan
 from hmtop.text import GIB, KIB, MIB, count, size
 from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, row_width
@@ -54,7 +54,7 @@ class Choices(Painted):
         super().__init__()
         self._values = {choice.name: choice.usual for choice in _CHOICES}
 
-    def plan(self) -> Plan:
+    def plan(self) -> BenchPlan:
         chosen = self._values
         benchmark, nbytes = chosen["benchmark"], chosen["size"]
         peers = plans.usual_peers(benchmark) if chosen["peers"] else ()

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
-from hmtop.events.sort import BenchSample
+from hmtop.events.bench import BenchSample
 from hmtop.ui.chart.axis import draw_times
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, draw_plot, highest
 from hmtop.ui.chart.plot import Dash, Line, Plot, level

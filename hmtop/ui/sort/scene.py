@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from hmtop.events.sort import BenchSample
+from hmtop.events.bench import BenchSample
 from hmtop.text import GIB
-from hmtop.vmstream.bench.results import Entry, Run
+from hmtop.vmstream.bench.results import BenchRun, Contender
 from hmtop.vmstream.sorting import KEY_SIZE
 
 _RATE_SAMPLES = 3
@@ -14,8 +14,8 @@ _RATE_SAMPLES = 3
 
 @dataclass(frozen=True)
 class Scene:
-    run: Run
-    entry: Entry
+    run: BenchRun
+    entry: Contender
     slowed: float | None = None
     """In slow motion, the share of the trial that has been shown."""
 

@@ -4,7 +4,7 @@ from hmtop.text import printable, size
 from hmtop.ui.rows import Row, fit, fit_row, inked, spread
 from hmtop.ui.sort.scene import Scene, work_done
 from hmtop.vmstream.bench.plans import is_ours, title_of
-from hmtop.vmstream.bench.results import Column, Entry, Run, columns_of
+from hmtop.vmstream.bench.results import BenchRun, Contender, Figure, columns_of
 
 _NAME_WIDTH = 21
 _GAP = 2
@@ -32,7 +32,7 @@ def draw_status(scene: Scene, width: int) -> Row:
     return spread([*name, *progress, *slowed], figures, width)
 
 
-def draw_table(run: Run, selected: Entry, width: int) -> list[Row]:
+def draw_table(run: BenchRun, selected: Contender, width: int) -> list[Row]:
     """A heading, and a line for each contender."""
     columns = columns_of(run.plan)[1:]
     if _NAME_WIDTH + sum(_width(run, column) for column in columns) > width:
@@ -61,7 +61,7 @@ def draw_table(run: Run, selected: Entry, width: int) -> list[Row]:
     return rows
 
 
-def _speed_bar(run: Run, entry: Entry, room: int) -> Row:
+def _speed_bar(run: BenchRun, entry: Contender, room: int) -> Row:
     if room < _BAR_WIDTH or not entry.median.seconds:
         return []
     share = min(other.median.seconds for other in run.finished) / entry.median.seconds
@@ -70,11 +70,11 @@ def _speed_bar(run: Run, entry: Entry, room: int) -> Row:
     ]
 
 
-def _width(run: Run, column: Column) -> int:
+def _width(run: BenchRun, column: Figure) -> int:
     return _GAP + max(map(len, [column.heading, *(column.cell(run, entry) for entry in run.finished)]))
 
 
-def _state(run: Run, entry: Entry) -> str:
+def _state(run: BenchRun, entry: Contender) -> str:
     if run.current is entry:
         return f"running for {entry.samples[-1].elapsed:.0f} s" if entry.samples else "making its input"
     if run.end:

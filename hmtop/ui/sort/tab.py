@@ -15,7 +15,7 @@ from hmtop.ui.sort.choices import Choices
 from hmtop.ui.sort.scene import Scene
 from hmtop.ui.tab import Session, Tab
 from hmtop.vmstream.bench.plans import is_ours
-from hmtop.vmstream.bench.results import Entry, Run, fold
+from hmtop.vmstream.bench.results import BenchRun, Contender, fold
 from hmtop.vmstream.bench.runner import Runner
 
 _SLOW_SECONDS, _SLOW_TICK = 8.0, 0.1
@@ -63,7 +63,7 @@ class SortTab(Tab):
         self._choices, self._board, self._empty = Choices(), Board(), Empty()
         self._choices.display = session.controls is not None
         self._runner: Runner | None = None
-        self._run: Run | None = None
+        self._run: BenchRun | None = None
         self._picked: str | None = None
         self._slowed: float | None = None
         self._refusal: HmtopError | None = None
@@ -143,7 +143,7 @@ class SortTab(Tab):
         self._runner = None
         self._draw()
 
-    def _entry(self, run: Run) -> Entry:
+    def _entry(self, run: BenchRun) -> Contender:
         """Until the user picks one: whichever of ours is running, or else the first."""
         if self._picked in run.entries:
             return run.entries[self._picked]

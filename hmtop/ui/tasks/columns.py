@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 
-from hmtop.monitor.snapshot import TaskView, Verdict
-from hmtop.monitor.words import elapsed
-from hmtop.text import printable, size
-from hmtop.ui.listing import Job
+from hmtop.model.views import TaskView, Verdict
+from hmtop.text import elapsed, printable, size
+from hmtop.ui.labels import COLLECTORS, VERDICT_BADGES, span, state_of
+from hmtop.ui.listing import JobGroup
 from hmtop.ui.rows import Piece
 from hmtop.ui.table import Column
-from hmtop.ui.words import COLLECTORS, VERDICT_BADGES, span, state_of
 
 _GAUGE_CELLS = 8
 _NEAR, _VERY_NEAR = 0.8, 0.92
@@ -42,7 +41,7 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
     ]
 
 
-JOB_COLUMNS: list[Column[Job]] = [
+JOB_COLUMNS: list[Column[JobGroup]] = [
     Column("JOB", lambda job: (printable(job.name or job.key or "(no job)"), ""), squeeze=16),
     Column("ID", lambda job: (printable(job.worst.job_id or ""), "dim"), need=3),
     Column("USER", lambda job: (printable(job.user), "dim"), need=6, squeeze=8),

@@ -1,11 +1,10 @@
 """Why the selected task has its verdict, how it ended, and what to do."""
 
-from hmtop.monitor.snapshot import TaskView
-from hmtop.monitor.words import elapsed
-from hmtop.text import printable
+from hmtop.model.views import TaskView
+from hmtop.text import elapsed, printable
+from hmtop.ui.labels import VERDICT_BADGES
 from hmtop.ui.page import Page
 from hmtop.ui.rows import Row, abridge, row_width, spread, wrap
-from hmtop.ui.words import VERDICT_BADGES
 
 INDENT = 11
 _ENDINGS = {
@@ -17,7 +16,7 @@ _ENDINGS = {
 }
 
 
-class Evidence(Page):
+class EvidencePane(Page):
     """Abridged to its height beside the table, and whole, with a scroll bar, in a task's details."""
 
     whole = False

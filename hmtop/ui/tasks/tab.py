@@ -5,17 +5,17 @@ from typing import ClassVar, Literal
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from hmtop.monitor.snapshot import TaskView
-from hmtop.ui.bars.subject import Subject
+from hmtop.model.views import TaskView
+from hmtop.ui.bars.subject import SubjectBar
 from hmtop.ui.chart.task import TaskChart, View
 from hmtop.ui.empty import Empty
 from hmtop.ui.frame import Frame
-from hmtop.ui.listing import ORDERS, Job, Listing
+from hmtop.ui.listing import ORDERS, JobGroup, Listing
 from hmtop.ui.painted import Painted
 from hmtop.ui.tab import Tab
 from hmtop.ui.table import Table
 from hmtop.ui.tasks.columns import JOB_COLUMNS, task_columns
-from hmtop.ui.tasks.evidence import Evidence
+from hmtop.ui.tasks.evidence import EvidencePane
 from hmtop.ui.tasks.filter import FilterLine
 from hmtop.ui.tasks.layout import Level, share_height
 from hmtop.ui.viewer import Viewer
@@ -48,12 +48,12 @@ class TasksTab(Tab):
         self._most_tasks = self._most_evidence = 0
         self._grown_under: object = None
         self._jobs_of: tuple[object, Listing] | None = None
-        self._job_table = Table[Job](JOB_COLUMNS, id="jobs")
+        self._job_table = Table[JobGroup](JOB_COLUMNS, id="jobs")
         self._table = Table[TaskView]([], id="tasks")
         self._filter = FilterLine(session)
-        self._subject = Subject(session)
+        self._subject = SubjectBar(session)
         self._chart = TaskChart()
-        self._evidence = Evidence()
+        self._evidence = EvidencePane()
         self._empty = Empty()
 
     def compose(self) -> ComposeResult:

@@ -15,8 +15,8 @@ from pathlib import Path
 import msgspec
 
 from hmtop.errors import HmtopError
-from hmtop.events.sort import BenchEnd, BenchResult, BenchSample, BenchStart, BenchTrial, SortEvent
-from hmtop.vmstream.bench.files import FileTrial
+from hmtop.events.bench import BenchEnd, BenchResult, BenchSample, BenchStart, BenchTrial, SortEvent
+from hmtop.vmstream.bench.file_reads import FileTrial
 from hmtop.vmstream.bench.native import native
 from hmtop.vmstream.bench.plans import predict, title_of
 from hmtop.vmstream.bench.readings import Meter

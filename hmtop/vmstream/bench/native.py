@@ -7,7 +7,7 @@ import threading
 from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any, Self
 
-from hmtop.events.sort import Plan
+from hmtop.events.bench import BenchPlan
 from hmtop.vmstream.bench.plans import MODELS
 from hmtop.vmstream.library import load
 
@@ -75,7 +75,7 @@ def check(error: int) -> None:
 class Stream:
     """Opened by vms_stream_`how`. Another thread may ask for its statistics, even once it is closed."""
 
-    def __init__(self, plan: Plan, model: str, how: str, *arguments: int) -> None:
+    def __init__(self, plan: BenchPlan, model: str, how: str, *arguments: int) -> None:
         self._library = library = native("vmstream")
         settings = _Settings(MODELS.index(model), plan.block_size, plan.block_count)
         self._handle = getattr(library, f"vms_stream_{how}")(*arguments, settings)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from hmtop import paths
 from hmtop.errors import HmtopError
-from hmtop.events.sort import Plan
+from hmtop.events.bench import BenchPlan
 from hmtop.text import KIB, MIB, TIB, count, size
 from hmtop.vmstream.sorting import predicted_peak
 
@@ -47,9 +47,11 @@ def sort_plan(
     block_size: int = 0,
     peers: Sequence[str] = PEERS["sort"],
     rounds: int = 1,
-) -> Plan:
+) -> BenchPlan:
     contenders = (*(f"{_SORT}{number}" for number in dict.fromkeys(threads)), *peers)
-    return _checked(Plan("sort", _whole(nbytes), contenders, rounds, block_size, distribution=distribution))
+    return _checked(
+        BenchPlan("sort", _whole(nbytes), contenders, rounds, block_size, distribution=distribution)
+    )
 
 
 def stream_plan(
@@ -60,12 +62,12 @@ def stream_plan(
     block_count: int = BLOCK_COUNT,
     cache: str = "",
     rounds: int = 1,
-) -> Plan:
+) -> BenchPlan:
     """For `stream` or `io`."""
     if "fstream" in peers and "fstream" not in usual_peers(benchmark):
         raise HmtopError("--peer fstream", "it was not compiled", "Install a C++ compiler, then hmtop again")
     return _checked(
-        Plan(benchmark, _whole(nbytes), (*MODELS, *peers), rounds, block_size, block_count, cache=cache)
+        BenchPlan(benchmark, _whole(nbytes), (*MODELS, *peers), rounds, block_size, block_count, cache=cache)
     )
 
 
@@ -89,7 +91,7 @@ def _whole(nbytes: int) -> int:
     return nbytes - nbytes % _UNIT
 
 
-def _checked(plan: Plan) -> Plan:
+def _checked(plan: BenchPlan) -> BenchPlan:
     block = plan.block_size
     if block and not (mmap.PAGESIZE <= block <= LARGEST_BLOCK and block.bit_count() == 1):
         remedy = f"Give a power of two from {size(mmap.PAGESIZE)} to {size(LARGEST_BLOCK)}"
@@ -112,7 +114,7 @@ def title_of(contender: str) -> str:
     return _TITLES.get(contender, contender) if threads is None else f"hmtop, {count(threads, 'thread')}"
 
 
-def predict(plan: Plan, contender: str) -> int | None:
+def predict(plan: BenchPlan, contender: str) -> int | None:
     """The peak of one of ours. For a stream it is the paper's formula (1): nb + nb/p * sizeof(ULONG_PTR)."""
     if threads := threads_of(contender):
         return predicted_peak(plan.size, threads, block_size=plan.block_size)
@@ -122,7 +124,7 @@ def predict(plan: Plan, contender: str) -> int | None:
     return pool + pool // mmap.PAGESIZE * _POINTER_SIZE
 
 
-def memory_needed(plan: Plan, contender: str) -> int:
+def memory_needed(plan: BenchPlan, contender: str) -> int:
     if plan.benchmark == "io" and not is_ours(contender):
         return plan.block_size  # the kernel takes back mmap's pages when it must
     # glibc's qsort is a merge sort with a copy of its own.

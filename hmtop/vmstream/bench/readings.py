@@ -10,7 +10,7 @@ from hmtop.text import KIB
 _SIZES = re.compile(rb"^Vm(\w+):\s+(\d+) kB", re.MULTILINE)
 
 
-class Reading(NamedTuple):
+class Footprint(NamedTuple):
     committed: int
     highest: int
     virtual: int
@@ -18,12 +18,12 @@ class Reading(NamedTuple):
     page_faults: int
 
 
-def _read() -> Reading:
+def _read() -> Footprint:
     sizes = {name: int(value) * KIB for name, value in _SIZES.findall(Path("/proc/self/status").read_bytes())}
     usage = resource.getrusage(resource.RUSAGE_SELF)
     rss = sizes[b"RSS"]
     faults = usage.ru_minflt + usage.ru_majflt
-    return Reading(rss, sizes.get(b"HWM", rss), sizes[b"Size"], sizes.get(b"PTE", 0), faults)
+    return Footprint(rss, sizes.get(b"HWM", rss), sizes[b"Size"], sizes.get(b"PTE", 0), faults)
 
 
 class Meter:
@@ -42,8 +42,8 @@ class Meter:
     def zero_faults(self) -> None:
         self._idle = self._idle._replace(page_faults=_read().page_faults)
 
-    def read(self) -> Reading:
-        reading = Reading(*(max(0, now - idle) for now, idle in zip(_read(), self._idle, strict=True)))
+    def read(self) -> Footprint:
+        reading = Footprint(*(max(0, now - idle) for now, idle in zip(_read(), self._idle, strict=True)))
         self.peak = max(self.peak, reading.highest if self._marks_highest else reading.committed)
         self.page_tables = max(self.page_tables, reading.page_tables)
         return reading

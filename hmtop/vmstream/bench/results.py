@@ -6,14 +6,22 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import asdict
 
-from hmtop.events.sort import BenchEnd, BenchResult, BenchSample, BenchStart, BenchTrial, Plan, SortEvent
+from hmtop.events.bench import (
+    BenchEnd,
+    BenchPlan,
+    BenchResult,
+    BenchSample,
+    BenchStart,
+    BenchTrial,
+    SortEvent,
+)
 from hmtop.text import GIB, KIB, MIB, size
 from hmtop.vmstream.bench.plans import is_ours, title_of
 from hmtop.vmstream.sorting import KEY_SIZE
 
 
 @dataclass
-class Entry:
+class Contender:
     """A contender: the samples of its latest trial, and the results of all."""
 
     name: str
@@ -35,11 +43,11 @@ class Entry:
         return all(result.verified for result in self.results)
 
 
-class Run:
+class BenchRun:
     def __init__(self, start: BenchStart) -> None:
         self.start, self.plan = start, start.plan
-        self.entries = {name: Entry(name) for name in start.plan.contenders}
-        self.current: Entry | None = None
+        self.entries = {name: Contender(name) for name in start.plan.contenders}
+        self.current: Contender | None = None
         """The contender whose turn it is."""
         self.end: BenchEnd | None = None
 
@@ -57,14 +65,14 @@ class Run:
                 self.end, self.current = event, None
 
     @property
-    def finished(self) -> list[Entry]:
+    def finished(self) -> list[Contender]:
         return [entry for entry in self.entries.values() if entry.results]
 
     @property
-    def baseline(self) -> Entry | None:
+    def baseline(self) -> Contender | None:
         return next((entry for entry in self.finished if not is_ours(entry.name)), None)
 
-    def speedup(self, entry: Entry) -> float | None:
+    def speedup(self, entry: Contender) -> float | None:
         return _ratio(self.baseline.median.seconds, entry.median.seconds) if self.baseline else None
 
     def as_json(self) -> dict[str, Any]:
@@ -75,7 +83,7 @@ class Run:
             "results": [self._entry_as_json(entry) for entry in self.finished],
         }
 
-    def _entry_as_json(self, entry: Entry) -> dict[str, Any]:
+    def _entry_as_json(self, entry: Contender) -> dict[str, Any]:
         return {
             **{name: value for name, value in asdict(entry.median).items() if name not in ("t", "run")},
             "verified": entry.verified,
@@ -86,18 +94,18 @@ class Run:
         }
 
 
-def fold(events: Iterable[SortEvent]) -> Run | None:
+def fold(events: Iterable[SortEvent]) -> BenchRun | None:
     """None if the run's start is missing, as in a recording that began during it."""
     run = None
     for event in events:
         if isinstance(event, BenchStart):
-            run = Run(event)
+            run = BenchRun(event)
         elif run:
             run.feed(event)
     return run
 
 
-def describe(plan: Plan) -> str:
+def describe(plan: BenchPlan) -> str:
     if plan.benchmark == "sort":
         return f"sort: {size(plan.size)}, {plan.size // KEY_SIZE:,} {plan.distribution} keys"
     cache = f", {plan.cache} page cache" if plan.cache else ""
@@ -118,58 +126,58 @@ def _exact(nbytes: int | None) -> str:
     return _shown(_ratio(nbytes, MIB), "{:,.2f}M" if (nbytes or 0) < 100 * KIB * KIB else "{:,.0f}M")
 
 
-class Column(NamedTuple):
+class Figure(NamedTuple):
     heading: str
-    cell: Callable[[Run, Entry], str]
+    cell: Callable[[BenchRun, Contender], str]
     benchmarks: str = "sort stream io"
     optional: bool = False
     """A narrow screen leaves it out."""
 
 
-def _rate(run: Run, seconds: float | None) -> str:
+def _rate(run: BenchRun, seconds: float | None) -> str:
     return _shown(_ratio(run.plan.size / GIB, seconds), "{:.2f}")
 
 
-def _faults(_: Run, entry: Entry) -> str:
+def _faults(_: BenchRun, entry: Contender) -> str:
     return f"{entry.median.page_faults + (entry.median.block_faults or 0):,}"
 
 
 _COLUMNS = (
-    Column("CONTENDER", lambda _, entry: title_of(entry.name)),
-    Column(
+    Figure("CONTENDER", lambda _, entry: title_of(entry.name)),
+    Figure(
         "WRITE ms",
         lambda _, entry: _shown(_ratio(entry.median.write_seconds, 1e-3), "{:,.0f}"),
         "stream",
         True,
     ),
-    Column(
+    Figure(
         "READ ms", lambda _, entry: _shown(_ratio(entry.median.read_seconds, 1e-3), "{:,.0f}"), "stream", True
     ),
-    Column("TIME ms", lambda _, entry: f"{entry.median.seconds * 1e3:,.0f}", "sort stream"),
-    Column(
+    Figure("TIME ms", lambda _, entry: f"{entry.median.seconds * 1e3:,.0f}", "sort stream"),
+    Figure(
         "M KEYS/s",
         lambda run, entry: _shown(_ratio(run.plan.size / KEY_SIZE / 1e6, entry.median.seconds), "{:,.1f}"),
         "sort",
     ),
-    Column("WRITE G/s", lambda run, entry: _rate(run, entry.median.write_seconds), "io"),
-    Column("READ G/s", lambda run, entry: _rate(run, entry.median.read_seconds), "io"),
-    Column("SPEED", lambda run, entry: _shown(run.speedup(entry), "{:.2f}×")),
-    Column("PEAK", lambda _, entry: _exact(entry.peak)),
-    Column("PEAK/n", lambda run, entry: f"{entry.peak / run.plan.size:.3f}", "sort"),
-    Column("PREDICTED", lambda _, entry: _exact(entry.predicted_peak), optional=True),
-    Column("FAULTS", _faults, "stream"),
-    Column("FAULTS", _faults, "sort io", True),
-    Column(
+    Figure("WRITE G/s", lambda run, entry: _rate(run, entry.median.write_seconds), "io"),
+    Figure("READ G/s", lambda run, entry: _rate(run, entry.median.read_seconds), "io"),
+    Figure("SPEED", lambda run, entry: _shown(run.speedup(entry), "{:.2f}×")),
+    Figure("PEAK", lambda _, entry: _exact(entry.peak)),
+    Figure("PEAK/n", lambda run, entry: f"{entry.peak / run.plan.size:.3f}", "sort"),
+    Figure("PREDICTED", lambda _, entry: _exact(entry.predicted_peak), optional=True),
+    Figure("FAULTS", _faults, "stream"),
+    Figure("FAULTS", _faults, "sort io", True),
+    Figure(
         "MAPPING",
         lambda _, entry: _shown(_ratio(entry.median.mapping_seconds, entry.median.seconds), "{:.1%}"),
         "stream",
     ),
-    Column("CACHED", lambda _, entry: _shown(entry.median.cached, "{:.0%}"), "io"),
-    Column("RESULT", lambda _, entry: "verified" if entry.verified else "WRONG"),
+    Figure("CACHED", lambda _, entry: _shown(entry.median.cached, "{:.0%}"), "io"),
+    Figure("RESULT", lambda _, entry: "verified" if entry.verified else "WRONG"),
 )
 
 
-def columns_of(plan: Plan) -> list[Column]:
+def columns_of(plan: BenchPlan) -> list[Figure]:
     """The first names the contender and the last is its verdict. Only the first can do without a result."""
     known = plan.benchmark if plan.benchmark in ("sort", "io") else "stream"
     return [column for column in _COLUMNS if known in column.benchmarks.split()]

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from hmtop.errors import HmtopError
-from hmtop.events.sort import Plan
+from hmtop.events.bench import BenchPlan
 from hmtop.text import MIB, size
 from hmtop.vmstream.bench.plans import is_ours, memory_needed, title_of
 from hmtop.vmstream.free import free_memory
@@ -16,7 +16,7 @@ _CHILD = 64 * MIB
 _PAGE_TABLES = 1 / 256
 
 
-def require_room(plan: Plan, folder: Path) -> None:
+def require_room(plan: BenchPlan, folder: Path) -> None:
     in_memory = plan.size if plan.benchmark == "io" and _is_in_memory(folder) else 0
     greediest = max(plan.contenders, key=lambda contender: memory_needed(plan, contender))
     needed = int(memory_needed(plan, greediest) * (1 + _PAGE_TABLES)) + in_memory + _CHILD

@@ -15,7 +15,7 @@ from typing import IO
 
 import msgspec
 
-from hmtop.events.sort import BenchEnd, BenchStart, Plan, SortEvent
+from hmtop.events.bench import BenchEnd, BenchPlan, BenchStart, SortEvent
 from hmtop.text import count
 from hmtop.vmstream.bench.room import require_room
 from hmtop.vmstream.library import load
@@ -30,7 +30,7 @@ _events: msgspec.json.Decoder[SortEvent] = msgspec.json.Decoder(SortEvent)
 class Runner:
     """Refuses a plan that does not fit as it is made. Another thread may `cancel` it at any time."""
 
-    def __init__(self, plan: Plan, folder: Path = FOLDER) -> None:
+    def __init__(self, plan: BenchPlan, folder: Path = FOLDER) -> None:
         load("vmbench")
         self._plan, self._folder = plan, folder.resolve()
         require_room(plan, self._folder)

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from hmtop.events.sort import Plan
+from hmtop.events.bench import BenchPlan
 
 Fields = dict[str, Any]
 
@@ -12,7 +12,7 @@ Fields = dict[str, Any]
 class Trial:
     """What it holds when it is made counts as part of the idle process, so its data waits for `prepare`."""
 
-    def __init__(self, plan: Plan, contender: str, folder: Path) -> None:
+    def __init__(self, plan: BenchPlan, contender: str, folder: Path) -> None:
         self.plan, self.contender, self.folder = plan, contender, folder
         self.resources = ExitStack()
 

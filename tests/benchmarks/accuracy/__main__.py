@@ -8,7 +8,7 @@ import click
 
 from hmtop import paths
 from hmtop.demo.cluster import running_cluster
-from hmtop.formats.history import read_history
+from hmtop.engines.mapreduce.saved.jhist import read_history
 from tests.benchmarks.accuracy import plan, reruns, scoring
 from tests.benchmarks.accuracy.recording import hmtop, record
 

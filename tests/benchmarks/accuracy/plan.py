@@ -1,7 +1,7 @@
 """The jobs and configurations that are scored."""
 
 from hmtop.demo.jobs import Job
-from hmtop.demo.settings import QUICK_START
+from hmtop.demo.site import QUICK_START
 
 COLLECTORS = {"parallel": "-XX:+UseParallelGC", "g1": "-XX:+UseG1GC"}
 

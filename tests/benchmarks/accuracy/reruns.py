@@ -3,9 +3,9 @@
 import json
 from statistics import median
 
-from hmtop.formats.history import read_history
-from hmtop.model.inputs import Assumptions
-from hmtop.model.job import Job, predict_job
+from hmtop.engines.mapreduce.formulas.whole_job import StatedJob, predict_job
+from hmtop.engines.mapreduce.saved.jhist import read_history
+from hmtop.model.assumptions import Assumptions
 from hmtop.text import table
 from tests.benchmarks.accuracy import plan
 from tests.benchmarks.accuracy.recording import hmtop, record
@@ -80,7 +80,9 @@ def _oversized(folder):
 
 
 def _containers(job):
-    return [side.prediction.container >> 20 for side in predict_job(Job(job), Assumptions()).sides.values()]
+    return [
+        side.prediction.container >> 20 for side in predict_job(StatedJob(job), Assumptions()).sides.values()
+    ]
 
 
 def _task_seconds(job):

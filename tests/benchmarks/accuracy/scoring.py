@@ -4,10 +4,10 @@ from statistics import median
 
 import msgspec
 
-from hmtop.formats.history import read_history
-from hmtop.formats.profile import read_profiles
-from hmtop.model.inputs import Assumptions
-from hmtop.model.job import Job, predict_job
+from hmtop.engines.mapreduce.formulas.whole_job import StatedJob, predict_job
+from hmtop.engines.mapreduce.saved.jhist import read_history
+from hmtop.formats.profile_file import read_profiles
+from hmtop.model.assumptions import Assumptions
 from hmtop.text import size, table
 from tests.benchmarks.accuracy import plan
 from tests.benchmarks.accuracy.truth import read_run
@@ -33,8 +33,8 @@ def score_run(folder, profile):
     record, (platform, tasks) = read_history(folder / "job.jhist"), read_run(folder)
     profiles = read_profiles(profile)
     models = (Assumptions(profiles=profiles), Assumptions(profiles=profiles, model="paper"), Assumptions())
-    unfitted_paper = predict_job(Job(record, platform=platform), Assumptions(model="paper")).attempts
-    forecasts = [predict_job(Job(record, platform=platform), model).attempts for model in models]
+    unfitted_paper = predict_job(StatedJob(record, platform=platform), Assumptions(model="paper")).attempts
+    forecasts = [predict_job(StatedJob(record, platform=platform), model).attempts for model in models]
     for *each, bare_paper in zip(*forecasts, unfitted_paper, strict=True):
         attempt = each[0].attempt
         name = task_name(attempt.attempt)

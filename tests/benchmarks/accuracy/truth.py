@@ -5,11 +5,11 @@ from datetime import datetime
 
 import msgspec
 
+from hmtop.engines.mapreduce.formulas.whole_job import Platform
 from hmtop.formats.gclog import GcLogParser
-from hmtop.formats.tasklog import TaskLogParser
-from hmtop.model.job import Platform
 from hmtop.text import MIB
 from tests.benchmarks.truth import read_checkpoints, task_name
+from tests.engines.mapreduce.tasks import syslog_parser
 
 
 class Observed(msgspec.Struct):
@@ -30,7 +30,7 @@ def read_run(folder):
     for log in sorted(folder.glob("logs/*/gc.log")):
         syslog = "".join(path.read_text() for path in sorted(log.parent.glob("syslog*")))
         name = task_name(re.search(r"Task:(attempt_\w+) is done", syslog)[1])
-        facts = sorted(_parsed(TaskLogParser("jvm"), syslog), key=lambda fact: fact.t)
+        facts = sorted(_parsed(syslog_parser("jvm"), syslog), key=lambda fact: fact.t)
         collections = [
             gc
             for gc in _parsed(GcLogParser("jvm", _started(log.read_text())), log.read_text())

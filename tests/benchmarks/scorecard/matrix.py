@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hmtop.demo.jobs import Job
-from hmtop.demo.settings import QUICK_START
+from hmtop.demo.site import QUICK_START
 from tests.benchmarks.scorecard.roles import (
     BIG_BUFFER,
     BIG_SHUFFLE,

@@ -5,8 +5,8 @@ from bisect import bisect_left
 from msgspec import Struct
 
 from hmtop.events.jvm import Jvm, Sample
+from hmtop.model.views import TaskView
 from hmtop.monitor.monitor import Monitor
-from hmtop.monitor.snapshot import TaskView
 from hmtop.trace.reader import read_events
 from tests.benchmarks.scorecard import store
 from tests.benchmarks.truth import task_name

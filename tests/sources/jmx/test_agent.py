@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from hmtop.errors import HmtopError
-from hmtop.events.heap import is_user_code
+from hmtop.jvm.packages import is_user_code
 from hmtop.sources.attach import Attachment
 from hmtop.sources.jmx.agent import NoAgent, agent_of
 from hmtop.sources.jmx.bridge import LOOPBACK, Realm

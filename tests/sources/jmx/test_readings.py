@@ -7,8 +7,8 @@ import pytest
 from hmtop.events.jvm import Sample
 from hmtop.formats.jstat import JstatParser
 from hmtop.sources.jmx.connection import connect
+from hmtop.sources.jmx.conversion import collections_of, geometry_of, sample_of
 from hmtop.sources.jmx.inspection import inspect_heap
-from hmtop.sources.jmx.readings import collections_of, geometry_of, sample_of
 from hmtop.text import MIB
 from tests.jvms import java_home
 from tests.sources.attaching import jvm_of

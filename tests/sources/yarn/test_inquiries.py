@@ -4,15 +4,16 @@ from contextlib import closing
 
 import pytest
 
-from hmtop.cli.yarn import yarn_source
+from hmtop.cli.flags.services import yarn_source
+from hmtop.engines.mapreduce.live.rest import JOB_RATE
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Notice
-from hmtop.sources.yarn.addresses import Addresses
-from hmtop.sources.yarn.client import Client
-from hmtop.sources.yarn.inquiries import JOB_RATE, Inquiries
-from hmtop.sources.yarn.service import Yarn
+from hmtop.sources.yarn.inquiries import Inquiries
+from hmtop.system.yarn.addresses import Addresses
+from hmtop.system.yarn.client import Client
+from hmtop.system.yarn.service import Yarn
 from hmtop.text import GIB
 from tests.jvms import wait_for
-from tests.sources.yarn.servers import INFO, JOB, MASTER
+from tests.servers import INFO, JOB, MASTER
 
 ATTEMPT = JOB.replace("job", "attempt") + "_m_000003_0"
 ATTEMPTS = f"{MASTER}/tasks/{JOB.replace('job', 'task')}_m_000003/attempts"

@@ -6,12 +6,12 @@ from contextlib import closing, contextmanager
 
 import pytest
 
-from hmtop.cli.yarn import fetch_job
 from hmtop.demo.cluster import running_cluster
 from hmtop.errors import HmtopError
-from hmtop.sources.yarn.client import Client
+from hmtop.system.yarn.client import Client
 from tests.jvms import wait_for
 from tests.prometheus import free_port
+from tests.servers import fetch_job
 
 pytestmark = pytest.mark.hadoop
 

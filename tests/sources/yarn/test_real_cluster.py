@@ -8,16 +8,17 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from hmtop.cli import hmtop
-from hmtop.cli.yarn import fetch_job, yarn_source
+from hmtop.cli.flags.services import yarn_source
 from hmtop.demo.jobs import JOBS
+from hmtop.engines.mapreduce.saved.jhist import read_history
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact
-from hmtop.formats.history import read_history
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.text import MIB
 from hmtop.trace.importing import import_path
 from tests.jvms import wait_for
+from tests.servers import fetch_job
 
 pytestmark = pytest.mark.hadoop
 

@@ -3,7 +3,7 @@ import math
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmtop.monitor.snapshot import Mark, Span
+from hmtop.model.views import Mark, Span
 from hmtop.text import MIB
 from hmtop.ui.chart.axis import draw_marks, draw_phases, draw_times
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, draw_plot

@@ -3,7 +3,7 @@ import pytest
 from hmtop.events.jvm import Attempt, Geometry, Jvm, LogFact, Sample
 from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.text import MIB
 from tests.ui.fixed import END, HEALTHY, START, FixedFeed
 from tests.ui.harness import screen

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hmtop.events.sort import BenchEnd, BenchResult, BenchSample, BenchStart, BenchTrial, Plan
+from hmtop.events.bench import BenchEnd, BenchPlan, BenchResult, BenchSample, BenchStart, BenchTrial
 from hmtop.ui.rows import plain
 from hmtop.ui.sort.address_map import draw_map
 from hmtop.ui.sort.board import Board
@@ -24,7 +24,7 @@ def sample(elapsed, read, written, buckets):
 
 
 SORT = [
-    BenchStart(0, "", Plan("sort", N, ("hmtop-1",)), ""),
+    BenchStart(0, "", BenchPlan("sort", N, ("hmtop-1",)), ""),
     BenchTrial(0, "", "hmtop-1", N),
     sample(0, 0, 0, ()),
     sample(1, 2, 0, (2, 2, 3, 1)),
@@ -76,7 +76,7 @@ SAMPLES = st.builds(
 @pytest.mark.parametrize("benchmark", ["sort", "io", HOSTILE], ids=["sort", "io", "unknown"])
 @given(st.lists(SAMPLES, max_size=5), st.lists(EVENTS, max_size=3), st.none() | st.floats(0, 1))
 def test_any_trace_is_drawn_at_any_size_and_its_text_stays_text(benchmark, samples, events, slowed):
-    plan = Plan(benchmark, N, ("hmtop-1", "commit", HOSTILE), distribution=HOSTILE)
+    plan = BenchPlan(benchmark, N, ("hmtop-1", "commit", HOSTILE), distribution=HOSTILE)
     run = fold([BenchStart(0, "", plan, HOSTILE), SORT[1], *samples, *events])
     board = Board()
     board.show(Scene(run, run.entries["hmtop-1"], slowed))

@@ -5,7 +5,7 @@ import signal
 
 from hmtop.feeds.live import LiveFeed
 from hmtop.feeds.replay import ReplayFeed
-from hmtop.model.inputs import Assumptions
+from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.text import GIB
 from hmtop.vmstream.bench import room

@@ -4,7 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Problem
-from hmtop.monitor.snapshot import Alert, Diagnosis
+from hmtop.model.views import Alert, Diagnosis
 from tests.ui.fixed import DONE, HEALTHY, LEAK, START, FixedFeed, task
 from tests.ui.harness import screen
 

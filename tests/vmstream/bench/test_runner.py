@@ -6,7 +6,7 @@ import signal
 import pytest
 from msgspec.structs import replace
 
-from hmtop.events.sort import BenchSample
+from hmtop.events.bench import BenchSample
 from hmtop.text import GIB, MIB, TIB
 from hmtop.vmstream.bench.plans import MODELS, sort_plan, stream_plan
 from hmtop.vmstream.bench.results import fold

@@ -1,0 +1,85 @@
+"""hmtop advise"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from hmtop.cli.flags.filters import zone_option
+from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
+from hmtop.cli.flags.options import PATH, json_option
+from hmtop.engines import registry
+from hmtop.engines.counsel import Request
+from hmtop.errors import HmtopError
+from hmtop.model.views import TaskSummary
+from hmtop.report.advice import to_text, to_xml
+from hmtop.text import warn
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  hmtop advise run.jsonl.gz
+  hmtop advise --history job_1700000000000_0042.jhist --xml
+  hmtop advise --history /mr-history/done"""
+)
+@click.argument("traces", nargs=-1, type=PATH, metavar="[TRACE]...")
+@click.option("--flags", "as_flags", is_flag=True, help="Write only the flags.")
+@click.option("--xml", "as_xml", is_flag=True, help="Write a configuration file.")
+@json_option
+@engine_options("advise")
+@job_options
+@zone_option
+def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: bool, **options: Any) -> None:
+    """Say which heap, container, sort buffer and shuffle settings to change, and why.
+
+    It sizes for the worst attempt. With a folder for --history, it ranks the jobs in it by wasted memory.
+    """
+    if as_flags + as_xml + as_json > 1:
+        raise click.UsageError("Choose one of --flags, --xml and --json.")
+    request = read_request(options | {"job": None} if traces else options)
+    counsel = chosen_engine(options).counsel(request)
+    if survey := counsel.survey():
+        if traces or as_flags or as_xml:
+            raise click.UsageError("A folder of histories gets a ranking. For settings, name one file.")
+        click.echo(msgspec.json.encode(survey.record).decode() if as_json else survey.text)
+        return
+    telling = ("job", "confs", "defines", *(flag.name.replace("-", "_") for flag in engine_flags("advise")))
+    if not (traces or any(options[name] for name in telling)):
+        raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
+    tasks = _one_job(traces, request, options["job"] or counsel.job_id()) if traces else []
+    if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(options):
+        counsel = engine.counsel(request)
+    advice = counsel.advise(tasks)
+    if as_json:
+        click.echo(msgspec.json.encode(advice).decode())
+    elif as_flags or as_xml:
+        for note in advice.notes:
+            warn(note)
+        click.echo(counsel.spell(advice) if as_flags else to_xml(advice))
+    else:
+        click.echo(to_text(advice, counsel.spell(advice)))
+
+
+def _one_job(traces: tuple[Path, ...], request: Request, wanted: str) -> list[TaskSummary]:
+    """One set of settings is for one job: the one in the most trouble, or else the latest."""
+    from hmtop.feeds.recordings import label_of, load
+    from hmtop.feeds.selection import Selection
+
+    jobs: dict[str, list[TaskSummary]] = {}
+    for task in load(
+        traces, request.assumptions, Selection(wanted or None), zone=request.options["zone"]
+    ).summaries():
+        if task.inputs:
+            jobs.setdefault(task.view.job_id or "", []).append(task)
+    if not jobs:
+        cause = f"it has no Hadoop task of {wanted}" if wanted else "it has no Hadoop task"
+        raise HmtopError(label_of(traces), cause, "`hmtop check` lists what it holds")
+    chosen = max(jobs, key=lambda job: (max(len(task.view.alerts) for task in jobs[job]), job))
+    if len(jobs) > 1:
+        others = ", ".join(
+            f"{job} ({jobs[job][0].view.job_name})" for job in sorted(jobs.keys() - {chosen})[-8:]
+        )
+        warn(f"This advice is for {chosen}. --job picks another: {others}")
+    return jobs[chosen]

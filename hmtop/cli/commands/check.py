@@ -1,0 +1,81 @@
+"""hmtop check"""
+
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
+from hmtop.cli.flags.options import PATH, assumptions_from, json_option, verdict_options
+from hmtop.errors import HmtopError
+from hmtop.feeds.recordings import label_of, load
+from hmtop.model.views import Series, TaskSummary
+from hmtop.monitor.monitor import Monitor
+from hmtop.report.data import to_csv, to_json
+from hmtop.report.plain import to_text
+from hmtop.text import warn
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  hmtop check run.jsonl.gz --html report.html
+  hmtop check /var/lib/hmtop --since 12h --flagged"""
+)
+@click.argument("traces", nargs=-1, required=True, type=PATH, metavar="TRACE...")
+@json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Write one CSV row a task.")
+@click.option("--html", type=PATH, metavar="FILE", help="Also write one page with the charts.")
+@selection_options
+@zone_option
+@verdict_options
+def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | None, **options: Any) -> None:
+    """Print each recorded task's verdict, evidence and alerts. Exits 1 if a task is flagged.
+
+    TRACE is a trace, a folder of them, - for standard input, or a container's log folder.
+    """
+    if as_json and as_csv:
+        raise click.UsageError("Choose one of --json and --csv.")
+    if html:
+        _refuse_to_replace_other_files(html)
+    selection = selection_from(options)
+    warnings: list[str] = []
+    monitor = load(traces, assumptions_from(options), selection, warnings.append, options["zone"])
+    tasks = monitor.summaries(brief=True)
+    if not tasks:
+        warnings.append(f"{label_of(traces)}: {selection.explain_none()}")
+    for warning in warnings:
+        warn(warning)
+    if html:
+        _write_page(html, monitor, tasks, label_of(traces), warnings)
+    if as_json:
+        click.echo(to_json(tasks, warnings))
+    elif as_csv:
+        click.echo(to_csv(tasks), nl=False)
+    elif tasks:
+        for paragraph in to_text(tasks, min(shutil.get_terminal_size((120, 0)).columns, 120)):
+            click.echo(paragraph)
+    sys.exit(1 if any(task.view.alerts for task in tasks) else 0)
+
+
+def _refuse_to_replace_other_files(path: Path) -> None:
+    """`--html *.jsonl` would otherwise write the page over the first trace."""
+    if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
+        raise HmtopError(path, "exists, and is not named like a page", "Give --html a name ending in .html")
+
+
+def _write_page(
+    path: Path, monitor: Monitor, tasks: list[TaskSummary], title: str, warnings: list[str]
+) -> None:
+    from hmtop.report.webpage import POINTS, to_html
+
+    def history(task: TaskSummary) -> Series:
+        return monitor.series(task.view.key, task.view.first_seen, task.view.last_seen, POINTS, {})
+
+    page = to_html(tasks, history, title, warnings)
+    try:
+        path.write_text(page, "utf-8")
+    except OSError as error:
+        raise HmtopError(path, error.strerror or str(error), "Name a file in a writable folder") from error

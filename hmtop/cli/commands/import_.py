@@ -1,0 +1,85 @@
+"""hmtop import: a trace from what other tools saved."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmtop.cli.flags.options import DURATION, PATH, group
+from hmtop.cli.flags.times import parse_time
+from hmtop.engines import registry
+from hmtop.events import Event
+from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
+from hmtop.text import count, warn
+from hmtop.trace.importing import Hints, Named, import_files, parse_zone
+from hmtop.trace.importing.hints import Content
+from hmtop.trace.writer import TraceWriter
+
+_FILES: dict[Content, str] = {
+    "jstat": "Saved output of jstat -gc or -gccapacity.",
+    "gc-log": "A HotSpot GC log, or the stdout that holds it.",
+    "syslog": "A task's syslog, syslog.shuffle or stderr.",
+    "yarn-logs": "Saved output of yarn logs -applicationId.",
+    "conf": "The task's job.xml.",
+}
+
+file_options = group(
+    *(
+        click.option(f"--{content}", type=PATH, multiple=True, metavar="FILE", help=f"{text} Repeatable.")
+        for content, text in _FILES.items()
+    )
+)
+
+
+@click.command(epilog="Example: hmtop import --jstat jstat.txt --syslog syslog --conf job.xml -o task.jsonl")
+@click.argument("paths", nargs=-1, type=PATH, metavar="[FILE|FOLDER]...")
+@click.option("-o", "--output", required=True, type=PATH, metavar="TRACE", help="The trace to write, or -.")
+@file_options
+@click.option(
+    "--interval", type=DURATION, metavar="S", help="Seconds between jstat's rows, if it ran without -t."
+)
+@click.option("--tz", metavar="ZONE", help="The task log's zone: +08:00 or Asia/Shanghai. Default: inferred.")
+@click.option("--started", metavar="TIME", help="When the JVM started, if no file says.")
+@click.option(
+    "--kind",
+    type=click.Choice([kind for engine in registry.ENGINES for kind in engine.kinds], case_sensitive=False),
+    help="The task's kind, if no file says.",
+)
+@click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version.")
+def command(paths: tuple[Path, ...], output: Path, **options: Any) -> None:
+    """Make a trace from jstat output, GC logs, task logs and job.xml.
+
+    Files named together describe one JVM, and are recognised by their content. A folder may be a
+    container's log folder, or hold many of them.
+    """
+    named = [Named(path) for path in paths]
+    named += [Named(path, content) for content in _FILES for path in options[content.replace("-", "_")]]
+    if not named:
+        raise click.UsageError("Name a file or a folder to import.")
+    hints = Hints(
+        warn,
+        parse_zone(options["tz"]),
+        options["interval"],
+        parse_time(options["started"], "--started") if options["started"] else None,
+        options["kind"],
+        options["hadoop"],
+    )
+    events = import_files(list(dict.fromkeys(named)), hints)
+    with TraceWriter(output) as writer:
+        writer.write(events)
+    warn(f"wrote {_contents(events)} to {output}")
+    if not any(_names_a_task(event) for event in events):
+        warn("no file tells of a task, so there is no prediction. Add its syslog, or give --kind")
+
+
+def _names_a_task(event: Event) -> bool:
+    return isinstance(event, LogFact) or (isinstance(event, Attempt) and event.kind is not None)
+
+
+def _contents(events: Sequence[Event]) -> str:
+    found = Counter(map(type, events))
+    nouns = {Sample: "sample", Collection: "collection", LogFact: "log fact"}
+    parts = [count(found[kind], noun) for kind, noun in nouns.items() if found[kind]]
+    return count(found[Jvm], "JVM") + (f" ({', '.join(parts)})" if parts else "")

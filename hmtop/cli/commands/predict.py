@@ -1,0 +1,28 @@
+"""hmtop predict"""
+
+import sys
+from typing import Any
+
+import click
+import msgspec
+
+from hmtop.cli.flags.job import chosen_engine, engine_options, job_options, read_request
+from hmtop.cli.flags.options import json_option
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  hmtop predict --conf job.xml -D mapreduce.task.io.sort.mb=400
+  hmtop predict --input-size 500g --reducers 40 --record-size 200 --skew 3
+  hmtop predict --history job_1700000000000_0042.jhist"""
+)
+@engine_options("predict")
+@job_options
+@click.option("--inputs", "show_inputs", is_flag=True, help="Also list every input, and where it came from.")
+@json_option
+def command(as_json: bool, **options: Any) -> None:
+    """Predict a job's memory in each phase, before it runs or after. Exits 1 on an error finding."""
+    printout = chosen_engine(options).counsel(read_request(options)).predict()
+    click.echo(msgspec.json.encode(printout.record).decode() if as_json else printout.text)
+    sys.exit(printout.failed)

@@ -1,0 +1,134 @@
+"""hmtop record"""
+
+import contextlib
+import os
+import shlex
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hmtop.cli.commands.live import open_node
+from hmtop.cli.flags.options import DURATION, SIZE, group, sampling_options, yarn_options
+from hmtop.errors import HmtopError
+from hmtop.events.jvm import Exit, Jvm
+from hmtop.sources.node import Node
+from hmtop.text import count, printable
+from hmtop.trace.rotation import RotatingWriter, Rotation
+from hmtop.trace.writer import TraceWriter
+
+Writer = TraceWriter | RotatingWriter
+
+rotation_options = group(
+    click.option("--rotate-size", type=SIZE, help="In a folder: start the next file at this size (64m)."),
+    click.option("--rotate-age", type=DURATION, help="In a folder: start the next file this often (1h)."),
+    click.option("--keep-size", type=SIZE, help="In a folder: delete the oldest files past this total (1g)."),
+    click.option("--keep-age", type=DURATION, help="In a folder: delete files older than this."),
+)
+
+
+@click.command(
+    epilog="""\b
+Examples:
+  hmtop record -o run.jsonl.gz -- hadoop jar wordcount.jar in out
+  hmtop record -o /var/lib/hmtop/ --keep-age 7d
+  ssh node17 hmtop record -o - | hmtop replay -""",
+    context_settings={"allow_interspersed_args": False},
+)
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    metavar="TRACE",
+    help="A new file (.gz compresses), - for standard output, or a folder/ of rotating files.",
+)
+@click.option("--duration", type=DURATION, metavar="S", help="Stop after this long.")
+@click.option("--overwrite", is_flag=True, help="Replace TRACE if it exists.")
+@rotation_options
+@sampling_options
+@yarn_options
+@click.argument("argv", nargs=-1, metavar="[-- COMMAND...]")
+def command(output: str, duration: float | None, argv: tuple[str, ...], **options: Any) -> None:
+    """Record this node's tasks until Ctrl-C, without a screen.
+
+    With a COMMAND, also record the JVMs that it starts, stop when it ends and exit with its code.
+    """
+    stop = threading.Event()
+    if duration:
+        timer = threading.Timer(min(duration, threading.TIMEOUT_MAX), stop.set)
+        timer.daemon = True
+        timer.start()
+    if argv:
+        _check_command(argv[0])
+    with (
+        contextlib.closing(open_node(options)) as node,
+        open_writer(output, node, options, options["overwrite"]) as writer,
+    ):
+        if argv:
+            sys.exit(_record_command(argv, node, writer, stop, output))
+        if sys.stderr.isatty() and output != "-":
+            _say(f"Recording to {output}. Ctrl-C stops.")
+        _record(node, writer, stop, output)
+
+
+def open_writer(output: str, node: Node, options: dict[str, Any], overwrite: bool = False) -> Writer:
+    limits = {name: options[name] for name in Rotation.__struct_fields__ if options[name]}
+    path = Path(output)
+    if output == "-" and limits:
+        raise HmtopError("-o -", "standard output cannot be rotated", "Name a folder, or drop the limits")
+    if output != "-" and (limits or output.endswith("/") or os.path.isdir(path)):  # noqa: PTH112
+        return RotatingWriter(path, os.uname().nodename, Rotation(**limits), node.preamble)
+    return TraceWriter(path, overwrite=overwrite)
+
+
+def _check_command(program: str) -> None:
+    """Before the trace is created, or a typing error would leave its name taken."""
+    import shutil
+
+    if not shutil.which(program):
+        raise HmtopError(program, "no such command, or not executable", "Check what follows the options")
+
+
+def _record(node: Node, writer: Writer, stop: threading.Event, output: str) -> None:
+    running: set[str] = set()
+    ended = 0
+    with contextlib.suppress(KeyboardInterrupt, SystemExit):  # a signal is the usual way to finish
+        for events in node.ticks(stop):
+            writer.write(events)
+            for event in events:
+                if isinstance(event, Jvm):
+                    running.add(event.jvm)
+                elif isinstance(event, Exit) and event.jvm in running:
+                    running.remove(event.jvm)
+                    ended += 1
+    if output != "-":
+        _report(len(running) + ended, output)
+
+
+def _record_command(
+    argv: tuple[str, ...], node: Node, writer: Writer, stop: threading.Event, output: str
+) -> int:
+    from hmtop.cli.wrapped import Wrapped
+
+    with Wrapped(argv, stop, keep_off_stdout=output == "-") as child:
+        node.follow(child.pid)
+        try:
+            _record(node, writer, stop, output)
+        except (HmtopError, BrokenPipeError) as error:
+            _say(f"hmtop: recording stopped, and the command runs on. {error}")
+            return child.wait() or 2
+        return child.wait()
+
+
+def _report(jvms: int, output: str) -> None:
+    if jvms:
+        _say(f"Recorded {count(jvms, 'JVM')}. Next: hmtop replay {shlex.quote(output)}")
+    else:
+        _say("Saw no task. --all records every JVM, and `hmtop doctor` says why one is missing.")
+
+
+def _say(text: str) -> None:
+    with contextlib.suppress(OSError):  # after SIGHUP the terminal is gone
+        click.echo(printable(text), err=True)

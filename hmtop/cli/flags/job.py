@@ -1,0 +1,86 @@
+"""The flags by which `predict`, `advise` and `fit` are told of a job."""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, get_args
+
+import click
+
+from hmtop.cli.flags.options import PATH, SIZE, F, group, model_options, yarn_options
+from hmtop.cli.flags.services import named_cluster
+from hmtop.cli.flags.stated import read_stated
+from hmtop.engines import registry
+from hmtop.engines.counsel import Flag, Request
+from hmtop.engines.engine import Engine
+from hmtop.events.jvm import Collector
+
+
+def _ratio(low: float = 0, high: float = 1e6) -> Callable[[str], float]:
+    def ratio(text: str) -> float:
+        try:
+            value = float(re.sub(r"^(\d+),(\d\d?)$", r"\1.\2", text))
+        except ValueError:
+            value = math.nan
+        if not low <= value <= high:
+            raise click.BadParameter(f"{text!r} is not a number from {low:g} to {high:,.0f}.")
+        return value
+
+    return ratio
+
+
+def _collector(text: str) -> str:
+    """`g1`, and also the ways that the JVM spells it."""
+    bare = text.lower().removeprefix("-xx:+").removeprefix("use").removesuffix("gc")
+    name = {"z": "zgc", "concmarksweep": "cms", "parallelold": "parallel"}.get(bare, bare)
+    if name not in get_args(Collector):
+        raise click.BadParameter(f"{text!r} is not one of {', '.join(get_args(Collector))}.")
+    return name
+
+
+def _option(flag: Flag) -> Callable[[Any], Any]:
+    counted = click.IntRange(int(flag.low), int(flag.high))
+    kind = {"size": SIZE, "count": counted, "ratio": _ratio(flag.low, flag.high)}.get(flag.type, PATH)
+    metavar = {"file": "FILE", "files": "FILE", "count": "N"}.get(flag.type)
+    return click.option(
+        f"--{flag.name}", type=kind, multiple=flag.type == "files", metavar=metavar, help=flag.help
+    )
+
+
+def engine_flags(command: str) -> list[Flag]:
+    return list(
+        {f.name: f for engine in registry.ENGINES for f in engine.flags() if command in f.commands}.values()
+    )
+
+
+def engine_options(command: str) -> Callable[[F], F]:
+    return group(*map(_option, engine_flags(command)))
+
+
+job_options = group(
+    click.option(
+        "--engine",
+        type=click.Choice(list(registry.NAMED), case_sensitive=False),
+        help=f"Whose job it is ({registry.DEFAULT.name}).",
+    ),
+    click.option(
+        "--job", metavar="JOB_ID", help="Ask YARN about this job, or pick it out of a file that has several."
+    ),
+    click.option(
+        "--gc", type=_collector, metavar="NAME", help=f"The collector: {', '.join(get_args(Collector))}."
+    ),
+    click.option("--java", type=click.IntRange(6, 99), metavar="N", help="The tasks' Java release."),
+    click.option("--host-memory", type=SIZE, help="A node's memory, which sets the default -Xms (16g)."),
+    model_options,
+    yarn_options,
+)
+
+
+def read_request(options: Mapping[str, Any]) -> Request:
+    assumptions, configuration, defined = read_stated(options)
+    return Request(options, assumptions, configuration, defined, partial(named_cluster, options))
+
+
+def chosen_engine(options: Mapping[str, Any]) -> Engine:
+    return registry.NAMED.get(options["engine"], registry.DEFAULT)

@@ -1,0 +1,148 @@
+"""Flags that several commands share. A command takes them as `**options` and calls the `*_from` functions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hmtop.text import MIB
+
+if TYPE_CHECKING:
+    from hmtop.model.assumptions import Assumptions
+    from hmtop.sources.watch import Watch
+
+F = TypeVar("F", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path)
+
+
+class Quantity(click.ParamType[Any]):
+    """A positive number with an optional unit, such as 512m or 1.5h."""
+
+    def __init__(self, name: str, units: str, factors: dict[str, float], kind: type[float], example: str):
+        self.name = name
+        self._pattern = re.compile(rf"(\d{{1,15}}(?:\.\d*)?|\.\d+|\d+,\d\d?) ?{units}")
+        self._factors, self._kind, self._example = factors, kind, example
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not isinstance(value, str):
+            return value
+        match = self._pattern.fullmatch(value.strip().lower())
+        amount = match and self._kind(float(match[1].replace(",", ".")) * self._factors[match[2]])
+        if not amount:
+            self.fail(f"{value!r} is not a positive {self.name}. Write it like {self._example}.", param, ctx)
+        return amount
+
+
+SIZE = Quantity(
+    "size", "([kmgt]?)(?:i?b)?", {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}, int, "512m or 1.5g"
+)
+DURATION = Quantity(
+    "duration",
+    "(ms|s|min|m|h|d|)",
+    {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400},
+    float,
+    "30, 0.5s, 10m or 12h",
+)
+
+
+def group(*options: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
+
+sampling_options = group(
+    click.option(
+        "--pid",
+        "pids",
+        type=click.IntRange(1, 2**31 - 1),
+        multiple=True,
+        metavar="PID",
+        help="Watch only this JVM, whatever it runs. Repeatable.",
+    ),
+    click.option("--all", "everything", is_flag=True, help="Show every JVM, not only Hadoop tasks."),
+    click.option("--interval", type=DURATION, default=1.0, metavar="S", help="Seconds between samples (1)."),
+    click.option(
+        "--source",
+        type=click.Choice(["auto", "perf", "jstat", "jmx"], case_sensitive=False),
+        default="auto",
+        help="Where heap readings come from. auto is perf, which is passive; jmx attaches.",
+    ),
+    click.option("--jmx", multiple=True, metavar="HOST:PORT", help="Connect to a JMX agent. Repeatable."),
+    click.option("--jmx-credentials", metavar="FILE", help="A file with the agent's user and password."),
+)
+
+model_options = group(
+    click.option(
+        "--conf",
+        "confs",
+        type=PATH,
+        multiple=True,
+        metavar="FILE",
+        help="A job.xml or site file. Repeatable.",
+    ),
+    click.option("-D", "defines", multiple=True, metavar="KEY=VALUE", help="Override a Hadoop setting."),
+    click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version."),
+    click.option(
+        "--profile", type=PATH, metavar="FILE", help="A profile from `hmtop fit`, or a folder of them."
+    ),
+    click.option(
+        "--model",
+        type=click.Choice(["corrected", "paper"], case_sensitive=False),
+        default="corrected",
+        help="paper gives the formulas as printed.",
+    ),
+)
+
+tolerance_options = group(
+    click.option(
+        "--tolerance",
+        type=click.FloatRange(0, 1000),
+        default=10.0,
+        metavar="PERCENT",
+        help="How far past the prediction is still ok (10).",
+    ),
+    click.option("--min-tolerance", type=SIZE, default=16 * MIB, help="The least tolerance (16m)."),
+)
+
+verdict_options = group(model_options, tolerance_options)
+
+yarn_options = group(
+    click.option(
+        "--yarn",
+        metavar="URL",
+        help="The ResourceManager's web address, or `off`. Default: from HADOOP_CONF_DIR.",
+    ),
+    click.option("--history-server", metavar="URL", help="The job history server's web address."),
+    click.option("--ca-cert", type=PATH, metavar="FILE", help="The CA to trust for HTTPS."),
+    click.option("--kerberos", is_flag=True, help="Authenticate with your Kerberos ticket."),
+)
+
+cluster_options = group(
+    click.option(
+        "--prometheus", metavar="URL", help="Show all nodes, from the Prometheus that scrapes them."
+    ),
+    click.option("--from", "start", metavar="TIME", help="With --prometheus: replay from this time."),
+    click.option("--to", "end", metavar="TIME", help="With --prometheus: replay up to this time."),
+)
+
+
+def watch_from(options: dict[str, Any]) -> Watch:
+    from hmtop.sources.watch import Watch
+
+    return Watch(**{name: options[name] for name in Watch.__struct_fields__})
+
+
+def assumptions_from(options: dict[str, Any]) -> Assumptions:
+    from hmtop.cli.flags.stated import read_assumptions
+
+    return read_assumptions(options)

@@ -1,0 +1,54 @@
+"""--conf, -D, --hadoop, --profile and the tolerances, read into what the model takes."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from hmtop.engines import registry
+from hmtop.errors import HmtopError
+from hmtop.formats import jobxml
+from hmtop.formats.profile_file import read_profiles
+from hmtop.model.assumptions import Assumptions
+from hmtop.text import warn
+
+
+def read_assumptions(options: Mapping[str, Any]) -> Assumptions:
+    """For commands that have no findings of their own: a doubtful -D gets a warning."""
+    assumptions, _, defined = read_stated(options)
+    for engine in registry.ENGINES:
+        own = {name: value for name, value in defined.items() if registry.owner_of(name) is engine}
+        for warning in engine.check_defines(own, assumptions.hadoop) if own else ():
+            warn(f"-D: {warning}")
+    return assumptions
+
+
+def read_stated(options: Mapping[str, Any]) -> tuple[Assumptions, jobxml.Configuration, dict[str, str]]:
+    """With all that --conf and -D say, and -D alone."""
+    configuration = jobxml.load_files(
+        options.get("confs", ()), others=[e.parse_conf for e in registry.ENGINES]
+    )
+    defined, default = parse_defines(options.get("defines", ())), Assumptions()
+    for name, value in defined.items():
+        configuration.set(name, value)
+    assumptions = Assumptions(
+        properties={k: v for engine in registry.ENGINES for k, v in engine.settings(configuration).items()},
+        hadoop=options.get("hadoop"),
+        profiles=read_profiles(options["profile"]) if options.get("profile") else (),
+        model=options.get("model", default.model),
+        tolerance=options["tolerance"] / 100 if "tolerance" in options else default.tolerance,
+        tolerance_floor=options.get("min_tolerance", default.tolerance_floor),
+    )
+    return assumptions, configuration, defined
+
+
+def parse_defines(defines: Iterable[str]) -> dict[str, str]:
+    defined: dict[str, str] = {}
+    for define in defines:
+        name, equals, value = (part.strip() for part in define.partition("="))
+        if not (name and equals):
+            raise HmtopError(
+                f"-D {name[:80]}", "not KEY=VALUE", "Write it like -D mapreduce.task.io.sort.mb=200"
+            )
+        registry.owner_of(name).keys.require_readable(name, value)
+        defined.pop(name, None)  # between two names of one key, the order decides
+        defined[name] = value
+    return defined

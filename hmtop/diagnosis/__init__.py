@@ -1,0 +1,1 @@
+"""From evidence to failure, cause and next step."""

@@ -1,0 +1,117 @@
+"""The likely cause of a flagged task's trouble, and what to do next."""
+
+import re
+
+from msgspec.structs import replace
+
+from hmtop.engines.engine import Engine
+from hmtop.jvm.errors import space_of
+from hmtop.model.symptoms import Symptoms
+from hmtop.model.views import Diagnosis
+from hmtop.text import MIB, duration, size
+
+_LOADING_SECONDS = 5  # a rise as quick as this may yet turn out to be a dictionary
+
+
+CAUSES = {
+    "setup-data": "User code loaded data early on, and holds it.",
+    "accumulation": "Unmodelled user memory built up as records were processed.",
+    "user-objects": "User objects take more of the heap than the model explains.",
+    "off-heap": "The container is too small for the heap and what lies outside it.",
+}
+"""Those that any engine's tasks can have."""
+
+
+def diagnose(engine: Engine, symptoms: Symptoms) -> Diagnosis:
+    failure = _failure(symptoms)
+    on_heap = symptoms.alerts.keys() - {"container-limit", "killed"}
+    if failure in ("direct", "metaspace", "threads") or not on_heap:
+        return replace(_off_heap(engine, symptoms), failure=failure)
+    return replace(engine.blame(symptoms) or _user_objects(engine, symptoms), failure=failure)
+
+
+def _failure(symptoms: Symptoms) -> str | None:
+    alerts = symptoms.alerts
+    if alerts.keys() & {"out-of-memory", "heap-exhaustion"}:
+        return space_of(symptoms.fatal.text if symptoms.fatal else "")
+    passed = alerts.get("killed") or alerts.get("container-limit")
+    return passed.limit if passed else None
+
+
+def _off_heap(engine: Engine, symptoms: Symptoms) -> Diagnosis:
+    row, parts, container = symptoms.last, symptoms.outside, engine.container_setting
+    heap = max(row.new_committed, 0) + max(row.old_committed, 0)
+    named = "".join(f", {size(held)} in {name}" for name, held in parts.items() if held and held > 16 * MIB)
+    in_heap = f", at most {size(heap)} of it heap" if heap < row.rss else ""
+    figures = f": {size(row.rss)} resident{in_heap}{named}" if row.rss > 0 and heap else ""
+    if row.rss > 0 and heap > 0.75 * row.rss and not (named or symptoms.fatal or symptoms.grows_outside):
+        return Diagnosis(
+            "off-heap",
+            f"The heap leaves too little of the container for the JVM itself{figures}.",
+            f"Lower -Xmx or raise the container's {container}; `hmtop advise` gives values.",
+        )
+    return Diagnosis(
+        "off-heap",
+        f"The memory is outside the heap{figures}.",
+        f"Bound the child process or native buffers, or raise the container's {container}."
+        " A larger -Xmx will not help.",
+    )
+
+
+def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
+    plan, rows, frames = symptoms.plan, symptoms.course, symptoms.frames
+    expected = plan.standard.resident if plan.standard else rows[0].after_gc if rows else 0
+    excess = [max(min(row.after_gc, row.live_high) - expected, 0) for row in rows]
+    top = max(excess, default=0)
+    amount = f"{size(top)} of unmodelled user memory" if plan.standard else f"{size(top)} of objects"
+    look = "`hmtop heap` or the Heap tab names the classes."
+    if engine.loading_frames and re.search(engine.loading_frames, frames):
+        return _setup_data("The task ran out of memory while it loaded data in set-up.")
+    if not top:
+        return Diagnosis(
+            "user-objects",
+            "User code filled the heap faster than it was sampled.",
+            f"Raise -Xmx, or keep less. {look}",
+        )
+    began = next(row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 12 * MIB))
+    mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
+    start, end = rows[0].t, rows[-1].t
+    steps = _rises(excess, 0.05 * top)
+    # Usage shows only at collections, which may be far apart.
+    at_once = sum(bool(row.collection) for row in rows if row.t <= mostly) <= 3 and steps <= 2
+    early = mostly - start <= 0.3 * (end - start) or (at_once and plan.phase not in engine.grouping)
+    crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
+    level = (
+        excess[-1] > 0.7 * top and end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)
+    )
+    if early and level and not crowded and not frames:
+        return _setup_data(f"{amount} was there early on and has stayed level for {duration(end - mostly)}.")
+    if particular := engine.blame_growth(symptoms, amount, began - start):
+        return particular
+    may_be_loading = mostly - began < _LOADING_SECONDS and end - mostly < 2 * _LOADING_SECONDS
+    if (steps < 2 or may_be_loading) and not frames:
+        return Diagnosis("user-objects", f"{amount}, not yet watched long enough to say if it grows.", look)
+    return Diagnosis(
+        "accumulation",
+        f"{amount} built up over {duration(max(mostly - began, 1))} as records were processed.",
+        f"Emit or drop results as you go; a larger heap only buys time. {look}",
+    )
+
+
+def _rises(levels: list[float], step: float) -> int:
+    """Small rises add up to a step, as they do in a task that collects often."""
+    rises, mark = 0, levels[0]
+    for level in levels:
+        rises += level > mark + step
+        if not mark <= level <= mark + step:
+            mark = level
+    return rises
+
+
+def _setup_data(summary: str) -> Diagnosis:
+    return Diagnosis(
+        "setup-data",
+        summary,
+        "If it is meant (a dictionary, a map join), size the heap for it;"
+        " `hmtop fit` makes a profile that expects it.",
+    )

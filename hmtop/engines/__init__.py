@@ -1,0 +1,1 @@
+"""Each engine in one folder, behind the protocol in `engine.py`."""

@@ -1,0 +1,163 @@
+"""The six questions that an engine answers. Each default is what is true of any JVM."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from hmtop.engines.follower import Follower
+from hmtop.engines.ledger import Ledger
+from hmtop.errors import HmtopError
+from hmtop.events.contents import HeapSnapshot
+from hmtop.events.jvm import Attempt, Role
+from hmtop.formats.tasklog.parser import LogReader
+from hmtop.jvm.command import JavaCommand
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.key import Key, Keys
+from hmtop.model.prediction import TaskPrediction
+from hmtop.model.views import Diagnosis
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from hmtop.engines.counsel import Counsel, Flag, Request
+    from hmtop.engines.master import Master
+    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.events import Event
+    from hmtop.formats.jobxml import Configuration
+    from hmtop.model.finding import Finding
+    from hmtop.model.parts import Circumstances, ClassRow, Part
+    from hmtop.model.symptoms import Symptoms
+    from hmtop.system.procfs import Process
+    from hmtop.system.yarn.service import Yarn
+
+
+class Label(NamedTuple):
+    name: str
+    job_id: str | None = None
+    executor: str | None = None
+
+
+class Engine:
+    """Every command loads every engine, so a method imports what only it needs."""
+
+    name = ""
+    looked_for = ""
+    """Its JVMs, in words, for a screen with none."""
+    phases: ClassVar[dict[str, str]] = {}
+    """Their labels, in order."""
+    causes: ClassVar[dict[str, str]] = {}
+    """Its own, each in a sentence without figures."""
+    keys = Keys()
+    counter_labels: ClassVar[dict[str, str]] = {}
+    kinds: tuple[str, ...] = ()
+    spilling: tuple[str, ...] = ()
+    """The kinds of task that count their spills."""
+
+    # 1. Is this JVM, log or file mine?
+
+    log_reader: type[LogReader] = LogReader
+    relays: tuple[str, ...] = ()
+    """Loggers that repeat the stack traces of tasks which ran in other JVMs."""
+    folder_pattern = ""
+    """An ID that, in a path, sets one JVM's files apart. A container's always does."""
+
+    def role_of(self, command: JavaCommand, threads: Iterable[str]) -> Role | None:
+        """Asked again as an unclaimed JVM's threads change. /proc shows 15 bytes of a name."""
+        return None
+
+    def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
+        return Follower(command, process, env)
+
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+        """Of the JVMs that are its own."""
+        return []
+
+    def read_recording(self, path: Path, warn: Callable[[str], None]) -> Iterable[Event] | None:
+        """A file or folder in a format of its own. None: it is not one."""
+        return None
+
+    def master(self, yarn: Yarn) -> Master | None:
+        return None
+
+    # 2. Which job and task is it?
+
+    def label(self, attempt: Attempt) -> Label:
+        return Label(attempt.attempt, attempt.job_id or None)
+
+    def kind_of(self, attempt: str) -> str | None:
+        return None
+
+    # 3. What does the framework hold now?
+
+    ledger: type[Ledger] = Ledger
+    telltale_classes: tuple[str, ...] = ()
+    """They are tiny, but a snapshot keeps their rows."""
+
+    def claim(self, snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow], list[Part]]:
+        """The arrays of a histogram that are the framework's, and the parts that they make."""
+        return [], []
+
+    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+        """Of a saved histogram, if these classes are those of one of its tasks."""
+        return None
+
+    # 4. What should it hold?
+
+    def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
+        """A --conf file in a format of its own."""
+        return None
+
+    def settings(self, configuration: Configuration) -> dict[str, str]:
+        return configuration.resolve(self.keys).settings()
+
+    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
+        """Warnings about -D."""
+        return ()
+
+    def predict(self, inputs: Any, assumptions: Assumptions) -> TaskPrediction:
+        """`inputs` are what its ledger gave. Never raises."""
+        raise NotImplementedError
+
+    def dataflow_text(self, name: str, value: int) -> str:
+        return f"{value:,}"
+
+    def risks(self, inputs: Any, assumptions: Assumptions) -> Iterable[Finding]:
+        return ()
+
+    def short_name(self, name: str, narrow: bool) -> str:
+        """Of a setting or an object, for a column."""
+        return name
+
+    def nearest_key(self, name: str) -> str | None:
+        return None
+
+    def knobs(self, inputs: Any) -> dict[str, Key]:
+        """The inputs that people most want to try, with the key that sets each: `-Xmx`, `container`, keys."""
+        return {}
+
+    # 5. What does this stack frame or message mean?
+
+    loading_frames = ""
+    """A pattern for the methods in which a task loads what it will keep."""
+    grouping: tuple[str, ...] = ()
+    """The phases in which a sudden rise may be one group of records."""
+
+    def blame(self, symptoms: Symptoms) -> Diagnosis | None:
+        """A heap that the framework's own holdings filled."""
+        return None
+
+    def blame_growth(self, symptoms: Symptoms, amount: str, quiet: float) -> Diagnosis | None:
+        """User objects that built up after `quiet` seconds, for a reason that is particular to it."""
+        return None
+
+    # 6. Which setting cures it?
+
+    container_setting = "memory.mb"
+
+    def flags(self) -> Sequence[Flag]:
+        """Its own, of `predict`, `advise` and `fit`."""
+        return ()
+
+    def counsel(self, request: Request) -> Counsel:
+        raise HmtopError(self.name, "this engine has no advice", "`hmtop check` gives each task's verdict")

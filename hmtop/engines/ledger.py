@@ -1,0 +1,64 @@
+"""What the framework holds in one attempt's heap, folded from its events. It does no I/O."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
+from hmtop.model.holdings import Holdings, Plan
+from hmtop.model.inputs import TaskInputs
+from hmtop.model.views import Mark
+
+SETUP_SECONDS = 60.0
+"""A JVM that is older when it is first seen is past its set-up."""
+
+Entered = Jvm | Attempt | LogFact | Threads | Counters | Problem
+
+
+class Ledger:
+    waiting = False
+    """For a change that no event will announce, so `tick` must be called."""
+
+    def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
+        """`fresh`: the attempt is watched from about its start."""
+        self.jvm, self.attempt, self.fresh = jvm, attempt, fresh
+        self.counters = Counters(attempt.t, jvm.jvm, {})
+
+    def enter(self, event: Entered) -> Mark | None:
+        """Returns a mark for the chart."""
+        if isinstance(event, Jvm):
+            self.jvm = event
+        elif isinstance(event, Attempt):
+            self.attempt = event
+        elif isinstance(event, Counters):
+            known = self.counters
+            self.counters = replace(event, values=known.values | event.values, job=known.job | event.job)
+        return None
+
+    def tick(self, t: float) -> bool:
+        """Whether time alone has changed anything."""
+        return False
+
+    def inputs(self) -> TaskInputs | None:
+        """For `Engine.predict`, which runs whenever they change. None: there is no model."""
+        return None
+
+    def holdings(self, prediction: Any) -> Holdings:
+        """`prediction` is that of `inputs`, or None."""
+        return Holdings(stage="starting" if self.fresh else None)
+
+    def wont_fit(self, plan: Plan, full: Collection | None) -> str | None:
+        """An allocation that is bound to fail. Asked when the plan changes, and after a full collection."""
+        return None
+
+    def common_inputs(self) -> dict[str, Any]:
+        """The fields of TaskInputs, but for its kind."""
+        jvm, attempt = self.jvm, self.attempt
+        shared = ("hadoop", "java", "heap", "flags", "container", "host_memory", "cpus")
+        return {name: getattr(jvm, name) for name in shared} | {
+            "job_name": attempt.job_name,
+            "settings": attempt.settings,
+            "counters": self.counters.values,
+            "progress": self.counters.progress,
+            "role": "task" if jvm.role == "other" else jvm.role,
+        }

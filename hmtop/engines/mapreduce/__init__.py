@@ -1,0 +1,144 @@
+"""MapReduce, from Hadoop 1 to 3, by the paper's model."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from hmtop.engines.engine import Engine, Label
+from hmtop.engines.mapreduce import arrays, causes, ids, keys
+from hmtop.engines.mapreduce.bookkeeping import AttemptLedger
+from hmtop.engines.mapreduce.formulas.context import settle
+from hmtop.engines.mapreduce.formulas.one_task import predict_task
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
+from hmtop.engines.mapreduce.syslog import SyslogReader
+from hmtop.events.jvm import Attempt, Role
+from hmtop.jvm.command import JavaCommand
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.key import Key
+from hmtop.text import size
+
+if TYPE_CHECKING:
+    from hmtop.engines.counsel import Counsel, Flag, Request
+    from hmtop.engines.follower import Follower
+    from hmtop.engines.master import Master
+    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.formats.jobxml import Configuration
+    from hmtop.model.finding import Finding
+    from hmtop.system.procfs import Process
+    from hmtop.system.yarn.service import Yarn
+
+
+class MapReduce(Engine):
+    name = "mapreduce"
+    looked_for = "YarnChild and Child JVMs, uber tasks inside an MRAppMaster, and local-mode jobs"
+    phases = {
+        "setup": "setup",
+        "map_spill": "map+spill",
+        "merge": "merge",
+        "shuffle_sort": "shuffle",
+        "reduce": "reduce",
+    }
+    kinds, spilling, grouping = ("map", "reduce"), ("map",), ("reduce",)
+    counter_labels = {
+        "MAP_INPUT_RECORDS": "mapInRecs",
+        "MAP_OUTPUT_RECORDS": "mapOutRecs",
+        "REDUCE_SHUFFLE_BYTES": "shuffledBytes",
+        "COMBINE_INPUT_RECORDS": "combineInRecs",
+        "COMBINE_OUTPUT_RECORDS": "combineOutRecs",
+        "REDUCE_INPUT_GROUPS": "reduceInKeys",
+        "REDUCE_INPUT_RECORDS": "reduceInRecs",
+        "REDUCE_OUTPUT_RECORDS": "reduceOutRecs",
+    }
+    relays = (
+        *("TaskAttemptImpl", "TaskAttemptListenerImpl", "TaskImpl", "JobImpl", "JobHistoryEventHandler"),
+        *("RMContainerAllocator", "MRAppMaster", "Job", "JobClient"),
+    )
+    loading_frames = r"\.(setup|configure|initializeOp|loadHashTable)\("
+    folder_pattern = ids.ATTEMPT
+    telltale_classes = arrays.SEGMENT_CLASSES
+    log_reader, ledger = SyslogReader, AttemptLedger
+    claim, circumstances = staticmethod(arrays.claim), staticmethod(arrays.circumstances)
+    blame, blame_growth = staticmethod(causes.blame), staticmethod(causes.blame_growth)
+    predict = staticmethod(predict_task)
+    causes, keys = causes.CAUSES, keys.KEYS
+
+    def role_of(self, command: JavaCommand, threads: Iterable[str]) -> Role | None:
+        local = any(role.startswith("local") for role in ids.thread_roles(threads))
+        return ids.ROLES.get(command.main_class, "local" if local else None)
+
+    def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
+        from hmtop.engines.mapreduce.live.task_jvm import TaskFollower
+
+        return TaskFollower(command, process, env)
+
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+        from hmtop.engines.mapreduce.saved.accounts import accounts
+
+        return accounts(saved)
+
+    def master(self, yarn: Yarn) -> Master:
+        from hmtop.engines.mapreduce.live.rest import JobPages
+
+        return JobPages(yarn)
+
+    def label(self, attempt: Attempt) -> Label:
+        named = ids.parse_attempt(attempt.attempt)
+        return Label(named.short, named.job) if named else super().label(attempt)
+
+    def kind_of(self, attempt: str) -> str:
+        return ids.kind_of(attempt) or "map"
+
+    def settings(self, configuration: Configuration) -> dict[str, str]:
+        from hmtop.engines.mapreduce.jobconf import job_conf
+
+        return job_conf(configuration).settings
+
+    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
+        from hmtop.engines.mapreduce.advice.validity import name_findings, value_findings
+
+        found = (*name_findings((), defined, hadoop or 3), *value_findings(defined, hadoop or 3))
+        return [finding.message for finding in found if hadoop or finding.code != "no-effect"]
+
+    def dataflow_text(self, name: str, value: int) -> str:
+        return size(value) if "Segment" in name else f"{value:,}"
+
+    def risks(self, inputs: AttemptInputs, assumptions: Assumptions) -> Iterable[Finding]:
+        from hmtop.engines.mapreduce.advice.risks import heap_findings
+        from hmtop.engines.mapreduce.formulas.whole_job import Forecast
+
+        return heap_findings(Forecast(settle(inputs, assumptions), predict_task(inputs, assumptions)))
+
+    def short_name(self, name: str, narrow: bool) -> str:
+        more = r"(reduce\.)?(map\.)?(task\.)?(job\.)?|^Segment\((?P<queue>.*)\)$" if narrow else ""
+        return re.sub(
+            rf"^(?!Segment)(mapreduce\.)?(yarn\.)?(nodemanager\.)?{more}",
+            r"\g<queue>" if narrow else "",
+            name,
+        )
+
+    def nearest_key(self, name: str) -> str:
+        from hmtop.engines.mapreduce.advice.validity import nearest_key
+
+        return nearest_key(name, 0.6) or keys.SORT_MB.name
+
+    def knobs(self, inputs: AttemptInputs) -> dict[str, Key]:
+        master = inputs.role == "master"
+        return {key.name: key for key in (keys.SORT_MB, keys.SHUFFLE_PERCENT, keys.REDUCE_PERCENT)} | {
+            "-Xmx": keys.MASTER_OPTS if master else keys.OPTS[inputs.kind],
+            "container": keys.MASTER_MB if master else keys.MEMORY_MB[inputs.kind],
+        }
+
+    def flags(self) -> Sequence[Flag]:
+        from hmtop.engines.mapreduce.advice.arguments import FLAGS
+
+        return FLAGS
+
+    def counsel(self, request: Request) -> Counsel:
+        from hmtop.engines.mapreduce.advice.job_counsel import JobCounsel
+
+        return JobCounsel(request)
+
+
+ENGINE = MapReduce()

@@ -1,0 +1,195 @@
+"""Hadoop's side of an attempt, from its log and its threads: the phase, and what the framework holds."""
+
+from typing import cast
+
+from msgspec.structs import replace
+
+from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
+from hmtop.engines.mapreduce.misfits import first_buffer, next_segment
+from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Problem, Threads
+from hmtop.model.holdings import Holding, Holdings, Plan, Stage
+from hmtop.model.views import Mark
+
+_STAGES: dict[str | None, Stage | None] = {
+    None: None,
+    "setup": "starting",
+    "map_spill": "working",
+    "merge": "finishing",
+    "shuffle_sort": "fetching",
+    "reduce": "finishing",
+}
+_ORDER = list(_STAGES)
+_UNLOGGED_MERGE_SECONDS = 10.0
+
+
+class AttemptLedger(Ledger):
+    def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
+        super().__init__(jvm, attempt, fresh)
+        self.kind = attempt.kind
+        self.phase = "setup" if fresh else None
+        self.logged = Logged()
+        self.has_log = False
+        self.segments = 0
+        """Bytes of shuffle segments in memory, counting those that a merge is using up."""
+        self.merging = self.fetched = 0
+        self._since = attempt.t
+        self._input_ended = self._final_merge = self._reduce_merge = False
+        self._fetchers_gone: float | None = None
+        self._roles: set[str] = set()
+
+    def enter(self, event: Entered) -> Mark | None:
+        super().enter(event)
+        match event:
+            case Attempt():
+                self.kind = event.kind or self.kind
+            case Threads():
+                self._threads(event.t, event.roles)
+            case Problem(topic="log") if event.reason and self.phase == "setup":
+                self.phase = None
+            case LogFact():
+                self.has_log = True
+                self._advance("setup")
+                self._map_fact(event)
+                self._reduce_fact(event)
+                if event.code == "spill_end":
+                    index = event.values.get("index", 0)
+                    return Mark(event.t, "spill", f"spill {index}", index + 1)
+                if event.code == "memory_merge_start":
+                    return Mark(event.t, "merge", "merge")
+        return None
+
+    def tick(self, t: float) -> bool:
+        if self._fetchers_gone and t - self._fetchers_gone > _UNLOGGED_MERGE_SECONDS:
+            self._fetchers_gone = None
+            self._advance("reduce")
+        elif self.phase == "setup" and not self.has_log and t > self._since + SETUP_SECONDS:
+            self.phase = None  # the log is being held back
+        else:
+            return False
+        return True
+
+    def inputs(self) -> AttemptInputs | None:
+        if self.kind not in ("map", "reduce"):
+            return None
+        kind, job = cast(Kind, self.kind), self.counters.job
+        return AttemptInputs(kind, logged=self.logged, job_counters=job, **self.common_inputs())
+
+    def holdings(self, prediction: AttemptPrediction | None) -> Holdings:
+        buffer = 0
+        if prediction and self.kind == "map":
+            if not prediction.sort_buffer and self.has_log:
+                self._advance("map_spill")  # nothing marks its start in a job without a buffer
+            buffer = {"map_spill": prediction.sort_buffer, "merge": prediction.buffer_in_merge}.get(
+                self.phase or "", 0
+            )
+        self.waiting = bool(self._fetchers_gone or (prediction and self.phase == "setup"))
+        return Holdings(
+            self.phase,
+            _STAGES[self.phase],
+            (
+                Holding("sort buffer", buffer, buffer),
+                Holding("segments", self.segments - self.merging, self.segments),
+            ),
+            modelled=prediction is not None,
+            baseline=prediction.baseline if prediction else 0,
+            array=buffer,
+            planned_array=prediction.sort_buffer if prediction else 0,
+            transient=self.segments,
+            piece=self.logged.largest_segment or 0,
+            fetched=self.fetched if self.has_log else None,
+        )
+
+    def wont_fit(self, plan: Plan, full: Collection | None) -> str | None:
+        if not (isinstance(plan.inputs, AttemptInputs) and isinstance(plan.prediction, AttemptPrediction)):
+            return None
+        if full:
+            return (
+                next_segment(self.logged, self.segments, plan.prediction, full)
+                if plan.phase == "shuffle_sort"
+                else None
+            )
+        return first_buffer(plan.phase, plan.inputs, plan.prediction)
+
+    def _advance(self, phase: str) -> None:
+        """Phases only advance, since the log and the threads tell of the same change at different times."""
+        if phase != "setup":
+            kind = "map" if phase in ("map_spill", "merge") else "reduce"
+            if self.kind not in (None, kind):
+                return
+            self.kind = kind
+        if _ORDER.index(phase) > _ORDER.index(self.phase):
+            self.phase = phase
+
+    def _threads(self, t: float, roles: tuple[str, ...]) -> None:
+        if "spill" in roles:
+            self._advance("map_spill")
+        elif "spill" in self._roles:
+            self._advance("merge")
+        if "shuffle" in roles:
+            self._advance("shuffle_sort")
+        elif "shuffle" in self._roles and not self.logged.shuffle_limit:
+            self._final_merge = True
+        self._roles.update(roles)
+        if self._final_merge and self.phase == "shuffle_sort" and not self.logged.shuffle_limit:
+            self._fetchers_gone = self._fetchers_gone or t  # and no log will say when their segments are
+
+    def _map_fact(self, fact: LogFact) -> None:
+        values = fact.values
+        match fact.code:
+            case "split":
+                self.kind = self.kind or "map"
+                self.logged = replace(self.logged, split_bytes=values.get("bytes"))
+            case "reduces":
+                self.logged = replace(self.logged, reduces=values.get("count"))
+            case "sort_buffer":
+                self.kind = self.kind or "map"
+                self.logged = replace(self.logged, sort_mb=values.get("mb"))
+            case "collector":
+                self.logged = replace(self.logged, collector_class=fact.text)
+                self._advance("map_spill")
+            case "buffer_ready" | "spill_start" | "spill_end":
+                self._advance("map_spill")
+            case "flush":
+                self._input_ended = True
+            case "merge" if self._input_ended:
+                self._advance("merge")
+
+    def _reduce_fact(self, fact: LogFact) -> None:
+        values = fact.values
+        size = values.get("bytes", 0)
+        match fact.code:
+            case "shuffle_limits":
+                self._advance("shuffle_sort")
+                self.logged = replace(
+                    self.logged,
+                    shuffle_limit=values.get("limit"),
+                    single_limit=values.get("single"),
+                    merge_threshold=values.get("threshold"),
+                )
+            case "segment" if values.get("in_memory"):
+                self._advance("shuffle_sort")
+                self.segments += size
+                self.fetched += size
+                if size > 1.1 * (self.logged.largest_segment or 0):  # each change costs a new prediction
+                    self.logged = replace(self.logged, largest_segment=size)
+            case "shuffle_used":
+                self.segments = values.get("used", self.segments)
+                self.merging = min(self.merging, self.segments)
+            case "memory_merge_start" | "final_merge":
+                self.merging = self.segments
+                self._final_merge |= fact.code == "final_merge"
+            case "last_pass" if self._reduce_merge:
+                self._advance("reduce")
+            case "last_pass" if self.merging and not self._final_merge:
+                self.merging = min(self.merging, size)
+            case "memory_merge_end":
+                self.segments -= self.merging
+                self.merging = 0
+            case "reduce_input":
+                # Segments kept for the on-disk merge are not in `size`, and last as long as that merge.
+                self.segments = self.merging = size + (self.logged.retained_bytes or 0)
+                self.logged = replace(self.logged, shuffled_bytes=self.fetched, retained_bytes=self.segments)
+                self._reduce_merge = True
+            case "kept":
+                self.logged = replace(self.logged, retained_bytes=size)

@@ -1,0 +1,95 @@
+"""What a stack, or a task's symptoms, say of its failure."""
+
+import re
+
+from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction
+from hmtop.formats.diagnostics import memory_failure
+from hmtop.model.failure import Failure
+from hmtop.model.holdings import Plan
+from hmtop.model.key import Key
+from hmtop.model.symptoms import Symptoms
+from hmtop.model.views import Diagnosis
+from hmtop.text import count, duration, size
+
+CAUSES = {
+    "sort-buffer": "The sort buffer is too large for the heap.",
+    "shuffle-segments": "Shuffle segments take too much of the heap.",
+    "hot-key": "Unmodelled user memory built up in reduce: probably the values of one key.",
+}
+_BUFFER_FRAME = re.compile(r"MapOutputBuffer\.<?init")
+_SEGMENT_FRAME = re.compile(r"ShuffleError|shuffleInMemory|InMemoryMapOutput|MergeManagerImpl|\.Fetcher\.")
+
+
+def attempt_failure(diagnostics: str) -> Failure | None:
+    failure = memory_failure(diagnostics)
+    if failure and failure.code == "heap" and _BUFFER_FRAME.search(diagnostics):
+        return Failure("sort-buffer")
+    return (
+        Failure("shuffle")
+        if failure and failure.code == "heap" and _SEGMENT_FRAME.search(diagnostics)
+        else failure
+    )
+
+
+def blame(symptoms: Symptoms) -> Diagnosis | None:
+    plan, codes, frames = symptoms.plan, symptoms.alerts, symptoms.frames
+    if plan.phase == "shuffle_sort" or _SEGMENT_FRAME.search(frames):
+        return (
+            _segments(plan) if "wont-fit" in codes or symptoms.fatal or "over-resident" not in codes else None
+        )
+    # It may have held no more than it should, and that was too much for its heap.
+    crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * (plan.max_heap or 0)
+    if not ("wont-fit" in codes or _BUFFER_FRAME.search(frames) or crowded):
+        return None
+    buffer = size(plan.array) + " " if plan.prediction else ""
+    return Diagnosis(
+        "sort-buffer",
+        f"The {buffer}sort buffer is too large for the {size(plan.max_heap)} heap.",
+        f"Lower {_named(plan, keys.SORT_MB)} or raise -Xmx; `hmtop advise` gives values.",
+    )
+
+
+def _named(plan: Plan, key: Key) -> str:
+    return keys.name_in(key, 1 if plan.inputs and plan.inputs.hadoop.startswith(("0", "1")) else 3)
+
+
+def _segments(plan: Plan) -> Diagnosis:
+    limit = plan.prediction.shuffle_limit if isinstance(plan.prediction, AttemptPrediction) else None
+    largest = plan.inputs.logged.largest_segment if isinstance(plan.inputs, AttemptInputs) else None
+    return Diagnosis(
+        "shuffle-segments",
+        f"Shuffle segments{f' of about {size(largest)} each' if largest else ''} may take {size(limit)} of the"
+        f" {size(plan.max_heap)} heap, and each must fit one generation.",
+        f"Lower {_named(plan, keys.SHUFFLE_PERCENT)}, or use more reducers for smaller segments.",
+    )
+
+
+def blame_growth(symptoms: Symptoms, amount: str, quiet: float) -> Diagnosis | None:
+    if symptoms.plan.phase == "reduce" and (skew := _skew(symptoms, quiet)):
+        return Diagnosis(
+            "hot-key",
+            f"{amount} built up in reduce, and {skew}: probably the values of one key.",
+            "Stream a key's values instead of collecting them, or split the key (Hive: hive.groupby.skewindata;"
+            " Pig: a skewed join).",
+        )
+    if "ombine" in symptoms.frames:
+        return Diagnosis(
+            "user-objects",
+            f"{amount} sat on top of the sort buffer while the combiner ran.",
+            f"Make the combiner keep less, or lower {_named(symptoms.plan, keys.SORT_MB)}.",
+        )
+    return None
+
+
+def _skew(symptoms: Symptoms, quiet: float) -> str | None:
+    """What sets this reducer apart from its own past, or from the job's others."""
+    reduced = [peer for peer in symptoms.peers if peer.phase == "reduce" and peer.key != symptoms.own.key]
+    fine = sorted(peer.fetched for peer in reduced if peer.fine)
+    if fine and len(fine) * 2 >= len(reduced):
+        ratio = symptoms.own.fetched / typical if (typical := fine[len(fine) // 2]) else 0
+        more = f", and it fetched {ratio:.1f} times their data" if ratio >= 1.5 else ""
+        return f"{count(len(fine), 'other reducer')} of the job held none{more}"
+    if quiet >= max(0.3 * (symptoms.course[-1].t - symptoms.course[0].t), 4):
+        return f"none in the first {duration(quiet)}"
+    return None

@@ -1,0 +1,26 @@
+"""What a task's process takes beyond its heap. YARN counts it all."""
+
+from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.formulas.context import Context
+from hmtop.engines.mapreduce.formulas.objects import native_output
+from hmtop.jvm.flags import numbers
+from hmtop.text import GIB, MIB
+
+JVM_ITSELF = 112 * MIB
+"""Classes, compiled code, thread stacks and libraries, in RSS. Measured; see docs/model.md."""
+RESERVED = 700 * MIB
+"""Address space for code, stacks and the four malloc arenas that Hadoop's scripts allow."""
+
+
+def off_heap(context: Context, xmx: int) -> int:
+    """Resident memory outside a heap of `xmx`. The collector's tables grow with the heap."""
+    held = JVM_ITSELF + xmx * (2 if context.heap.fixed_generations else 4) // 100
+    if context.task.kind == "map" and native_output(context):
+        held += context.settings.integer(keys.SORT_MB) * MIB
+    return held
+
+
+def virtual_size(context: Context, xmx: int) -> int:
+    """From JDK 8 a JVM also reserves a gigabyte for classes, however few it loads."""
+    classes = numbers(context.flags).get("CompressedClassSpaceSize", GIB) if context.host.java >= 8 else 0
+    return xmx + xmx // 20 + RESERVED + classes

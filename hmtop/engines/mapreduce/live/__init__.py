@@ -1,0 +1,1 @@
+"""A running job: its JVMs on this node, and its master's REST API."""

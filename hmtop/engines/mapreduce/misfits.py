@@ -1,0 +1,36 @@
+"""Allocations that are known to fail before the task tries."""
+
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Logged
+from hmtop.events.jvm import Collection
+from hmtop.text import size
+
+
+def first_buffer(phase: str | None, inputs: AttemptInputs, prediction: AttemptPrediction) -> str | None:
+    heap, array = prediction.heap, prediction.largest_array
+    allocating = phase == "setup" or (phase is None and inputs.logged.sort_mb)
+    if prediction.guessed or not allocating or not (inputs.heap.xmx or inputs.heap.old_max):
+        return None
+    room = max(heap.old_max or 0, heap.new_max or 0) or prediction.max_heap
+    if array <= min(room, prediction.max_heap):
+        return None
+    spaces = f"Old holds {size(heap.old_max)} and New {size(heap.new_max)}"
+    if room >= prediction.max_heap:
+        spaces = f"the heap holds {size(prediction.max_heap)}"
+    return f"The sort buffer needs {size(array)} in one piece, and fits no generation: {spaces}."
+
+
+def next_segment(logged: Logged, held: int, prediction: AttemptPrediction, gc: Collection) -> str | None:
+    segment, limit, old_max = logged.largest_segment, logged.shuffle_limit, prediction.heap.old_max
+    if not (segment and limit and old_max and gc.committed and gc.old_committed):
+        return None
+    # From 2.x on, a fetcher waits for a merge instead of allocating once the limit is passed.
+    if gc.after is None or gc.old_after is None or (logged.merge_threshold is not None and held > limit):
+        return None
+    old_free, in_new = old_max - gc.old_after, gc.after - gc.old_after
+    new_free = gc.committed - gc.old_committed - in_new
+    if in_new < segment // 2 or max(old_free, new_free) >= segment:
+        return None
+    return (
+        f"Shuffle segments fill Old, and the next one, of about {size(segment)}, fits no generation:"
+        f" a full GC left {size(max(old_free, 0))} free in Old and {size(max(new_free, 0))} in New."
+    )

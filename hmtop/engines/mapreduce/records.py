@@ -1,0 +1,63 @@
+"""What Hadoop recorded of a job, in a history file, a console or a REST reply."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hmtop.engines.mapreduce.formulas.terms import Kind
+from hmtop.model.failure import Failure
+
+State = Literal["running", "succeeded", "failed", "killed"]
+
+
+class AttemptRecord(Struct, frozen=True):
+    attempt: str
+    kind: Kind
+    state: State = "running"
+    start: float | None = None
+    finish: float | None = None
+    counters: dict[str, int] = {}
+    progress: float | None = None
+    """From 0 to 1, while it runs."""
+    failure: Failure | None = None
+    """See `memory_failure`."""
+    sampled_rss: int | None = None
+    """The highest of the history's progress buckets."""
+
+    @property
+    def peak_rss(self) -> int | None:
+        """A lower bound: Hadoop samples every few seconds, and before 3.x keeps only the last sample."""
+        killed_at = self.failure.used if self.failure and self.failure.code == "physical" else None
+        return max(self._memory("PHYSICAL"), self.sampled_rss or 0, killed_at or 0) or None
+
+    @property
+    def peak_virtual(self) -> int | None:
+        killed_at = self.failure.used if self.failure and self.failure.code == "virtual" else None
+        return max(self._memory("VIRTUAL"), killed_at or 0) or None
+
+    def _memory(self, which: str) -> int:
+        names = (f"{which}_MEMORY_BYTES", f"{self.kind.upper()}_{which}_MEMORY_BYTES_MAX")
+        return max(self.counters.get(name, 0) for name in names)
+
+
+class JobRecord(Struct, frozen=True):
+    job_id: str = ""
+    name: str = ""
+    user: str = ""
+    state: State = "running"
+    maps: int | None = None
+    reduces: int | None = None
+    uber: bool = False
+    hadoop: int | None = None
+    settings: dict[str, str] = {}
+    """Allow-listed. Empty where the job's configuration is not at hand."""
+    counters: dict[str, int] = {}
+    """The job's totals, by Hadoop's names."""
+    attempts: tuple[AttemptRecord, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """What the reader could not get."""
+    missing_conf: str = ""
+    """The file that should have been beside its history."""
+
+    def attempts_of(self, kind: Kind) -> list[AttemptRecord]:
+        return [attempt for attempt in self.attempts if attempt.kind == kind]

@@ -1,0 +1,1 @@
+"""Hive, Pig, ORC and Parquet, which run on more than one engine."""

@@ -1,0 +1,42 @@
+"""Telling an OutOfMemoryError that this JVM threw from a mere mention of one."""
+
+import re
+
+from hmtop.jvm.errors import NAME
+
+HALTING = "Halting due to Out Of Memory Error..."
+"""YARN's last words on stderr, which may be all that a full heap lets it print."""
+QUOTING = "Last 4096 bytes of "
+"""In a master's or client's log, what follows is another container's stderr."""
+
+
+_FROM_THE_JVM = r'(?:Exception in thread ".*"|Exception:|Terminating due to|Aborting due to|#) $'
+_IN_A_TRACE = r"(?:Caused by: |Suppressed: )?(?:[\w.$]+(?:Exception|Error): )*$"
+
+_FRAME = r"at (?:[\w.@$-]{0,100}/){0,2}([\w.$<>]{1,300}\([\w.$: -]{0,100}\))"
+
+
+def announced(line: str) -> bool:
+    """Whether the JVM itself printed the error, for a thread that died of it or on its way out."""
+    return line == HALTING or (NAME in line and bool(re.match(_FROM_THE_JVM, line.partition(NAME)[0])))
+
+
+def in_trace(line: str) -> bool:
+    """Whether the error heads a stack trace or one of its causes."""
+    before, found, after = line.partition(NAME)
+    if not found or after[:1] not in ("", ":") or "RemoteException" in before:
+        return False
+    return bool(re.match(_IN_A_TRACE, before))
+
+
+def in_message(level: str, message: str) -> bool:
+    """Whether a warning or worse ends in the error, as `Error running child : …` does."""
+    before, _, after = message.partition(NAME)
+    serious = level in ("WARN", "ERROR", "FATAL")
+    return serious and before.endswith(": ") and after[:1] in ("", ":") and "RemoteException" not in before
+
+
+def frame_of(line: str) -> str | None:
+    """`pkg.Class.method(File.java:12)`, without the module."""
+    match = re.match(_FRAME, line, re.ASCII)
+    return match[1] if match else None

@@ -1,0 +1,60 @@
+"""What an engine holds in a heap and what it should hold, in terms that need none of its words."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from hmtop.model.inputs import TaskInputs
+from hmtop.model.prediction import PhasePrediction, TaskPrediction
+
+Stage = Literal["starting", "fetching", "working", "finishing"]
+"""What a phase means for the heap. While `starting` or `fetching`, no user code is known to run, and objects
+can be there before the log says so. `finishing` is work after an earlier phase's objects were dropped."""
+
+
+class Holding(NamedTuple):
+    name: str
+    low: int
+    high: int
+
+
+class Holdings(Struct):
+    """Now, as far as the engine can tell. The baseline is not among the parts."""
+
+    phase: str | None = None
+    stage: Stage | None = None
+    parts: tuple[Holding, ...] = ()
+    modelled: bool = False
+    baseline: int = 0
+    array: int = 0
+    """Of the parts, one large array. A collector moves it whole, and may leave a dead copy."""
+    planned_array: int = 0
+    """The same, whether or not it is there yet."""
+    transient: int = 0
+    """Of the parts, what comes in pieces that are dropped again."""
+    piece: int = 0
+    """The largest of those pieces."""
+    fetched: int | None = None
+    """All such pieces so far. None: no log tells."""
+    low: int = 0
+    high: int = 0
+
+    def __post_init__(self) -> None:
+        self.low, self.high = sum(part.low for part in self.parts), sum(part.high for part in self.parts)
+
+
+class Plan(Struct, frozen=True):
+    """What a task is measured against in one stretch of its life."""
+
+    phase: str | None = None
+    stage: Stage | None = None
+    inputs: TaskInputs | None = None
+    prediction: TaskPrediction | None = None
+    standard: PhasePrediction | None = None
+    """The figures that apply."""
+    line: int | None = None
+    array: int = 0
+    array_in_new: bool = False
+    """Its promotion has not been seen."""
+    max_heap: int | None = None
+    container: int | None = None

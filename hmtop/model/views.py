@@ -1,0 +1,212 @@
+"""The frozen views that screens, reports and the exporter read."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hmtop.events.contents import HeapEvent
+from hmtop.events.jvm import Collector, Jvm, Problem, Source
+from hmtop.model.inputs import TaskInputs
+from hmtop.model.prediction import TaskPrediction
+
+Verdict = Literal["unknown", "ok", "suspect", "over"]
+VERDICTS: tuple[Verdict, ...] = ("unknown", "ok", "suspect", "over")
+"""From best to worst."""
+VERDICT_LABELS: dict[Verdict, str] = {
+    "ok": "● ok",
+    "suspect": "◆ suspect",
+    "over": "▲ over",
+    "unknown": "○ unknown",
+}
+
+AlertCode = Literal[
+    "over-resident",
+    "growing",
+    "wont-fit",
+    "heap-exhaustion",
+    "gc-thrash",
+    "container-limit",
+    "out-of-memory",
+    "killed",
+]
+
+
+class Alert(Struct, frozen=True):
+    code: AlertCode
+    t: float
+    at: float
+    """Seconds since the JVM started."""
+    message: str
+    limit: str | None = None
+    """Of a container, physical or virtual."""
+
+
+class Diagnosis(Struct, frozen=True):
+    cause: str
+    """setup-data, accumulation, user-objects (of no clearer shape), off-heap, or one of the engine's."""
+    summary: str
+    """The cause in words, with its evidence."""
+    next_step: str
+    failure: str | None = None
+    """What the task ran out of, or was plainly about to: a `Space` of the JVM, physical or virtual."""
+
+
+class TaskView(Struct, frozen=True):
+    """One row: an attempt, or a JVM that runs none, at one moment."""
+
+    key: str
+    jvm: str
+    host: str
+    pid: int | None
+    name: str
+    """The engine's short name for it, or the main class of a JVM that is no task."""
+    attempt: str | None = None
+    job_id: str | None = None
+    job_name: str = ""
+    user: str = ""
+    kind: str | None = None
+    phase: str | None = None
+    state: Literal["running", "ended", "stale"] = "running"
+    """`stale`: no news of it, and none of its end."""
+    ending: Literal["done", "failed", "out-of-memory", "killed", "unknown"] | None = None
+    first_seen: float = 0.0
+    last_seen: float = 0.0
+    source: Source | None = None
+    collector: Collector | None = None
+    new_used: int | None = None
+    old_used: int | None = None
+    max_heap: int | None = None
+    live_low: int | None = None
+    live_high: int | None = None
+    predicted_resident: int | None = None
+    predicted_peak: int | None = None
+    line: int | None = None
+    """Predicted resident plus the tolerance: what the live range is compared with."""
+    rss: int | None = None
+    container: int | None = None
+    gc_share: float | None = None
+    """Of the last ten seconds or so, from 0 to 1."""
+    progress: float | None = None
+    verdict: Verdict = "unknown"
+    """Of an ended task, the worst that it reached."""
+    reason: str = ""
+    risk: float = 0.0
+    """How near it is to failing: the larger share in use of its heap (live) and its container (RSS)."""
+    alerts: tuple[Alert, ...] = ()
+    diagnosis: Diagnosis | None = None
+    problems: tuple[Problem, ...] = ()
+    engine: str | None = None
+    executor: str | None = None
+
+
+class Snapshot(Struct, frozen=True):
+    t: float
+    tasks: tuple[TaskView, ...] = ()
+    notices: tuple[str, ...] = ()
+
+
+class Span(Struct, frozen=True):
+    phase: str
+    start: float
+    end: float
+
+
+class Mark(Struct, frozen=True):
+    t: float
+    kind: Literal["spill", "merge", "young", "full", "cycle", "alert"]
+    label: str = ""
+    number: int = 0
+    """Of spills, how many there have been."""
+
+
+Plotted = Literal[
+    "new_used",
+    "new_committed",
+    "new_resident",
+    "new_peak",
+    "old_used",
+    "old_committed",
+    "old_resident",
+    "old_peak",
+    "used",
+    "committed",
+    "resident",
+    "peak",
+    "line",
+    "live_low",
+    "live_high",
+    "rss",
+]
+
+
+class Series(Struct, frozen=True):
+    """A stretch of history, thinned so that peaks and troughs stay. NaN is a gap: never draw through it."""
+
+    start: float
+    end: float
+    times: list[float] = []
+    columns: dict[Plotted, list[float]] = {}
+    """Each as long as `times`."""
+    spans: tuple[Span, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    new_max: int | None = None
+    old_max: int | None = None
+    max_heap: int | None = None
+
+
+class PhaseSummary(Struct, frozen=True):
+    """Predicted against observed. The observed figures are the highest of the phase."""
+
+    phase: str | None
+    start: float
+    end: float
+    predicted_resident: int | None
+    predicted_peak: int | None
+    live_low: int | None
+    live_high: int | None
+    used: int | None
+    allocated: int
+    """An estimate of all that was allocated in the phase."""
+    verdict: Verdict
+    after_gc: tuple[tuple[int, int, bool], ...] = ()
+    """Some of its collections: allocation since the phase began, what was left, and whether it was full."""
+
+
+class Activity(Struct, frozen=True):
+    """What the collector and the process are doing. Rates are bytes a second, over the last ten or so."""
+
+    allocation_rate: float | None = None
+    promotion_rate: float | None = None
+    young_count: int | None = None
+    young_time: float | None = None
+    full_count: int | None = None
+    full_time: float | None = None
+    cause: str | None = None
+    committed: int | None = None
+    metaspace: int | None = None
+    direct: int | None = None
+    threads: int | None = None
+    vsize: int | None = None
+    children_rss: int | None = None
+
+
+class TaskSummary(Struct, frozen=True):
+    """An attempt's life up to one moment."""
+
+    view: TaskView
+    jvm: Jvm | None = None
+    inputs: TaskInputs | None = None
+    prediction: TaskPrediction | None = None
+    worst: Verdict = "unknown"
+    worst_reason: str = ""
+    samples: int = 0
+    max_old_used: int | None = None
+    max_rss: int | None = None
+    spills: int = 0
+    transient: int = 0
+    """See `Holdings`."""
+    phases: tuple[PhaseSummary, ...] = ()
+    activity: Activity = Activity()
+    heap_snapshots: tuple[HeapEvent, ...] = ()
+    at_heap_snapshot: "TaskSummary | None" = None
+    """The same, at the moment of the last of them."""

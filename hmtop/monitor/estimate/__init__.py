@@ -1,0 +1,1 @@
+"""From samples to the range that the live set lies in."""

@@ -1,0 +1,1 @@
+"""Each task's past, and its views of any moment."""

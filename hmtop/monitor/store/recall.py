@@ -1,0 +1,220 @@
+"""A task's history, read back as the row and the summary of one moment."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import asdict
+
+from hmtop.diagnosis.watched import diagnose
+from hmtop.model.moment import Moment
+from hmtop.model.symptoms import Peer, Symptoms
+from hmtop.model.views import VERDICTS, Activity, Alert, PhaseSummary, TaskSummary, TaskView, Verdict
+from hmtop.monitor.estimate.liveset import FULL_GC
+from hmtop.monitor.judge.reasons import evidence
+from hmtop.monitor.judge.rules import OK, OVER
+from hmtop.monitor.store.history import reading
+from hmtop.monitor.store.task import Details, Task
+
+_RECENT_SECONDS = 10.0
+_RECENT_ROWS = 400
+_AFTER_GC_POINTS = 64
+_POINTS = 60
+
+
+def _name(task: Task) -> str:
+    serial, kind = task.attempt.serial, task.kind
+    unnamed = f"{kind} #{serial}" if kind and serial else kind
+    return task.label.name or unnamed or task.jvm.main_class.rpartition(".")[2] or "JVM"
+
+
+def peer(task: Task) -> Peer:
+    fine = bool(task.worst and OK <= task.worst.verdict < OVER and not task.alerts)
+    return Peer(task.key, task.phases.latest, fine, task.fetched)
+
+
+def _symptoms(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer]) -> Symptoms:
+    """From the first `rows` of its history."""
+    raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
+    last = task.history[rows - 1] if rows else Moment(0)
+    details = task.details_at(last.t) or Details()
+    if thrash := raised.get(
+        "gc-thrash"
+    ):  # a task that does little but collect stops growing, whatever its fault
+        rows = task.history.count_until(thrash.t)
+    return Symptoms(
+        peer(task),
+        peers,
+        raised,
+        task.fatal if raised.keys() & {"out-of-memory", "killed"} else None,
+        task.plans.at(alerts[0].t),
+        _course(task, alerts[0].t, rows),
+        last,
+        {"child processes": details.children_rss, "direct buffers": details.direct},
+        task.grows_outside_heap,
+    )
+
+
+def _course(task: Task, flagged: float, rows: int) -> list[Moment]:
+    history, changes = task.history, task.phases.times
+    start = max(time for time in changes if time <= flagged)
+    end = min((time for time in changes if time > flagged), default=None)
+    first, last = history.count_until(start), min(rows, history.count_until(end)) if end else rows
+    chosen = (history[index] for index in range(last - 1, first - 1, -(max(last - first, 0) // _POINTS + 1)))
+    return [row for row in chosen if row.live_high >= 0][::-1]
+
+
+def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
+    jvm, history = task.jvm, task.history
+    rows = history.count_until(at)
+    row = history[rows - 1] if rows else Moment(at)
+    plan, details = task.plans.at(at), task.details_at(at)
+    ended = task.ended is not None and at >= task.ended
+    silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
+    alerts = tuple(sorted((a for a in task.alerts.values() if a.t <= at), key=lambda alert: alert.t))
+    problems = task.problems.at(at)
+    judged = (task.worst or row) if ended else row
+    verdict: Verdict = VERDICTS[int(judged.verdict)]
+    if silent:
+        verdict, reason = "unknown", "No samples arrive, and nothing says that the JVM has ended."
+    elif judged.used >= 0:
+        reason = evidence(judged, task.plans.at(judged.t), ended)
+    elif problem := next((problem for problem in problems if problem.topic in ("counters", "jmx")), None):
+        reason = f"{problem.reason}. {problem.remedy}."
+    else:
+        reason = "The heap was never read." if ended else "No reading of the heap at this moment."
+    high, rss = reading(row.live_high), reading(row.rss)
+    live = row.live_low if verdict == "unknown" and plan.line else row.live_high
+    return TaskView(
+        task.key,
+        jvm.jvm,
+        jvm.host,
+        jvm.pid,
+        _name(task),
+        attempt=task.attempt.attempt or None,
+        job_id=task.label.job_id,
+        job_name=task.attempt.job_name,
+        user=jvm.user,
+        kind=plan.inputs.kind if plan.inputs else None,
+        phase=plan.phase,
+        state="ended" if ended else "stale" if silent else "running",
+        ending=task.ending if ended else None,
+        first_seen=task.first_seen,
+        last_seen=row.t if task.ended is None or not ended else task.ended,
+        source=details.source if details else None,
+        collector=jvm.heap.collector,
+        new_used=reading(row.new_used),
+        old_used=reading(row.old_used),
+        max_heap=plan.max_heap,
+        live_low=reading(row.live_low),
+        live_high=high,
+        predicted_resident=plan.standard.resident if plan.standard else None,
+        predicted_peak=plan.standard.peak if plan.standard else None,
+        line=plan.line,
+        rss=rss,
+        container=plan.container,
+        gc_share=_gc_share(task, row) if rows else None,
+        progress=plan.inputs.progress if plan.inputs else None,
+        verdict=verdict,
+        reason=reason,
+        risk=max(0, live / (plan.max_heap or float("inf")), row.rss / (plan.container or float("inf"))),
+        alerts=alerts,
+        diagnosis=diagnose(task.engine, _symptoms(task, alerts, rows, peers)) if alerts else None,
+        problems=problems,
+        engine=task.engine.name or None,
+        executor=task.label.executor,
+    )
+
+
+def _gc_share(task: Task, row: Moment) -> float | None:
+    earlier = task.history[max(task.history.count_until(row.t - _RECENT_SECONDS) - 1, 0)]
+    if task.jvm.heap.collector == "shenandoah":
+        return None  # its counters time whole concurrent cycles, not pauses
+    if row.t - earlier.t < 0.5 or min(row.gc_time, earlier.gc_time) < 0:
+        return None
+    return min(max((row.gc_time - earlier.gc_time) / (row.t - earlier.t), 0.0), 1.0)
+
+
+def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> TaskSummary:
+    history = task.history
+    rows = history.count_until(at)
+    plan = task.plans.at(at)
+    worst = VERDICTS[int(max(history.extreme(max, "verdict", 0, rows), 0))]
+    known = task.worst if task.worst and task.worst.t <= at and current.state != "ended" else None
+    spills = [mark.number for mark in task.marks if mark.kind == "spill" and mark.t <= at]
+    return TaskSummary(
+        current,
+        task.jvm,
+        plan.inputs,
+        plan.prediction,
+        worst,
+        evidence(known, task.plans.at(known.t), past=True) if known else current.reason,
+        task.samples if rows == len(history) else rows,
+        reading(history.extreme(max, "old_used", 0, rows)),
+        reading(history.extreme(max, "rss", 0, rows)),
+        spills[-1] if spills else 0,
+        int(history[rows - 1].transient) if rows else 0,
+        _phases(task, at, rows, brief),
+        _activity(task, at, rows) if rows and not brief else Activity(),
+        tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
+    )
+
+
+def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary, ...]:
+    history = task.history
+    end = min(at, task.last_seen if task.ended is None else task.ended)
+    starts = [max(start, task.first_seen) for start in task.phases.times if start <= at]
+    summaries = []
+    for index, (start, stop) in enumerate(pairwise([*starts, max(end, starts[-1])])):
+        first = history.count_until(start - 1e-4) if index else 0
+        last = rows if index == len(starts) - 1 else history.count_until(stop - 1e-4)
+        standard = task.plans.at(max(stop - 1e-4, start)).standard
+        allocated = max(history.extreme(max, "allocated", 0, first), 0)
+        low, high, used, verdict, total = (
+            history.extreme(max, column, first, last)
+            for column in ("live_low", "live_high", "used", "verdict", "allocated")
+        )
+        summaries.append(
+            PhaseSummary(
+                task.phases.values[index],
+                start,
+                stop,
+                standard.resident if standard else None,
+                standard.peak if standard else None,
+                reading(low),
+                reading(high),
+                reading(used),
+                int(max(total - allocated, 0)),
+                VERDICTS[int(max(verdict, 0))],
+                () if brief else _after_gc(task, first, last, allocated),
+            )
+        )
+    return tuple(summaries)
+
+
+def _after_gc(task: Task, first: int, last: int, allocated: float) -> tuple[tuple[int, int, bool], ...]:
+    history = task.history
+    stride = (last - first) // _AFTER_GC_POINTS + 1
+    points = []
+    for stop in range(last, first, -stride):
+        kinds = history.column("collection", max(stop - min(stride, 16), first), stop)[::-1]
+        if kind := max(kinds):
+            row = history[stop - 1 - kinds.index(kind)]
+            since = max(min(row.new_used, row.used - row.after_gc), 0)  # eden refills before it is sampled
+            points.append((int(row.allocated - since - allocated), int(row.after_gc), kind == FULL_GC))
+    return tuple(points[::-1])
+
+
+def _activity(task: Task, at: float, rows: int) -> Activity:
+    history = task.history
+    row, details = history[rows - 1], task.details_at(at) or Details()
+    first = max(history.count_until(row.t - _RECENT_SECONDS) - 1, rows - _RECENT_ROWS, 0)
+    earlier = history[first]
+    seconds = row.t - earlier.t if min(row.used, earlier.used) >= 0 else 0
+    olds = [old for old in history.column("old_used", first, rows) if old >= 0]
+    promoted = sum(max(after - before, 0) for before, after in pairwise(olds))
+    return Activity(
+        allocation_rate=(row.allocated - earlier.allocated) / seconds if seconds else None,
+        promotion_rate=promoted / seconds if seconds and row.new_used >= 0 else None,
+        committed=reading(row.old_committed + max(row.new_committed, 0)),
+        **{name: value for name, value in asdict(details).items() if name != "source"},
+    )

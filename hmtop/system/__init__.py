@@ -1,0 +1,1 @@
+"""What the machine and the cluster offer: /proc, HTTP and YARN's services."""

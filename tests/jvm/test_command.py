@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hmtop.engines import registry
+from hmtop.engines.mapreduce.ids import attempt_in
+from hmtop.jvm.command import parse_command
+
+CHILD = "org.apache.hadoop.mapred.YarnChild"
+
+
+def test_the_main_class_is_found_past_options_that_take_a_value():
+    words = f"-cp {CHILD} --add-opens java.base/java.lang=ALL-UNNAMED -Xmx1g com.example.Main {CHILD}".split()
+    command = parse_command(words)
+    assert (command.main_class, registry.recognise(command)[1], attempt_in(command)) == (
+        "com.example.Main",
+        "other",
+        "",
+    )
+
+
+def test_a_local_jobs_generic_options_are_told_from_the_jvms():
+    command = parse_command(["-Da=1", "-jar", "/opt/job.jar", "-D", "b=2", "-Dc=3=4", "input"])
+    assert (command.main_class, command.properties) == ("job.jar", {"a": "1"})
+    assert command.job_properties == {"b": "2", "c": "3=4"}
+
+
+@pytest.mark.parametrize(
+    ("option", "path"),
+    [
+        ("-Xloggc:/logs/gc-%p.log", "/logs/gc-pid7.log"),
+        ("-Xlog:gc*:file=/logs/gc-%p.log:time,uptime", "/logs/gc-7.log"),
+        ("-Xlog:gc:gc.log", "gc.log"),
+        ("-Xlog:gc*:stdout:uptime", None),
+        ("-Xlog:gc", None),
+    ],
+)
+def test_gc_log_path(option, path):
+    assert parse_command([option, "Main"]).gc_log(7) == path
+
+
+@given(st.lists(st.sampled_from(["-cp", "-jar", "-D", CHILD, "org.apache.hadoop.mapred.Child"]) | st.text()))
+def test_any_command_line_is_read(words):
+    command = parse_command(words)
+    assert list(command.options) == words[: len(command.options)]
+    assert all(
+        isinstance(value, str)
+        for value in (attempt_in(command), command.log_dir or "", *command.job_properties)
+    )
