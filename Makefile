@@ -26,14 +26,16 @@ jdks: $(addsuffix /bin/java,$(JDKS))
 %/bin/java:
 	micromamba create --quiet --yes --prefix $* --channel conda-forge openjdk=$(notdir $*)
 
+include $(wildcard tests/benchmarks/*.mk)
+
 setup: .venv/installed
 
 # Installing compiles the native library.
-.venv/installed: pyproject.toml $(shell find adapters/vmstream -name '*.[ch]' -o -name '*.cpp' -o -name '*.mk' -o -name Makefile)
+.venv/installed: pyproject.toml $(shell find $(wildcard adapters/vmstream adapters/hprof) -name '*.[ch]' -o -name '*.cpp' -o -name '*.mk' -o -name Makefile)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q hmtop
 	touch $@
 
 clean:
-	rm -rf .venv dist adapters/vmstream/build adapters/vmstream/lib
+	rm -rf .venv dist adapters/*/build adapters/*/lib

@@ -26,7 +26,7 @@ def diagnose(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     failure = _failure(symptoms)
     on_heap = symptoms.alerts.keys() - {"container-limit", "killed"}
     if failure in ("direct", "metaspace", "threads") or not on_heap:
-        return replace(_off_heap(engine, symptoms), failure=failure)
+        return replace(engine.blame_outside(symptoms) or _off_heap(engine, symptoms), failure=failure)
     return replace(engine.blame(symptoms) or _user_objects(engine, symptoms), failure=failure)
 
 
@@ -39,7 +39,7 @@ def _failure(symptoms: Symptoms) -> str | None:
 
 
 def _off_heap(engine: Engine, symptoms: Symptoms) -> Diagnosis:
-    row, parts, container = symptoms.last, symptoms.outside, engine.container_setting
+    row, parts, container = symptoms.last, symptoms.outside, engine.container_setting(symptoms.plan.inputs)
     heap = max(row.new_committed, 0) + max(row.old_committed, 0)
     named = "".join(f", {size(held)} in {name}" for name, held in parts.items() if held and held > 16 * MIB)
     in_heap = f", at most {size(heap)} of it heap" if heap < row.rss else ""

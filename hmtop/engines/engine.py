@@ -147,13 +147,27 @@ class Engine:
         """A heap that the framework's own holdings filled."""
         return None
 
+    def blame_outside(self, symptoms: Symptoms) -> Diagnosis | None:
+        """A container that filled, or an error that is not the heap's."""
+        return None
+
+    def remarks(self, inputs: Any) -> Iterable[Finding]:
+        """What is worth knowing of a task, though it raises no alert."""
+        return ()
+
     def blame_growth(self, symptoms: Symptoms, amount: str, quiet: float) -> Diagnosis | None:
         """User objects that built up after `quiet` seconds, for a reason that is particular to it."""
         return None
 
     # 6. Which setting cures it?
 
-    container_setting = "memory.mb"
+    def container_setting(self, inputs: Any) -> str:
+        """`inputs` may be None."""
+        return "memory.mb"
+
+    def claims(self, configuration: Configuration) -> bool:
+        """Whether --conf and -D describe a job of its own, where --engine does not say."""
+        return False
 
     def flags(self) -> Sequence[Flag]:
         """Its own, of `predict`, `advise` and `fit`."""

@@ -6,17 +6,21 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.events import Event
-from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem
+from hmtop.events.jvm import Attempt, Collection, Jvm, Problem
+from hmtop.formats.tasklog.parser import Said
 from hmtop.jvm.command import JavaCommand
 
 if TYPE_CHECKING:
     from hmtop.system.procfs import Process
 
-LogEvent = LogFact | Counters | Collection
+LogEvent = Said | Collection
 
 
 class Follower:
     """Each poll calls these methods in their order here."""
+
+    settled = True
+    """False while it waits for a first answer that a single reading, as of `ps`, should have."""
 
     def __init__(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> None:
         """A JVM behind a remote JMX agent has no `process`, and only `introduce` and `roles` are asked."""

@@ -1,6 +1,6 @@
 """What the framework holds in one attempt's heap, folded from its events. It does no I/O."""
 
-from typing import Any
+from typing import Any, Self
 
 from msgspec.structs import replace
 
@@ -23,6 +23,9 @@ class Ledger:
         """`fresh`: the attempt is watched from about its start."""
         self.jvm, self.attempt, self.fresh = jvm, attempt, fresh
         self.counters = Counters(attempt.t, jvm.jvm, {})
+
+    def inherit(self, earlier: Self) -> None:
+        """In a reused JVM, before anything is entered: the ledger of the attempt before."""
 
     def enter(self, event: Entered) -> Mark | None:
         """Returns a mark for the chart."""

@@ -36,6 +36,8 @@ class Holdings(Struct):
     """The largest of those pieces."""
     fetched: int | None = None
     """All such pieces so far. None: no log tells."""
+    detail: str = ""
+    """Says more than the phase's label, and is shown in its place."""
     low: int = 0
     high: int = 0
 
@@ -56,5 +58,6 @@ class Plan(Struct, frozen=True):
     array: int = 0
     array_in_new: bool = False
     """Its promotion has not been seen."""
+    detail: str = ""
     max_heap: int | None = None
     container: int | None = None

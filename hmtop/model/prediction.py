@@ -55,6 +55,10 @@ class TaskPrediction(Struct, frozen=True):
 
     guessed: bool = False
     """It rests on a size that nothing confirms, so passing it proves nothing."""
+    slack: int = 0
+    """What the engine sets aside for user code. The line is at least this far above what is resident."""
+    bound: bool = False
+    """What is resident is an upper limit, and no reading."""
 
     @property
     def array(self) -> int:

@@ -32,6 +32,7 @@ class Symptoms(NamedTuple):
     outside: Mapping[str, int | None]
     """What is known to lie outside the heap."""
     grows_outside: bool
+    last_plan: Plan
 
     @property
     def frames(self) -> str:

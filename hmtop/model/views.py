@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from hmtop.events.contents import HeapEvent
 from hmtop.events.jvm import Collector, Jvm, Problem, Source
+from hmtop.model.finding import Finding
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.prediction import TaskPrediction
 
@@ -97,6 +98,10 @@ class TaskView(Struct, frozen=True):
     problems: tuple[Problem, ...] = ()
     engine: str | None = None
     executor: str | None = None
+    detail: str = ""
+    """Shown in place of the phase."""
+    bound: bool = False
+    """`predicted_resident` is an upper limit."""
 
 
 class Snapshot(Struct, frozen=True):
@@ -202,11 +207,14 @@ class TaskSummary(Struct, frozen=True):
     samples: int = 0
     max_old_used: int | None = None
     max_rss: int | None = None
+    max_heap_used: int | None = None
     spills: int = 0
     transient: int = 0
     """See `Holdings`."""
     phases: tuple[PhaseSummary, ...] = ()
     activity: Activity = Activity()
     heap_snapshots: tuple[HeapEvent, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    """What its engine says of it, flagged or not."""
     at_heap_snapshot: "TaskSummary | None" = None
     """The same, at the moment of the last of them."""

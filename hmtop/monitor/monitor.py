@@ -84,7 +84,7 @@ class Monitor:
     def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Tracker:
         task = Task(number, jvm, attempt)
         self._tasks[task.key] = self._latest[jvm.jvm] = task
-        tracker = self._running[jvm.jvm] = Tracker(task, self._planner)
+        tracker = self._running[jvm.jvm] = Tracker(task, self._planner, self._running.get(jvm.jvm))
         return tracker
 
     def _dispatch(self, event: JvmRecord) -> None:

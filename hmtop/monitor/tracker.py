@@ -21,10 +21,12 @@ _MAX_HEAP_SNAPSHOTS = 50
 
 
 class Tracker:
-    def __init__(self, task: Task, planner: Planner) -> None:
+    def __init__(self, task: Task, planner: Planner, earlier: "Tracker | None" = None) -> None:
         self.task = task
         self._planner = planner
         self._ledger = self._open_ledger()
+        if earlier:
+            self._ledger.inherit(earlier._ledger)
         self._live = LiveSet(inherited=task.number > 0)
         self._judge = Judge(self._live)
         self._worst = -1, 0

@@ -100,6 +100,7 @@ def remarks(task: TaskSummary) -> list[tuple[str, str]]:
     found = [("Cause", view.diagnosis.summary), ("Next", view.diagnosis.next_step)] if view.diagnosis else []
     found.append(("Evidence", task.worst_reason or view.reason))
     found += [("Alert", f"{alert.code} at {elapsed(alert.at)}. {alert.message}") for alert in view.alerts]
+    found += [("Note", finding.message) for finding in task.findings]
     found += [("Problem", f"{p.reason.rstrip('.')}. {p.remedy}".strip()) for p in view.problems]
     found.append(("Assumed", ", ".join(assumed(task))))
     return [(label, text) for label, text in found if text]

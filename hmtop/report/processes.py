@@ -10,7 +10,19 @@ from hmtop.text import printable, size, table
 _JSON_KEYS = (
     *("pid", "attempt", "kind", "phase", "source", "new_used", "old_used", "rss", "live_low", "live_high"),
     *("predicted_resident", "predicted_peak", "verdict", "reason"),
-    *("name", "job_id", "job_name", "user", "collector", "max_heap", "container", "engine", "executor"),
+    *(
+        "name",
+        "job_id",
+        "job_name",
+        "user",
+        "collector",
+        "max_heap",
+        "container",
+        "engine",
+        "detail",
+        "bound",
+        "executor",
+    ),
 )
 _NUMBERS = ("PID", "NEW", "OLD", "LIVE", "RESIDENT", "RSS/LIMIT")
 
@@ -24,13 +36,13 @@ def _row(task: TaskView) -> list[str]:
         str(task.pid or "-"),
         task.name,
         task.job_name[:24] or "-",
-        registry.phase_label(task.phase),
+        task.detail or registry.phase_label(task.phase),
         size(task.new_used),
         size(task.old_used),
         "-"
         if task.live_high is None
         else live_range(task.live_low or 0, task.live_high).replace(" to ", "-"),
-        size(task.predicted_resident),
+        "≤" * task.bound + size(task.predicted_resident),
         size(task.rss) + (f"/{size(task.container)}" if task.container else ""),
         task.verdict,
     ]

@@ -90,7 +90,7 @@ class WatchedJvm:
             problems = [Problem(t, problem.jvm, problem.topic) for problem in problems]
         events += self._changed([*problems, *self._follower.problems(t, uptime, self._logs.found)])
         self._remember(events)
-        self.settled |= bool(sample or heap.failure[0])
+        self.settled |= bool(sample or heap.failure[0]) and self._follower.settled
         if sample or not (heap.counters or jmx_on):
             events.append(
                 self._with_memory(sample or Sample(t, self.jvm.jvm, uptime, "perf"), t, uptime, memory)

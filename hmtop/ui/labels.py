@@ -5,6 +5,7 @@ import time
 from hmtop.engines import registry
 from hmtop.events.jvm import Collector
 from hmtop.model.views import VERDICT_LABELS, TaskView, Verdict
+from hmtop.text import printable
 from hmtop.ui.rows import Piece
 
 _VERDICT_INKS: dict[Verdict, str] = {"ok": "good", "suspect": "warn", "over": "bad bold", "unknown": "dim"}
@@ -25,7 +26,7 @@ _ENDINGS = {"done": "done", "failed": "failed", "out-of-memory": "OOM", "killed"
 def state_of(task: TaskView) -> str:
     """Its phase while it runs, and then how it ended."""
     if task.state == "running":
-        return registry.phase_label(task.phase)
+        return printable(task.detail) or registry.phase_label(task.phase)
     return "stale" if task.state == "stale" else _ENDINGS.get(task.ending or "", "ended")
 
 

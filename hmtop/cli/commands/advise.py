@@ -39,7 +39,7 @@ def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: boo
     if as_flags + as_xml + as_json > 1:
         raise click.UsageError("Choose one of --flags, --xml and --json.")
     request = read_request(options | {"job": None} if traces else options)
-    counsel = chosen_engine(options).counsel(request)
+    counsel = chosen_engine(request).counsel(request)
     if survey := counsel.survey():
         if traces or as_flags or as_xml:
             raise click.UsageError("A folder of histories gets a ranking. For settings, name one file.")
@@ -49,7 +49,7 @@ def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: boo
     if not (traces or any(options[name] for name in telling)):
         raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
     tasks = _one_job(traces, request, options["job"] or counsel.job_id()) if traces else []
-    if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(options):
+    if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
         counsel = engine.counsel(request)
     advice = counsel.advise(tasks)
     if as_json:

@@ -23,6 +23,7 @@ Examples:
 @json_option
 def command(as_json: bool, **options: Any) -> None:
     """Predict a job's memory in each phase, before it runs or after. Exits 1 on an error finding."""
-    printout = chosen_engine(options).counsel(read_request(options)).predict()
+    request = read_request(options)
+    printout = chosen_engine(request).counsel(request).predict()
     click.echo(msgspec.json.encode(printout.record).decode() if as_json else printout.text)
     sys.exit(printout.failed)

@@ -82,5 +82,6 @@ def read_request(options: Mapping[str, Any]) -> Request:
     return Request(options, assumptions, configuration, defined, partial(named_cluster, options))
 
 
-def chosen_engine(options: Mapping[str, Any]) -> Engine:
-    return registry.NAMED.get(options["engine"], registry.DEFAULT)
+def chosen_engine(request: Request) -> Engine:
+    claiming = (engine for engine in registry.ENGINES if engine.claims(request.configuration))
+    return registry.NAMED.get(request.options["engine"]) or next(claiming, registry.DEFAULT)

@@ -5,7 +5,7 @@ from collections.abc import Container, Sequence
 
 from msgspec.structs import replace
 
-from hmtop.events.jvm import Counters, LogFact, Role
+from hmtop.events.jvm import Attempt, Counters, LogFact, Role
 from hmtop.formats.tasklog import thrown
 from hmtop.formats.tasklog.log4j import ENTRY, epoch
 from hmtop.jvm.errors import NAME, message_of
@@ -15,7 +15,7 @@ MAX_LINE = 64 * 1024
 MAX_FRAMES = 40
 
 
-Said = LogFact | Counters
+Said = LogFact | Counters | Attempt
 
 
 class LogReader:
@@ -37,7 +37,7 @@ class LogReader:
         return ()
 
     def more(self, logger: str, line: str) -> None:
-        """A line that follows that logger's entry."""
+        """A line with no log4j head, which may follow that logger's entry. `flush` can give what it says."""
 
     def flush(self) -> Sequence[Said]:
         """What is held back in case more of it follows."""

@@ -40,7 +40,11 @@ class Planner:
         # unknown phase, is held to the highest figure.
         standard = prediction.phases.get(now.phase) if now.phase and now.stage != "starting" else None
         standard = standard or max(prediction.phases.values(), key=lambda figures: figures.resident)
-        tolerance = max(int(standard.resident * self.assumptions.tolerance), self.assumptions.tolerance_floor)
+        tolerance = max(
+            int(standard.resident * self.assumptions.tolerance),
+            self.assumptions.tolerance_floor,
+            prediction.slack,
+        )
         return Plan(
             now.phase,
             now.stage,
@@ -49,6 +53,7 @@ class Planner:
             standard,
             standard.resident + tolerance,
             prediction.array,
+            detail=now.detail,
             max_heap=prediction.max_heap,
             container=inputs.container
             or (prediction.container if inputs.settings and inputs.role == "task" else None),

@@ -51,6 +51,7 @@ def _symptoms(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
         last,
         {"child processes": details.children_rss, "direct buffers": details.direct},
         task.grows_outside_heap,
+        task.plans.at(max(last.t, alerts[-1].t)),
     )
 
 
@@ -122,6 +123,8 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         problems=problems,
         engine=task.engine.name or None,
         executor=task.label.executor,
+        detail=plan.detail,
+        bound=bool(plan.prediction and plan.prediction.bound),
     )
 
 
@@ -151,11 +154,15 @@ def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> Ta
         task.samples if rows == len(history) else rows,
         reading(history.extreme(max, "old_used", 0, rows)),
         reading(history.extreme(max, "rss", 0, rows)),
+        reading(history.extreme(max, "used", 0, rows))
+        or (plan.inputs and plan.inputs.counters.get("MAX_HEAP_USED"))
+        or None,
         spills[-1] if spills else 0,
         int(history[rows - 1].transient) if rows else 0,
         _phases(task, at, rows, brief),
         _activity(task, at, rows) if rows and not brief else Activity(),
         tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
+        tuple(task.engine.remarks(plan.inputs)) if plan.inputs else (),
     )
 
 

@@ -10,7 +10,8 @@ from hmtop.engines import registry
 from hmtop.engines.engine import Engine
 from hmtop.engines.saved import Account, SavedJvm
 from hmtop.events import Event
-from hmtop.events.jvm import Counters, Exit, LogFact
+from hmtop.events.jvm import Exit
+from hmtop.formats.tasklog.parser import Said
 from hmtop.trace.importing import clock
 from hmtop.trace.importing.description import container_of, describe
 from hmtop.trace.importing.grouping import Group
@@ -76,7 +77,7 @@ def _jvm_events(
     return [jvm, attempt, *body, Exit(max([last, *(event.t for event in body)]), jvm.jvm)]
 
 
-def _time(fact: LogFact | Counters, started: float, last: float, zone: tzinfo | None) -> float:
+def _time(fact: Said, started: float, last: float, zone: tzinfo | None) -> float:
     if math.isinf(fact.t):
         return last
     return started + fact.t if fact.t < EARLIEST_DATE else clock.to_utc(fact.t, zone)

@@ -9,12 +9,12 @@ from msgspec.structs import replace
 
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Collection, Counters, LogFact, Sample
+from hmtop.events.jvm import Collection, Sample
 from hmtop.formats.gclog import GcLogParser
 from hmtop.formats.jstat import JstatParser
 from hmtop.formats.launcher import Launcher
 from hmtop.formats.tasklog.log4j import ENTRY, epoch
-from hmtop.formats.tasklog.parser import TaskLogParser
+from hmtop.formats.tasklog.parser import Said, TaskLogParser
 from hmtop.formats.yarnlogs import YarnLogSplitter
 from hmtop.trace.importing.hints import Content
 from hmtop.trace.importing.lines import lines_of
@@ -43,7 +43,7 @@ class Scan:
         self.log = TaskLogParser("", list(self.readers.values()), registry.RELAYS, utc_offset=0)
         self.gc = GcLogParser("", started=0)
         self.jstat = JstatParser("")
-        self.facts: list[LogFact | Counters] = []
+        self.facts: list[Said] = []
         """Dated by the wall clock as if it were UTC, or else by an uptime, or infinity for "last"."""
         self.collections: list[Collection] = []
         self.samples: list[Sample] = []

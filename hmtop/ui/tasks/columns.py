@@ -29,7 +29,12 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
         Column("NEW", _plain(lambda task: size(task.new_used)), right=True, need=7),
         Column("OLD", _plain(lambda task: size(task.old_used)), right=True, need=6),
         Column("LIVE", _plain(_live_range if wide else _live_bound), right=True, need=1),
-        Column("RESIDENT", _plain(lambda task: size(task.predicted_resident)), right=True, need=4),
+        Column(
+            "RESIDENT",
+            _plain(lambda task: "≤" * task.bound + size(task.predicted_resident)),
+            right=True,
+            need=4,
+        ),
         Column("RSS/LIMIT", _rss, right=True, need=5),
         Column("GC%", _gc_share, right=True, need=8),
         Column("RISK", lambda task: _risk(task, wide), need=9),
