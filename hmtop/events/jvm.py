@@ -56,7 +56,7 @@ class Attempt(JvmRecord, frozen=True, tag="attempt"):
     kind: str | None = None
     job_name: str = ""
     settings: dict[str, str] = {}
-    """The allow-listed part of its settings, expanded, under the newest key names. Empty if it was not read."""
+    """The allow-listed part of its settings, expanded, under the newest key names. Empty if unread."""
     job_id: str = ""
     serial: Amount = 0
     """Tells apart the unnamed attempts of one JVM."""
@@ -118,9 +118,9 @@ class LogFact(JvmRecord, frozen=True, tag="log"):
     """What a log line says about the current attempt. The line itself may hold secrets and is not kept."""
 
     code: str
-    """The engine's own, or one that all share: `attempt` (text: one that starts in this JVM), `done`, `failed`
-    (text: the exception's class), `out_of_memory` (text: its message; frames) and `killed` (text: physical,
-    virtual or another reason; used and limit, if given)."""
+    """The engine's own, or one that all share: `attempt` (text: one that starts in this JVM), `done`,
+    `failed` (text: the exception's class), `out_of_memory` (text: its message; frames) and `killed` (text:
+    physical, virtual or another reason; used and limit, if given)."""
     values: dict[str, Amount] = {}
     text: str = ""
     frames: tuple[str, ...] = ()

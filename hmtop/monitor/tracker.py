@@ -1,4 +1,4 @@
-"""One running task. An event updates the ledger or the estimate, the judge compares them, the store keeps it."""
+"""One running task: an event updates its ledger or estimate, the judge compares them, the store keeps it."""
 
 from collections.abc import Iterable
 

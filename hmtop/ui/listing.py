@@ -93,8 +93,8 @@ def _haystack(task: TaskView) -> str:
     flags = " flagged " + " ".join(alert.code for alert in task.alerts) if task.alerts else ""
     return (
         f"{task.name} {task.attempt or ''} {task.job_id or ''} {task.job_name} {task.host} {task.user} "
-        f"{task.pid or ''} {task.kind or ''} {registry.phase_label(task.phase) if task.phase else ''} {task.state} "
-        f"{task.ending or ''} {task.verdict}{flags}"
+        f"{task.pid or ''} {task.kind or ''} {registry.phase_label(task.phase) if task.phase else ''} "
+        f"{task.state} {task.ending or ''} {task.verdict}{flags}"
     ).casefold()
 
 

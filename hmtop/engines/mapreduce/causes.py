@@ -59,8 +59,8 @@ def _segments(plan: Plan) -> Diagnosis:
     largest = plan.inputs.logged.largest_segment if isinstance(plan.inputs, AttemptInputs) else None
     return Diagnosis(
         "shuffle-segments",
-        f"Shuffle segments{f' of about {size(largest)} each' if largest else ''} may take {size(limit)} of the"
-        f" {size(plan.max_heap)} heap, and each must fit one generation.",
+        f"Shuffle segments{f' of about {size(largest)} each' if largest else ''} may take"
+        f" {size(limit)} of the {size(plan.max_heap)} heap, and each must fit one generation.",
         f"Lower {_named(plan, keys.SHUFFLE_PERCENT)}, or use more reducers for smaller segments.",
     )
 
@@ -70,8 +70,8 @@ def blame_growth(symptoms: Symptoms, amount: str, quiet: float) -> Diagnosis | N
         return Diagnosis(
             "hot-key",
             f"{amount} built up in reduce, and {skew}: probably the values of one key.",
-            "Stream a key's values instead of collecting them, or split the key (Hive: hive.groupby.skewindata;"
-            " Pig: a skewed join).",
+            "Stream a key's values instead of collecting them, or split the key"
+            " (Hive: hive.groupby.skewindata; Pig: a skewed join).",
         )
     if "ombine" in symptoms.frames:
         return Diagnosis(

@@ -33,7 +33,8 @@ def _finding(row: Moment, plan: Plan) -> str:
     if plan.standard is None or plan.line is None:
         return f"{live}. The model describes MapReduce tasks only."
     resident = plan.standard.resident
-    predicted = f"{size(resident)} predicted{' (settings assumed)' if plan.prediction and plan.prediction.guessed else ''}"
+    assumed = " (settings assumed)" if plan.prediction and plan.prediction.guessed else ""
+    predicted = f"{size(resident)} predicted{assumed}"
     match VERDICTS[int(row.verdict)]:
         case "over" if low > plan.line:
             proof = _PROOFS.get(int(row.basis), "live")

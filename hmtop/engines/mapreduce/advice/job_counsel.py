@@ -46,7 +46,8 @@ class JobCounsel(Counsel):
             warn(warning)
         if record.missing_conf and not conf.hadoop:  # or else a whole job.xml was given
             warn(
-                f"There is no {record.missing_conf} beside the history, so the job's own settings are unknown."
+                f"There is no {record.missing_conf} beside the history,"
+                " so the job's own settings are unknown."
             )
         dataflow = Dataflow(**{name: options[name] for name in Dataflow.__struct_fields__})
         sized = dataflow.input_size or record.counters or record.attempts
