@@ -182,7 +182,7 @@ def _write(file, values):
 
 
 def _placement(cluster, jdk, folder):
-    """Containers take their jars from the cache, and masters listen on loopback. Memory keeps its defaults."""
+    """Jars come from the cache, and masters listen on loopback. Tasks keep their default memory."""
     classpath = [str(cluster.conf), *_classpath()]
     master = shlex.join([*settings.server_flags(jdk, build(cluster.jdk.hadoop)), *opens(jdk)])
     java_home = f"JAVA_HOME={jdk.home}"
