@@ -191,7 +191,7 @@ def _placement(cluster, jdk, folder):
         "tez.cluster.additional.classpath.prefix": os.pathsep.join(classpath),
         "tez.staging-dir": f"{folder}/staging",
         "tez.am.launch.cluster-default.cmd-opts": master,
-        "tez.am.launch.cmd-opts": "-XX:+UseSerialGC",
+        "tez.am.launch.cmd-opts": "-Xmx320m",
         "tez.am.launch.env": java_home,
         "tez.task.launch.cluster-default.cmd-opts": shlex.join(
             ["-server", "-Djava.net.preferIPv4Stack=true", *opens(jdk)]
