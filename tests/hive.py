@@ -19,8 +19,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from hmtop import paths
-from hmtop.demo import settings
 from hmtop.demo.build import Build, build, find_jdk
+from hmtop.demo.site import LIGHT_JVM, server_flags
 
 _OPENED = ("lang", "net", "nio", "util", "util.concurrent", "util.concurrent.atomic", "util.regex", "io")
 
@@ -167,7 +167,7 @@ def _client(cluster, jdk, folder, wanted):
     _write(conf / "tez-site.xml", {key: value for key, value in everything.items() if key.startswith("tez.")})
     _write(conf / "hive-site.xml", {k: value for k, value in everything.items() if not k.startswith("tez.")})
     classpath = os.pathsep.join([str(conf), str(cluster.conf), *_classpath()])
-    flags = [*settings.LIGHT_JVM, *opens(jdk), "-Xmx768m", f"-Djava.io.tmpdir={folder}"]
+    flags = [*LIGHT_JVM, *opens(jdk), "-Xmx768m", f"-Djava.io.tmpdir={folder}"]
     return [str(jdk.java), *flags, "-cp", classpath]
 
 
@@ -184,7 +184,7 @@ def _write(file, values):
 def _placement(cluster, jdk, folder):
     """Jars come from the cache, and masters listen on loopback. Tasks keep their default memory."""
     classpath = [str(cluster.conf), *_classpath()]
-    master = shlex.join([*settings.server_flags(jdk, build(cluster.jdk.hadoop)), *opens(jdk)])
+    master = shlex.join([*server_flags(jdk, build(cluster.jdk.hadoop)), *opens(jdk)])
     java_home = f"JAVA_HOME={jdk.home}"
     return {
         "tez.ignore.lib.uris": "true",
