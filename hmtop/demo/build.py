@@ -71,8 +71,8 @@ def build(hadoop: str, progress: Progress = quiet) -> Build:
     """Does nothing when the cache is up to date."""
     source = paths.adapter("hadoop")
     pom = source / "pom.xml"
-    folder = paths.cache() / "hadoop" / f"{hadoop}-{_digest([pom])}"
-    built = Build(folder / f"hmtop-demo-{_digest(source.rglob('*.java'))}.jar", folder / "lib")
+    folder = paths.cache() / "hadoop" / f"{hadoop}-{digest([pom])}"
+    built = Build(folder / f"hmtop-demo-{digest(source.rglob('*.java'))}.jar", folder / "lib")
     if built.jar.exists():
         return built
     import fcntl  # not on Windows, where the demo still has to say what it lacks
@@ -83,11 +83,11 @@ def build(hadoop: str, progress: Progress = quiet) -> Build:
         project = Path(shutil.copytree(source, Path(scratch, "project")))
         if not built.libraries.exists():
             progress(f"Fetching Hadoop {hadoop} with Maven (first run only, about 100 MB)")
-            _maven(project, hadoop, "dependency:copy-dependencies", "-DincludeScope=runtime")
+            maven(project, hadoop, "dependency:copy-dependencies", "-DincludeScope=runtime")
             (project / "target" / "dependency").rename(built.libraries)
         if not built.jar.exists():
             progress("Compiling the demo's jobs")
-            _maven(project, hadoop, "compiler:compile", "jar:jar")
+            maven(project, hadoop, "compiler:compile", "jar:jar")
             (project / "target" / "hmtop-demo.jar").rename(built.jar)
     return built
 
@@ -103,11 +103,11 @@ def _javac() -> str | None:
     return (shutil.which(Path(home, "bin", "javac")) if home else None) or shutil.which("javac")
 
 
-def _digest(files: Iterable[Path]) -> str:
+def digest(files: Iterable[Path]) -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:10]
 
 
-def _maven(project: Path, hadoop: str, *goals: str) -> None:
+def maven(project: Path, hadoop: str, *goals: str) -> None:
     log = project / "maven.log"
     options = f"-XX:TieredStopAtLevel=1 -XX:-UsePerfData {os.environ.get('MAVEN_OPTS', '')}"
     with log.open("w") as output:

@@ -89,7 +89,7 @@ class Cluster(Struct, frozen=True):
     def command(self, job: Job, jdk: Jdk | None = None, local: bool = False) -> list[str]:
         """The client's command line. In local mode the client runs the tasks, with the maps' JVM options."""
         jdk = jdk or self.jdk
-        defines = {"mapreduce.job.name": job.name, **self._placement(jdk, local), **job.settings}
+        defines = {"mapreduce.job.name": job.name, **self.placement(jdk, local), **job.settings}
         if local:
             flags = shlex.split(str(defines.get("mapreduce.map.java.opts", "-Xmx512m")))
         else:
@@ -109,7 +109,8 @@ class Cluster(Struct, frozen=True):
             start_new_session=True,
         )
 
-    def _placement(self, jdk: Jdk, local: bool) -> dict[str, str]:
+    def placement(self, jdk: Jdk, local: bool = False) -> dict[str, str]:
+        """The settings that make any client's job run here."""
         if local:
             return {
                 "mapreduce.framework.name": "local",

@@ -1,0 +1,16 @@
+"""Every case with its half, in an order that keeps a corpus balanced if it is cut short."""
+
+from itertools import zip_longest
+
+from tests.benchmarks.corpus import examples, pig
+from tests.benchmarks.scorecard.halves import deal
+
+_LISTS = examples.HEALTHY, examples.FAULTY, pig.HEALTHY, pig.FAULTY, examples.LONG
+_PAIRS = [
+    pair
+    for turn in zip_longest(*(zip(cases[::2], cases[1::2], strict=True) for cases in _LISTS))
+    for pair in turn
+    if pair
+]
+CASES = {case.name: case for pair in _PAIRS for case in pair}
+HALF = {name: half for first, second in _PAIRS for name, half in deal(first.name, second.name).items()}
