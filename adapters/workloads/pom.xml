@@ -13,16 +13,16 @@
         <version>3.8.1</version>
         <configuration>
           <!-- Named one by one, since Pig's own dependencies would bring Hadoop 2.
-               Central has no examples for 3.5.0, and those of 3.4.1 run on both. -->
+               Central has no examples for 3.5.0, and those of 3.4.2 run on both. -->
           <artifactItems>
             <artifactItem>
-              <groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-examples</artifactId><version>3.4.1</version>
+              <groupId>org.apache.hadoop</groupId><artifactId>hadoop-mapreduce-examples</artifactId><version>3.4.2</version>
             </artifactItem>
             <artifactItem>
-              <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.1</version>
+              <groupId>org.apache.hadoop</groupId><artifactId>hadoop-streaming</artifactId><version>3.4.2</version>
             </artifactItem>
             <artifactItem>
-              <groupId>org.apache.pig</groupId><artifactId>pig</artifactId><version>0.17.0</version><classifier>h2</classifier>
+              <groupId>org.apache.pig</groupId><artifactId>pig</artifactId><version>0.17.0</version>
             </artifactItem>
             <artifactItem>
               <groupId>org.antlr</groupId><artifactId>antlr-runtime</artifactId><version>3.4</version>

@@ -29,6 +29,8 @@ class Case(Struct, frozen=True):
     jdk: int
     settings: dict[str, object]
     fault: Fault | None = None
+    surprise: str | None = None
+    """The cause, read from its stack, of a death that the job was not set up for."""
 
 
 def memory(heap=None, collector="", container=None, sides=("map", "reduce")):

@@ -16,12 +16,20 @@ FIGURES = [
     ("Faulty tasks given the right cause", figures.right_cause, 0.9, False),
     ("Checkpoints with the truth in the live range", figures.truth_in_range, 0.95, False),
 ]
+UNTHROTTLED_FIGURES = [
+    ("Healthy tasks never over or alerted", figures.healthy_never_flagged, 1.0, True),
+    ("Healthy tasks not suspect at their end", figures.healthy_end_unsuspected, 0.9, True),
+    ("Faulty tasks flagged", figures.faulty_flagged, None, True),
+    ("Faulty tasks flagged with the right cause", figures.flagged_with_right_cause, 0.9, False),
+    ("Slow deaths flagged with a quarter of life left", figures.warned_before_death, 1.0, True),
+    ("Checkpoints with the truth in the live range", figures.truth_in_range, 0.95, False),
+]
 
 
-def print_card(tasks, max_misses):
+def print_card(tasks, max_misses, throttled):
     """Returns whether every target is met."""
     rows, misses = [], {}
-    for title, figure, target, naive in FIGURES:
+    for title, figure, target, naive in FIGURES if throttled else UNTHROTTLED_FIGURES:
         trials = figure(tasks, Hmtop)
         misses[title] = [trial for trial in trials if trial]
         met = target is None or len(trials) - len(misses[title]) >= target * len(trials)
@@ -31,10 +39,10 @@ def print_card(tasks, max_misses):
     rows.append(
         [
             "Median width of the range in map phases",
-            f"<= {WIDTH_TARGET:.0%}",
+            f"<= {WIDTH_TARGET:.0%}" if throttled else "",
             f"{width:.1%}",
             "",
-            _mark(width <= WIDTH_TARGET),
+            _mark(width <= WIDTH_TARGET or not throttled),
         ]
     )
     for title, lines in misses.items():
@@ -54,15 +62,17 @@ def _share(trials):
 
 
 def _print_misses(title, lines, limit):
-    if lines:
+    if lines and limit:
         print(f"{title}, except:", *lines[:limit], sep="\n  ")
         print(f"  and {len(lines) - limit} more\n" if len(lines) > limit else "")
 
 
 def _print_population(tasks):
     for kind, group in (("healthy", figures.healthy(tasks)), ("faulty", figures.faulty(tasks))):
-        default, died = sum(t.truth.default_heap for t in group), sum(t.truth.failed for t in group)
+        died = sum(task.truth.failed for task in group)
         unseen = sum(not task.moments for task in group)
         number = count(len(group), f"{kind} task")
-        print(f"{number}: {default} with the default heap, {died} died, {unseen} never sampled")
+        print(f"{number}: {died} died, {unseen} never sampled")
+    if neither := sum(not task.truth.labelled for task in tasks):
+        print(f"{count(neither, 'task')} neither: only their checkpoints count")
     print()

@@ -10,11 +10,11 @@ _MAP_PHASES = ("setup", "map_spill", "merge")
 
 
 def healthy(tasks):
-    return [task for task in tasks if task.truth.cause is None]
+    return [task for task in tasks if task.truth.labelled and task.truth.cause is None]
 
 
 def faulty(tasks):
-    return [task for task in tasks if task.truth.cause is not None]
+    return [task for task in tasks if task.truth.labelled and task.truth.cause is not None]
 
 
 def _trial(task, passed, why):
@@ -33,7 +33,8 @@ def healthy_never_flagged(tasks, rule):
 
 def healthy_end_unsuspected(tasks, rule):
     def trial(task):
-        last = [each.view for each in task.moments if each.view.old_used is not None][-1]
+        read = [each.view for each in task.moments if each.view.old_used is not None]
+        last = read[-1] if read else task.final
         return _trial(task, rule.verdict(last) not in ("suspect", "over"), last.reason)
 
     return [trial(task) for task in healthy(tasks) if task.moments]
@@ -83,7 +84,8 @@ def warned_before_death(tasks, rule):
 
     def filled_slowly(task):
         points = task.truth.checkpoints
-        return points and task.moments and task.moments[-1].t - points[0].t >= _FILL_SECONDS
+        began = task.truth.began or (points and points[0].t)
+        return began and task.moments and task.moments[-1].t - began >= _FILL_SECONDS
 
     return [trial(task) for task in faulty(tasks) if task.truth.failed and filled_slowly(task)]
 
@@ -91,7 +93,7 @@ def warned_before_death(tasks, rule):
 def truth_in_range(tasks, rule):
     def trial(task, point, view):
         inside = view.live_low is not None and view.live_low <= point.live <= (view.live_high or 0)
-        where = f"{point.phase} at {point.t - task.started:.0f} s"
+        where = f"{point.phase or view.phase} at {point.t - task.started:.0f} s"
         return _trial(
             task,
             inside,
@@ -111,13 +113,18 @@ def right_cause(tasks, rule):
     return [trial(task) for task in faulty(tasks)]
 
 
+def flagged_with_right_cause(tasks, rule):
+    pairs = zip(faulty_flagged(tasks, rule), right_cause(tasks, rule), strict=True)
+    return [unflagged or misnamed for unflagged, misnamed in pairs]
+
+
 def median_map_width(tasks):
     """As a share of the true live set. A missing range is infinitely wide."""
     widths = [
         float("inf") if view.live_high is None else (view.live_high - view.live_low) / point.live
         for task in tasks
         for point, index in task.checkpoints
-        if point.phase in _MAP_PHASES
         for view in [task.moments[index].view]
+        if (point.phase or view.phase) in _MAP_PHASES
     ]
     return statistics.median(widths) if widths else float("nan")

@@ -40,24 +40,37 @@ def judge(root, case_name):
     events = list(read_events(store.trace_path(root, case_name)))
     monitor = Monitor()
     monitor.feed_all(events)
-    finals = {task_name(view.attempt): view for view in monitor.snapshot().tasks if view.attempt}
+    views = monitor.snapshot().tasks
     started = {event.jvm: event.started for event in events if isinstance(event, Jvm)}
     judged = []
     for task, truth in store.read_truths(root, case_name).items():
-        name, final = f"{case_name} {task[0]}{int(task[2:])} {truth.role}", finals.get(task)
-        if final:
-            judged.append(Judged(name, truth, started[final.jvm], _moments(monitor, final, events), final))
+        name, own = f"{case_name} {task} {truth.role}", [view for view in views if _is_of(view, task, truth)]
+        if own:
+            flagged = [view for view in own if view.alerts]
+            final = min(flagged, key=lambda view: view.alerts[0].t) if flagged else _latest(own)
+            judged.append(Judged(name, truth, started[final.jvm], _moments(monitor, own, events), final))
         else:
             judged.append(Judged(name, truth, 0, [], None))
     return judged
 
 
-def _moments(monitor, task, events):
-    moments = []
+def _is_of(view, task, truth):
+    if truth.jvm:
+        return view.jvm == truth.jvm and truth.attempt in (None, view.attempt)
+    return bool(view.attempt) and task_name(view.attempt) == task
+
+
+def _latest(views):
+    return max(views, key=lambda view: view.first_seen)
+
+
+def _moments(monitor, own, events):
+    moments, keys = [], {view.key for view in own}
     for sample in events:
-        if isinstance(sample, Sample) and sample.jvm == task.jvm:
-            view = next(view for view in monitor.snapshot(sample.t).tasks if view.key == task.key)
-            moments.append(Moment(sample.t, _collections(sample), view))
+        if isinstance(sample, Sample) and sample.jvm == own[0].jvm:
+            views = [view for view in monitor.snapshot(sample.t).tasks if view.jvm == sample.jvm]
+            if views and _latest(views).key in keys:
+                moments.append(Moment(sample.t, _collections(sample), _latest(views)))
     return moments
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import shutil
+from pathlib import Path
 
 import msgspec
 
@@ -10,9 +11,11 @@ from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.truth import Checkpoint, lined_up, read_checkpoints
 
 FOLDER = paths.cache() / "scorecard"
+RECORDINGS = Path(__file__).parents[2] / "recordings"
+"""The throttled cases, and a folder ENGINE/HALF for each half of each engine's unthrottled ones."""
 
 
-class Truth(msgspec.Struct, frozen=True):
+class Truth(msgspec.Struct, frozen=True, omit_defaults=True):
     """What is known of a task without asking hmtop."""
 
     role: str
@@ -20,6 +23,14 @@ class Truth(msgspec.Struct, frozen=True):
     default_heap: bool
     failed: bool
     checkpoints: list[Checkpoint]
+    jvm: str | None = None
+    """As the trace names it. Without it, the truth's own name is that of a MapReduce task."""
+    attempt: str | None = None
+    """Where only one of the JVM's attempts is meant."""
+    began: float | None = None
+    """When start-up was over and the work began."""
+    labelled: bool = True
+    """False if it is neither clearly healthy nor clearly faulty, so that only its checkpoints count."""
 
 
 def work_folder(case, root):
@@ -64,6 +75,17 @@ def publish(case, root):
     }
     shutil.copy(watched / "trace.jsonl.gz", trace_path(root, case.name))
     truth_path(root, case.name).write_bytes(msgspec.json.encode(truths) + b"\n")
+
+
+def save(root, name, events, truths):
+    root.mkdir(parents=True, exist_ok=True)
+    with TraceWriter(trace_path(root, name), overwrite=True) as writer:
+        writer.write(events)
+    truth_path(root, name).write_bytes(msgspec.json.encode(truths) + b"\n")
+
+
+def names_in(root):
+    return sorted(path.name.removesuffix(".truth.json") for path in root.glob("*.truth.json"))
 
 
 def read_truths(root, name):

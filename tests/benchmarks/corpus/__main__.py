@@ -1,0 +1,49 @@
+"""python -m tests.benchmarks.corpus"""
+
+from pathlib import Path
+
+import click
+
+from hmtop import paths
+from tests.benchmarks.corpus.pack import pack as pack_case
+from tests.benchmarks.corpus.plan import CASES, HALF
+from tests.benchmarks.corpus.recorder import record_all
+from tests.benchmarks.scorecard.store import RECORDINGS
+
+_RAW = click.option(
+    "--raw", type=click.Path(path_type=Path), default=paths.cache() / "corpus", help="Where the runs are kept."
+)
+_ONLY = click.option("--only", default="", metavar="TEXT", help="The cases with this in HALF/NAME.")
+
+
+def _folders(raw, only):
+    return [(case, raw / HALF[name] / name) for name, case in CASES.items() if only in f"{HALF[name]}/{name}"]
+
+
+@click.group()
+def main():
+    """Hadoop's examples, streaming, Pig and Hive, on the demo's cluster."""
+
+
+@main.command()
+@_RAW
+@_ONLY
+@click.option("--jobs", default=2, help="How many jobs run at once (2).")
+def record(raw, only, jobs):
+    """Runs the cases that have not run yet."""
+    record_all(_folders(raw.resolve(), only), jobs)
+
+
+@main.command()
+@_RAW
+@_ONLY
+def pack(raw, only):
+    """Writes the runs to tests/recordings, reading their logs and settings anew."""
+    for case, folder in _folders(raw, only):
+        if folder.exists():
+            truths = pack_case(case, folder, RECORDINGS / "mapreduce" / HALF[case.name]).values()
+            labels = [(truth.cause or "healthy") if truth.labelled else "neither" for truth in truths]
+            print(f"{HALF[case.name]}/{case.name}:", *labels)
+
+
+main()
