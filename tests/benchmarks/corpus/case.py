@@ -23,7 +23,7 @@ class Fault(Struct, frozen=True):
 class Case(Struct, frozen=True):
     name: str
     tool: str
-    """A key of programs.COMMANDS."""
+    """example, streaming, pig or hive."""
     script: str
     """Arguments, Pig Latin or HiveQL. `<text-3>` stands for an input, and `<out>` for the output."""
     jdk: int

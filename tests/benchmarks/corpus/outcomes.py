@@ -48,5 +48,5 @@ def _counters(event):
 
 def began_work(logs):
     """When the task was past the JVM's start-up and turned to its input, if it did."""
-    found = _BEGAN.search((logs / "syslog").read_text(errors="replace")) if (logs / "syslog").exists() else None
+    found = _BEGAN.search("".join(log.read_text(errors="replace") for log in sorted(logs.glob("syslog*"))))
     return datetime.fromisoformat(found[1].replace(",", ".")).timestamp() if found else None

@@ -28,13 +28,13 @@ _REDUCE = ("reduce",)
 
 HEALTHY = [
     _pig("pig-group-17", "visits-3", SUM, 17, {}),
-    _pig("pig-distinct-8", "visits-3", "r = DISTINCT v PARALLEL 2;", 8, memory(512) | compressed("Snappy")),
-    _pig("pig-replicated-11", "visits-3", _replicated("accounts-1"), 11, memory(400)),
+    _pig("pig-distinct-8", "visits-2", "r = DISTINCT v PARALLEL 2;", 8, memory(512) | compressed("Snappy")),
+    _pig("pig-replicated-11", "visits-2", _replicated("accounts-1"), 11, memory(400)),
     _pig("pig-order-21", "visits-2", "r = ORDER v BY amount;", 21, memory(1024, "parallel")),
     _pig("pig-spilling-bag-8", "skewed-2", _grouped("visitor", "SIZE(v), MAX(v.day)", 2), 8, memory(400)),
-    _pig("pig-top-17-serial", "visits-3", _NESTED, 17, memory(300, "serial") | {SORT_MB: 64}),
-    _pig("pig-in-map-sum-21", "visits-3", _grouped("country", "SUM(v.amount)"), 21, memory(2048) | _IN_MAP),
-    _pig("pig-in-map-count-11", "visits-3", _grouped("day", "COUNT(v)"), 11, memory(collector="parallel") | _IN_MAP),
+    _pig("pig-top-17-serial", "visits-2", _NESTED, 17, memory(300, "serial") | {SORT_MB: 64}),
+    _pig("pig-in-map-sum-21", "visits-2", _grouped("country", "SUM(v.amount)"), 21, memory(2048) | _IN_MAP),
+    _pig("pig-in-map-count-11", "visits-2", _grouped("day", "COUNT(v)"), 11, memory(collector="parallel") | _IN_MAP),
 ]  # fmt: skip
 
 FAULTY = [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hmtop.demo.settings import LIGHT_JVM
 from tests.benchmarks.corpus import inputs
+from tests.benchmarks.corpus.hive_client import Query
 from tests.benchmarks.corpus.tools import jdk_of, probe_flag, workload_jars
 
 _CHILDREN = Path(__file__).with_name("children.py")
@@ -14,24 +15,36 @@ _TASK_FLAGS = "-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN"
 """Hadoop's default for the administrator's options, which is where the probe goes."""
 
 
+def start(cluster, case, scratch, console, probes):
+    """Returns the client's process. Output goes under `scratch`, and each task's true live set to `probes`."""
+    if case.tool == "hive":
+        return Query(cluster, case.jdk, _settings(case, probes), _script(case, scratch), console)
+    return cluster.spawn(command(cluster, case, scratch, probes), console, console)
+
+
 def command(cluster, case, scratch, probes=None):
-    """Output goes under `scratch`. With `probes`, each task notes its true live set in that folder."""
     jdk = jdk_of(case.jdk)
-    flags = [_TASK_FLAGS, *([probe_flag(probes)] if probes else [])]
-    settings = {
-        **cluster.placement(jdk),
+    settings = cluster.placement(jdk) | _settings(case, probes)
+    return _COMMANDS[case.tool](cluster, jdk, settings, _script(case, scratch), scratch)
+
+
+def _settings(case, probes):
+    flags = " ".join([_TASK_FLAGS, *([probe_flag(probes)] if probes else [])])
+    return {
         "mapreduce.job.name": case.name,
         "mapreduce.jobhistory.jhist.format": "json",
         "mapreduce.input.fileinputformat.split.minsize": 1 << 30,  # a map a file
-        "mapreduce.admin.map.child.java.opts": " ".join(flags),
-        "mapreduce.admin.reduce.child.java.opts": " ".join(flags),
+        "mapreduce.admin.map.child.java.opts": flags,
+        "mapreduce.admin.reduce.child.java.opts": flags,
         # Or the first task to fail would have the others killed.
         **({f"mapreduce.{case.fault.side}.failures.maxpercent": 100} if case.fault else {}),
         **case.settings,
     }
+
+
+def _script(case, scratch):
     script = re.sub(r"<([a-z-]+-\d+)>", lambda found: str(inputs.folder_of(found[1])), case.script)
-    script = script.replace("<out>", f"{scratch}/out").replace("<child>", f"python3 {_CHILDREN}")
-    return COMMANDS[case.tool](cluster, jdk, settings, script, scratch)
+    return script.replace("<out>", f"{scratch}/out").replace("<child>", f"python3 {_CHILDREN}")
 
 
 def _client(cluster, jdk, settings, jars):
@@ -60,4 +73,4 @@ def _pig(cluster, jdk, settings, script, scratch):
     return [*java, "org.apache.pig.Main", *defines, "-x", "mapreduce", "-l", str(scratch), f"{scratch}/script.pig"]
 
 
-COMMANDS = {"example": _example, "streaming": _streaming, "pig": _pig}
+_COMMANDS = {"example": _example, "streaming": _streaming, "pig": _pig}

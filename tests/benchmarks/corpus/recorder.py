@@ -21,7 +21,7 @@ from hmtop.events.jvm import Attempt, Exit
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
-from tests.benchmarks.corpus.programs import command
+from tests.benchmarks.corpus.programs import start
 
 _TIMEOUT = 1500
 _LOG_FOLDER = "-Dyarn.app.container.log.dir="
@@ -68,7 +68,7 @@ def record(cluster, case, folder):
     shutil.rmtree(partial, ignore_errors=True)
     (partial / "probes").mkdir(parents=True)
     with tempfile.TemporaryDirectory(dir=cluster.folder) as scratch, (partial / "console.log").open("wb") as log:
-        client = cluster.spawn(command(cluster, case, Path(scratch), partial / "probes"), log, log)
+        client = start(cluster, case, Path(scratch), log, partial / "probes")
         tasks = _sample(client, partial / "probes")
     _keep(cluster, tasks, partial)
     if tasks:
