@@ -11,9 +11,9 @@ public final class Known {
   static WeakReference<byte[]> weak;
 
   public static void main(String[] arguments) throws Exception {
-    for (int i = 0; i < 100_000; i++) {
+    for (int i = 0; i < 30_000; i++) {
       List<Object> values = new ArrayList<>(i % 100);
-      values.add(new long[i % 20]);
+      values.add(new long[i % 200]);
       kept.put("key" + i, values);
     }
     weak = new WeakReference<>(new byte[20 << 20]);

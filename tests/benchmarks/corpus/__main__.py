@@ -1,17 +1,22 @@
 """python -m tests.benchmarks.corpus"""
 
+import sys
 from pathlib import Path
 
 import click
 
 from hmtop import paths
+from tests.benchmarks.corpus import advised
 from tests.benchmarks.corpus.pack import pack as pack_case
 from tests.benchmarks.corpus.plan import CASES, HALF
 from tests.benchmarks.corpus.recorder import record_all
 from tests.benchmarks.scorecard.store import RECORDINGS
 
 _RAW = click.option(
-    "--raw", type=click.Path(path_type=Path), default=paths.cache() / "corpus", help="Where the runs are kept."
+    "--raw",
+    type=click.Path(path_type=Path),
+    default=paths.cache() / "corpus",
+    help="Where the runs are kept.",
 )
 _ONLY = click.option("--only", default="", metavar="TEXT", help="The cases with this in HALF/NAME.")
 
@@ -44,6 +49,21 @@ def pack(raw, only):
             truths = pack_case(case, folder, RECORDINGS / "mapreduce" / HALF[case.name]).values()
             labels = [(truth.cause or "healthy") if truth.labelled else "neither" for truth in truths]
             print(f"{HALF[case.name]}/{case.name}:", *labels)
+
+
+@main.command()
+@_RAW
+@click.option("--jobs", default=1, help="How many jobs run at once (1).")
+def advise(raw, jobs):
+    """Runs six failing and four oversized jobs again with hmtop's advice. Exits 1 if a target is missed."""
+    raw = raw.resolve()
+    failing, oversized = advised.chosen(raw)
+    record_all(
+        [(advised.with_advice(raw, case), advised.after(raw, case)) for case in failing + oversized], jobs
+    )
+    text, met = advised.summary(raw, failing, oversized)
+    print(text)
+    sys.exit(not met)
 
 
 main()

@@ -20,7 +20,7 @@ def compressed(codec):
 
 
 def _example(name, script, jdk, settings, fault=None):
-    return Case(name, "example", f"{script} <out>" if "<out>" not in script else script, jdk, settings, fault)
+    return Case(name, "example", script if "<out>" in script else f"{script} <out>", jdk, settings, fault)
 
 
 def _streaming(name, source, mapper, reducer, jdk, settings, fault=None):
@@ -40,12 +40,21 @@ HEALTHY = [
     _example("wordcount-17", "wordcount <text-3>", 17, {}),
     _example("wordcount-21-snappy", "wordcount <text-3>", 21, memory(400, "parallel") | compressed("Snappy")),
     _example("terasort-17-parallel", "terasort <tera-3>", 17, memory(collector="parallel") | {REDUCES: 2}),
-    _example("terasort-25-snappy", "terasort <tera-3>", 25, memory(600) | compressed("Snappy") | {REDUCES: 2}),
+    _example(
+        "terasort-25-snappy", "terasort <tera-3>", 25, memory(600) | compressed("Snappy") | {REDUCES: 2}
+    ),
     _example("secondarysort-8", "secondarysort <pairs-2>", 8, memory(200) | {SORT_MB: 50}),
     _example("grep-11-cms", "grep <text-2> <out> 'a[a-z]+'", 11, memory(512, "cms")),
     _example("terasort-21-2g-buffer", "terasort <tera-2>", 21, memory(4096) | {SORT_MB: 2000}),
     _example("wordcount-8-2g-buffer", "wordcount <text-2>", 8, memory(8192) | {SORT_MB: 2000}),
-    _streaming("stream-totals-25-serial", "visits-2", "<child> by_country", "<child> total", 25, memory(256, "serial")),
+    _streaming(
+        "stream-totals-25-serial",
+        "visits-2",
+        "<child> by_country",
+        "<child> total",
+        25,
+        memory(256, "serial"),
+    ),
     _example("join-17-serial", _JOIN, 17, memory(300, "serial")),
     _example("wordcount-25-zgc", "wordcount <text-2>", 25, memory(1024, "zgc")),
     _example("secondarysort-21-zgc", "secondarysort <pairs-2>", 21, memory(2048, "zgc")),
@@ -53,7 +62,7 @@ HEALTHY = [
     _example("wordmean-17-shenandoah", "wordmean <text-2>", 17, memory(512, "shenandoah")),
     _example("terasort-8-cms", "terasort <tera-4>", 8, memory(400, "cms") | {SORT_MB: 64}),
     _example("terasort-11-deflate", "terasort <tera-3>", 11, memory(8192) | compressed("Default")),
-]  # fmt: skip
+]
 
 LONG = [
     _streaming("stream-geocode-17", "visits-1", "<child> geocode", "cat", 17, {SORT_MB: 10}),
@@ -61,16 +70,64 @@ LONG = [
 ]
 
 FAULTY = [
-    _example("big-buffer-17-parallel", "wordcount <text-2>", 17, memory(collector="parallel") | {SORT_MB: 600}, _BUFFER),
+    _example(
+        "big-buffer-17-parallel",
+        "wordcount <text-2>",
+        17,
+        memory(collector="parallel") | {SORT_MB: 600},
+        _BUFFER,
+    ),
     _example("big-buffer-21", "terasort <tera-2>", 21, memory(1536) | {SORT_MB: 2000}, _BUFFER),
     _streaming("stream-index-17", "wide-3", "<child> index", "NONE", 17, {}, _OUTSIDE),
-    _streaming("stream-sessions-21", "wide-3", "<child> sessions", "NONE", 21, memory(400, "serial"), _OUTSIDE),
-    _streaming("distinct-notes-17", "skewed-1", "<child> distinct_notes", "aggregate", 17, memory(200, "serial", sides=_REDUCE) | {REDUCES: 2}, _HOT),
-    _streaming("note-histogram-8", "skewed-1", "<child> note_histogram", "aggregate", 8, memory(256, sides=_REDUCE) | {REDUCES: 2}, _HOT),
-    _example("greedy-shuffle-8", "terasort <tera-4>", 8, memory(256, sides=_REDUCE) | _greedy_shuffle(1.0, 0.99) | {REDUCES: 2}, _SEGMENTS),
-    _example("greedy-shuffle-21", "terasort <tera-4>", 21, memory(200, "serial", sides=_REDUCE) | _greedy_shuffle(0.98, 0.95) | {REDUCES: 3}, _SEGMENTS),
+    _streaming(
+        "stream-sessions-21", "wide-3", "<child> sessions", "NONE", 21, memory(200, "serial", 448), _OUTSIDE
+    ),
+    _streaming(
+        "distinct-notes-17",
+        "skewed-1",
+        "<child> distinct_notes",
+        "aggregate",
+        17,
+        memory(200, "serial", sides=_REDUCE) | {REDUCES: 2},
+        _HOT,
+    ),
+    _streaming(
+        "note-histogram-8",
+        "skewed-1",
+        "<child> note_histogram",
+        "aggregate",
+        8,
+        memory(256, sides=_REDUCE) | {REDUCES: 2},
+        _HOT,
+    ),
+    _example(
+        "greedy-shuffle-8",
+        "terasort <tera-4>",
+        8,
+        memory(256, sides=_REDUCE) | _greedy_shuffle(1.0, 0.99) | {REDUCES: 2},
+        _SEGMENTS,
+    ),
+    _example(
+        "greedy-shuffle-21",
+        "terasort <tera-4>",
+        21,
+        memory(200, "serial", sides=_REDUCE) | _greedy_shuffle(0.98, 0.95) | {REDUCES: 3},
+        _SEGMENTS,
+    ),
     _example("unbroken-line-17", "wordcount <unbroken-2>", 17, memory(400), _RECORD),
     _example("unbroken-line-11", "wordmean <unbroken-2>", 11, memory(512, "parallel"), _RECORD),
-    _example("heap-fills-container-8", "wordcount <text-3>", 8, memory(1024, container=640) | {SORT_MB: 400}, _OUTSIDE),
-    _example("heap-fills-container-25", "terasort <tera-3>", 25, memory(1024, container=768) | {SORT_MB: 640}, _OUTSIDE),
-]  # fmt: skip
+    _example(
+        "heap-fills-container-8",
+        "wordcount <text-3>",
+        8,
+        memory(1024, container=640) | {SORT_MB: 400},
+        _OUTSIDE,
+    ),
+    _example(
+        "heap-fills-container-25",
+        "terasort <tera-3>",
+        25,
+        memory(1024, container=768) | {SORT_MB: 640},
+        _OUTSIDE,
+    ),
+]

@@ -74,7 +74,7 @@ _FILES = {
 
 
 def folder_of(name):
-    """`text-3` is a folder of three text files, each for one map. They are links to one file, to save time."""
+    """`text-3` is a folder of three links to one text file, each for one map."""
     kind, _, files = name.rpartition("-")
     folder, source = FOLDER / name, FOLDER / f"{kind}.txt"
     with _LOCK:

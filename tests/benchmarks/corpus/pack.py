@@ -39,7 +39,14 @@ def pack(case, raw, destination):
             cause, labelled = _label(case, attempt, outcomes, jvm, points)
             failed = outcomes[attempt].status == "FAILED"
             truths[attempt.split("_", 2)[2]] = Truth(
-                case.tool, cause, not any(".java.opts" in key for key in case.settings), failed, points, own[0].jvm, began=began, labelled=labelled
+                case.tool,
+                cause,
+                not any(".java.opts" in key for key in case.settings),
+                failed,
+                points,
+                own[0].jvm,
+                began=began,
+                labelled=labelled,
             )
             events += own
     save(destination, case.name, events, truths)
@@ -79,7 +86,11 @@ def _checkpoints(file, events, sizes, began):
 
 def _read_again(events, jvm, logs, sizes):
     """Each poll's log facts go before its sample, as they do live."""
-    kept = [_with_settings(event, logs) for event in events if not isinstance(event, LogFact | Counters | Collection)]
+    kept = [
+        _with_settings(event, logs)
+        for event in events
+        if not isinstance(event, LogFact | Counters | Collection)
+    ]
     polls = [event for event in kept if isinstance(event, Sample | Exit)]
     facts = dict(zip(map(id, polls), _replay_logs(jvm, logs, sizes, polls), strict=True))
     return [each for event in kept for each in (*facts.get(id(event), ()), event)]

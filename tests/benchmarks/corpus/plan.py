@@ -5,7 +5,15 @@ from itertools import zip_longest
 from tests.benchmarks.corpus import examples, pig, queries
 from tests.benchmarks.scorecard.halves import deal
 
-_LISTS = examples.HEALTHY, examples.FAULTY, pig.HEALTHY, pig.FAULTY, queries.HEALTHY, queries.FAULTY, examples.LONG
+_LISTS = (
+    examples.HEALTHY,
+    examples.FAULTY,
+    pig.HEALTHY,
+    pig.FAULTY,
+    queries.HEALTHY,
+    queries.FAULTY,
+    examples.LONG,
+)
 _PAIRS = [
     pair
     for turn in zip_longest(*(zip(cases[::2], cases[1::2], strict=True) for cases in _LISTS))

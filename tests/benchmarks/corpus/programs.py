@@ -16,7 +16,7 @@ _TASK_FLAGS = "-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN"
 
 
 def start(cluster, case, scratch, console, probes):
-    """Returns the client's process. Output goes under `scratch`, and each task's true live set to `probes`."""
+    """Returns the client's process. Output goes under `scratch`, and true live sets to `probes`."""
     if case.tool == "hive":
         return Query(cluster, case.jdk, _settings(case, probes), _script(case, scratch), console)
     return cluster.spawn(command(cluster, case, scratch, probes), console, console)
@@ -24,7 +24,9 @@ def start(cluster, case, scratch, console, probes):
 
 def command(cluster, case, scratch, probes=None):
     jdk = jdk_of(case.jdk)
-    settings = cluster.placement(jdk) | _settings(case, probes)
+    # With no HDFS, tasks would look for TeraSort's and Pig's cached files in the client's working directory.
+    settings = cluster.placement(jdk) | {"mapreduce.job.working.dir": "file:///proc/self/cwd"}
+    settings |= _settings(case, probes)
     return _COMMANDS[case.tool](cluster, jdk, settings, _script(case, scratch), scratch)
 
 
@@ -52,7 +54,9 @@ def _client(cluster, jdk, settings, jars):
     jars = [str(jar) for pattern in jars for jar in sorted(workload_jars().glob(pattern))]
     key = "mapreduce.application.classpath"
     settings = {**settings, key: ",".join([settings[key], *jars])}
-    return [*java, os.pathsep.join([classpath, *jars])], [f"-D{key}={value}" for key, value in settings.items()]
+    return [*java, os.pathsep.join([classpath, *jars])], [
+        f"-D{key}={value}" for key, value in settings.items()
+    ]
 
 
 def _example(cluster, jdk, settings, script, scratch):
@@ -70,7 +74,16 @@ def _pig(cluster, jdk, settings, script, scratch):
     own = {"pig.temp.dir": scratch, "pig.noSplitCombination": "true", "pig.stats.notaskreport": "true"}
     java, defines = _client(cluster, jdk, own | settings, ["[!h]*.jar"])
     (scratch / "script.pig").write_text(script)
-    return [*java, "org.apache.pig.Main", *defines, "-x", "mapreduce", "-l", str(scratch), f"{scratch}/script.pig"]
+    return [
+        *java,
+        "org.apache.pig.Main",
+        *defines,
+        "-x",
+        "mapreduce",
+        "-l",
+        str(scratch),
+        f"{scratch}/script.pig",
+    ]
 
 
 _COMMANDS = {"example": _example, "streaming": _streaming, "pig": _pig}

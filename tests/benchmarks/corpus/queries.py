@@ -25,12 +25,15 @@ def _select(query):
 
 def _map_join(accounts, condition=""):
     small = f"(SELECT * FROM a {condition}) s"
-    return _table("a", _ACCOUNT, accounts) + _select(f"v.url, s.profile FROM v JOIN {small} ON v.visitor = s.visitor")
+    return _table("a", _ACCOUNT, accounts) + _select(
+        f"v.url, s.profile FROM v JOIN {small} ON v.visitor = s.visitor"
+    )
 
 
 def _partitioned(kind, column):
     return (
-        "DROP TABLE IF EXISTS t; CREATE TEMPORARY EXTERNAL TABLE t (visitor string, url string, amount bigint, note string)"
+        "DROP TABLE IF EXISTS t;"
+        "CREATE TEMPORARY EXTERNAL TABLE t (visitor string, url string, amount bigint, note string)"
         f" PARTITIONED BY ({column} {_TYPES[column]}) STORED AS {kind} LOCATION 'file://<out>';"
         f"INSERT OVERWRITE TABLE t PARTITION ({column}) SELECT visitor, url, amount, note, {column} FROM v"
     )
@@ -60,24 +63,96 @@ GROUP_BY = _select("visitor, sum(amount), max(day) FROM v GROUP BY visitor")
 
 HEALTHY = [
     _hive("hive-group-8", "visits-2", GROUP_BY, 8, {}),
-    _hive("hive-distinct-17", "visits-2", _select("day, count(DISTINCT url) FROM v GROUP BY day"), 17, memory(512)),
+    _hive(
+        "hive-distinct-17",
+        "visits-2",
+        _select("day, count(DISTINCT url) FROM v GROUP BY day"),
+        17,
+        memory(512),
+    ),
     _hive("hive-orc-11", "wide-2", _stored("ORC"), 11, memory(600)),
     _hive("hive-parquet-8", "wide-2", _stored("PARQUET"), 8, memory(collector="g1")),
     _hive("hive-map-join-17", "visits-2", _map_join("accounts-1"), 17, memory(400, "parallel")),
-    _hive("hive-top-8-cms", "visits-2", _select("url, amount FROM v ORDER BY amount DESC LIMIT 1000"), 8, memory(512, "cms") | compressed("Snappy")),
+    _hive(
+        "hive-top-8-cms",
+        "visits-2",
+        _select("url, amount FROM v ORDER BY amount DESC LIMIT 1000"),
+        8,
+        memory(512, "cms") | compressed("Snappy"),
+    ),
     _hive("hive-orc-partitions-8", "visits-2", _partitioned("ORC", "country"), 8, memory(1024) | _UNSORTED),
-    _hive("hive-parquet-partitions-17", "visits-2", _partitioned("PARQUET", "country"), 17, memory(2048) | _UNSORTED),
-    _hive("hive-flushing-group-11", "visits-2", _select("visitor, max(note) FROM v GROUP BY visitor"), 11, memory(256, "serial") | _ROW_BY_ROW | {SORT_MB: 32}),
-    _hive("hive-large-group-8", "visits-2", _select("url, min(note), count(*) FROM v GROUP BY url"), 8, memory(3072) | _ROW_BY_ROW),
-]  # fmt: skip
+    _hive(
+        "hive-parquet-partitions-17",
+        "visits-2",
+        _partitioned("PARQUET", "country"),
+        17,
+        memory(2048) | _UNSORTED,
+    ),
+    _hive(
+        "hive-flushing-group-11",
+        "visits-2",
+        _select("visitor, max(note) FROM v GROUP BY visitor"),
+        11,
+        memory(256, "serial") | _ROW_BY_ROW | {SORT_MB: 32},
+    ),
+    _hive(
+        "hive-large-group-8",
+        "visits-2",
+        _select("url, min(note), count(*) FROM v GROUP BY url"),
+        8,
+        memory(3072) | _ROW_BY_ROW,
+    ),
+]
 
 FAULTY = [
     _hive("hive-collect-list-8", "wide-3", _collected("collect_list", "country"), 8, memory(300), _GROWTH),
     _hive("hive-collect-set-17", "wide-3", _collected("collect_set", "country"), 17, memory(300), _GROWTH),
-    _hive("hive-orc-writers-17", "wide-3", _partitioned("ORC", "day"), 17, memory(256, "parallel") | _UNSORTED, _GROWTH),
-    _hive("hive-parquet-writers-8", "wide-3", _partitioned("PARQUET", "day"), 8, memory(256, "g1") | _UNSORTED, _GROWTH),
-    _hive("hive-big-table-8", "wide-2", _map_join("all-accounts-1", "WHERE length(profile) < 470"), 8, memory(200) | _ANY_TABLE, _TABLE),
-    _hive("hive-big-table-11", "wide-2", _map_join("all-accounts-1", "WHERE length(profile) < 470"), 11, memory(200) | _ANY_TABLE, _TABLE),
-    _hive("hive-hot-list-11", "skewed-2", _collected("collect_list", "visitor"), 11, memory(200, sides=_REDUCE) | _IN_REDUCE, _HOT),
-    _hive("hive-hot-list-8", "skewed-3", _collected("collect_list", "visitor"), 8, memory(300, "cms", sides=_REDUCE) | _IN_REDUCE, _HOT),
-]  # fmt: skip
+    _hive(
+        "hive-orc-writers-17",
+        "wide-3",
+        _partitioned("ORC", "day"),
+        17,
+        memory(256, "parallel") | _UNSORTED,
+        _GROWTH,
+    ),
+    _hive(
+        "hive-parquet-writers-8",
+        "wide-3",
+        _partitioned("PARQUET", "day"),
+        8,
+        memory(256, "g1") | _UNSORTED,
+        _GROWTH,
+    ),
+    _hive(
+        "hive-big-table-8",
+        "wide-2",
+        _map_join("all-accounts-1", "WHERE length(profile) < 470"),
+        8,
+        memory(200) | _ANY_TABLE,
+        _TABLE,
+    ),
+    _hive(
+        "hive-big-table-11",
+        "wide-2",
+        _map_join("all-accounts-1", "WHERE length(profile) < 470"),
+        11,
+        memory(200) | _ANY_TABLE,
+        _TABLE,
+    ),
+    _hive(
+        "hive-hot-list-11",
+        "skewed-2",
+        _collected("collect_list", "visitor"),
+        11,
+        memory(200, sides=_REDUCE) | _IN_REDUCE,
+        _HOT,
+    ),
+    _hive(
+        "hive-hot-list-8",
+        "skewed-3",
+        _collected("collect_list", "visitor"),
+        8,
+        memory(300, "cms", sides=_REDUCE) | _IN_REDUCE,
+        _HOT,
+    ),
+]

@@ -1,7 +1,8 @@
 """Runs cases under hmtop's passive sampler, and keeps all that they leave.
 
-A case's folder holds trace.jsonl.gz, console.log, history/ (each job's .jhist and settings), probes/PID.jsonl,
-logs/CONTAINER/ (with the task's job.xml) and watched.json (each JVM's container, and its logs' sizes at each poll).
+A case's folder holds trace.jsonl.gz, console.log, settings.json, history/ (each job's .jhist and settings),
+probes/PID.jsonl, logs/CONTAINER/ (with the task's job.xml) and watched.json (each JVM's container, and its
+logs' sizes at each poll).
 """
 
 import contextlib
@@ -67,13 +68,17 @@ def record(cluster, case, folder):
     started, partial = time.monotonic(), folder.with_name(f".{folder.name}")
     shutil.rmtree(partial, ignore_errors=True)
     (partial / "probes").mkdir(parents=True)
-    with tempfile.TemporaryDirectory(dir=cluster.folder) as scratch, (partial / "console.log").open("wb") as log:
+    with (
+        tempfile.TemporaryDirectory(dir=cluster.folder) as scratch,
+        (partial / "console.log").open("wb") as log,
+    ):
         client = start(cluster, case, Path(scratch), log, partial / "probes")
         tasks = _sample(client, partial / "probes")
     _keep(cluster, tasks, partial)
+    (partial / "settings.json").write_text(json.dumps(case.settings))
     if tasks:
         partial.rename(folder)
-    say(f"{case.name}: {len(tasks)} tasks in {time.monotonic() - started:.0f} s, exit code {client.returncode}")
+    say(f"{case.name}: {len(tasks)} tasks, {time.monotonic() - started:.0f} s, exit {client.returncode}")
 
 
 def _sample(client, probes):

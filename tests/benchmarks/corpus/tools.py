@@ -8,7 +8,7 @@ from pathlib import Path
 from hmtop import paths
 from hmtop.demo.build import digest, find_jdk, maven
 
-_ADAPTERS = Path(__file__).parents[3] / "adapters"
+ADAPTERS = Path(__file__).parents[3] / "adapters"
 
 
 def jdk_of(release):
@@ -18,7 +18,7 @@ def jdk_of(release):
 
 def workload_jars():
     """The folder with Hadoop's examples, streaming and Pig."""
-    pom = _ADAPTERS / "workloads" / "pom.xml"
+    pom = ADAPTERS / "workloads" / "pom.xml"
     folder = paths.cache() / "hadoop" / f"workloads-{digest([pom])}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
@@ -31,7 +31,7 @@ def workload_jars():
 
 def probe_flag(folder):
     """The JVM option that has a JVM note its true live set in `folder`/PID.jsonl."""
-    source = _ADAPTERS / "liveset" / "liveset.c"
+    source = ADAPTERS / "liveset" / "liveset.c"
     library = paths.cache() / f"liveset-{digest([source])}.so"
     if not library.exists():
         include = find_jdk().home / "include"

@@ -23,7 +23,9 @@ def main():
 @click.argument("sets", type=click.Choice([*HALVES, _THROTTLED]), nargs=-1)
 @_ONLY
 @click.option("--engine", default="*", help="Its folder of recordings alone, such as mapreduce.")
-@click.option("--folder", type=click.Path(path_type=Path), default=store.RECORDINGS, help="Of the recordings.")
+@click.option(
+    "--folder", type=click.Path(path_type=Path), default=store.RECORDINGS, help="Of the recordings."
+)
 @click.option("--misses", default=20, help="How many misses to list for each figure (20).")
 @click.option("--reveal", is_flag=True, help="List the held-out half's misses too.")
 def score(sets, only, engine, folder, misses, reveal):

@@ -1,6 +1,6 @@
 """The rule that splits jobs into those that hmtop is tuned on and those that only score it.
 
-Jobs are written in pairs of like difficulty. Whoever writes a pair does not choose which of the two is held out.
+Jobs are written in pairs of like difficulty. Whoever writes a pair does not choose which is held out.
 """
 
 import hashlib

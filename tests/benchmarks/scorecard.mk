@@ -1,0 +1,13 @@
+.PHONY: scorecard corpus advised
+
+# Scores the committed recordings. Needs no Java.
+scorecard: setup
+	$(BIN)/python -m tests.benchmarks.scorecard score
+
+# Runs Hadoop's examples, streaming, Pig and Hive, and replaces their recordings. About an hour on two cores.
+corpus: setup jdks
+	$(BIN)/python -m tests.benchmarks.corpus record
+	$(BIN)/python -m tests.benchmarks.corpus pack
+
+advised: corpus
+	$(BIN)/python -m tests.benchmarks.corpus advise
