@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hmtop.demo.settings import QUICK_START
+from hmtop.demo.site import QUICK_START
 from tests.benchmarks.corpus import pack, recorder
 from tests.benchmarks.corpus.case import Case
 from tests.benchmarks.scorecard import figures

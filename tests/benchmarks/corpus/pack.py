@@ -8,10 +8,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hmtop.engines.mapreduce.jobconf import parse_job_xml
 from hmtop.events.jvm import Attempt, Collection, Counters, Exit, Jvm, LogFact, Sample
-from hmtop.formats.jobxml import parse_job_xml
-from hmtop.sources.procfs import Process
 from hmtop.sources.tail import Logs
+from hmtop.system.procfs import Process
 from hmtop.trace.reader import read_events
 from tests.benchmarks.corpus.outcomes import began_work, read_outcomes
 from tests.benchmarks.neutral import neutral

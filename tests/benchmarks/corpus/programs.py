@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from hmtop.demo.settings import LIGHT_JVM
+from hmtop.demo.site import LIGHT_JVM
 from tests.benchmarks.corpus import inputs
 from tests.benchmarks.corpus.hive_client import Query
 from tests.benchmarks.corpus.tools import jdk_of, probe_flag, workload_jars
