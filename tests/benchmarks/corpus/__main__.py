@@ -9,7 +9,6 @@ from hmtop import paths
 from tests.benchmarks.corpus import advised
 from tests.benchmarks.corpus.pack import pack as pack_case
 from tests.benchmarks.corpus.plan import CASES, HALF
-from tests.benchmarks.corpus.recorder import record_all
 from tests.benchmarks.scorecard.store import RECORDINGS
 
 _RAW = click.option(
@@ -36,6 +35,8 @@ def main():
 @click.option("--jobs", default=2, help="How many jobs run at once (2).")
 def record(raw, only, jobs):
     """Runs the cases that have not run yet."""
+    from tests.benchmarks.corpus.recorder import record_all
+
     record_all(_folders(raw.resolve(), only), jobs)
 
 
@@ -58,6 +59,8 @@ def advise(raw, jobs):
     """Runs six failing and four oversized jobs again with hmtop's advice. Exits 1 if a target is missed."""
     raw = raw.resolve()
     failing, oversized = advised.chosen(raw)
+    from tests.benchmarks.corpus.recorder import record_all
+
     record_all(
         [(advised.with_advice(raw, case), advised.after(raw, case)) for case in failing + oversized], jobs
     )

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hmtop.engines.mapreduce.jobconf import parse_job_xml
+from hmtop.engines.registry import engine_of
 from hmtop.events.jvm import Attempt, Collection, Counters, Exit, Jvm, LogFact, Sample
 from hmtop.sources.tail import Logs
 from hmtop.system.procfs import Process
@@ -18,6 +19,7 @@ from tests.benchmarks.neutral import neutral
 from tests.benchmarks.scorecard.store import Truth, save
 from tests.benchmarks.truth import Checkpoint
 
+_LOGS = "syslog", "syslog.shuffle", "stderr", "stdout"
 _AT_THE_BRINK = 0.85
 """A task that was set up to fail and survived is faulty if this share of its heap was live."""
 
@@ -106,11 +108,12 @@ def _replay_logs(jvm, logs, sizes, polls):
     """Grows a copy of each log as the task did, under the reader that follows live ones."""
     texts = {path.name: path.read_bytes() for path in logs.iterdir()}
     with tempfile.TemporaryDirectory() as copy:
-        reader = Logs(Process(os.getpid()), jvm.jvm, jvm.started, copy, None)
+        reader = Logs(Process(os.getpid()), jvm.jvm, None)
+        reader.engine, paths = engine_of(jvm), [f"{copy}/{name}" for name in _LOGS]
         for poll in polls:
             for name, size in next(lengths for t, lengths in sizes if t >= poll.t).items():
                 with Path(copy, name).open("ab") as file:
                     file.write(texts.get(name, b"")[file.tell() : size])
-            facts = reader.poll(poll.t, last=isinstance(poll, Exit))
+            facts = reader.poll(poll.t, None if isinstance(poll, Exit) else paths, jvm.started)
             yield [fact for fact in facts if getattr(fact, "code", "") != "attempt"]
         reader.close()
