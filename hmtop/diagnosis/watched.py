@@ -8,10 +8,7 @@ from hmtop.engines.engine import Engine
 from hmtop.jvm.errors import space_of
 from hmtop.model.symptoms import Symptoms
 from hmtop.model.views import Diagnosis
-from hmtop.text import MIB, duration, size
-
-_LOADING_SECONDS = 5  # a rise as quick as this may yet turn out to be a dictionary
-
+from hmtop.text import duration, size
 
 CAUSES = {
     "setup-data": "User code loaded data early on, and holds it.",
@@ -41,7 +38,9 @@ def _failure(symptoms: Symptoms) -> str | None:
 def _off_heap(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     row, parts, container = symptoms.last, symptoms.outside, engine.container_setting(symptoms.plan.inputs)
     heap = max(row.new_committed, 0) + max(row.old_committed, 0)
-    named = "".join(f", {size(held)} in {name}" for name, held in parts.items() if held and held > 16 * MIB)
+    named = "".join(
+        f", {size(held)} in {name}" for name, held in parts.items() if held and held > symptoms.plan.tolerance
+    )
     in_heap = f", at most {size(heap)} of it heap" if heap < row.rss else ""
     figures = f": {size(row.rss)} resident{in_heap}{named}" if row.rss > 0 and heap else ""
     if row.rss > 0 and heap > 0.75 * row.rss and not (named or symptoms.fatal or symptoms.grows_outside):
@@ -73,7 +72,9 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
             "User code filled the heap faster than it was sampled.",
             f"Raise -Xmx, or keep less. {look}",
         )
-    began = next(row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 12 * MIB))
+    began = next(
+        row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 0.75 * plan.tolerance)
+    )
     mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
     start, end = rows[0].t, rows[-1].t
     steps = _rises(excess, 0.05 * top)
@@ -81,14 +82,14 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     at_once = sum(bool(row.collection) for row in rows if row.t <= mostly) <= 3 and steps <= 2
     early = mostly - start <= 0.3 * (end - start) or (at_once and plan.phase not in engine.grouping)
     crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
-    level = (
-        excess[-1] > 0.7 * top and end - mostly >= 5 and any(row.collection for row in rows if row.t > mostly)
-    )
+    since = [row for row in rows if row.t > mostly]
+    level = excess[-1] > 0.7 * top and 4 * len(since) >= len(rows) and any(row.collection for row in since)
     if early and level and not crowded and not frames:
         return _setup_data(f"{amount} was there early on and has stayed level for {duration(end - mostly)}.")
     if particular := engine.blame_growth(symptoms, amount, began - start):
         return particular
-    may_be_loading = mostly - began < _LOADING_SECONDS and end - mostly < 2 * _LOADING_SECONDS
+    # A rise that is new, beside the JVM's age, may yet turn out to be a dictionary.
+    may_be_loading = symptoms.running and end - began < began - symptoms.started and steps <= 4
     if (steps < 2 or may_be_loading) and not frames:
         return Diagnosis("user-objects", f"{amount}, not yet watched long enough to say if it grows.", look)
     return Diagnosis(

@@ -48,7 +48,7 @@ class Ledger:
 
     def holdings(self, prediction: Any) -> Holdings:
         """`prediction` is that of `inputs`, or None."""
-        return Holdings(stage="starting" if self.fresh else None)
+        return Holdings()
 
     def wont_fit(self, plan: Plan, full: Collection | None) -> str | None:
         """An allocation that is bound to fail. Asked when the plan changes, and after a full collection."""

@@ -58,6 +58,8 @@ class Plan(Struct, frozen=True):
     array: int = 0
     array_in_new: bool = False
     """Its promotion has not been seen."""
+    start_up: int = 0
+    tolerance: int = 0
     detail: str = ""
     max_heap: int | None = None
     container: int | None = None

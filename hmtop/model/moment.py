@@ -28,3 +28,7 @@ class Moment(NamedTuple):
     """Since the task was first seen."""
     gc_time: float = MISSING
     rss: float = MISSING
+
+
+Spaces = tuple[float, float, float, float, float]
+"""The five columns of a Moment that follow its time."""

@@ -33,6 +33,8 @@ class Symptoms(NamedTuple):
     """What is known to lie outside the heap."""
     grows_outside: bool
     last_plan: Plan
+    started: float
+    running: bool
 
     @property
     def frames(self) -> str:

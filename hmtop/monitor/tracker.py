@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.events.contents import HeapSnapshot
 from hmtop.events.jvm import Attempt, Collection, Jvm, Problem, Sample
-from hmtop.model.moment import MISSING, Moment
+from hmtop.model.moment import MISSING, Moment, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
-from hmtop.monitor.judge.planner import Planner, unmodelled_plan
+from hmtop.monitor.estimate.scale import MOSTLY
+from hmtop.monitor.judge.planner import Planner
 from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OVER, Charge, Judge
 from hmtop.monitor.store.history import pack
-from hmtop.monitor.store.spaces import Spaces, count_collection, spaces_at, spaces_of
+from hmtop.monitor.store.spaces import count_collection, spaces_at, spaces_of
 from hmtop.monitor.store.task import Task, details_of
 
 _MAX_MARKS = 2000
@@ -29,7 +30,7 @@ class Tracker:
             self._ledger.inherit(earlier._ledger)
         self._live = LiveSet(inherited=task.number > 0)
         self._judge = Judge(self._live)
-        self._worst = -1, 0
+        self._worst = -1, 0.0
         self._next_details = 0.0
         self._gc_time = self._rss = MISSING
         self._array_promoted = False
@@ -70,13 +71,15 @@ class Tracker:
                 else self._planner.predict(task.engine, inputs)
             )
         holdings = ledger.holdings(prediction)
+        start_up = 0 if holdings.stage in (None, "starting") else self._live.start_up
         plan = (
-            self._planner.plan(holdings, inputs, prediction)
+            self._planner.plan(holdings, inputs, prediction, start_up)
             if inputs and prediction
-            else unmodelled_plan(task.jvm)
+            else self._planner.unmodelled(task.jvm)
         )
         if prediction and holdings.array and not self._array_promoted and prediction.heap.collector != "g1":
             plan = replace(plan, array_in_new=True)
+        self._live.scale.follow(plan.tolerance)
         self._live.hold(holdings, new_phase=plan.phase != before.phase)
         task.fetched = holdings.fetched or 0
         if plan != before:
@@ -87,7 +90,7 @@ class Tracker:
 
     def _catch_up(self, t: float, old: int | None) -> None:
         """With changes of plan that no event announces."""
-        if self._judge.plan.array_in_new and (old or 0) >= 0.75 * self._live.holdings.array:
+        if self._judge.plan.array_in_new and (old or 0) >= MOSTLY * self._live.holdings.array:
             self._array_promoted = True
             self._replan(t)
         elif self._ledger.waiting and self._ledger.tick(t):
@@ -115,19 +118,17 @@ class Tracker:
         collection = self._live.sample(now)
         self._gc_time = MISSING if now.young_time is None else now.young_time + (now.full_time or 0)
         self._rss = now.rss or MISSING
-        self._keep(t, now.uptime, collection, spaces_of(now))
+        self._keep(t, now.uptime, collection, spaces := spaces_of(now))
         if collection:
-            self._flag(t, judge.collected(now.uptime))
-        if before and now.full_count != before.full_count:
-            self._flag(t, judge.fully_collected(now.uptime, self._gc_time))
+            self._collected(t, now.uptime, collection, spaces)
         if judge.plan.container and now.rss and "container-limit" not in task.alerts:
             self._flag(t, judge.sampled(now))
 
     def collection(self, gc: Collection) -> None:
         task, judge = self.task, self._judge
         t = max(gc.t, task.last_seen)
+        self._gc_time = max(self._gc_time, 0) + gc.pause  # until the next sample says
         if task.last_sample is None:
-            self._gc_time = max(self._gc_time, 0) + gc.pause
             count_collection(task, t, gc)
         self._catch_up(t, gc.old_after)
         if gc.before is not None and gc.after is not None:
@@ -140,12 +141,10 @@ class Tracker:
         kind = self._live.collection(gc)
         if gc.after is None:
             return
-        self._keep(t, gc.uptime, kind, spaces_at(task, gc, gc.after, gc.old_after))
-        self._flag(t, judge.collected(gc.uptime))
+        self._keep(t, gc.uptime, kind, spaces := spaces_at(task, gc, gc.after, gc.old_after))
+        self._collected(t, gc.uptime, kind, spaces)
         if kind == FULL_GC and (message := self._ledger.wont_fit(judge.plan, gc)):
             self._flag(t, [Charge("wont-fit", message)])
-        if kind == FULL_GC and task.last_sample is None:
-            self._flag(t, judge.fully_collected(gc.uptime, self._gc_time))
 
     def heap_snapshot(self, snapshot: HeapSnapshot) -> None:
         task = self.task
@@ -155,6 +154,13 @@ class Tracker:
             gc = Collection(t, snapshot.jvm, max(t - task.jvm.started, 0), "jmx", "full")
             self._live.forced(gc.uptime, snapshot.total)
             self._keep(t, gc.uptime, FULL_GC, spaces_at(task, gc, snapshot.total, None))
+            if self._judge.refutes_growth():
+                task.withdraw(t, "growing")
+
+    def _collected(self, t: float, uptime: float, kind: int, spaces: Spaces) -> None:
+        if self._judge.refutes_growth():
+            self.task.withdraw(t, "growing")
+        self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))
 
     def _flag(self, t: float, charges: Iterable[Charge]) -> None:
         for charge in charges:
@@ -163,7 +169,10 @@ class Tracker:
 
     def _keep(self, t: float, uptime: float, collection: int, spaces: Spaces) -> None:
         task, live, plan = self.task, self._live, self._judge.plan
+        was_over = self._judge.over
         low, high, verdict, rising = live.low, live.high, self._judge.verdict(), live.growth.rising
+        if verdict == OVER and not was_over:
+            low = max(low, live.proof)
         task.history.append(
             pack(
                 t,
@@ -183,9 +192,9 @@ class Tracker:
         )
         task.last_seen = t
         if high is not None and verdict >= self._worst[0]:
-            # In whole MiB, or a slow rise would unpack a row at every sample.
-            strength = verdict, ((low if verdict == OVER else high) - (plan.line or 0)) >> 20
-            if strength > self._worst:
+            # By whole steps, or a slow rise would unpack a row at every sample.
+            strength = verdict, ((low if verdict == OVER else high) - (plan.line or 0))
+            if strength > (self._worst[0], self._worst[1] + live.scale.step):
                 self._worst, task.worst = strength, task.history[-1]
         if verdict == OVER and "over-resident" not in task.alerts:
             task.flag(t, Charge("over-resident", evidence(task.history[-1], plan)))

@@ -39,7 +39,8 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
             _segments(plan) if "wont-fit" in codes or symptoms.fatal or "over-resident" not in codes else None
         )
     # It may have held no more than it should, and that was too much for its heap.
-    crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * (plan.max_heap or 0)
+    room = min(plan.max_heap or 0, (plan.prediction and plan.prediction.heap.old_max) or 2**62)
+    crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * room
     if not ("wont-fit" in codes or _BUFFER_FRAME.search(frames) or crowded):
         return None
     buffer = size(plan.array) + " " if plan.prediction else ""
@@ -90,6 +91,7 @@ def _skew(symptoms: Symptoms, quiet: float) -> str | None:
         ratio = symptoms.own.fetched / typical if (typical := fine[len(fine) // 2]) else 0
         more = f", and it fetched {ratio:.1f} times their data" if ratio >= 1.5 else ""
         return f"{count(len(fine), 'other reducer')} of the job held none{more}"
-    if quiet >= max(0.3 * (symptoms.course[-1].t - symptoms.course[0].t), 4):
+    times = [row.t - symptoms.course[0].t for row in symptoms.course]
+    if quiet >= max(0.3 * times[-1], *times[:5]):  # a few readings at least
         return f"none in the first {duration(quiet)}"
     return None

@@ -1,17 +1,14 @@
 """Garbage that collections have not removed yet, but that the framework's behaviour accounts for."""
 
 from hmtop.model.holdings import Holdings
-from hmtop.text import MIB
-
-BASELINE_DOUBT = 5 * MIB
-_MATCH = 12 * MIB  # how near a jump must be to a buffer's size to be taken for a copy of it
-_MOST_COPIES = 2  # few objects point to the buffer, so few threads can reach it at once
+from hmtop.monitor.estimate.scale import HABIT, MOSTLY, Scale
 
 
 class Garbage:
-    def __init__(self, inherited: bool) -> None:
+    def __init__(self, scale: Scale, inherited: bool) -> None:
         """`inherited`: earlier attempts ran in this JVM, and their objects may still lie in Old."""
         self.holdings = Holdings()
+        self._scale = scale
         self.inherited = self.writing_off = self._may_hold_old_buffer = inherited
         self.in_old = 0
         self.in_survivors = 0
@@ -19,11 +16,22 @@ class Garbage:
         """At most. Merged segments that the next young collection may or may not promote."""
         self._copies = 0
 
+    @property
+    def _match(self) -> float:
+        """How near a jump must be to an array's size to be taken for a copy of it."""
+        return MOSTLY * self._scale.tolerance
+
+    def _near_multiple(self, amount: int, unit: int) -> bool:
+        return (
+            abs(amount - round(amount / unit) * unit)
+            <= min(amount / 2, unit) * (1 - MOSTLY) + self._scale.step
+        )
+
     def write_off(self, old: int, settled: int, eden: int) -> None:
         """Until user code starts, all else is merged segments or an earlier attempt's objects."""
         holdings = self.holdings
         if holdings.modelled:
-            alive = holdings.high + holdings.baseline + BASELINE_DOUBT
+            alive = holdings.high + holdings.baseline + self._scale.noise
             released = (holdings.fetched or 0) - holdings.transient
             if self.inherited or holdings.fetched is None:
                 released = settled + eden
@@ -49,11 +57,11 @@ class Garbage:
             return 0
         doubtful, self._in_eden = min(self._in_eden, max(excess, 0)), 0
         segment = holdings.piece
-        if segment and doubtful >= segment / 2 and _near_multiple(excess, segment):
+        if segment and doubtful >= segment / 2 and self._near_multiple(excess, segment):
             self.in_old += doubtful
             return 0
         buffer = holdings.array
-        if self._may_hold_old_buffer and excess > buffer - _MATCH > 0:
+        if self._may_hold_old_buffer and excess > buffer - self._match > 0:
             # An earlier attempt's buffer passed for this one's until this one's was promoted as well.
             self.in_old += buffer
             self._may_hold_old_buffer = False
@@ -68,13 +76,9 @@ class Garbage:
         Writes off a rise of just that size. Of a larger one, returns how much could be such copies.
         """
         buffer = self.holdings.array
-        copies = min(max(rise + _MATCH, 0) // buffer, _MOST_COPIES) if buffer > _MATCH else 0
-        if rise - copies * buffer >= _MATCH:
+        copies = min(int(max(rise + self._match, 0) // buffer), HABIT - 1) if buffer > self._match else 0
+        if rise - copies * buffer >= self._match:
             return copies * buffer
         self._copies += copies
         self.in_old += copies * buffer
         return 0
-
-
-def _near_multiple(amount: int, unit: int) -> bool:
-    return abs(amount - round(amount / unit) * unit) <= min(0.1 * amount, unit / 4) + MIB

@@ -4,21 +4,17 @@ Garbage that is promoted looks just like a leak until Old is collected. So each 
 when a healthy task could have caused it, and only the rest counts.
 """
 
+from hmtop.monitor.estimate.scale import HABIT, MOSTLY, Scale
 from hmtop.monitor.estimate.trend import Trend
-from hmtop.text import MIB
 
-_SMALL_EDEN = 24 * MIB  # below this, temporary objects within the tolerance can outlive a whole eden
-_ORDINARY = 32 * MIB  # the most that one collection of a healthy task copies, the baseline included
 _BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
-_TURNOVER = 3 * MIB
-_ENOUGH = 16 * MIB
-_STEPS = 3
 
 
 class Growth:
-    def __init__(self) -> None:
-        self.rising = Trend()
-        self.proven = Trend()
+    def __init__(self, scale: Scale) -> None:
+        self._scale = scale
+        self.rising = Trend(scale)
+        self.proven = Trend(scale)
         """Of the live set's lower bound, which needs no such caution."""
         self.survival = 0.0
         """The share of allocation that has lately stayed."""
@@ -40,6 +36,16 @@ class Growth:
         self._old_held_garbage = False
         self._good_sweeps = 0
 
+    @property
+    def _ordinary(self) -> int:
+        """The most that one collection of a healthy task copies: what it has in use, and the baseline."""
+        return 2 * self._scale.tolerance
+
+    def refute(self) -> None:
+        """What was believed was garbage. From now on only proof counts."""
+        self._old_held_garbage = True
+        self.proven.clear()
+
     def restart(self) -> None:
         self.rising.clear()
         self.proven.clear()
@@ -50,10 +56,12 @@ class Growth:
 
     def doubts(self, eden: int, room: int, survivors: int, promoted: int) -> bool:
         """Whether a healthy task could have caused what a young collection promoted."""
-        overflowed, copied = survivors >= 0.85 * room, survivors + promoted
+        overflowed, copied = survivors >= MOSTLY * room, survivors + promoted
         # A young generation that is too small shows from the start. Later, more than the tolerance is news.
-        ordinary = _ENOUGH if self._level >= _STEPS else _ORDINARY
-        return promoted > 0 and copied <= ordinary and (overflowed or eden < _SMALL_EDEN)
+        ordinary = self._scale.tolerance if self._level >= HABIT else self._ordinary
+        return (
+            promoted > 0 and copied <= ordinary and (overflowed or 2 * eden < HABIT * self._scale.tolerance)
+        )
 
     def collected(
         self, uptime: float, excess: int, allocated: int, doubt: int, survivors: int, count: int
@@ -74,11 +82,11 @@ class Growth:
         counts = change > 0 and allocated and self._rose and not self._good_sweeps
         lasting = change - doubt if doubt < change else change  # a segment or a buffer's copy comes but once
         self.survival = min(lasting / allocated, 1.0) if counts else 0.0
-        self._level += abs(change) < MIB
-        self._rose = change > MIB // 2
+        self._level += abs(change) < self._scale.step
+        self._rose = 2 * change > self._scale.step
         trusted = excess - self._doubtful
         self.gained, self.trusted = trusted - self.trusted, trusted
-        if self.gained < -max(_ORDINARY, trusted):
+        if self.gained < -max(self._ordinary, trusted):
             self._old_held_garbage = True
         self._allocated = self._allocated + allocated if self.rising.steps else 0
         rising = self.rising
@@ -86,28 +94,32 @@ class Growth:
         self.stride = int(rising.steady_rise / (rising.steps - 1)) if rising.rate(uptime) else 0
 
     def _infer_garbage(self, change: int, survivors: int) -> None:
-        if change < -_ENOUGH:
+        if change < -self._scale.tolerance:
             # Old was collected. If that took it back to about the model's level, what is promoted is garbage.
-            self._good_sweeps = 2 if self._excess <= _ORDINARY else max(self._good_sweeps - 1, 0)
+            self._good_sweeps = 2 if self._excess <= self._ordinary else max(self._good_sweeps - 1, 0)
         # Objects that keep dying in the survivors are the kind that overflowed before those grew.
-        self._calm = self._calm + 1 if change < MIB and survivors >= _TURNOVER else 0
-        same_objects = self._doubtful <= _ORDINARY or self._most_copied <= 1.5 * survivors
-        if self._good_sweeps or (self._calm >= _STEPS and same_objects):
+        self._calm = self._calm + 1 if change < self._scale.step and survivors >= 2 * self._scale.step else 0
+        same_objects = (
+            self._doubtful <= self._ordinary or self._most_copied * MOSTLY <= survivors + self._scale.noise
+        )
+        if self._good_sweeps or (self._calm >= HABIT and same_objects):
             self.churned = self._doubtful + survivors if self._doubtful else 0
         else:
-            self.churned = min(self.churned, self._doubtful + survivors) if change >= -_ENOUGH else 0
+            self.churned = (
+                min(self.churned, self._doubtful + survivors) if change >= -self._scale.tolerance else 0
+            )
 
     def prove(self, uptime: float, excess: int) -> None:
         self.proven.add(uptime, excess)
         if excess > self._excess - self.churned:
             self.churned = max(self._excess - excess, 0)
-            self._good_sweeps *= excess <= _ENOUGH
+            self._good_sweeps *= excess <= self._scale.tolerance
 
     def believed(self, uptime: float) -> Trend | None:
         """The trend that shows a lasting rise, if one does."""
         proven, rising = self.proven, self.rising
-        if proven.steps >= 2 and proven.steady_rise >= _ENOUGH / 2 and proven.rate(uptime):
+        if proven.steps >= 2 and proven.steady_rise >= self._scale.tolerance / 2 and proven.rate(uptime):
             return proven
-        if rising.steps < _STEPS or rising.steady_rise < _ENOUGH or self._old_held_garbage:
+        if rising.steps < HABIT or rising.steady_rise < self._scale.tolerance or self._old_held_garbage:
             return None
         return rising if rising.rise >= _BACKGROUND * self._allocated and rising.rate(uptime) else None

@@ -5,22 +5,18 @@ the framework is known to hold, plus whatever else a collection has proved to be
 """
 
 from hmtop.events.jvm import Collection, Geometry, Sample
-from hmtop.jvm.collectors import dead_wood
+from hmtop.jvm.collectors import dead_wood, traits_of
 from hmtop.model.holdings import Holdings
-from hmtop.monitor.estimate.garbage import BASELINE_DOUBT, Garbage
+from hmtop.monitor.estimate.garbage import Garbage
 from hmtop.monitor.estimate.growth import Growth
 from hmtop.monitor.estimate.proofs import MajorCycles, Marking, marking_of
-from hmtop.text import MIB
+from hmtop.monitor.estimate.scale import BRIM, MOSTLY, Scale
 
 NO_READING, USED, YOUNG, SURVIVED, MARKING, FULL, FORCED = range(7)
 """The best evidence behind a range."""
 NO_GC, YOUNG_GC, CYCLE_GC, FULL_GC = range(4)
 
 _KINDS = {"young": YOUNG_GC, "mixed": YOUNG_GC, "full": FULL_GC}
-_FULL_OLD = 0.97
-_TIGHT = 0.8  # of the free space, which regions and copy buffers never fill whole
-_SHORT_LIVED = 13 * MIB  # what may be in use at any moment, of objects that are seen to die
-_IN_FLIGHT = 2 * MIB  # the record in hand and its temporary objects
 
 
 class LiveSet:
@@ -31,12 +27,17 @@ class LiveSet:
         self.allocated = 0
         self.after_gc = 0
         self.stale = False
-        self.growth = Growth()
+        self.start_up = 0
+        """What a collection left while the JVM ran nothing but its framework."""
+        self.proof = 0
+        """All that the latest proof of this phase found live, the framework's share included."""
+        self.scale = Scale()
+        self.growth = Growth(self.scale)
         self.holdings = Holdings()
-        self._garbage = Garbage(inherited)
+        self._garbage = Garbage(self.scale, inherited)
         self.heap = Geometry()
         self._marking: Marking | MajorCycles | None = None
-        self._concurrent = False
+        self.traits = traits_of(None)
         self._previous: Sample | None = None
         self._old = 0
         self._young = self._young_before = 0
@@ -44,26 +45,30 @@ class LiveSet:
         self._eden_size = 0
         self._proven = 0
         """Live beyond the framework's buffers."""
-        self._proof = NO_READING
+        self._proven_by = NO_READING
         self._exact = NO_GC
         """The weightiest collection that was reported exactly since the last sample."""
         self._held_before = self._held_lately = 0
         self._unsteady = 0
         """How many more samples may be from before a change of phase."""
+        self._let_go = 0
+        """What the framework may have dropped since the last collection."""
         self._forced: int | None = None
 
     def describe(self, heap: Geometry) -> None:
         if heap != self.heap:
             self.heap = heap
-            self._marking = marking_of(heap.collector)
-            self._concurrent = heap.collector in ("zgc", "shenandoah")
+            self.traits = traits_of(heap.collector)
+            self._marking = marking_of(self.traits)
 
     def hold(self, holdings: Holdings, new_phase: bool) -> None:
+        if not new_phase:
+            self._let_go += max(self.holdings.high - holdings.high, 0)
         self.holdings = self._garbage.holdings = holdings
         self._held_lately = max(self._held_lately, holdings.high)
         self._garbage.writing_off |= holdings.stage == "fetching"
         if new_phase and holdings.stage == "finishing":
-            self._proven, self._unsteady = 0, 2  # what was live is no proof of what is
+            self._proven, self.proof, self._unsteady = 0, 0, 2  # what was live is no proof of what is
             self.growth.restart()
             if self._marking:
                 self._marking.restart()
@@ -90,10 +95,10 @@ class LiveSet:
             filled = eden + old - (before.eden_used or 0) - (before.old_used or 0)
             if filled > 0:
                 self.allocated += filled
-            if not self._concurrent and (old != self._old or self._garbage.writing_off):
+            if not self.traits.concurrent and (old != self._old or self._garbage.writing_off):
                 self._settle(old, self._young, eden)
-        elif self._concurrent:
-            kind = self._concurrent_cycle(now, before, old + eden)
+        elif self.traits.concurrent:
+            kind = self._cycle(now, before, old + eden)
         else:
             kind = self._collections(now, before, old, eden)
         if self._marking:
@@ -108,7 +113,7 @@ class LiveSet:
 
     def _first_sample(self, now: Sample, old: int, eden: int) -> None:
         collected = now.young_count or now.full_count or now.concurrent_count
-        if self._concurrent:
+        if self.traits.concurrent:
             self._settle(old + eden, 0, 0)
         else:
             self._settle(old, now.survivor_used or 0, eden)
@@ -126,7 +131,7 @@ class LiveSet:
         survivors = now.survivor_used or 0
         # jstat counts a collection as it begins, and adds its time as it ends.
         compacted = full > 0 and now.full_time != before.full_time
-        if self.heap.collector == "cms":
+        if self.traits.full_counts_cycles:
             compacted &= now.full_at is not None
         emptied = young if young > 0 else full if compacted else 0
         allocated = max(emptied * (before.eden_committed or 0) + eden - (before.eden_used or 0), 0)
@@ -155,10 +160,10 @@ class LiveSet:
 
     def _note_overflow(self, old: int, eden: int) -> None:
         """When Old is full, a full collection leaves live objects in eden."""
-        if old >= _FULL_OLD * (self.heap.old_max or 2 * old):
+        if old >= BRIM * (self.heap.old_max or 2 * old):
             self._young += eden
 
-    def _concurrent_cycle(self, now: Sample, before: Sample, used: int) -> int:
+    def _cycle(self, now: Sample, before: Sample, used: int) -> int:
         """ZGC and Shenandoah: the counters include what was allocated during and since the cycle."""
         if not self._exact:
             self._settle(min(used, (before.old_used or 0) + (before.eden_used or 0)), 0, 0)
@@ -175,18 +180,18 @@ class LiveSet:
         if self._previous is None:
             self.allocated += allocated
             self._eden_size = allocated
-        old = after if gc.old_after is None or self._concurrent else min(gc.old_after, after)
+        old = after if gc.old_after is None or self.traits.concurrent else min(gc.old_after, after)
         promoted = old - self._old
         if kind == FULL_GC:
             self._garbage.old_collected()
-        if kind == CYCLE_GC and not self._concurrent:  # eden was not collected
+        if kind == CYCLE_GC and not self.traits.concurrent:  # eden was not collected
             self._settle(old, self._young, 0)
         else:
             self._settle(old, after - old, 0)
-            if kind == YOUNG_GC and not self._concurrent:
+            if kind == YOUNG_GC and not self.traits.concurrent:
                 self._after_young(gc.uptime, allocated, promoted, 1, self._previous)
             else:
-                self._after_collection(gc.uptime, allocated, doubtful=self._concurrent)
+                self._after_collection(gc.uptime, allocated, doubtful=self.traits.concurrent)
         if kind == FULL_GC:
             self._after_full(gc.uptime, after, gc.old_committed or gc.committed, gc.cause)
         elif gc.live is not None:
@@ -225,9 +230,16 @@ class LiveSet:
             garbage.in_survivors = 0
         settled = self._old + self._young - garbage.in_survivors
         frameworks = garbage.eden_collected(settled - garbage.in_old - expected)
+        frameworks, self._let_go = frameworks + self._let_go * (holdings.stage == "working"), 0
         if raced:
             frameworks += garbage.buffer_moved(settled - garbage.in_old - max(expected, self.after_gc))
         self.after_gc = settled - garbage.in_old
+        if (
+            holdings.stage == "starting"
+            and not garbage.inherited
+            and settled < (holdings.planned_array or 2 * settled)
+        ):
+            self.start_up = settled
         # In these phases a buffer or a segment can be there before the log says so.
         excess = 0 if holdings.stage in ("starting", "fetching") else max(self.after_gc - expected, 0)
         self.growth.collected(
@@ -242,26 +254,26 @@ class LiveSet:
         growth, baseline = self.growth, self.holdings.baseline
         copied, buffer = promoted + self._young, self.holdings.array
         eden = (before.eden_committed or 0) if before else self._eden_size
-        g1, xmx = self.heap.collector == "g1", self.heap.xmx
+        g1, xmx = self.traits.regions, self.heap.xmx
         # G1 commits only the survivors that it uses, up to an eighth of eden.
         room = (before.survivor_committed or 0) // 2 if before and not g1 else eden // 8
         doubtful = growth.doubts(self._eden_size, room, self._young, promoted // count)
         if g1 and xmx and promoted > room:
             # With nowhere to copy to, it turns whole regions of eden into Old, garbage and all.
-            doubtful |= copied > _TIGHT * (xmx - (self._old - promoted + self._young_before + eden))
+            doubtful |= copied > MOSTLY * (xmx - (self._old - promoted + self._young_before + eden))
         was_young = self._young_before >= buffer or self._old - promoted - self._garbage.in_old < buffer
-        raced = was_young and copied > 1.75 * buffer and self.heap.collector in ("parallel", "cms")
+        raced = was_young and copied > (1 + MOSTLY) * buffer and self.traits.races
         self._after_collection(uptime, allocated, doubtful, raced, count)
         if self.holdings.modelled and not self.holdings.transient and not self._unsteady:
             # What one collection copies was reachable then, unless dead objects in Old point to it.
             survived = max(min(growth.gained, copied) // count, min(self._young - baseline, growth.trusted))
             survived = survived * 2 // 3
             if survived > max(self._proven, baseline):
-                self._proven, self._proof = survived, SURVIVED
+                self._proven, self._proven_by = survived, SURVIVED
 
     def _after_full(self, uptime: float, after: int, old_size: int | None, cause: str | None) -> None:
         left = dead_wood(self.heap.collector, cause, after, old_size or after, self.holdings.array)
-        self._prove(uptime, after - left - 2 * _IN_FLIGHT, FULL)
+        self._prove(uptime, after - left - self.scale.noise, FULL)
         if self._marking:
             self._marking.restart()
 
@@ -269,7 +281,7 @@ class LiveSet:
         proven = marking.sample(now, old, self.holdings.array)
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
-            proven -= self._garbage.in_old + BASELINE_DOUBT
+            proven -= self._garbage.in_old + self.scale.noise
             if proven - self.holdings.high > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 
@@ -280,7 +292,8 @@ class LiveSet:
         held = max(self._held_before, self._held_lately)
         if holdings.modelled and holdings.stage == "starting":
             held = holdings.planned_array if proof != FORCED else 0
-        self._proven, self._proof = max(live - held, 0), proof
+        self._proven, self._proven_by = max(live - held, 0), proof
+        self.proof = min(live, self._proven + holdings.high)
         if holdings.stage != "fetching":
             self.growth.prove(uptime, self._proven - holdings.baseline)
 
@@ -288,23 +301,26 @@ class LiveSet:
         holdings, garbage = self.holdings, self._garbage
         baseline = holdings.baseline
         if self.basis > USED:
-            if self._concurrent and used < self._old:
+            if self.traits.concurrent and used < self._old:
                 self._old = used
             if self.stale:
                 eden = self._eden_size
                 used += eden
-            high = self._old + self._young - garbage.in_old - garbage.in_survivors + _IN_FLIGHT
+            high = self._old + self._young - garbage.in_old - garbage.in_survivors + 2 * self.scale.step
             growth = self.growth
             if growth.survival or growth.stride:
                 high += max(int(growth.survival * eden), growth.stride)
             if growth.churned and baseline:
-                high = max(high - growth.churned, min(high, holdings.high + baseline + _SHORT_LIVED))
+                high = max(
+                    high - growth.churned,
+                    min(high, holdings.high + baseline + int(MOSTLY * self.scale.tolerance)),
+                )
             # Buffers and segments allocated since the last collection are in eden.
-            if baseline and high < (known := holdings.high + baseline + BASELINE_DOUBT):
+            if baseline and high < (known := holdings.high + baseline + self.scale.noise):
                 high = known
-            if high > used and not (self.stale and high == holdings.high + baseline + BASELINE_DOUBT):
+            if high > used and not (self.stale and high == holdings.high + baseline + self.scale.noise):
                 high = used
-            self.basis = self._proof if self._proven else YOUNG
+            self.basis = self._proven_by if self._proven else YOUNG
         elif self.stale:
             self.high = None
             return
@@ -315,3 +331,5 @@ class LiveSet:
             self._proven = min(self._proven, max(high - holdings.low, 0))
             low = high
         self.low, self.high = low, high
+        if self.proof > high:
+            self.proof = high

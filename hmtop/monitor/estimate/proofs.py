@@ -1,13 +1,9 @@
 """How much of what a collection of Old leaves is surely live."""
 
-from hmtop.events.jvm import Collector, Sample
+from hmtop.events.jvm import Sample
+from hmtop.jvm.collectors import Traits
 
-_PAUSES = 2  # remark and cleanup; under CMS, initial mark and remark
 _MIXED_COLLECTIONS = 10  # G1MixedGCCountTarget, and the young collection on either side
-_SWEEP_SECONDS = 5.0
-_DENSE = 0.85  # G1MixedGCLiveThresholdPercent: fuller regions are left alone
-_WASTE = 0.05  # G1HeapWastePercent
-_FRAGMENTS = 0.25  # ZYoungCompactionLimit: pages with less garbage are promoted as they are
 
 
 class Marking:
@@ -17,20 +13,21 @@ class Marking:
     the part of Old that was there before and did not go is live, less what was not worth collecting.
     """
 
-    def __init__(self, collector: Collector) -> None:
-        self._g1 = collector == "g1"
+    def __init__(self, traits: Traits) -> None:
+        self._traits = traits
         self._pauses: int | None = None
         self._old = 0
         self._kept = 0
         self._largest_rise = 0
-        self._marked: tuple[float, int] | None = None
+        self._marked: int | None = None
+        """The count of young collections when the marking ended."""
 
     def restart(self) -> None:
         self._pauses = None
 
     def sample(self, now: Sample, old: int, buffer: int) -> int | None:
         """The bytes of Old that are live, each time a cycle is known to be over."""
-        pauses = now.concurrent_count if self._g1 else now.full_count
+        pauses = now.full_count if self._traits.full_counts_cycles else now.concurrent_count
         if pauses is None:
             return None
         change, self._old = old - self._old, old
@@ -43,30 +40,29 @@ class Marking:
             self._kept += change
         # Promotion between two samples can hide a fall of the same size.
         self._largest_rise = max(self._largest_rise, change)
-        if pauses - self._pauses >= _PAUSES and self._marked is None:
-            self._marked = now.uptime, now.young_count or 0
-        if pauses - self._pauses < 2 * _PAUSES and not self._reclaimed(now):
+        if pauses - self._pauses >= 2 and self._marked is None:
+            self._marked = now.young_count or 0
+        mixed = self._marked is not None and (now.young_count or 0) - self._marked >= _MIXED_COLLECTIONS
+        if pauses - self._pauses < 2 * 2 and not (
+            mixed and self._traits.regions
+        ):  # or the next cycle is over
             return None
         outlasted = max(self._kept - 2 * self._largest_rise, 0)
         self._pauses, self._kept, self._marked = pauses, old, None
         self._largest_rise //= 2
-        if not self._g1:
+        if not self._traits.regions:
             return outlasted
         committed = (now.old_committed or 0) + (now.eden_committed or 0)
-        return outlasted - int(max(outlasted - buffer, 0) * (1 - _DENSE) + committed * _WASTE)
-
-    def _reclaimed(self, now: Sample) -> bool:
-        if self._marked is None:
-            return False
-        if self._g1:
-            return (now.young_count or 0) - self._marked[1] >= _MIXED_COLLECTIONS
-        return now.uptime - self._marked[0] >= _SWEEP_SECONDS
+        return outlasted - int(
+            max(outlasted - buffer, 0) * self._traits.unswept + committed * self._traits.dead_wood
+        )
 
 
 class MajorCycles:
     """What a major collection of generational ZGC proves, if no minor one promoted garbage meanwhile."""
 
-    def __init__(self) -> None:
+    def __init__(self, traits: Traits) -> None:
+        self._traits = traits
         self._idle: Sample | None = None
 
     def restart(self) -> None:
@@ -81,11 +77,11 @@ class MajorCycles:
             and now.concurrent_count != before.concurrent_count
             and now.young_count == before.young_count
         ):
-            return old - int(max(old - buffer, 0) * _FRAGMENTS)
+            return old - int(max(old - buffer, 0) * self._traits.unswept)
         return None
 
 
-def marking_of(collector: Collector | None) -> Marking | MajorCycles | None:
-    if collector in ("g1", "cms"):
-        return Marking(collector)
-    return MajorCycles() if collector == "zgc" else None
+def marking_of(traits: Traits) -> Marking | MajorCycles | None:
+    if traits.marks:
+        return Marking(traits)
+    return MajorCycles(traits) if traits.concurrent and not traits.times_cycles else None

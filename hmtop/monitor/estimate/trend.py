@@ -2,21 +2,22 @@
 
 from collections import deque
 
-from hmtop.text import MIB
+from hmtop.monitor.estimate.scale import HABIT, Scale
 
-_STEP = MIB
-_WOBBLE = 6 * MIB  # survivors differ by this much from one collection to the next
+_RECENT = 8
+"""Rises that give the rate. A fall of less than one such share of the whole rise does not end it."""
 
 
 class Trend:
     """The current run of rises in a level. A real fall ends it."""
 
-    def __init__(self) -> None:
+    def __init__(self, scale: Scale) -> None:
+        self._scale = scale
         self.steps = 0
         self.rise = 0.0
         self.largest_step = 0.0
         self.since = 0.0
-        self._points: deque[tuple[float, float]] = deque(maxlen=8)
+        self._points: deque[tuple[float, float]] = deque(maxlen=_RECENT)
 
     def clear(self) -> None:
         self.steps = 0
@@ -27,13 +28,13 @@ class Trend:
         points = self._points
         if points:
             step = level - points[-1][1]
-            if step >= _STEP:
+            if step >= self._scale.step:
                 self.steps += 1
                 self.rise += step
                 self.largest_step = max(self.largest_step, step)
                 points.append((at, level))
                 return
-            if self.steps and -step <= _WOBBLE + 0.1 * self.rise:
+            if self.steps and -step <= self._scale.noise + self.rise / _RECENT:
                 return
             if not self.steps and step > 0:
                 return  # it may be creeping up
@@ -51,6 +52,10 @@ class Trend:
         if self.steps < 2:
             return 0.0
         (start, first), (end, last) = self._points[0], self._points[-1]
-        if end <= start or now - end > 3 * (end - start) / (len(self._points) - 1) + 1:
+        if end <= start or now - end > (HABIT + 1) * (end - start) / (len(self._points) - 1):
             return 0.0
         return (last - first) / (end - start)
+
+    def arrives(self, now: float, room: float) -> bool:
+        """Whether it fills `room` soon. A forecast reaches as far ahead as the JVM and the rise are old."""
+        return room <= self.rate(now) * (now + now - self.since)

@@ -2,17 +2,12 @@
 
 from hmtop.events.jvm import Sample
 from hmtop.model.holdings import Plan
+from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY, Scale
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.text import MIB, forecast, size
 
-_NEAR = 0.97
-_HALFWAY = 0.5
-_GROWTH = 48 * MIB
 _JVM_ITSELF = 224 * MIB  # classes, compiled code, stacks and the collector's tables stay below this
-_SETTLED_SECONDS = 10.0
-_MAPPED_GROWTH, _MAPPED_STEPS = 64 * MIB, 5  # more than a malloc arena, and not in one burst
-_USED = 0.8
-_STACK = MIB
+_STACK = MIB  # the default -Xss
 
 
 class _Mapped:
@@ -21,8 +16,9 @@ class _Mapped:
     That shows while RSS cannot, because the heap is still being touched for the first time.
     """
 
-    def __init__(self) -> None:
-        self.trend = Trend()
+    def __init__(self, scale: Scale) -> None:
+        self._scale = scale
+        self.trend = Trend(scale)
         self._level = 0
 
     def change(self, before: Sample, now: Sample) -> None:
@@ -30,20 +26,23 @@ class _Mapped:
             return
         stacks = max((now.threads or 0) - (before.threads or 0), 0) * _STACK
         mapped, used = now.vsize - before.vsize - stacks, now.rss - before.rss
-        if mapped < 0 or used >= _USED * mapped:
+        if mapped < 0 or used >= MOSTLY * mapped:
             self._level += mapped
         self.trend.add(now.uptime, self._level)
 
     @property
     def growing(self) -> bool:
-        return self.trend.steps >= _MAPPED_STEPS and self.trend.steady_rise >= _MAPPED_GROWTH
+        return self.trend.steps > HABIT + 1 and self.trend.steady_rise >= (HABIT + 1) * self._scale.tolerance
 
 
 class ContainerWatch:
-    def __init__(self) -> None:
-        self._touched = 0
-        self._outside = Trend()
-        self._mapped = _Mapped()
+    def __init__(self, scale: Scale) -> None:
+        self._scale = scale
+        self._touched = self._most_used = 0
+        self._at_start = 0
+        """What the JVM had outside its heap as it started."""
+        self._outside = Trend(scale)
+        self._mapped = _Mapped(scale)
         self._previous: Sample | None = None
         self._had_virtual_room = False
         self.grows_outside = False
@@ -52,9 +51,11 @@ class ContainerWatch:
     def sample(self, now: Sample, plan: Plan) -> tuple[str, str] | None:
         """The alert's message and the kind of limit, if one is due."""
         rss, limit = now.rss or 0, plan.container or 0
-        if rss >= _NEAR * limit:
-            return f"The process tree holds {size(rss)} of its {size(limit)} container.", "physical"
         before, self._previous = self._previous, now
+        # A fork counts its parent's pages again until it executes. YARN waits a round for that, and so do we.
+        new_children = max((now.children_rss or 0) - (before.children_rss or 0), 0) if before else 0
+        if rss - (new_children if HABIT * new_children > rss else 0) >= BRIM * limit:
+            return f"The process tree holds {size(rss)} of its {size(limit)} container.", "physical"
         if before and before.vsize != now.vsize:
             self._mapped.change(before, now)
         if now.old_used is not None:
@@ -62,21 +63,27 @@ class ContainerWatch:
             heap = now.old_used + (now.eden_committed or 0) + (now.survivor_committed or 0)
             if heap > self._touched:
                 self._touched = heap
-            if rss >= _HALFWAY * limit and (message := self._forecast(now, rss, limit, plan)):
+            if plan.stage == "starting":
+                self._most_used = max(
+                    self._most_used, now.old_used + (now.eden_used or 0) + (now.survivor_used or 0)
+                )
+                self._at_start = max(self._at_start, rss - (now.children_rss or 0) - self._most_used)
+            if 2 * rss >= limit and (message := self._forecast(now, rss, limit, plan)):
                 return message, "physical"
         return (message, "virtual") if (message := self._virtual(now, plan)) else None
 
     def _forecast(self, now: Sample, rss: int, limit: int, plan: Plan) -> str | None:
-        outside = rss - self._touched
+        known = (now.children_rss or 0) + (now.direct or 0)
+        outside = max(rss - self._touched, known)  # less is a heap that is still being touched
         self._outside.add(now.uptime, outside)
-        if self._grows_beyond_the_jvm(now, rss, plan):
+        if self._grows_beyond_the_jvm(now, rss, known, plan):
             trend, share = self._outside, f"{size(outside)} of it"
         elif self._mapped.growing:
             trend, share = self._mapped.trend, f"at least {size(self._mapped.trend.rise)} of it"
         else:
             return None
         rate = trend.rate(now.uptime)
-        if not rate or (limit - rss) / rate > max(30, now.uptime):
+        if not rate or not trend.arrives(now.uptime, limit - rss):
             return None
         self.grows_outside = True
         return (
@@ -84,21 +91,25 @@ class ContainerWatch:
             f" That grows {size(rate)}/s: at the limit {forecast((limit - rss) / rate)}."
         )
 
-    def _grows_beyond_the_jvm(self, now: Sample, rss: int, plan: Plan) -> bool:
-        if self._outside.steps < 3 or self._outside.steady_rise < _GROWTH:
+    def _grows_beyond_the_jvm(self, now: Sample, rss: int, known: int, plan: Plan) -> bool:
+        enough = HABIT * self._scale.tolerance
+        if self._outside.steps < HABIT or self._outside.steady_rise < enough:
             return False
-        known = (now.children_rss or 0) + (now.direct or 0)
         committed = (now.old_committed or 0) + (now.eden_committed or 0) + (now.survivor_committed or 0)
         if plan.inputs and plan.inputs.heap.collector == "zgc":  # it commits more than its counters say
             committed = plan.max_heap or rss
-        return rss - committed >= _JVM_ITSELF or known >= _GROWTH
+        # Classes and compiled code go on growing, to a few times what they were.
+        return (
+            rss - committed >= max(_JVM_ITSELF, min(HABIT * self._at_start, (plan.container or 0) // HABIT))
+            or known >= enough
+        )
 
     def _virtual(self, now: Sample, plan: Plan) -> str | None:
         """Most clusters turn this check off on the nodes alone, and their tasks start out past the limit."""
         limit = plan.prediction.virtual_limit if plan.prediction else None
-        if not limit or not now.vsize or now.uptime < _SETTLED_SECONDS:
+        if not limit or not now.vsize or plan.stage == "starting":
             return None
-        self._had_virtual_room |= now.vsize < 0.9 * limit
-        if self._had_virtual_room and now.vsize >= _NEAR * limit:
+        self._had_virtual_room |= now.vsize < MOSTLY * limit
+        if self._had_virtual_room and now.vsize >= BRIM * limit:
             return f"The process tree's virtual size is {size(now.vsize)}, and YARN's limit is {size(limit)}."
         return None

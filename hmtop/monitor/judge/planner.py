@@ -12,6 +12,8 @@ from hmtop.model.inputs import TaskInputs
 from hmtop.model.prediction import TaskPrediction
 
 _REMEMBERED = 256
+_OF_HEAP = 0.2
+"""With the default tolerance, the first 2% of a heap are never in question: so little harms no task."""
 
 
 class Planner:
@@ -35,28 +37,48 @@ class Planner:
             del self._predictions[next(iter(self._predictions))]
         return found
 
-    def plan(self, now: Holdings | Plan, inputs: TaskInputs, prediction: TaskPrediction) -> Plan:
+    def plan(
+        self, now: Holdings | Plan, inputs: TaskInputs, prediction: TaskPrediction, start_up: int
+    ) -> Plan:
+        """`start_up` is what a collection left before any task or user code ran, or 0."""
         # A buffer can be allocated at any moment of set-up, before the log says so. So set-up, like an
         # unknown phase, is held to the highest figure.
         standard = prediction.phases.get(now.phase) if now.phase and now.stage != "starting" else None
         standard = standard or max(prediction.phases.values(), key=lambda figures: figures.resident)
-        tolerance = max(
-            int(standard.resident * self.assumptions.tolerance),
-            self.assumptions.tolerance_floor,
-            prediction.slack,
-        )
+        share, floor = self.assumptions.tolerance, self.assumptions.tolerance_floor
+        # A JVM that began with far more than the model's baseline is of a larger kind, in all that it does.
+        larger = start_up if prediction.baseline + floor < start_up <= share * prediction.max_heap else 0
+        tolerance = max(int(share * standard.resident), floor, larger)
+        harmless = int(share * _OF_HEAP * prediction.max_heap) - prediction.baseline
+        above = max(tolerance + max(larger - prediction.baseline, 0), harmless, prediction.slack)
         return Plan(
             now.phase,
             now.stage,
             inputs,
             prediction,
             standard,
-            standard.resident + tolerance,
+            standard.resident + above,
             prediction.array,
+            start_up=start_up,
+            tolerance=tolerance,
             detail=now.detail,
             max_heap=prediction.max_heap,
             container=inputs.container
             or (prediction.container if inputs.settings and inputs.role == "task" else None),
+        )
+
+    def unmodelled(self, jvm: Jvm) -> Plan:
+        max_heap = None
+        if jvm.heap.xmx:
+            # The host decides only what the JVM has not said of itself, so any host will do.
+            host = Host(java_major(jvm.java) or 8, jvm.host_memory or 4 * jvm.heap.xmx, jvm.cpus or 2)
+            max_heap = complete(jvm.heap, jvm.flags, host).max_heap
+        return Plan(
+            tolerance=max(
+                int(self.assumptions.tolerance * _OF_HEAP * (max_heap or 0)), self.assumptions.tolerance_floor
+            ),
+            max_heap=max_heap,
+            container=jvm.container,
         )
 
     def what_if(self, engine: Engine, plan: Plan, settings: dict[str, str]) -> Plan:
@@ -64,12 +86,4 @@ class Planner:
             return plan
         other = Planner(replace(self.assumptions, properties=self.assumptions.properties | settings))
         inputs, prediction = other.predict(engine, plan.inputs)
-        return replace(other.plan(plan, inputs, prediction), array_in_new=plan.array_in_new)
-
-
-def unmodelled_plan(jvm: Jvm) -> Plan:
-    if not jvm.heap.xmx:
-        return Plan(container=jvm.container)
-    # The host decides only what the JVM has not said of itself, so any host will do.
-    host = Host(java_major(jvm.java) or 8, jvm.host_memory or 4 * jvm.heap.xmx, jvm.cpus or 2)
-    return Plan(max_heap=complete(jvm.heap, jvm.flags, host).max_heap, container=jvm.container)
+        return replace(other.plan(plan, inputs, prediction, plan.start_up), array_in_new=plan.array_in_new)

@@ -31,7 +31,7 @@ def _finding(row: Moment, plan: Plan) -> str:
     low, high = row.live_low, row.live_high
     live = f"{live_range(low, high)} live" if low else f"At most {size(high)} live"
     if plan.standard is None or plan.line is None:
-        return f"{live}. The model describes MapReduce tasks only."
+        return f"{live}. No model describes this JVM."
     resident = plan.standard.resident
     assumed = " (settings assumed)" if plan.prediction and plan.prediction.guessed else ""
     predicted = f"{size(resident)} predicted{assumed}"

@@ -1,22 +1,22 @@
 """When a task is flagged. Each alert is raised once. docs/verdicts.md gives the rules in words."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact, Sample
 from hmtop.jvm.packages import JDK_PACKAGES
 from hmtop.model.holdings import Plan
+from hmtop.model.moment import Spaces
 from hmtop.model.views import AlertCode
-from hmtop.monitor.estimate.liveset import USED, LiveSet
+from hmtop.monitor.estimate.liveset import FULL_GC, USED, LiveSet
+from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY
+from hmtop.monitor.estimate.trend import Trend
 from hmtop.monitor.judge.container import ContainerWatch
-from hmtop.text import MIB, duration, forecast, size
+from hmtop.monitor.judge.thrash import Stretch, ThrashWatch
+from hmtop.text import duration, forecast, size
 
-_UNPROVEN_MARGIN = 16 * MIB
-_MOSTLY_FULL = 0.6
-_NEARLY_FULL = 0.8
-_THRASH_SECONDS = 10.0
-_THRASH_SHARE = 0.5
+_CROWDED = 0.6
+"""Of a heap. With fixed generations Old is two thirds of it, so a proof can hardly show more."""
 
 
 UNKNOWN, OK, SUSPECT, OVER = range(4)
@@ -38,13 +38,18 @@ class Judge:
         self.plan = Plan()
         self.over = False
         self._live = live
-        self._container = ContainerWatch()
-        self._full_pauses: deque[tuple[float, float]] = deque(maxlen=64)
+        self._container = ContainerWatch(live.scale)
+        self._thrash = ThrashWatch()
+        self._brimming = 0
+        """How many collections of Old in a row have left it full."""
+        self._doubted = False
+        """`growing` was raised in this phase."""
 
     def adopt(self, plan: Plan) -> None:
         """What proved too much in set-up is still there. Under a higher line it must be proved again."""
         before, self.plan = self.plan, plan
         same_phase = plan.phase == before.phase or before.stage in (None, "starting")
+        self._doubted &= same_phase and (plan.line or 0) <= (before.line or 0)
         self.over &= same_phase and (plan.line or 0) <= (before.line or 0)
 
     def verdict(self) -> int:
@@ -55,56 +60,93 @@ class Judge:
             return UNKNOWN
         if live.high <= plan.line:
             return OK
-        self.over = live.low > plan.line and not (plan.prediction and plan.prediction.guessed)
+        self.over = max(live.low, live.proof) > plan.line and not (
+            plan.prediction and plan.prediction.guessed
+        )
         return OVER if self.over else UNKNOWN if live.basis == USED else SUSPECT
 
     def sampled(self, now: Sample) -> Iterable[Charge]:
         found = self._container.sample(now, self.plan)
         return (Charge("container-limit", *found, self._container.grows_outside),) if found else ()
 
-    def collected(self, uptime: float) -> Iterator[Charge]:
+    def refutes_growth(self) -> bool:
+        """Whether the last collection has shown that what seemed to grow was garbage."""
+        if refuted := self._doubted and not self.over and self._live.after_gc <= (self.plan.line or 0):
+            self._doubted = False
+            self._live.growth.refute()
+        return refuted
+
+    def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[Charge]:
+        live, (_, old, used, new_committed, old_committed) = self._live, spaces
+        # A JVM that collects all the time has grown its heap as far as it can.
+        heap = self.plan.max_heap or int(max(new_committed, 0) + old_committed)
+        if live.traits.regions or old < 0:
+            room, left = heap, int(used if live.traits.concurrent or old < 0 else old)
+        else:
+            room, left = live.heap.old_max or int(old_committed), int(old)
+        if trend := live.growth.believed(uptime):
+            yield from self._rising(trend, uptime)
+        if kind == FULL_GC and self.plan.max_heap:
+            yield from self._exhausted(room, left)
+        if gc_time >= 0 and heap > 0:
+            yield from self._thrashing(self._thrash.collected(uptime, gc_time, left), heap, room)
+
+    def _rising(self, trend: Trend, uptime: float) -> Iterator[Charge]:
         live, plan = self._live, self.plan
-        trend = live.growth.believed(uptime)
-        if trend is None or not plan.max_heap:
+        if not plan.max_heap:
             return
-        rate = trend.rate(uptime)
-        seconds = max(plan.max_heap - live.after_gc, 0) / rate
-        margin = 0 if trend is live.growth.proven else _UNPROVEN_MARGIN
+        rate, room = trend.rate(uptime), max(plan.max_heap - live.after_gc, 0)
+        margin = 0 if trend is live.growth.proven else live.scale.tolerance
         if plan.line and live.after_gc > plan.line + margin:
-            message = (
+            self._doubted = True
+            yield Charge(
+                "growing",
                 f"What collections leave has risen {size(trend.rise)} in {duration(uptime - trend.since)}, to"
                 f" {size(live.after_gc)}; the line is at {size(plan.line)}. At {size(rate)}/s the heap is"
-                f" full {forecast(seconds)}."
+                f" full {forecast(room / rate)}.",
             )
-            yield Charge("growing", message)
-        # Below the line, growth may be a Hive or Pig table that is flushed when it reaches its share.
-        full = live.low / plan.max_heap >= (_MOSTLY_FULL if live.low > (plan.line or 0) else _NEARLY_FULL)
-        if full and seconds <= max(60, uptime - trend.since):
-            message = (
-                f"At least {size(live.low)} of the {size(plan.max_heap)} heap is live, and it grows"
-                f" {size(rate)}/s: full {forecast(seconds)}."
+        # Below the line, growth may be a table that is flushed when it reaches its share.
+        held = max(live.low, live.proof)
+        if held / plan.max_heap >= (_CROWDED if held > (plan.line or 0) else MOSTLY) and trend.arrives(
+            uptime, room
+        ):
+            yield Charge(
+                "heap-exhaustion",
+                f"At least {size(held)} of the {size(plan.max_heap)} heap is live, and it grows"
+                f" {size(rate)}/s: full {forecast(room / rate)}.",
             )
-            yield Charge("heap-exhaustion", message)
 
-    def fully_collected(self, uptime: float, gc_time: float) -> Iterator[Charge]:
-        pauses, live, plan = self._full_pauses, self._live, self.plan
-        if not plan.max_heap or live.heap.collector == "shenandoah":
-            return
-        pauses.append((uptime, gc_time))
-        while len(pauses) > 3 and uptime - pauses[1][0] >= _THRASH_SECONDS:
-            pauses.popleft()
-        seconds = uptime - pauses[0][0]
-        if len(pauses) < 3 or seconds < _THRASH_SECONDS / 2:
-            return
-        share = (gc_time - pauses[0][1]) / seconds
-        # A healthy shuffle keeps the heap nearly full, and on a busy node its collections are slow.
-        expected = (plan.line or 0) if plan.stage == "fetching" else 0
-        if share >= _THRASH_SHARE and live.low >= max(_MOSTLY_FULL * plan.max_heap, expected):
-            message = (
-                f"Collections took {min(share, 1):.0%} of the last {duration(seconds)}, and at least"
-                f" {size(live.low)} of the {size(plan.max_heap)} heap stays live."
+    def _exhausted(self, room: int, left: int) -> Iterator[Charge]:
+        """Being within the prediction is no comfort here. Only what is being fetched makes room again."""
+        full = left >= BRIM * room and self._live.proof >= MOSTLY * room and self.plan.stage != "fetching"
+        self._brimming = self._brimming + 1 if full else 0
+        if self._brimming >= HABIT:
+            space = "the heap" if room == self.plan.max_heap else "Old"
+            left = min(left, room)
+            yield Charge(
+                "heap-exhaustion",
+                f"Full collections no longer free {space}: {size(left)} of {size(room)} stays.",
             )
-            yield Charge("gc-thrash", message)
+
+    def _thrashing(self, stretches: Iterable[Stretch], heap: int, room: int) -> Iterator[Charge]:
+        live, plan = self._live, self.plan
+        held = max(live.low, live.proof)
+        # A healthy shuffle keeps the heap nearly full, and on a busy node its collections are slow.
+        fetching = plan.stage == "fetching"
+        for stretch in stretches:
+            took = f"Collections took {stretch.share:.0%} of the last {duration(stretch.seconds)}"
+            if held >= max(_CROWDED * heap, (plan.line or 0) * fetching) and not live.traits.times_cycles:
+                yield Charge(
+                    "gc-thrash",
+                    f"{took}, and at least {size(min(held, heap))} of the {size(heap)} heap stays live.",
+                )
+            elif stretch.least >= (BRIM if fetching else MOSTLY) * room and stretch.lasting:
+                yield Charge(
+                    "gc-thrash",
+                    f"{took}, and never left less than {size(min(stretch.least, room))} of {size(room)}.",
+                )
+            elif stretch.stalled and not live.traits.times_cycles and not fetching:
+                yield Charge("gc-thrash", f"{took}, so the task hardly advances.")
 
 
 def fatal_charge(fact: LogFact) -> Charge | None:

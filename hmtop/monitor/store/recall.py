@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec.structs import asdict
 
 from hmtop.diagnosis.watched import diagnose
+from hmtop.jvm.collectors import traits_of
 from hmtop.model.moment import Moment
 from hmtop.model.symptoms import Peer, Symptoms
 from hmtop.model.views import VERDICTS, Activity, Alert, PhaseSummary, TaskSummary, TaskView, Verdict
@@ -32,7 +33,9 @@ def peer(task: Task) -> Peer:
     return Peer(task.key, task.phases.latest, fine, task.fetched)
 
 
-def _symptoms(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer]) -> Symptoms:
+def _symptoms(
+    task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer], running: bool
+) -> Symptoms:
     """From the first `rows` of its history."""
     raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
     last = task.history[rows - 1] if rows else Moment(0)
@@ -52,6 +55,8 @@ def _symptoms(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
         {"child processes": details.children_rss, "direct buffers": details.direct},
         task.grows_outside_heap,
         task.plans.at(max(last.t, alerts[-1].t)),
+        task.jvm.started,
+        running,
     )
 
 
@@ -71,7 +76,7 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
     plan, details = task.plans.at(at), task.details_at(at)
     ended = task.ended is not None and at >= task.ended
     silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
-    alerts = tuple(sorted((a for a in task.alerts.values() if a.t <= at), key=lambda alert: alert.t))
+    alerts = task.alerts_at(at)
     problems = task.problems.at(at)
     judged = (task.worst or row) if ended else row
     verdict: Verdict = VERDICTS[int(judged.verdict)]
@@ -83,6 +88,8 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         reason = f"{problem.reason}. {problem.remedy}."
     else:
         reason = "The heap was never read." if ended else "No reading of the heap at this moment."
+    if death := _death(task, at):
+        verdict, reason = _after_death(verdict, death), f"{death[1]} {reason}"
     high, rss = reading(row.live_high), reading(row.rss)
     live = row.live_low if verdict == "unknown" and plan.line else row.live_high
     return TaskView(
@@ -119,7 +126,7 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         reason=reason,
         risk=max(0, live / (plan.max_heap or float("inf")), row.rss / (plan.container or float("inf"))),
         alerts=alerts,
-        diagnosis=diagnose(task.engine, _symptoms(task, alerts, rows, peers)) if alerts else None,
+        diagnosis=diagnose(task.engine, _symptoms(task, alerts, rows, peers, not ended)) if alerts else None,
         problems=problems,
         engine=task.engine.name or None,
         executor=task.label.executor,
@@ -128,10 +135,30 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
     )
 
 
+def _death(task: Task, at: float) -> tuple[bool, str] | None:
+    """Whether memory was why, and a sentence."""
+    if any(alert.t <= at and code in ("out-of-memory", "killed") for code, alert in task.alerts.items()):
+        return (
+            True,
+            "It ran out of memory." if task.ending == "out-of-memory" else "It was killed for its memory.",
+        )
+    if task.ending in ("failed", "killed") and task.ended is not None and at >= task.ended:
+        return (
+            False,
+            f"It ended as {task.ending}, and nothing says that memory was why.",
+        )
+    return None
+
+
+def _after_death(verdict: Verdict, death: tuple[bool, str] | None) -> Verdict:
+    """A death outranks any reading."""
+    return "over" if death and death[0] else "unknown" if death and verdict == "ok" else verdict
+
+
 def _gc_share(task: Task, row: Moment) -> float | None:
     earlier = task.history[max(task.history.count_until(row.t - _RECENT_SECONDS) - 1, 0)]
-    if task.jvm.heap.collector == "shenandoah":
-        return None  # its counters time whole concurrent cycles, not pauses
+    if traits_of(task.jvm.heap.collector).times_cycles:
+        return None
     if row.t - earlier.t < 0.5 or min(row.gc_time, earlier.gc_time) < 0:
         return None
     return min(max((row.gc_time - earlier.gc_time) / (row.t - earlier.t), 0.0), 1.0)
@@ -141,8 +168,11 @@ def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> Ta
     history = task.history
     rows = history.count_until(at)
     plan = task.plans.at(at)
-    worst = VERDICTS[int(max(history.extreme(max, "verdict", 0, rows), 0))]
-    known = task.worst if task.worst and task.worst.t <= at and current.state != "ended" else None
+    death = _death(task, at)
+    worst = _after_death(VERDICTS[int(max(history.extreme(max, "verdict", 0, rows), 0))], death)
+    known = (
+        task.worst if task.worst and task.worst.t <= at and current.state != "ended" and not death else None
+    )
     spills = [mark.number for mark in task.marks if mark.kind == "spill" and mark.t <= at]
     return TaskSummary(
         current,
@@ -191,7 +221,9 @@ def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary
                 reading(high),
                 reading(used),
                 int(max(total - allocated, 0)),
-                VERDICTS[int(max(verdict, 0))],
+                _after_death(
+                    VERDICTS[int(max(verdict, 0))], _death(task, at) if index == len(starts) - 1 else None
+                ),
                 () if brief else _after_gc(task, first, last, allocated),
             )
         )

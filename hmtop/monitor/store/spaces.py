@@ -3,11 +3,9 @@
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Collection, Sample
-from hmtop.model.moment import MISSING
+from hmtop.jvm.collectors import traits_of
+from hmtop.model.moment import MISSING, Spaces
 from hmtop.monitor.store.task import MAX_CHANGES, Details, Task
-
-Spaces = tuple[float, float, float, float, float]
-"""The five columns of a Moment that follow its time."""
 
 
 def spaces_of(now: Sample) -> Spaces:
@@ -39,7 +37,7 @@ def count_collection(task: Task, t: float, gc: Collection) -> None:
 def spaces_at(task: Task, gc: Collection, used: int, old: int | None) -> Spaces:
     """What the record leaves out comes from the last sample, if there is one."""
     sample = task.last_sample
-    undivided = sample.eden_used is None if sample else task.jvm.heap.collector in ("zgc", "shenandoah")
+    undivided = sample.eden_used is None if sample else traits_of(task.jvm.heap.collector).concurrent
     if old is None and undivided:
         return MISSING, used, used, MISSING, gc.committed or MISSING
     if sample:

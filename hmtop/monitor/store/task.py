@@ -68,6 +68,8 @@ class Task:
         self.marks: list[Mark] = []
         self.heap_snapshots: tuple[HeapSnapshot, ...] = ()
         self.alerts: dict[AlertCode, Alert] = {}
+        self.withdrawn: tuple[tuple[Alert, float], ...] = ()
+        """Each with the time until which it stood."""
         self.grows_outside_heap = False
         self.worst: Moment | None = None
         """The strongest evidence of the worst verdict."""
@@ -93,6 +95,14 @@ class Task:
             code, t, round(max(t - self.jvm.started, 0), 3), charge.message, charge.limit
         )
         self.grows_outside_heap |= charge.outside
+
+    def withdraw(self, t: float, code: AlertCode) -> None:
+        if alert := self.alerts.pop(code, None):
+            self.withdrawn += ((alert, t),)
+
+    def alerts_at(self, at: float) -> tuple[Alert, ...]:
+        standing = [*self.alerts.values(), *(alert for alert, until in self.withdrawn if at < until)]
+        return tuple(sorted((alert for alert in standing if alert.t <= at), key=lambda alert: alert.t))
 
     def keep_plan(self, t: float, plan: Plan) -> None:
         since = t if t > self.first_seen else 0

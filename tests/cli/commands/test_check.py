@@ -101,8 +101,9 @@ def test_filters_that_match_nothing_say_so(folder):
 
 def test_a_recording_is_judged_again_under_other_settings():
     leak = tasks(VERSION_1, "-D", "io.sort.mb=340")[LEAKING]
-    assert leak["verdict"] != "over"
-    assert "out-of-memory" in [alert["code"] for alert in leak["alerts"]]
+    codes = [alert["code"] for alert in leak["alerts"]]
+    assert "over-resident" not in codes
+    assert "out-of-memory" in codes
 
 
 def test_a_trace_given_twice_counts_once(tmp_path):

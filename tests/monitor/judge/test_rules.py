@@ -96,7 +96,7 @@ def test_memory_outside_the_heap_is_flagged_before_the_limit():
 
 
 def test_native_memory_is_told_by_its_addresses_while_the_heap_is_still_untouched():
-    script = Script(container=1024).mapping()
+    script = Script(container=1024).sample(10).mapping()
     for native in range(0, 160, 20):
         script.sample(rss=500 + native, vsize=3000 + native)
     assert script.alerts == ["container-limit"]
