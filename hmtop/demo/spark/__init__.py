@@ -1,0 +1,1 @@
+"""Fetches Spark, and runs small applications on it, on loopback only."""

@@ -1,0 +1,1 @@
+"""What `predict`, `advise` and `fit` say of an application."""

@@ -1,0 +1,124 @@
+"""The few fields of Spark's listener events that bear on memory. The decoder skips the rest unparsed."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+Millis = Annotated[int, Meta(le=10**13)]
+Number = Annotated[int, Meta(le=2**55)]
+
+
+def _spaced(name: str) -> str:
+    """`executor_id` is Spark's `Executor ID`."""
+    return " ".join(word.upper() if word in ("id", "jvm", "gc") else word.title() for word in name.split("_"))
+
+
+class _Fields(Struct, rename=_spaced, gc=False):
+    pass
+
+
+class TaskInfo(_Fields):
+    executor_id: str = ""
+    host: str = ""
+    index: int = 0
+    launch_time: Millis = 0
+    finish_time: Millis = 0
+
+
+class ShuffleRead(_Fields):
+    remote_bytes_read: Number = 0
+    local_bytes_read: Number = 0
+
+
+class TaskMetrics(_Fields):
+    executor_run_time: Number = 0
+    jvm_gc_time: Number = 0
+    result_size: Number = 0
+    memory_bytes_spilled: Number = 0
+    peak_execution_memory: Number = 0
+    shuffle_read_metrics: ShuffleRead | None = None
+
+
+class EndReason(_Fields):
+    reason: str = "Success"
+    class_name: str | None = None
+    description: str | None = None
+    full_stack_trace: str | None = None
+    stack_trace: list[dict[str, Any]] | None = None
+    loss_reason: str | None = None
+    message: str | None = None
+
+
+class StageInfo(_Fields):
+    stage_id: Number = 0
+    tasks: Number = field(default=0, name="Number of Tasks")
+    parents: list[int] = field(default_factory=list, name="Parent IDs")
+    failure_reason: str | None = None
+
+
+class ExecutorInfo(_Fields):
+    host: str = ""
+    total_cores: int = 0
+    resource_profile_id: int = 0
+
+
+class BlockManager(_Fields):
+    executor_id: str = ""
+    host: str = ""
+
+
+class Thrown(_Fields):
+    message: str | None = None
+
+
+class JobResult(_Fields):
+    exception: Thrown | None = None
+
+
+class Request(_Fields):
+    amount: Number = 0
+
+
+class Peaks(Struct, gc=False):
+    """Named, since a task's end is most of a log and a mapping of all twenty would be slow."""
+
+    JVMHeapMemory: int = 0
+    OnHeapExecutionMemory: int = 0
+    OnHeapStorageMemory: int = 0
+    DirectPoolMemory: int = 0
+    ProcessTreeJVMRSSMemory: int = 0
+    ProcessTreePythonRSSMemory: int = 0
+
+
+class ListenerEvent(_Fields):
+    """Any of them."""
+
+    event: str
+    timestamp: Millis = 0
+    app_name: str = ""
+    app_id: str = ""
+    app_attempt_id: str = ""
+    user: str = ""
+    spark_properties: dict[str, str] | list[tuple[str, str]] | None = None
+    jvm_information: dict[str, str] | None = None
+    executor_id: str = ""
+    executor_info: ExecutorInfo | None = None
+    removed_reason: str | None = None
+    block_manager_id: BlockManager | None = None
+    maximum_onheap_memory: Number = 0
+    resource_profile_id: int = 0
+    executor_resource_requests: dict[str, Request] | None = None
+    stage_id: Number = 0
+    stage_info: StageInfo | None = None
+    task_info: TaskInfo | None = None
+    task_end_reason: EndReason | None = None
+    task_metrics: TaskMetrics | None = None
+    task_executor_metrics: Peaks | None = None
+    executor_metrics: Peaks | None = None
+    completion_time: Millis = 0
+    job_result: JobResult | None = None
+    error_message: str | None = field(default=None, name="errorMessage")
+
+
+decode_entry = msgspec.json.Decoder(ListenerEvent).decode

@@ -1,0 +1,119 @@
+"""An event log as a recording. It has no live set, so it tells only of sizes, peaks and failures."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+
+import msgspec
+
+from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark.eventlog.entries import decode_entry
+from hmtop.engines.spark.eventlog.files import DAMAGE, EventLog, lines_of
+from hmtop.engines.spark.eventlog.tally import ExecutorTally, Tally
+from hmtop.engines.spark.keys import SparkSettings
+from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name
+from hmtop.engines.spark.sizes import RESERVED
+from hmtop.errors import HmtopError
+from hmtop.events import Event
+from hmtop.events.jvm import Attempt, Counters, Exit, Geometry, Jvm, LogFact, Role, Sample
+from hmtop.jvm.flags import geometry_of
+from hmtop.text import count
+
+Warn = Callable[[str], None]
+_BOM = b"\xef\xbb\xbf"
+
+
+def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
+    """Of several logs, one that cannot be read is left out."""
+    events: list[Event] = []
+    errors = []
+    for log in logs:
+        try:
+            events += _application(log, warn)
+        except HmtopError as error:
+            errors.append(error)
+    if not events:
+        raise errors[0]
+    for skipped in errors:
+        warn(f"Skipping {skipped}")
+    return sorted(events, key=lambda event: event.t)
+
+
+def tally_of(log: EventLog, warn: Warn) -> Tally:
+    tally, unread, cut = Tally(), 0, False
+    for file in log.files:
+        try:
+            for line in lines_of(file):
+                try:
+                    tally.take(decode_entry(line))
+                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+                    cut = not line.endswith(b"\n")
+                    unread += not (_take_again(tally, line) or cut)
+        except DAMAGE:
+            warn(f"{file.name} is cut short or damaged, so only its start was read.")
+        except OSError as error:
+            raise HmtopError(file.name, error.strerror or "unreadable", "Check that it is still there") from None
+    if unread:
+        warn(f"{log.name}: passed over {count(unread, 'line')} that could not be read.")
+    return tally
+
+
+def _take_again(tally: Tally, line: bytes) -> bool:
+    """As an editor may have saved it."""
+    text = line.removeprefix(_BOM).decode("utf-8", "replace").strip()
+    with contextlib.suppress(msgspec.DecodeError, RecursionError):
+        tally.take(decode_entry(text))
+        return True
+    return not text
+
+
+def _application(log: EventLog, warn: Warn) -> list[Event]:
+    tally = tally_of(log, warn)
+    if not tally.executors:
+        raise HmtopError(log.name, "this event log names no executor or driver yet", "Copy it again once a task has run")
+    if not tally.ended:
+        warn(f"{log.name} has no end: the application is still running, or its driver died.")
+    driver = tally.executors.get(DRIVER)
+    # A driver of which nothing was measured would be an empty row.
+    told = driver and (driver.death or driver.sums or driver.peaks[counters.MAX_HEAP_USED] or len(tally.executors) == 1)
+    return [event for each in tally.executors.values() if told or each is not driver for event in _life(tally, each)]
+
+
+def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
+    drives, host = executor.name == DRIVER, executor.host[:200] or "unknown"
+    began = tally.began if drives else executor.added
+    end = max(executor.removed or tally.now, began, executor.death[0] if executor.death else 0)
+    key = f"{host}/{tally.id}:{tally.attempt}:{executor.name}/{began:.2f}"
+    settings = tally.settings | keys.KEYS.allowed(executor.settings)
+    local = drives and (settings.get(keys.MASTER.name) == "local" or bool(executor.sums))
+    role: Role = "local" if local else "master" if drives else "task"
+    heap, flags = _heap(SparkSettings({}, settings), DRIVER if drives else EXECUTOR, executor)
+    yield Jvm(began, key, host, None, began, role, user=tally.user, java=tally.java, heap=heap, flags=flags, engine="spark")
+    kind = DRIVER if role == "master" else EXECUTOR
+    yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
+    yield Counters(began, key, _counters(executor))
+    for t, used in executor.points:
+        yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
+    if executor.death:
+        yield LogFact(max(executor.death[0], began), key, *executor.death[1])
+    elif tally.ended and not executor.peaks[counters.UNEXPLAINED_KILL]:
+        yield LogFact(end, key, "done")
+    if tally.ended or executor.removed or executor.death:
+        yield Exit(end, key)
+
+
+def _heap(settings: SparkSettings, side: str, executor: ExecutorTally) -> tuple[Geometry, tuple[str, ...]]:
+    flags = tuple(" ".join(settings.stated(key[side]) or "" for key in (keys.DEFAULT_OPTIONS, keys.OPTIONS)).split())
+    xmx, fraction = settings.size(keys.MEMORY[side]) or 0, settings.number(keys.FRACTION)
+    # A driver's heap is often set where no setting shows it, and its unified memory gives it away.
+    implied = int(min(executor.peaks[counters.UNIFIED] / fraction + RESERVED, 2**50)) if fraction else 0
+    if executor.peaks[counters.UNIFIED] and implied and not 0.8 * xmx <= implied <= 1.05 * xmx:
+        xmx = implied
+    return msgspec.structs.replace(geometry_of(flags), xmx=xmx or None), flags
+
+
+def _counters(executor: ExecutorTally) -> dict[str, int]:
+    values = dict(executor.peaks + executor.sums)
+    if stage := executor.stage:
+        lone = stage.after_shuffle and 0 < 3 * len(stage.failed) <= stage.succeeded
+        values |= {counters.STAGE_TASKS: stage.tasks, counters.SKEW: stage.skew, counters.LONE_FAILURE: int(lone)}
+    return {name: min(value, counters.UNKNOWN - 1) for name, value in values.items() if value > 0}

@@ -1,0 +1,212 @@
+"""One application's events, folded into a few figures for each executor. Memory does not grow with its tasks."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+
+from msgspec.structs import asdict
+
+from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark.eventlog import deaths
+from hmtop.engines.spark.eventlog.deaths import Death
+from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, TaskInfo
+from hmtop.engines.spark.names import DRIVER, identifier
+from hmtop.text import MIB
+
+_MAX_STAGES = 2000
+_MAX_POINTS = 256
+_STEPS_A_DOUBLING = 4
+_PROFILED = {"memory": keys.MEMORY["executor"], "memoryOverhead": keys.OVERHEAD["executor"], "pyspark.memory": keys.PYSPARK}
+_KILLS = (137, 143)
+
+
+class StageTally:
+    def __init__(self, tasks: int = 0, after_shuffle: bool = False) -> None:
+        self.tasks, self.after_shuffle = tasks, after_shuffle
+        self.results = self.largest = self.succeeded = 0
+        self.reads: Counter[int] = Counter()
+        """How many tasks read about each size, on a logarithmic scale."""
+        self.failed: set[int] = set()
+        """Partitions, up to a few."""
+
+    @property
+    def skew(self) -> int:
+        steps, passed = sorted(self.reads.items()), 0
+        for step, tasks in steps:
+            passed += tasks
+            if 2 * passed >= self.reads.total():
+                return int(self.largest / 2 ** ((step + 1) / _STEPS_A_DOUBLING))
+        return 0
+
+
+class ExecutorTally:
+    def __init__(self, name: str, added: float) -> None:
+        self.name, self.added, self.host = name, added, ""
+        self.removed: float | None = None
+        self.settings: dict[str, str] = {}
+        self.peaks: Counter[str] = Counter()
+        self.sums: Counter[str] = Counter()
+        self.running = 0
+        self.death: tuple[float, Death] | None = None
+        self.stage: StageTally | None = None
+        """In which it failed, or else last spilled."""
+        self.points: list[tuple[float, int]] = []
+        """Heap used, thinned to its peaks."""
+        self._last_peaks: Peaks | None = None
+
+    def measure(self, t: float, peaks: Peaks | None) -> None:
+        if peaks is None or peaks == self._last_peaks:
+            return
+        self._last_peaks = peaks
+        measured = counters.peaks_of(asdict(peaks))
+        self.peaks |= Counter(measured)
+        if used := measured.get(counters.MAX_HEAP_USED):
+            self.points.append((t, used))
+        if len(self.points) == _MAX_POINTS:
+            pairs = zip(self.points[::2], self.points[1::2], strict=True)
+            self.points = [max(pair, key=lambda point: point[1]) for pair in pairs]
+
+    def die(self, t: float, death: Death | None) -> None:
+        """A stack says more than the exit code that may come before it."""
+        if death and (self.death is None or (death.frames and not self.death[1].frames and self.death[1].code == death.code)):
+            self.death = t, death
+            self.peaks[counters.CONCURRENT] = max(self.peaks[counters.CONCURRENT], self.running)
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.name = self.id = self.attempt = self.user = self.java = ""
+        self.began = self.now = 0.0
+        self.ended = False
+        self.settings: dict[str, str] = {}
+        self.executors: dict[str, ExecutorTally] = {}
+        self._stages: dict[int, StageTally] = {}
+        self._profiles: dict[int, dict[str, str]] = {}
+        self._handlers: dict[str, Callable[[ListenerEvent], None]] = {
+            "SparkListenerTaskEnd": self._task_end,
+            "SparkListenerTaskStart": self._task_start,
+            "SparkListenerStageSubmitted": self._stage_submitted,
+            "SparkListenerStageExecutorMetrics": self._stage_metrics,
+            "SparkListenerApplicationStart": self._start,
+            "SparkListenerApplicationEnd": self._end,
+            "SparkListenerEnvironmentUpdate": self._environment,
+            "SparkListenerResourceProfileAdded": self._profile,
+            "SparkListenerExecutorAdded": self._added,
+            "SparkListenerExecutorRemoved": self._removed,
+            "SparkListenerBlockManagerAdded": self._block_manager,
+            "SparkListenerJobEnd": self._job_end,
+            "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd": self._job_end,
+        }
+
+    def take(self, entry: ListenerEvent) -> None:
+        if handler := self._handlers.get(entry.event):
+            if entry.timestamp or entry.completion_time:
+                self._reach(entry.timestamp or entry.completion_time)
+            handler(entry)
+
+    def _reach(self, millis: int) -> None:
+        self.now = max(self.now, millis / 1000)
+        self.began = self.began or self.now
+
+    def executor(self, name: str) -> ExecutorTally:
+        """A log that was cut or compacted may not have announced it."""
+        if name not in self.executors:
+            self.executors[name] = ExecutorTally(identifier(name) or "unnamed", self.now)
+        return self.executors[name]
+
+    def _start(self, entry: ListenerEvent) -> None:
+        self.name, self.user = entry.app_name[:200], entry.user[:100]
+        self.id, self.attempt = identifier(entry.app_id) or self.id, identifier(entry.app_attempt_id)
+        self.began = max(entry.timestamp / 1000, 0) or self.began
+
+    def _end(self, entry: ListenerEvent) -> None:
+        self.ended = True
+
+    def _environment(self, entry: ListenerEvent) -> None:
+        stated = dict(entry.spark_properties or {})
+        self.settings = keys.KEYS.allowed(keys.WHOLE | stated)
+        self.id = self.id or identifier(stated.get("spark.app.id"))
+        self.java = identifier((entry.jvm_information or {}).get("Java Version", "").partition(" ")[0])
+
+    def _profile(self, entry: ListenerEvent) -> None:
+        requests = entry.executor_resource_requests or {}
+        stated = {key.name: f"{requests[name].amount}m" for name, key in _PROFILED.items() if name in requests}
+        self._profiles[entry.resource_profile_id] = stated if entry.resource_profile_id else {}
+
+    def _added(self, entry: ListenerEvent) -> None:
+        if info := entry.executor_info:
+            executor = self.executor(entry.executor_id)
+            executor.host, executor.added = info.host, max(entry.timestamp / 1000, 0) or executor.added
+            executor.settings = {keys.CORES.name: str(info.total_cores)} | self._profiles.get(info.resource_profile_id, {})
+
+    def _block_manager(self, entry: ListenerEvent) -> None:
+        if manager := entry.block_manager_id:
+            executor = self.executor(manager.executor_id)
+            executor.host = executor.host or manager.host
+            executor.peaks[counters.UNIFIED] = max(entry.maximum_onheap_memory, 0)
+
+    def _removed(self, entry: ListenerEvent) -> None:
+        if executor := self.executors.get(entry.executor_id):
+            executor.removed, reason = self.now, entry.removed_reason or ""
+            executor.die(self.now, deaths.of_loss(reason))
+            if not executor.death and (code := deaths.exit_code(reason)) in _KILLS:
+                executor.peaks[counters.UNEXPLAINED_KILL] = code or 0
+
+    def _stage_submitted(self, entry: ListenerEvent) -> None:
+        if info := entry.stage_info:
+            self._stages[info.stage_id] = StageTally(max(info.tasks, 0), bool(info.parents))
+            if len(self._stages) > _MAX_STAGES:
+                del self._stages[next(iter(self._stages))]
+
+    def _stage_metrics(self, entry: ListenerEvent) -> None:
+        self.executor(entry.executor_id).measure(self.now, entry.executor_metrics)
+
+    def _task_start(self, entry: ListenerEvent) -> None:
+        if info := entry.task_info:
+            self._reach(info.launch_time)
+            self.executor(info.executor_id).running += 1
+
+    def _task_end(self, entry: ListenerEvent) -> None:
+        if (info := entry.task_info) is None:
+            return
+        self._reach(info.finish_time)
+        executor, stage = self.executor(info.executor_id), self._stages.get(entry.stage_id) or StageTally()
+        executor.host = executor.host or info.host
+        executor.measure(self.now, entry.task_executor_metrics)
+        self._count(entry, executor, stage)
+        if entry.task_end_reason and entry.task_end_reason.reason != "Success":
+            self._failure(info, executor, stage, deaths.of_task(entry.task_end_reason))
+        else:
+            stage.succeeded += 1
+        executor.running = max(executor.running - 1, 0)
+
+    def _count(self, entry: ListenerEvent, executor: ExecutorTally, stage: StageTally) -> None:
+        sums = executor.sums
+        sums[counters.TASKS] += 1
+        if (metrics := entry.task_metrics) is None:
+            return
+        sums[counters.TASK_MILLIS] += metrics.executor_run_time
+        sums[counters.GC_MILLIS] += metrics.jvm_gc_time
+        if metrics.memory_bytes_spilled:
+            sums[counters.SPILLED] += metrics.memory_bytes_spilled
+            executor.stage = executor.stage if executor.death else stage
+        if metrics.peak_execution_memory > executor.peaks[counters.TASK_EXECUTION]:
+            executor.peaks[counters.TASK_EXECUTION] = metrics.peak_execution_memory
+        stage.results += metrics.result_size
+        if stage.results > 64 * MIB:
+            self.executor(DRIVER).peaks |= Counter({counters.RESULTS: stage.results})
+        if (read := metrics.shuffle_read_metrics) and (size := read.remote_bytes_read + read.local_bytes_read) > 0:
+            stage.reads[int(math.log2(size) * _STEPS_A_DOUBLING)] += 1
+            stage.largest = max(stage.largest, size)
+
+    def _failure(self, info: TaskInfo, executor: ExecutorTally, stage: StageTally, death: Death | None) -> None:
+        if death:
+            executor.die(self.now, death)
+            executor.stage = stage
+            if len(stage.failed) < 100:
+                stage.failed.add(info.index)
+
+    def _job_end(self, entry: ListenerEvent) -> None:
+        thrown = entry.job_result and entry.job_result.exception
+        if death := deaths.of_driver((thrown.message if thrown else entry.error_message) or ""):
+            self.executor(DRIVER).die(self.now, death)

@@ -1,0 +1,157 @@
+"""What an executor's or a driver's heap should hold. docs/spark.md gives the rules in words."""
+
+from msgspec.structs import replace
+
+from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark.keys import SparkSettings
+from hmtop.engines.spark.names import DRIVER, EXECUTOR
+from hmtop.engines.spark.sizes import ASSUMED_JAVA, RESERVED, Sizes, sizes_of, stated_heap
+from hmtop.jvm.layout import ASSUMED_CPUS, ASSUMED_HOST_MEMORY, Heap, Host, complete, java_major
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.inputs import TaskInputs
+from hmtop.model.prediction import PhasePrediction, TaskPrediction, Usage
+from hmtop.model.profile import matching
+from hmtop.text import MIB, size
+
+PHASES = {EXECUTOR: "executing", DRIVER: "driving"}
+"""One for a JVM's whole life, since what leaks in one stage is still there in the next."""
+BASELINE, CACHE, BROADCASTS, EXECUTION, USER = "baseline", "cached blocks", "broadcasts", "execution", "rObj"
+_BASELINES = {False: 40 * MIB, True: 80 * MIB}
+"""An executor's, and a driver's. Measured: see docs/spark.md."""
+_ROOM = 1 / 5
+_ROOM_WHEN_KNOWN = 1 / 2
+"""Of the heap outside unified memory, what user objects may take: beside a bound, and beside a reading."""
+_DRIVER_SHARE = 0.6
+"""Of its heap, what a driver may hold. Nothing counts the plans and results that are its work."""
+
+
+class SparkInputs(TaskInputs, frozen=True):
+    drives: bool = False
+    """In local mode, the executor does."""
+    capacity: int | None = None
+    cached: int | None = None
+    """None: unknown."""
+    broadcast: int = 0
+    idle: bool = False
+    running: int | None = None
+    task_execution: int | None = None
+    spilling: bool = False
+    # The rest is evidence for causes and advice.
+    spills: int = 0
+    turned_away: int = 0
+    peak_storage: int = 0
+    largest_broadcast: int = 0
+    reading_broadcast: int | None = None
+    since: float = 0.0
+    """When the oldest running task started. 0 while none has run for long."""
+    skew: int | None = None
+    """See `Slots.skew`."""
+    action: str = ""
+    """Of the driver's latest job, such as `collect`."""
+
+
+def settle(inputs: SparkInputs, assumptions: Assumptions) -> tuple[SparkSettings, Heap, Sizes]:
+    settings = SparkSettings(assumptions.properties, inputs.settings)
+    side = DRIVER if inputs.drives else EXECUTOR
+    host = Host(
+        java_major(inputs.java) or ASSUMED_JAVA,
+        inputs.host_memory or ASSUMED_HOST_MEMORY,
+        inputs.cpus or ASSUMED_CPUS,
+    )
+    resized = settings.overridden(keys.MEMORY[side])
+    if inputs.heap.xmx and not resized:
+        heap, xmx = complete(inputs.heap, inputs.flags, host), inputs.heap.xmx
+        settings.note("-Xmx", size(xmx), "jvm")
+    else:
+        heap, xmx = stated_heap(settings, side, host, inputs.heap), None
+    sizes = sizes_of(settings, side, heap, xmx)
+    if not (resized or settings.overridden(keys.FRACTION)) and (unified := _told(inputs, settings, sizes)):
+        settings.note("unified memory", size(unified), "log" if inputs.capacity else "counters")
+        settings.note(keys.FRACTION.name, f"{unified / max(heap.max_heap - RESERVED, 1):.2f}", "derived")
+        sizes = replace(sizes, unified=unified, user=max(heap.max_heap - RESERVED - unified, 0))
+    return settings, heap, sizes
+
+
+def _told(inputs: SparkInputs, settings: SparkSettings, sizes: Sizes) -> int | None:
+    """Spark's own figure for unified memory. The log's is rounded, and has off-heap memory added to it."""
+    if exact := inputs.counters.get(counters.UNIFIED):
+        return min(exact, sizes.max_heap)
+    if not inputs.capacity or settings.stated(keys.FRACTION) or settings.stated(keys.DEPLOY_MODE):
+        return None
+    on_heap = inputs.capacity - sizes.off_heap
+    if abs(on_heap - sizes.unified) < 0.03 * sizes.unified:
+        return sizes.unified
+    # More than any fraction gives: the rest is off the heap.
+    return on_heap if 0 < on_heap <= sizes.max_heap - RESERVED else None
+
+
+def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
+    settings, heap, sizes = settle(inputs, assumptions)
+    profile = matching(assumptions.profiles, inputs.job_name, {})
+    user = profile.terms(inputs.kind).robj(None) if profile else 0
+    pool = {"unified": sizes.unified, "storage": sizes.storage, "off-heap": sizes.off_heap, "pyspark": sizes.pyspark}
+    return TaskPrediction(
+        {PHASES.get(inputs.kind, PHASES[EXECUTOR]): _phase(inputs, heap, sizes, user)},
+        heap.geometry(),
+        heap.max_heap,
+        _container(settings, sizes),
+        None,
+        _BASELINES[inputs.drives],
+        settings.inputs,
+        profile.name if profile else None,
+        {name: amount for name, amount in pool.items() if amount or name == "unified"},
+        guessed=not _confirmed(inputs, settings),
+    )
+
+
+def _confirmed(inputs: SparkInputs, settings: SparkSettings) -> bool:
+    """Whether anything has said how large unified memory is. The default fraction may not be this one's."""
+    stated = settings.stated(keys.FRACTION) or settings.stated(keys.DEPLOY_MODE)
+    return bool(stated or inputs.capacity or inputs.counters.get(counters.UNIFIED))
+
+
+def _container(settings: SparkSettings, sizes: Sizes) -> int | None:
+    """Standalone workers enforce none, and without the settings the overhead is anyone's guess."""
+    known = settings.stated(keys.DEPLOY_MODE) or settings.overridden(keys.OVERHEAD[EXECUTOR])
+    return (sizes.container if settings.stated(keys.MASTER) == "k8s" else sizes.granted) if known else None
+
+
+def _phase(inputs: SparkInputs, heap: Heap, sizes: Sizes, user: int) -> PhasePrediction:
+    broadcast = min(inputs.broadcast, sizes.unified)
+    cached = min(inputs.cached or 0, sizes.unified - broadcast)
+    left = sizes.unified - cached - broadcast
+    execution, bound = _execution(inputs, left)
+    objects = {BASELINE: _BASELINES[inputs.drives], CACHE: cached, BROADCASTS: broadcast, EXECUTION: execution, USER: user}
+    resident = sum(objects.values())
+    outside = heap.max_heap - sizes.unified
+    line = resident - execution + left + _ROOM * outside
+    if inputs.drives:
+        line = max(line, _DRIVER_SHARE * heap.max_heap)
+    elif not (execution or bound):
+        line = min(line, resident + _ROOM_WHEN_KNOWN * outside)
+    old = min(resident, heap.old_max)
+    return PhasePrediction(
+        resident,
+        max(heap.max_heap, resident),  # Spark makes garbage until the collector stops it
+        Usage(resident - old, heap.eden_max if heap.generational else 0),
+        Usage(old, heap.old_max),
+        {name: amount for name, amount in objects.items() if amount},
+        allowance=execution if bound else 0,
+        slack=int(line - resident),
+        bound=bound,
+    )
+
+
+def _execution(inputs: SparkInputs, left: int) -> tuple[int, bool]:
+    """What the running tasks hold of the unified memory that blocks leave, and whether that is only a bound."""
+    if inputs.kind == DRIVER:
+        return 0, False
+    if inputs.cached is None:
+        return left, True
+    if inputs.idle:
+        return 0, False
+    if inputs.spilling:
+        return left, False
+    if inputs.task_execution is None:
+        return left, True
+    return min(inputs.task_execution * (inputs.running or 1), left), False

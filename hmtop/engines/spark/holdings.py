@@ -1,0 +1,128 @@
+"""What Spark holds in one JVM now: from its log, or else the driver's REST API, or else only as a bound."""
+
+from typing import Any
+
+from hmtop.engines.ledger import Entered, Ledger
+from hmtop.engines.spark import counters
+from hmtop.engines.spark.blocks import Blocks
+from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, PHASES, SparkInputs
+from hmtop.engines.spark.names import DRIVER, EXECUTOR
+from hmtop.engines.spark.slots import Slots
+from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact
+from hmtop.jvm.arithmetic import round_down
+from hmtop.model.holdings import Holding, Holdings
+from hmtop.model.prediction import TaskPrediction
+from hmtop.model.views import Mark
+from hmtop.text import MIB
+
+_LULL = 3.0
+"""Seconds without a task before an executor counts as idle, and with one before it counts as long."""
+_FRESH = 20.0
+"""Seconds for which the driver's word holds."""
+_SHOWN_STAGES = 3
+
+
+class SparkLedger(Ledger):
+    waiting = True
+
+    def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
+        super().__init__(jvm, attempt, fresh)
+        self._blocks, self._slots = Blocks(), Slots()
+        self._now = attempt.t
+        self._told = -_FRESH
+        self._stages: dict[int, None] = {}
+        """As the driver knows them."""
+        self._action = ""
+        self._timed = self._by_clock()
+
+    def enter(self, event: Entered) -> Mark | None:
+        super().enter(event)
+        self._now = max(self._now, event.t)
+        if isinstance(event, Counters) and counters.ACTIVE_TASKS in event.values:
+            self._told = event.t
+        if not isinstance(event, LogFact):
+            return None
+        self._blocks.fact(event)
+        self._slots.fact(event)
+        match event.code:
+            case "stage_started" if len(self._stages) < 1000:
+                self._stages[event.values.get("stage", 0)] = None
+            case "stage_ended":
+                self._stages.pop(event.values.get("stage", 0), None)
+            case "stages":
+                self._stages = dict.fromkeys(event.values.values())
+            case "job_started":
+                self._action = event.text
+        return Mark(event.t, "spill", "spill") if event.code == "spilled" else None
+
+    def tick(self, t: float) -> bool:
+        self._now = max(self._now, t)
+        before, self._timed = self._timed, self._by_clock()
+        return before != self._timed
+
+    def _by_clock(self) -> tuple[bool, float, bool]:
+        return self._idle, self._since, self._now - self._told < _FRESH
+
+    def _reported(self, name: str) -> int | None:
+        value = self.counters.values.get(name) if self._now - self._told < _FRESH else None
+        return None if value == counters.UNKNOWN else value
+
+    @property
+    def _idle(self) -> bool:
+        """Only a log is prompt enough to prove it."""
+        slots = self._slots
+        return slots.changed is not None and self._now - slots.changed > _LULL and not slots.running
+
+    @property
+    def _since(self) -> float:
+        oldest = next(iter(self._slots.tasks.values()), None)
+        return oldest.since if oldest and self._now - oldest.since > _LULL else 0.0
+
+    def inputs(self) -> SparkInputs:
+        blocks, slots = self._blocks, self._slots
+        logged = blocks.capacity is not None
+        cached = blocks.cached if logged else self._reported(counters.STORAGE)
+        running = len(slots.tasks) if slots.changed else self._reported(counters.ACTIVE_TASKS)
+        return SparkInputs(
+            self.attempt.kind or EXECUTOR,
+            **self.common_inputs(),
+            drives=self.attempt.attempt == DRIVER,
+            capacity=blocks.capacity,
+            cached=cached and round_down(cached, MIB),
+            broadcast=round_down(blocks.broadcast, MIB),
+            idle=self._idle,
+            running=running if running is None or self._idle else max(running, 1),
+            task_execution=self._task_execution(),
+            spilling=slots.spilling,
+            spills=slots.spills,
+            turned_away=blocks.turned_away,
+            peak_storage=round_down(blocks.peak, MIB),
+            largest_broadcast=round_down(blocks.largest_broadcast, MIB),
+            reading_broadcast=max(slots.reading.values(), default=None) if self._since or not slots.running or any(size > 4 * MIB for size in slots.reading.values()) else None,
+            since=self._since,
+            skew=slots.skew,
+            action=self._action,
+        )
+
+    def _task_execution(self) -> int | None:
+        """The driver's figure is for the stages that it knew of, and the log may be further on."""
+        current = self._slots.changed is None or set(self._slots.stages) <= self._stages.keys()
+        return self._reported(counters.TASK_EXECUTION) if current else None
+
+    def holdings(self, prediction: Any) -> Holdings:
+        assert isinstance(prediction, TaskPrediction)
+        phase = PHASES[self.attempt.kind or EXECUTOR]
+        objects, blocks = prediction.phases[phase].objects, self._blocks
+        # The size of deserialized objects is an estimate, and a serialized block may lie off the heap.
+        on_heap = (blocks.capacity or 0) < 1.05 * prediction.dataflow["unified"] and not prediction.dataflow.get("off-heap")
+        sure = (blocks.cached - blocks.serialized) // 2 + blocks.serialized * 3 // 4 * on_heap
+        parts = [Holding(name, 0, objects.get(name, 0)) for name in (BROADCASTS, EXECUTION)]
+        cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
+        return Holdings(phase, "working", (cache, *parts), True, prediction.baseline, detail=self._detail())
+
+    def _detail(self) -> str:
+        stages = self._slots.stages if self._slots.changed else sorted(self._stages)
+        if self._idle or (not self._slots.changed and self._reported(counters.ACTIVE_TASKS) == 0 and self.attempt.kind != DRIVER):
+            return "idle"
+        shown = ",".join(map(str, stages[:_SHOWN_STAGES])) + "…" * (len(stages) > _SHOWN_STAGES)
+        return f"stage{'s' * (len(stages) > 1)} {shown}" if stages else ""

@@ -1,0 +1,1 @@
+"""Running executors and drivers: their command lines, their files and the driver's REST API."""

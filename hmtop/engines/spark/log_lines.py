@@ -1,0 +1,99 @@
+"""What an executor's or a driver's log says of its memory. Only numbers and IDs come out."""
+
+import re
+from collections.abc import Sequence
+
+from hmtop.engines.spark.names import DRIVER, EXECUTOR
+from hmtop.events.jvm import LogFact
+from hmtop.formats.tasklog.parser import LogReader
+from hmtop.text import KIB
+
+RELAYS = ("TaskSetManager", "DAGScheduler", "YarnAllocator", "TaskSchedulerImpl", "YarnScheduler", "YarnClusterScheduler")
+_SIZES = ("bytes", "free", "limit")
+_SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
+_TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
+_BLOCK = r"(?P<text>[\w.-]{1,80})"
+_SPILL = ("spilled", r"(?:Task \d+ on )?Thread \d+ (?:force )?spilling (?:in-memory map|sort data) of <bytes>")
+_LINES = {
+    "Executor": (
+        ("task_started", f"Running {_TASK}"),
+        ("task_finished", rf"Finished {_TASK}\.(?: (?P<result>\d{{1,15}}) bytes result)?"),
+        ("task_finished", f"Executor (?:interrupted and )?killed {_TASK}"),
+        ("task_failed", f"Exception in {_TASK}"),
+        ("executor_id", r"Starting executor ID (?P<text>\w{1,20}) "),
+    ),
+    "MemoryStore": (
+        ("block_stored", rf"Block {_BLOCK} stored as (?:values|(?P<serialized>bytes)) in memory \(estimated size <bytes>, free <free>"),
+        ("store_opened", "MemoryStore started with capacity <bytes>"),
+        ("block_refused", f"Not enough space to cache {_BLOCK} in memory! \\(computed <bytes>"),
+        ("store_cleared", "MemoryStore cleared"),
+    ),
+    "BlockManager": (
+        ("block_evicted", f"Dropping block {_BLOCK} from memory"),
+        ("rdd_removed", r"Removing RDD (?P<rdd>\d{1,9})"),
+    ),
+    "TorrentBroadcast": (
+        ("broadcast_reading", r"Started reading broadcast variable (?P<id>\d{1,15})(?: with \d+ pieces \(estimated total size <bytes>)?"),
+        ("broadcast_read", r"Reading broadcast variable (?P<id>\d{1,15}) took"),
+    ),
+    "ShuffleBlockFetcherIterator": (("shuffle_read", r"Getting \d+ (?:\(<bytes>\) )?non-empty blocks"),),
+    **dict.fromkeys(("ExternalSorter", "ExternalAppendOnlyMap", "UnsafeExternalSorter", "ShuffleExternalSorter"), (_SPILL,)),
+    "SparkContext": (
+        ("application_name", "Submitted application: (?P<text>.{1,200})"),
+        ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at "),
+    ),
+    "StandaloneSchedulerBackend": (("application_id", r"Connected to Spark cluster with app ID (?P<text>[\w-]{1,100})"),),
+    "YarnClientImpl": (("application_id", r"Submitted application (?P<text>application_[\d_]{1,40})"),),
+    "DAGScheduler": (
+        ("stage_started", r"Submitting \d+ missing tasks from \w+Stage (?P<stage>\d{1,9})"),
+        ("stage_ended", r"\w+Stage (?P<stage>\d{1,9}) \(.{0,300}\) (?:finished|failed) in"),
+    ),
+    "TaskSetManager": (("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),),
+}  # fmt: skip
+
+
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(re.sub(rf"(?<!\?P)<({'|'.join(_SIZES)})>", lambda name: f"(?P<{name[1]}>{_SIZE})", pattern), re.ASCII)
+
+
+_RULES = {logger: [(code, _compiled(pattern)) for code, pattern in lines] for logger, lines in _LINES.items()}
+
+
+def bytes_of(text: str) -> int:
+    """Spark 2 writes MB, and means MiB."""
+    number, unit = text.split()
+    return int(min(max(float(number.replace(",", ".")), 0) * KIB ** "BKMGT".index(unit[0]), 2**50))
+
+
+def fact_of(jvm: str, logger: str, message: str) -> LogFact | None:
+    for code, pattern in _RULES.get(logger, ()):
+        if match := pattern.match(message):
+            found = {name: value for name, value in match.groupdict().items() if value}
+            text = found.pop("text", "")
+            values = {
+                name: bytes_of(value) if name in _SIZES else int(value) if value.isdigit() else 1
+                for name, value in found.items()
+            }
+            return LogFact(0, jvm, code, values, text)
+    return None
+
+
+class SparkLogReader(LogReader):
+    application = application_name = executor = ""
+
+    def entry(self, logger: str, message: str, stamp: str) -> Sequence[LogFact]:
+        fact = fact_of(self.jvm, logger, message)
+        if fact is None:
+            return ()
+        if fact.code == "executor_id":
+            self.executor, self.kind = fact.text, EXECUTOR
+        elif fact.code == "application_name":
+            self.application_name, self.executor, self.kind = fact.text, DRIVER, DRIVER
+        elif fact.code == "application_id":
+            self.application = fact.text
+        elif fact.code == "result_limit":
+            return (LogFact(0, self.jvm, "out_of_memory", fact.values, RESULT_LIMIT),)
+        return (fact,)
+
+
+RESULT_LIMIT = "The tasks' results are bigger than spark.driver.maxResultSize"

@@ -1,0 +1,1 @@
+"""Real Spark applications, recorded for the scorecard."""
