@@ -74,3 +74,8 @@ def attempt_name(application: str, executor: str) -> str:
 
 def executor_of(attempt: str) -> str:
     return attempt.rpartition("/")[2]
+
+
+def application_of(container: str) -> str:
+    match = re.match(r"container_(?:e\d+_)?(\d+_\d+)_", container, re.ASCII)
+    return f"application_{match[1]}" if match else ""

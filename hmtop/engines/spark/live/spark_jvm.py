@@ -31,9 +31,8 @@ class SparkFollower(Follower):
     def __init__(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> None:
         super().__init__(command, process, env)
         flags = dict(names.flags_of(command)) if names.role_of(command, ()) == "task" else {}
-        container = re.match(r"container_(?:e\d+_)?(\d+_\d+)_", env.get("CONTAINER_ID", ""))
         self._executor = names.identifier(flags.get("--executor-id")) or DRIVER
-        self._application = names.identifier(flags.get("--app-id")) or (f"application_{container[1]}" if container else "")
+        self._application = names.identifier(flags.get("--app-id")) or names.application_of(env.get("CONTAINER_ID", ""))
         port = re.search(r":(\d{1,5})$", flags.get("--driver-url", ""))
         self._driver_port = (int(port[1]) if port else 0) if flags else None
         self.log_dir = command.properties.get("spark.yarn.app.container.log.dir")

@@ -1,0 +1,115 @@
+"""Spark's executors and drivers, from 2.4 to 4."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from hmtop.engines.engine import Engine, Label
+from hmtop.engines.spark import causes, counters, expected, keys, log_lines, names
+from hmtop.engines.spark.holdings import SparkLedger
+from hmtop.engines.spark.names import DRIVER, EXECUTOR
+from hmtop.events.jvm import Attempt
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.key import Key, Keys
+from hmtop.text import size
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from hmtop.engines.counsel import Counsel, Request
+    from hmtop.engines.follower import Follower
+    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.events import Event
+    from hmtop.formats.jobxml import Configuration
+    from hmtop.jvm.command import JavaCommand
+    from hmtop.model.finding import Finding
+    from hmtop.system.procfs import Process
+
+_KEYS = keys.KEYS
+_KNOBS = (keys.FRACTION, keys.CORES)
+_SIZED = {side: {"-Xmx": keys.MEMORY[side], "container": keys.OVERHEAD[side]} for side in keys.SIDES}
+
+
+class Spark(Engine):
+    name = "spark"
+    looked_for = "Spark's executors and drivers"
+    phases = {phase: phase for phase in expected.PHASES.values()}
+    kinds, spilling = (EXECUTOR, DRIVER), (EXECUTOR,)
+    counter_labels = counters.LABELS
+    relays = log_lines.RELAYS
+    container_setting = "spark.executor.memoryOverhead"
+    log_reader, ledger = log_lines.SparkLogReader, SparkLedger
+    role_of = staticmethod(names.role_of)
+    predict = staticmethod(expected.predict)
+    blame = staticmethod(causes.blame)
+    causes, keys = causes.CAUSES, _KEYS
+
+    def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
+        from hmtop.engines.spark.live.spark_jvm import SparkFollower
+
+        return SparkFollower(command, process, env)
+
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+        from hmtop.engines.spark.saved_logs import accounts
+
+        return accounts(saved)
+
+    def read_recording(self, path: Path, warn: Callable[[str], None]) -> Iterable[Event] | None:
+        from hmtop.engines.spark.eventlog.files import find_logs
+
+        if logs := find_logs(path):
+            from hmtop.engines.spark.eventlog.retelling import recording
+
+            return recording(logs, warn)
+        return None
+
+    def label(self, attempt: Attempt) -> Label:
+        executor = names.executor_of(attempt.attempt)
+        return Label(executor if executor == DRIVER else f"exec-{executor}", attempt.job_id or None, executor or None)
+
+    def kind_of(self, attempt: str) -> str:
+        return DRIVER if attempt == DRIVER else EXECUTOR
+
+    def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
+        if b"<" in data[:4]:
+            return None
+        from hmtop.engines.spark.properties import parse_properties
+
+        return parse_properties(data, name)
+
+    def settings(self, configuration: Configuration) -> dict[str, str]:
+        return _KEYS.allowed(configuration.resolve(Keys()).values)
+
+    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
+        from hmtop.engines.spark.advice.pitfalls import name_findings
+
+        objections = ((name, _KEYS.objection(_KEYS[name], text)) for name, text in _KEYS.allowed(defined).items())
+        refused = [f"Spark refuses {name}: {objection}." for name, objection in objections if objection]
+        return [*refused, *(finding.message for finding in name_findings(defined))]
+
+    def dataflow_text(self, name: str, value: int) -> str:
+        return size(value)
+
+    def risks(self, inputs: expected.SparkInputs, assumptions: Assumptions) -> Iterable[Finding]:
+        from hmtop.engines.spark.advice.remarks import remarks
+
+        return remarks(inputs)
+
+    def short_name(self, name: str, narrow: bool) -> str:
+        return name.removeprefix("spark.")
+
+    def nearest_key(self, name: str) -> str:
+        return next(iter(difflib.get_close_matches(name, _KEYS, 1)), _KNOBS[0].name)
+
+    def knobs(self, inputs: expected.SparkInputs) -> dict[str, Key]:
+        return {key.name: key for key in _KNOBS} | _SIZED[DRIVER if inputs.drives else EXECUTOR]
+
+    def counsel(self, request: Request) -> Counsel:
+        from hmtop.engines.spark.advice.spark_counsel import SparkCounsel
+
+        return SparkCounsel(request)
+
+
+ENGINE = Spark()
