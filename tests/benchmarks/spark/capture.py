@@ -30,7 +30,7 @@ _GIVE_UP = 3600
 _OPTIONS = "spark.executor.extraJavaOptions"
 
 
-def capture(batch, installed, jar, folder):
+def capture(batch, installed, jar, folder, probed=True):
     for name in ("jvms", "logs", "live", "events"):
         (folder / name).mkdir(parents=True)
     with contextlib.ExitStack() as stack:
@@ -41,7 +41,7 @@ def capture(batch, installed, jar, folder):
             cluster = stack.enter_context(running_cluster())
             env["HADOOP_CONF_DIR"], roots = str(cluster.conf), janitor.members(cluster.folder)
             settings |= _on_yarn(installed)
-        words = _words(batch, installed, jar, probe_flag(folder / "live"))
+        words = _words(batch, installed, jar, probe_flag(folder / "live") if probed else "")
         driver = spark.submit(words, settings, folder / "console.log", env)
         _watch(driver, [root.pid for root in roots], folder)
         (folder / "exit").write_text(str(driver.poll()))
@@ -96,7 +96,8 @@ def _watch(driver, roots, folder):
 
 class _Noted:
     def __init__(self, pid):
-        self._command = psutil.Process(pid).cmdline()
+        self._process = psutil.Process(pid)
+        self._command, self._cpu = self._process.cmdline(), 0.0
         self._log = Path(f"/proc/{pid}/fd/2")
         self._conf = Path(f"/proc/{pid}/cwd/__spark_conf__/__spark_conf__.properties")
         self._properties = self._conf.read_text() if self._conf.exists() else ""
@@ -104,6 +105,8 @@ class _Noted:
         self._fd, self._lengths = None, []
 
     def look(self):
+        with contextlib.suppress(psutil.Error):
+            self._cpu = sum(self._process.cpu_times()[:2])
         if self._fd is None:
             log = next((path for path in (self._log, self._launch / "stderr") if path.is_file()), None)
             self._fd = log and os.open(log, os.O_RDONLY)
@@ -112,7 +115,7 @@ class _Noted:
             self._lengths.append((round(time.time(), 3), length))
 
     def save(self, facts, log):
-        facts.write_text(json.dumps({"command": self._command, "conf": self._properties, "lengths": self._lengths}))
+        facts.write_text(json.dumps({"command": self._command, "conf": self._properties, "lengths": self._lengths, "cpu": self._cpu}))
         if self._fd:
             with os.fdopen(self._fd, "rb") as file:
                 log.write_bytes(file.read())

@@ -15,7 +15,7 @@ from hmtop.engines.spark.properties import parse_properties
 from hmtop.events.jvm import Attempt, Exit, Jvm, Sample
 from hmtop.formats.tasklog.parser import TaskLogParser
 from hmtop.jvm.command import parse_command
-from hmtop.trace.reader import read_trace
+from hmtop.trace.reader import read_events
 from tests.benchmarks.neutral import neutral
 from tests.benchmarks.scorecard.store import Truth
 from tests.benchmarks.truth import Checkpoint
@@ -71,7 +71,7 @@ def _truth(application, life, failed, worked, folder):
 
 def _lives(folder):
     seen = defaultdict(list)
-    for event in read_trace(folder / "samples.jsonl.gz"):
+    for event in read_events(folder / "samples.jsonl.gz"):
         if isinstance(event, Jvm | Sample | Exit):
             seen[event.jvm].append(event)
     reports = _reports(folder / "rest.jsonl")

@@ -112,3 +112,10 @@ BATCHES = [
     Batch("pi", "tuning", "4", 17, [app("pi", "examples/pi.py 8", 1024)]),
     Batch("closure", "held-out", "3.5", 17, [app("closure", "examples/transitive_closure.py 2", 512)]),
 ]  # fmt: skip
+
+OVERSIZED = [
+    Batch("oversized", "", "3.5", 17, [
+        app("large-cache", "cache", 4096, executors=1, mb=400, passes=6),
+        app("large-join", "sql", 3072, executors=1, rows=500_000, query=_JOIN),
+    ]),
+]  # fmt: skip

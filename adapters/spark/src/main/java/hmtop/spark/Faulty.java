@@ -4,18 +4,28 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.storage.StorageLevel;
 
 /** Programs that hold memory of which Spark knows nothing. With little input they are healthy. */
 final class Faulty {
   static final List<Object> SEEN = Collections.synchronizedList(new ArrayList<>());
 
-  /** Remembers every line for the life of the executor, beside a cache of {@code cached} MiB. */
+  /**
+   * Remembers every line for the life of the executor, beside a cache of {@code cached} MiB. With {@code
+   * leaker}, only the executor of that ID does.
+   */
   static void leak(Work work) {
     if (work.number("cached", 0) > 0) {
       work.lines(work.number("cached", 0), 0).persist(StorageLevel.MEMORY_ONLY()).count();
     }
-    work.lines().map(line -> SEEN.add(line) ? line.toUpperCase().trim() : line).count();
+    String leaker = work.text("leaker", "");
+    work.lines().map(line -> {
+      if (leaker.isEmpty() || leaker.equals(SparkEnv.get().executorId())) {
+        SEEN.add(line);
+      }
+      return line.toUpperCase().trim();
+    }).count();
   }
 
   /** Each task reads its whole partition into a list, and works on it for {@code hold} seconds. */
