@@ -54,7 +54,6 @@ class StageInfo(_Fields):
     stage_id: Number = 0
     tasks: Number = field(default=0, name="Number of Tasks")
     parents: list[int] = field(default_factory=list, name="Parent IDs")
-    failure_reason: str | None = None
 
 
 class ExecutorInfo(_Fields):
@@ -91,6 +90,10 @@ class Peaks(Struct, gc=False):
     ProcessTreePythonRSSMemory: int = 0
 
 
+class Update(_Fields):
+    executor_metrics: Peaks | None = None
+
+
 class ListenerEvent(_Fields):
     """Any of them."""
 
@@ -116,6 +119,7 @@ class ListenerEvent(_Fields):
     task_metrics: TaskMetrics | None = None
     task_executor_metrics: Peaks | None = None
     executor_metrics: Peaks | None = None
+    executor_metrics_updated: list[Update] | None = None
     completion_time: Millis = 0
     job_result: JobResult | None = None
     error_message: str | None = field(default=None, name="errorMessage")

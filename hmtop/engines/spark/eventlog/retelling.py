@@ -91,7 +91,7 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     kind = DRIVER if role == "master" else EXECUTOR
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
     yield Counters(began, key, _counters(executor))
-    for t, used in executor.points:
+    for t, used in executor.points:  # a stage's peaks are logged when it ends, which can be after the executor has
         yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
     if executor.death:
         yield LogFact(max(executor.death[0], began), key, *executor.death[1])

@@ -61,7 +61,8 @@ class ExecutorTally:
         measured = counters.peaks_of(asdict(peaks))
         self.peaks |= Counter(measured)
         if used := measured.get(counters.MAX_HEAP_USED):
-            self.points.append((t, used))
+            same_moment = self.points and self.points[-1][0] == t
+            self.points.append((t, max(used, self.points.pop()[1]) if same_moment else used))
         if len(self.points) == _MAX_POINTS:
             pairs = zip(self.points[::2], self.points[1::2], strict=True)
             self.points = [max(pair, key=lambda point: point[1]) for pair in pairs]
@@ -86,7 +87,8 @@ class Tally:
             "SparkListenerTaskEnd": self._task_end,
             "SparkListenerTaskStart": self._task_start,
             "SparkListenerStageSubmitted": self._stage_submitted,
-            "SparkListenerStageExecutorMetrics": self._stage_metrics,
+            "SparkListenerStageExecutorMetrics": self._metrics,
+            "SparkListenerExecutorMetricsUpdate": self._metrics,
             "SparkListenerApplicationStart": self._start,
             "SparkListenerApplicationEnd": self._end,
             "SparkListenerEnvironmentUpdate": self._environment,
@@ -158,8 +160,10 @@ class Tally:
             if len(self._stages) > _MAX_STAGES:
                 del self._stages[next(iter(self._stages))]
 
-    def _stage_metrics(self, entry: ListenerEvent) -> None:
-        self.executor(entry.executor_id).measure(self.now, entry.executor_metrics)
+    def _metrics(self, entry: ListenerEvent) -> None:
+        updates = (update.executor_metrics for update in entry.executor_metrics_updated or ())
+        for peaks in (entry.executor_metrics, *updates):
+            self.executor(entry.executor_id).measure(self.now, peaks)
 
     def _task_start(self, entry: ListenerEvent) -> None:
         if info := entry.task_info:
