@@ -43,7 +43,9 @@ def running_application(progress: Progress) -> Iterator[None]:
             for sign, step in _STEPS.items():
                 while sign not in console.read_bytes():
                     if driver.poll() is not None:
-                        raise failed(console.read_bytes(), "the demo's application ended before it ran a task")
+                        raise failed(
+                            console.read_bytes(), "the demo's application ended before it ran a task"
+                        )
                     time.sleep(_POLL)
                 progress(step)
             yield

@@ -49,7 +49,11 @@ def compile_applications(installed: Path, jdk: Jdk, progress: Progress = quiet) 
 
 
 def _run(command: list[str], folder: Path, jdk: Jdk, cause: str) -> None:
-    env = {**os.environ, "JAVA_HOME": str(jdk.home), "MAVEN_OPTS": f"{_QUICK} {os.environ.get('MAVEN_OPTS', '')}"}
+    env = {
+        **os.environ,
+        "JAVA_HOME": str(jdk.home),
+        "MAVEN_OPTS": f"{_QUICK} {os.environ.get('MAVEN_OPTS', '')}",
+    }
     done = subprocess.run(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True)
     if done.returncode:
         raise failed(done.stdout + done.stderr, cause)

@@ -51,8 +51,18 @@ class Spark(Struct, frozen=True):
     ) -> subprocess.Popen[bytes]:
         """What `spark-submit` does. Maven's Spark has its launcher, but not its scripts."""
         environment = self.environment | dict(env)
-        stated = (word for key, value in (_SETTINGS | dict(settings)).items() for word in ("--conf", f"{key}={value}"))
-        launcher = [str(self.jdk.java), *shlex.split(LIGHT_DRIVER), "-XX:-UsePerfData", "-cp", f"{self.home}/jars/*"]
+        stated = (
+            word
+            for key, value in (_SETTINGS | dict(settings)).items()
+            for word in ("--conf", f"{key}={value}")
+        )
+        launcher = [
+            str(self.jdk.java),
+            *shlex.split(LIGHT_DRIVER),
+            "-XX:-UsePerfData",
+            "-cp",
+            f"{self.home}/jars/*",
+        ]
         launcher += ["org.apache.spark.launcher.Main", "org.apache.spark.deploy.SparkSubmit", *stated, *words]
         printed = subprocess.run(launcher, env=environment, capture_output=True, text=True, check=True).stdout
         with console.open("wb") as output:

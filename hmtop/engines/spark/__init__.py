@@ -39,11 +39,10 @@ class Spark(Engine):
     kinds, spilling = (EXECUTOR, DRIVER), (EXECUTOR,)
     counter_labels = counters.LABELS
     relays = log_lines.RELAYS
-    container_setting = "spark.executor.memoryOverhead"
     log_reader, ledger = log_lines.SparkLogReader, SparkLedger
     role_of = staticmethod(names.role_of)
     predict = staticmethod(expected.predict)
-    blame = staticmethod(causes.blame)
+    blame = blame_outside = staticmethod(causes.blame)
     causes, keys = causes.CAUSES, _KEYS
 
     def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
@@ -67,7 +66,9 @@ class Spark(Engine):
 
     def label(self, attempt: Attempt) -> Label:
         executor = names.executor_of(attempt.attempt)
-        return Label(executor if executor == DRIVER else f"exec-{executor}", attempt.job_id or None, executor or None)
+        return Label(
+            executor if executor == DRIVER else f"exec-{executor}", attempt.job_id or None, executor or None
+        )
 
     def kind_of(self, attempt: str) -> str:
         return DRIVER if attempt == DRIVER else EXECUTOR
@@ -85,7 +86,9 @@ class Spark(Engine):
     def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
         from hmtop.engines.spark.advice.pitfalls import name_findings
 
-        objections = ((name, _KEYS.objection(_KEYS[name], text)) for name, text in _KEYS.allowed(defined).items())
+        objections = (
+            (name, _KEYS.objection(_KEYS[name], text)) for name, text in _KEYS.allowed(defined).items()
+        )
         refused = [f"Spark refuses {name}: {objection}." for name, objection in objections if objection]
         return [*refused, *(finding.message for finding in name_findings(defined))]
 
@@ -93,6 +96,9 @@ class Spark(Engine):
         return size(value)
 
     def risks(self, inputs: expected.SparkInputs, assumptions: Assumptions) -> Iterable[Finding]:
+        return self.remarks(inputs)
+
+    def remarks(self, inputs: expected.SparkInputs) -> Iterable[Finding]:
         from hmtop.engines.spark.advice.remarks import remarks
 
         return remarks(inputs)
@@ -105,6 +111,15 @@ class Spark(Engine):
 
     def knobs(self, inputs: expected.SparkInputs) -> dict[str, Key]:
         return {key.name: key for key in _KNOBS} | _SIZED[DRIVER if inputs.drives else EXECUTOR]
+
+    def container_setting(self, inputs: expected.SparkInputs | None) -> str:
+        return _SIZED[DRIVER if inputs and inputs.drives else EXECUTOR]["container"].name
+
+    def claims(self, configuration: Configuration) -> bool:
+        """A job.xml of Hive's also names a few of Spark's settings."""
+        stated = configuration.resolve(Keys()).values
+        hadoops = any(name.startswith(("mapreduce.", "mapred.", "tez.")) for name in stated)
+        return not hadoops and any(name.startswith("spark.") for name in stated)
 
     def counsel(self, request: Request) -> Counsel:
         from hmtop.engines.spark.advice.spark_counsel import SparkCounsel

@@ -30,9 +30,15 @@ _STEPS = {
     "direct-buffers": "Release the buffers, or raise spark.executor.memoryOverhead. A larger heap will not help.",
     "cache": "Cache with MEMORY_AND_DISK_SER in more partitions, or lower spark.memory.fraction.",
 }
-_BROADCAST = re.compile(r"TorrentBroadcast|BroadcastExchange|HashedRelation\S*\.read|to build and broadcast|Cannot broadcast")
-_RESULTS = re.compile(r"TaskResultGetter|DirectTaskResult|executeCollect|decodeUnsafeRows|collectFromPlan|collectTo|collectAs|[.$]collect\b")
-_ONE_GROUP = re.compile(r"CompactBuffer|groupByKey|ExternalIterator|CoGroupedRDD|aggregate\.Collect|UnsafeRowArray")
+_BROADCAST = re.compile(
+    r"TorrentBroadcast|BroadcastExchange|HashedRelation\S*\.read|to build and broadcast|Cannot broadcast"
+)
+_RESULTS = re.compile(
+    r"TaskResultGetter|DirectTaskResult|executeCollect|decodeUnsafeRows|collectFromPlan|collectTo|collectAs|[.$]collect\b"
+)
+_ONE_GROUP = re.compile(
+    r"CompactBuffer|groupByKey|ExternalIterator|CoGroupedRDD|aggregate\.Collect|UnsafeRowArray"
+)
 _UNROLLING = re.compile(r"MemoryStore\.putIterator|ValuesHolder|CachedBatch|ColumnBuilder")
 _COLLECTING = re.compile(r"collect|toPandas|take|head|toLocalIterator|countBy")
 _REFUSED = re.compile(r"Unable to acquire|UNABLE_TO_ACQUIRE|not enough memory|No enough memory")
@@ -46,7 +52,9 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
     if not isinstance(inputs, SparkInputs):
         return None
     error = symptoms.fatal.text if symptoms.fatal and "out-of-memory" in symptoms.alerts else ""
-    if not symptoms.alerts.keys() - {"container-limit", "killed"} or re.search(r"irect (?:buffer|memory)|Python", error):
+    if not symptoms.alerts.keys() - {"container-limit", "killed"} or re.search(
+        r"irect (?:buffer|memory)|Python", error
+    ):
         return _outside(symptoms, inputs, error)
     if re.search("Metaspace|native thread|class space", error):
         return None
@@ -68,10 +76,14 @@ def _outside(symptoms: Symptoms, inputs: SparkInputs, error: str) -> Diagnosis |
     if not error and workers > max(beside / 3, 64 * MIB):
         return _because("python-workers", f"Python workers hold {size(workers)} of the {limit} container.")
     if error:
-        return _because("direct-buffers", "Direct buffers reached their limit, which by default is the heap's size.")
+        return _because(
+            "direct-buffers", "Direct buffers reached their limit, which by default is the heap's size."
+        )
     outside = last.rss - max(last.new_committed, 0) - max(last.old_committed, 0) - workers
     if symptoms.grows_outside or (last.rss > 0 and outside > 1.2 * beside):
-        summary = f"Direct buffers or native code hold at least {size(max(outside, 0))} of the {limit} container."
+        summary = (
+            f"Direct buffers or native code hold at least {size(max(outside, 0))} of the {limit} container."
+        )
         return _because("direct-buffers", summary)
     if (direct := inputs.counters.get(counters.PEAK_DIRECT, 0)) > beside / 2 > 0:
         return _because("direct-buffers", f"Direct buffers held {size(direct)} of the {limit} container.")
@@ -81,10 +93,16 @@ def _outside(symptoms: Symptoms, inputs: SparkInputs, error: str) -> Diagnosis |
 def _broadcast(symptoms: Symptoms, inputs: SparkInputs, evidence: str) -> Diagnosis | None:
     heap = symptoms.plan.max_heap or 0
     # A leak can die in the small broadcast that starts any stage.
-    if (_BROADCAST.search(evidence) and not _leaked(symptoms, inputs)) or (inputs.reading_broadcast is not None and _within(symptoms, inputs)):
-        return _because("broadcast", f"The {size(heap)} heap filled while a broadcast value was built or read.")
+    if (_BROADCAST.search(evidence) and not _leaked(symptoms, inputs)) or (
+        inputs.reading_broadcast and _within(symptoms, inputs)
+    ):
+        return _because(
+            "broadcast", f"The {size(heap)} heap filled while a broadcast value was built or read."
+        )
     if inputs.broadcast > 0.4 * heap and not _excessive(symptoms):
-        return _because("broadcast", f"Broadcast values take {size(inputs.broadcast)} of the {size(heap)} heap.")
+        return _because(
+            "broadcast", f"Broadcast values take {size(inputs.broadcast)} of the {size(heap)} heap."
+        )
     return None
 
 
@@ -94,27 +112,43 @@ def _results(inputs: SparkInputs, evidence: str) -> Diagnosis | None:
     if _RESULTS.search(evidence):
         return _because("collected-results", "The heap filled while the tasks' results were collected.")
     if inputs.kind == DRIVER and _COLLECTING.match(inputs.action):
-        return _because("collected-results", f"The heap filled during {inputs.action}(), which brings results here.")
-    if inputs.kind == DRIVER and (sent := inputs.counters.get(counters.RESULTS, 0)) > (inputs.heap.xmx or 0) / 8 > 0:
+        return _because(
+            "collected-results", f"The heap filled during {inputs.action}(), which brings results here."
+        )
+    if (
+        inputs.kind == DRIVER
+        and (sent := inputs.counters.get(counters.RESULTS, 0)) > (inputs.heap.xmx or 0) / 8 > 0
+    ):
         return _because("collected-results", f"One stage has sent the driver {size(sent)} of results.")
     return None
 
 
 def _tasks(symptoms: Symptoms, inputs: SparkInputs, evidence: str) -> Diagnosis | None:
     heap, told = size(symptoms.plan.max_heap), inputs.counters
-    skew, running = inputs.skew or told.get(counters.SKEW, 0), inputs.running or told.get(counters.CONCURRENT, 0)
+    skew, running = (
+        inputs.skew or told.get(counters.SKEW, 0),
+        inputs.running or told.get(counters.CONCURRENT, 0),
+    )
     if skew >= _SKEWED and not _leaked(symptoms, inputs):
-        return _because("skew", f"The {heap} heap filled in a stage where one task reads {skew} times the median.")
+        return _because(
+            "skew", f"The {heap} heap filled in a stage where one task reads {skew} times the median."
+        )
     if _ONE_GROUP.search(evidence) and not _leaked(symptoms, inputs):
         return _because("skew", f"The {heap} heap filled while the values of one key were gathered.")
     if told.get(counters.LONE_FAILURE):
-        return _because("skew", "One partition of a shuffle ran out of memory, and others of its stage did not.")
+        return _because(
+            "skew", "One partition of a shuffle ran out of memory, and others of its stage did not."
+        )
     if running >= _CROWD and _within(symptoms, inputs):
         each = size((symptoms.plan.max_heap or 0) / running)
-        return _because("too-many-cores", f"{running} tasks filled the {heap} heap together, which leaves each {each}.")
+        return _because(
+            "too-many-cores", f"{running} tasks filled the {heap} heap together, which leaves each {each}."
+        )
     if _REFUSED.search(evidence):
         return _because("large-partitions", "Spark refused a task memory that it could not spill.")
-    if not _excessive(symptoms) and (_UNROLLING.search(evidence) or (inputs.cached or 0) > (symptoms.plan.max_heap or 0) * 0.65):
+    if not _excessive(symptoms) and (
+        _UNROLLING.search(evidence) or (inputs.cached or 0) > (symptoms.plan.max_heap or 0) * 0.65
+    ):
         return _because("cache", f"The {heap} heap filled with blocks that were being cached.")
     if inputs.skew == 0 and _within(symptoms, inputs):
         return _because("skew", f"The {heap} heap filled while one task read its partition of a shuffle.")

@@ -41,7 +41,7 @@ class SparkInputs(TaskInputs, frozen=True):
     turned_away: int = 0
     peak_storage: int = 0
     largest_broadcast: int = 0
-    reading_broadcast: int | None = None
+    reading_broadcast: bool = False
     since: float = 0.0
     """When the oldest running task started. 0 while none has run for long."""
     skew: int | None = None
@@ -89,9 +89,15 @@ def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
     settings, heap, sizes = settle(inputs, assumptions)
     profile = matching(assumptions.profiles, inputs.job_name, {})
     user = profile.terms(inputs.kind).robj(None) if profile else 0
-    pool = {"unified": sizes.unified, "storage": sizes.storage, "off-heap": sizes.off_heap, "pyspark": sizes.pyspark}
+    pool = {
+        "unified": sizes.unified,
+        "storage": sizes.storage,
+        "off-heap": sizes.off_heap,
+        "pyspark": sizes.pyspark,
+    }
+    objects, bound = _objects(inputs, sizes, user)
     return TaskPrediction(
-        {PHASES.get(inputs.kind, PHASES[EXECUTOR]): _phase(inputs, heap, sizes, user)},
+        {PHASES[inputs.kind]: _figures(objects, bound, heap)},
         heap.geometry(),
         heap.max_heap,
         _container(settings, sizes),
@@ -101,6 +107,8 @@ def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
         profile.name if profile else None,
         {name: amount for name, amount in pool.items() if amount or name == "unified"},
         guessed=not _confirmed(inputs, settings),
+        slack=_slack(inputs, sizes, objects, bound),
+        bound=bound,
     )
 
 
@@ -116,29 +124,39 @@ def _container(settings: SparkSettings, sizes: Sizes) -> int | None:
     return (sizes.container if settings.stated(keys.MASTER) == "k8s" else sizes.granted) if known else None
 
 
-def _phase(inputs: SparkInputs, heap: Heap, sizes: Sizes, user: int) -> PhasePrediction:
+def _objects(inputs: SparkInputs, sizes: Sizes, user: int) -> tuple[dict[str, int], bool]:
     broadcast = min(inputs.broadcast, sizes.unified)
     cached = min(inputs.cached or 0, sizes.unified - broadcast)
-    left = sizes.unified - cached - broadcast
-    execution, bound = _execution(inputs, left)
-    objects = {BASELINE: _BASELINES[inputs.drives], CACHE: cached, BROADCASTS: broadcast, EXECUTION: execution, USER: user}
-    resident = sum(objects.values())
-    outside = heap.max_heap - sizes.unified
-    line = resident - execution + left + _ROOM * outside
+    execution, bound = _execution(inputs, sizes.unified - cached - broadcast)
+    return {
+        BASELINE: _BASELINES[inputs.drives],
+        CACHE: cached,
+        BROADCASTS: broadcast,
+        EXECUTION: execution,
+        USER: user,
+    }, bound
+
+
+def _slack(inputs: SparkInputs, sizes: Sizes, objects: dict[str, int], bound: bool) -> int:
+    """Tasks that take any execution memory may take all that is free, whatever those before them took."""
+    free = sizes.unified - objects[CACHE] - objects[BROADCASTS] - objects[EXECUTION]
+    outside = sizes.max_heap - sizes.unified
+    slack = free + _ROOM * outside
     if inputs.drives:
-        line = max(line, _DRIVER_SHARE * heap.max_heap)
-    elif not (execution or bound):
-        line = min(line, resident + _ROOM_WHEN_KNOWN * outside)
+        return int(max(slack, _DRIVER_SHARE * sizes.max_heap - sum(objects.values()) + objects[USER]))
+    return int(slack if objects[EXECUTION] or bound else min(slack, _ROOM_WHEN_KNOWN * outside))
+
+
+def _figures(objects: dict[str, int], bound: bool, heap: Heap) -> PhasePrediction:
+    resident = sum(objects.values())
     old = min(resident, heap.old_max)
     return PhasePrediction(
         resident,
         max(heap.max_heap, resident),  # Spark makes garbage until the collector stops it
-        Usage(resident - old, heap.eden_max if heap.generational else 0),
+        Usage(resident - old, max(heap.eden_max * heap.generational, resident - old)),
         Usage(old, heap.old_max),
         {name: amount for name, amount in objects.items() if amount},
-        allowance=execution if bound else 0,
-        slack=int(line - resident),
-        bound=bound,
+        allowance=objects[EXECUTION] * bound,
     )
 
 

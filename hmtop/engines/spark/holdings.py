@@ -1,7 +1,5 @@
 """What Spark holds in one JVM now: from its log, or else the driver's REST API, or else only as a bound."""
 
-from typing import Any
-
 from hmtop.engines.ledger import Entered, Ledger
 from hmtop.engines.spark import counters
 from hmtop.engines.spark.blocks import Blocks
@@ -20,6 +18,8 @@ _LULL = 3.0
 _FRESH = 20.0
 """Seconds for which the driver's word holds."""
 _SHOWN_STAGES = 3
+_PIECE = 4 * MIB
+"""spark.broadcast.blockSize"""
 
 
 class SparkLedger(Ledger):
@@ -68,6 +68,10 @@ class SparkLedger(Ledger):
         return None if value == counters.UNKNOWN else value
 
     @property
+    def _kind(self) -> str:
+        return DRIVER if self.attempt.kind == DRIVER else EXECUTOR
+
+    @property
     def _idle(self) -> bool:
         """Only a log is prompt enough to prove it."""
         slots = self._slots
@@ -84,7 +88,7 @@ class SparkLedger(Ledger):
         cached = blocks.cached if logged else self._reported(counters.STORAGE)
         running = len(slots.tasks) if slots.changed else self._reported(counters.ACTIVE_TASKS)
         return SparkInputs(
-            self.attempt.kind or EXECUTOR,
+            self._kind,
             **self.common_inputs(),
             drives=self.attempt.attempt == DRIVER,
             capacity=blocks.capacity,
@@ -98,23 +102,28 @@ class SparkLedger(Ledger):
             turned_away=blocks.turned_away,
             peak_storage=round_down(blocks.peak, MIB),
             largest_broadcast=round_down(blocks.largest_broadcast, MIB),
-            reading_broadcast=max(slots.reading.values(), default=None) if self._since or not slots.running or any(size > 4 * MIB for size in slots.reading.values()) else None,
+            reading_broadcast=self._reading_broadcast(),
             since=self._since,
             skew=slots.skew,
             action=self._action,
         )
+
+    def _reading_broadcast(self) -> bool:
+        """Every stage starts with a small one, which is read in no time."""
+        return any(size > _PIECE or self._since for size in self._slots.reading.values())
 
     def _task_execution(self) -> int | None:
         """The driver's figure is for the stages that it knew of, and the log may be further on."""
         current = self._slots.changed is None or set(self._slots.stages) <= self._stages.keys()
         return self._reported(counters.TASK_EXECUTION) if current else None
 
-    def holdings(self, prediction: Any) -> Holdings:
-        assert isinstance(prediction, TaskPrediction)
-        phase = PHASES[self.attempt.kind or EXECUTOR]
+    def holdings(self, prediction: TaskPrediction) -> Holdings:
+        phase = PHASES[self._kind]
         objects, blocks = prediction.phases[phase].objects, self._blocks
         # The size of deserialized objects is an estimate, and a serialized block may lie off the heap.
-        on_heap = (blocks.capacity or 0) < 1.05 * prediction.dataflow["unified"] and not prediction.dataflow.get("off-heap")
+        on_heap = (blocks.capacity or 0) < 1.05 * prediction.dataflow[
+            "unified"
+        ] and not prediction.dataflow.get("off-heap")
         sure = (blocks.cached - blocks.serialized) // 2 + blocks.serialized * 3 // 4 * on_heap
         parts = [Holding(name, 0, objects.get(name, 0)) for name in (BROADCASTS, EXECUTION)]
         cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
@@ -122,7 +131,9 @@ class SparkLedger(Ledger):
 
     def _detail(self) -> str:
         stages = self._slots.stages if self._slots.changed else sorted(self._stages)
-        if self._idle or (not self._slots.changed and self._reported(counters.ACTIVE_TASKS) == 0 and self.attempt.kind != DRIVER):
+        if self._idle or (
+            not self._slots.changed and self._reported(counters.ACTIVE_TASKS) == 0 and self._kind != DRIVER
+        ):
             return "idle"
         shown = ",".join(map(str, stages[:_SHOWN_STAGES])) + "…" * (len(stages) > _SHOWN_STAGES)
         return f"stage{'s' * (len(stages) > 1)} {shown}" if stages else ""

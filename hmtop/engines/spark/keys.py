@@ -50,7 +50,11 @@ class SparkKeys(Keys):
 
     def require_readable(self, name: str, text: str) -> None:
         key = self.get(self.newest.get(name, ""))
-        if key and text and (size_of(key, text) is None if key.name in self.units else not readable(key, text)):
+        if (
+            key
+            and text
+            and (size_of(key, text) is None if key.name in self.units else not readable(key, text))
+        ):
             cause = self.objection(key, text) or ""
             raise HmtopError(name, cause, "Spark would not take it either; correct the value")
 

@@ -8,12 +8,22 @@ from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import LogReader
 from hmtop.text import KIB
 
-RELAYS = ("TaskSetManager", "DAGScheduler", "YarnAllocator", "TaskSchedulerImpl", "YarnScheduler", "YarnClusterScheduler")
+RELAYS = (
+    "TaskSetManager",
+    "DAGScheduler",
+    "YarnAllocator",
+    "TaskSchedulerImpl",
+    "YarnScheduler",
+    "YarnClusterScheduler",
+)
 _SIZES = ("bytes", "free", "limit")
 _SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
 _TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
 _BLOCK = r"(?P<text>[\w.-]{1,80})"
-_SPILL = ("spilled", r"(?:Task \d+ on )?Thread \d+ (?:force )?spilling (?:in-memory map|sort data) of <bytes>")
+_SPILL = (
+    "spilled",
+    r"(?:Task \d+ on )?Thread \d+ (?:force )?spilling (?:in-memory map|sort data) of <bytes>",
+)
 _LINES = {
     "Executor": (
         ("task_started", f"Running {_TASK}"),
@@ -53,7 +63,9 @@ _LINES = {
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(re.sub(rf"(?<!\?P)<({'|'.join(_SIZES)})>", lambda name: f"(?P<{name[1]}>{_SIZE})", pattern), re.ASCII)
+    return re.compile(
+        re.sub(rf"(?<!\?P)<({'|'.join(_SIZES)})>", lambda name: f"(?P<{name[1]}>{_SIZE})", pattern), re.ASCII
+    )
 
 
 _RULES = {logger: [(code, _compiled(pattern)) for code, pattern in lines] for logger, lines in _LINES.items()}

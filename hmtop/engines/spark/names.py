@@ -20,7 +20,10 @@ _EXECUTORS = {
     f"{_SPARK}executor.CoarseGrainedExecutorBackend": "standalone",
 }
 _SUBMIT = f"{_SPARK}deploy.SparkSubmit"
-_CLUSTER_DRIVERS = {f"{_SPARK}deploy.yarn.ApplicationMaster": "yarn", f"{_SPARK}deploy.worker.DriverWrapper": "standalone"}
+_CLUSTER_DRIVERS = {
+    f"{_SPARK}deploy.yarn.ApplicationMaster": "yarn",
+    f"{_SPARK}deploy.worker.DriverWrapper": "standalone",
+}
 _SETTING_FLAGS = {
     "--master": keys.MASTER.name,
     "--deploy-mode": keys.DEPLOY_MODE.name,
@@ -38,21 +41,30 @@ def role_of(command: JavaCommand, threads: Iterable[str]) -> Role | None:
         return "task"
     stated = stated_by(command) if command.main_class == _SUBMIT else {}
     # In cluster mode spark-submit only hands the application over.
-    submits = stated.get(keys.DEPLOY_MODE.name) == "cluster" or {"--status", "--kill"} & {*command.arguments[:4]}
+    submits = stated.get(keys.DEPLOY_MODE.name) == "cluster" or {"--status", "--kill"} & {
+        *command.arguments[:4]
+    }
     if (command.main_class == _SUBMIT and not submits) or command.main_class in _CLUSTER_DRIVERS:
         return "local" if keys.manager_of(stated.get(keys.MASTER.name, "")) == "local" else "master"
     return "master" if _SCHEDULER_THREAD in threads else None
 
 
 def flags_of(command: JavaCommand) -> list[tuple[str, str]]:
-    words = [part for word in command.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])]
+    words = [
+        part for word in command.arguments for part in (word.split("=", 1) if word[:2] == "--" else [word])
+    ]
     return [(flag, value) for flag, value in pairwise(words) if flag.startswith("-")]
 
 
 def stated_by(command: JavaCommand) -> dict[str, str]:
     """The settings on a command line, secrets and all."""
     flags, stated = flags_of(command), dict(command.properties)
-    stated |= {key: value for flag, pair in flags if flag in ("--conf", "-c") for key, _, value in [pair.partition("=")]}
+    stated |= {
+        key: value
+        for flag, pair in flags
+        if flag in ("--conf", "-c")
+        for key, _, value in [pair.partition("=")]
+    }
     if manager := _EXECUTORS.get(command.main_class):
         # Spark 2 has one main class for all.
         manager = "yarn" if "spark.yarn.app.container.log.dir" in stated else manager

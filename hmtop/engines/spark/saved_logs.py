@@ -10,7 +10,9 @@ from hmtop.events.jvm import Attempt, Role
 
 def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
     drivers = [reader for each in saved for reader in each.readers if reader.application_name]
-    name, application = (drivers[0].application_name, drivers[0].application) if len(drivers) == 1 else ("", "")
+    name, application = (
+        (drivers[0].application_name, drivers[0].application) if len(drivers) == 1 else ("", "")
+    )
     return [account for each in saved if (account := _account(each, name, application))]
 
 
@@ -21,7 +23,9 @@ def _account(saved: SavedJvm, name: str, application: str) -> Account | None:
     executor = reader.executor if reader else names.identifier(flags.get("--executor-id"))
     if not executor:
         return None
-    application = names.application_of(saved.container) or names.identifier(flags.get("--app-id")) or application
+    application = (
+        names.application_of(saved.container) or names.identifier(flags.get("--app-id")) or application
+    )
     kind = (reader and reader.kind) or EXECUTOR
     role: Role = "task" if executor != DRIVER else "master" if kind == DRIVER else "local"
     settings = keys.KEYS.allowed(names.stated_by(command)) if command else {}

@@ -51,7 +51,9 @@ def stated_heap(settings: SparkSettings, side: str, host: Host, known: Geometry)
     stated, xmx = geometry_of(flags), max(settings.size(keys.MEMORY[side]) or 0, 8 * MIB)
     # A pod's entry script sets -Xms too, which changes what Parallel reports as its maximum.
     xms = xmx if side == "executor" and settings.stated(keys.MASTER) == "k8s" else stated.xms
-    return complete(replace(stated, xmx=xmx, xms=xms, collector=known.collector or stated.collector), flags, host)
+    return complete(
+        replace(stated, xmx=xmx, xms=xms, collector=known.collector or stated.collector), flags, host
+    )
 
 
 def unified_of(settings: SparkSettings, max_heap: int) -> int:
@@ -108,7 +110,10 @@ def _factor(settings: SparkSettings, side: str) -> float:
         if settings.text(keys.POD_FACTOR):
             return settings.number(keys.POD_FACTOR)
         # The driver's pod passes its own default on to the executors.
-        if settings.text(keys.POD_LANGUAGE) in ("python", "r") and settings.text(keys.DEPLOY_MODE) == "cluster":
+        if (
+            settings.text(keys.POD_LANGUAGE) in ("python", "r")
+            and settings.text(keys.DEPLOY_MODE) == "cluster"
+        ):
             return _NON_JVM_FACTOR
     return settings.number(keys.OVERHEAD_FACTOR[side])
 

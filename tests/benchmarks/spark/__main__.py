@@ -25,7 +25,9 @@ def run(batch, folder, probed=True):
     target = paths.cache() / "spark" / f"pyspark-{_RELEASES[batch.spark]}"
     if not target.exists():
         wanted = f"pyspark=={_RELEASES[batch.spark]}"
-        subprocess.run([sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wanted], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wanted], check=True
+        )
     installed = (target / "pyspark").resolve()
     capture(batch, installed, compile_applications(installed, jdk_of(batch.java)), folder, probed)
 

@@ -35,7 +35,11 @@ def capture(batch, installed, jar, folder, probed=True):
         (folder / name).mkdir(parents=True)
     with contextlib.ExitStack() as stack:
         spark = stack.enter_context(scratch_spark(installed, jdk_of(batch.java)))
-        settings = {"spark.eventLog.enabled": "true", "spark.eventLog.dir": folder / "events", **batch.settings}
+        settings = {
+            "spark.eventLog.enabled": "true",
+            "spark.eventLog.dir": folder / "events",
+            **batch.settings,
+        }
         env, roots = {"PYSPARK_PYTHON": sys.executable}, []
         if batch.yarn:
             cluster = stack.enter_context(running_cluster())
@@ -115,7 +119,16 @@ class _Noted:
             self._lengths.append((round(time.time(), 3), length))
 
     def save(self, facts, log):
-        facts.write_text(json.dumps({"command": self._command, "conf": self._properties, "lengths": self._lengths, "cpu": self._cpu}))
+        facts.write_text(
+            json.dumps(
+                {
+                    "command": self._command,
+                    "conf": self._properties,
+                    "lengths": self._lengths,
+                    "cpu": self._cpu,
+                }
+            )
+        )
         if self._fd:
             with os.fdopen(self._fd, "rb") as file:
                 log.write_bytes(file.read())
@@ -123,10 +136,15 @@ class _Noted:
 
 def _ask(folder):
     """Only the port that our own driver says that it has open now."""
-    said = re.findall(r"'SparkUI' on port (\d+)|Stopped Spark web UI", (folder / "console.log").read_text(errors="replace"))
+    said = re.findall(
+        r"'SparkUI' on port (\d+)|Stopped Spark web UI", (folder / "console.log").read_text(errors="replace")
+    )
     if not said or not said[-1]:
         return
-    with contextlib.suppress(httpx.HTTPError, ValueError, LookupError), httpx.Client(trust_env=False, timeout=0.7) as client:
+    with (
+        contextlib.suppress(httpx.HTTPError, ValueError, LookupError),
+        httpx.Client(trust_env=False, timeout=0.7) as client,
+    ):
         root = f"http://127.0.0.1:{said[-1]}/api/v1/applications"
         replies = {"": client.get(root).json()}
         for path in ("environment", "executors", "stages?status=active"):

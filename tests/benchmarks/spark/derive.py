@@ -33,10 +33,20 @@ def recordings(batch, folder):
     for application, id_ in zip(batch.applications, ids, strict=False):
         failed = application.name in failures or (alone and (folder / "exit").read_text() != "0")
         # A driver that ran several applications is nobody's in particular.
-        own = [life for life in lives if _attempt(life).attempt.startswith(id_) or (alone and _attempt(life).kind == "driver")]
+        own = [
+            life
+            for life in lives
+            if _attempt(life).attempt.startswith(id_) or (alone and _attempt(life).kind == "driver")
+        ]
         worked = [life for life in own if _began(life)]
-        truths = {_attempt(life).attempt: _truth(application, life, failed, worked, folder) for life in worked}
-        yield application.name, neutral(sorted((e for life in worked for e in life), key=lambda e: e.t)), truths
+        truths = {
+            _attempt(life).attempt: _truth(application, life, failed, worked, folder) for life in worked
+        }
+        yield (
+            application.name,
+            neutral(sorted((e for life in worked for e in life), key=lambda e: e.t)),
+            truths,
+        )
 
 
 def _attempt(life):
@@ -56,7 +66,10 @@ def _truth(application, life, failed, worked, folder):
     probed = folder / "live" / f"{jvm.pid}.jsonl"
     points = [json.loads(line) for line in probed.read_text().splitlines()] if probed.exists() else []
     times = [event.t for event in life if isinstance(event, Sample)]
-    paused = [(next((t for t in times if point["t"] <= t <= point["until"]), None), point["live"]) for point in points]
+    paused = [
+        (next((t for t in times if point["t"] <= t <= point["until"]), None), point["live"])
+        for point in points
+    ]
     return Truth(
         role=f"{kind}, {application.program.split()[0]}",
         cause=application.cause if faulty else None,
@@ -104,13 +117,17 @@ def _relived(events, folder, reports):
     follower = SparkFollower(command, None, {})
     jvm, attempt = follower.introduce(replace(events[0], **described))
     if facts["conf"]:
-        follower.learn(_DEMO_YARN | keys.WHOLE | parse_properties(facts["conf"].encode(), "") | names.stated_by(command))
+        follower.learn(
+            _DEMO_YARN | keys.WHOLE | parse_properties(facts["conf"].encode(), "") | names.stated_by(command)
+        )
     log = _Log(jvm.jvm, folder / "logs" / f"{jvm.pid}.log", facts["lengths"])
     own = [(t, report) for t, report in reports if attempt.job_id in ("", report.application.id)]
     life = []
     for event in events:
         if not isinstance(event, Jvm):
-            heard = follower.hear(event.t, next((report for t, report in reversed(own) if t <= event.t), None))
+            heard = follower.hear(
+                event.t, next((report for t, report in reversed(own) if t <= event.t), None)
+            )
             life += [*follower.tell(event.t, {}, log.until(event.t, isinstance(event, Exit))), *heard]
         life.append(replace(event, **described) if isinstance(event, Jvm) else event)
     return life

@@ -29,7 +29,9 @@ def measure(mib):
                 log.write(lines[-1])
             own, memory = _timed("-m", "hmtop", "check", "--json", path)
             peer, _ = _timed("-c", _PEER, path)
-            print(f"{size} MiB: check {own:.1f} s and {memory} MiB, json.loads {peer:.1f} s, ratio {own / peer:.2f}")
+            print(
+                f"{size} MiB: check {own:.1f} s and {memory} MiB, json.loads {peer:.1f} s, ratio {own / peer:.2f}"
+            )
 
 
 def _timed(*arguments):

@@ -23,4 +23,6 @@ def report(root):
                 kind = "faulty" if truth.cause else "healthy"
                 seen[kind, task.view.kind] += 1
                 seen[f"{kind}, flagged", task.view.kind] += peak > _HIGH * task.view.max_heap
-        print(half, *(f"{role}s {kind}: {number}" for (kind, role), number in sorted(seen.items())), sep="\n  ")
+        print(
+            half, *(f"{role}s {kind}: {number}" for (kind, role), number in sorted(seen.items())), sep="\n  "
+        )

@@ -25,7 +25,11 @@ def prove(names, folder, run):
             changes, after = _advice(store.trace_path(root, name)), folder / f"{name}-after"
             if not after.exists():
                 run(_changed(alone, changes), after, probed=False)
-            print(name, changes, *(f"\n  {each.name}: {_outcome(each)}" for each in (before, after) if each.exists()))
+            print(
+                name,
+                changes,
+                *(f"\n  {each.name}: {_outcome(each)}" for each in (before, after) if each.exists()),
+            )
 
 
 def _all():
@@ -42,12 +46,17 @@ def _changed(batch, changes):
     settings = application.settings | changes
     settings["spark.cores.max"] = settings["spark.executor.instances"] * int(settings["spark.executor.cores"])
     drivers = {key: value for key, value in changes.items() if key.startswith(_DRIVER)}
-    return batch._replace(applications=[application._replace(settings=settings)], settings=batch.settings | drivers)
+    return batch._replace(
+        applications=[application._replace(settings=settings)], settings=batch.settings | drivers
+    )
 
 
 def _outcome(folder):
     jvms = [json.loads(path.read_text()) for path in (folder / "jvms").iterdir()]
     cpu = sum(jvm["cpu"] for jvm in jvms if "--executor-id" in jvm["command"])
     console = (folder / "console.log").read_text(errors="replace")
-    took = "".join(f", {(int(end) - int(start)) / 1000:.1f} s" for start, end in re.findall(r"(?m)^outcome .* (\d+) (\d+)$", console))
+    took = "".join(
+        f", {(int(end) - int(start)) / 1000:.1f} s"
+        for start, end in re.findall(r"(?m)^outcome .* (\d+) (\d+)$", console)
+    )
     return f"exit {(folder / 'exit').read_text()}{took}, executors' CPU {cpu:.1f} s"

@@ -23,7 +23,9 @@ def task_ends(events):
 
 def test_each_executor_is_a_task_with_its_peak():
     ends, tasks = task_ends(events_of("cache-4")), answer("check", FIXTURES / "cache-4.zstd")["tasks"]
-    assert sorted((task["engine"], task["executor"], task["job_id"]) for task in tasks) == [("spark", n, APP) for n in "01"]
+    assert sorted((task["engine"], task["executor"], task["job_id"]) for task in tasks) == [
+        ("spark", n, APP) for n in "01"
+    ]
     for task in tasks:
         own = [end for end in ends if end["Task Info"]["Executor ID"] == task["executor"]]
         assert task["max_heap_used"] == max(end["Task Executor Metrics"]["JVMHeapMemory"] for end in own)
@@ -74,7 +76,9 @@ def _single(change):
     "pack",
     [
         *(_rolling, _zipped, lambda folder, text: _rolling(folder, text).parent),
-        *map(_single, (bytes, gzip.compress, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n\r\n"))),
+        *map(
+            _single, (bytes, gzip.compress, lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n\r\n"))
+        ),
     ],
 )
 def test_every_container_gives_the_same(tmp_path, pack):
@@ -91,7 +95,9 @@ def test_a_log_in_progress(tmp_path, suffix):
     assert "still running" in result.output
 
 
-@pytest.mark.parametrize(("codec", "start"), [("lz4", b"LZ4Block%"), ("snappy", b"\x82SNAPPY\0"), ("lzf", b"ZV\1")])
+@pytest.mark.parametrize(
+    ("codec", "start"), [("lz4", b"LZ4Block%"), ("snappy", b"\x82SNAPPY\0"), ("lzf", b"ZV\1")]
+)
 def test_another_codec_is_named(tmp_path, codec, start):
     (path := tmp_path / APP).write_bytes(start + bytes(range(200)))
     result = run("check", path)
@@ -111,11 +117,20 @@ def test_secrets_stay_out_of_an_imported_trace(tmp_path):
 @pytest.mark.parametrize(
     ("reason", "death"),
     [
-        ("Container killed by YARN for exceeding memory limits. 5.5 GB of 5 GB physical memory used.", ("killed", "physical")),
+        (
+            "Container killed by YARN for exceeding memory limits. 5.5 GB of 5 GB physical memory used.",
+            ("killed", "physical"),
+        ),
         ("Container killed by YARN for exceeding virtual memory limits.", ("killed", "virtual")),
-        ("The executor with id 2 exited with exit code 137.\n\t termination reason: OOMKilled", ("killed", "physical")),
+        (
+            "The executor with id 2 exited with exit code 137.\n\t termination reason: OOMKilled",
+            ("killed", "physical"),
+        ),
         ("Container marked as failed. Exit status: 52.", ("out_of_memory", "")),
-        ("Exit status: 143.\n# java.lang.OutOfMemoryError: Java heap space", ("out_of_memory", "Java heap space")),
+        (
+            "Exit status: 143.\n# java.lang.OutOfMemoryError: Java heap space",
+            ("out_of_memory", "Java heap space"),
+        ),
         ("Exit status: 143. -XX:OnOutOfMemoryError='kill %p' ", None),
         ("Container killed on request. Exit code is 137", None),
         ("Executor heartbeat timed out after 130000 ms", None),
@@ -133,4 +148,6 @@ def test_whose_error_it_is():
     assert thrown_in(trace)[2:] == ("Metaspace", ("a.B.c(B.java:1)",))
     assert thrown_in("java.lang.IllegalStateException: not an OutOfMemoryError") is None
     assert of_driver("Job aborted due to stage failure: Lost task 1.0: java.lang.OutOfMemoryError") is None
-    assert of_driver("stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize")
+    assert of_driver(
+        "stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize"
+    )

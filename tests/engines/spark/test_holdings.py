@@ -22,27 +22,37 @@ FINISHED = "Executor: Finished task 0.0 in stage 3.0 (TID 7). 1078 bytes result 
 
 
 def stored(block, mib, free):
-    return f"MemoryStore: Block {block} stored as values in memory (estimated size {mib} MiB, free {free} MiB)"
+    return (
+        f"MemoryStore: Block {block} stored as values in memory (estimated size {mib} MiB, free {free} MiB)"
+    )
 
 
 def ledger_after(*lines):
     jvm = Jvm(100, "j", "node1", 1, 100, "task", java="17", heap=Geometry("g1", 768 * MIB), engine="spark")
     ledger = ENGINE.ledger(jvm, Attempt(100, "j", "app-1-0/0", "executor"), True)
     parser = TaskLogParser("j", [ENGINE.log_reader("j")], registry.RELAYS)
-    for line in lines:
-        for fact in parser.feed(line if line[:1].isdigit() else f"26/12/29 05:30:53 INFO {line}"):
+    for text in lines:
+        for fact in parser.feed(text if text[:1].isdigit() else f"26/12/29 05:30:53 INFO {text}"):
             ledger.enter(msgspec.structs.replace(fact, t=100))
     return ledger
 
 
 def expected(ledger):
-    return ENGINE.predict(ledger.inputs(), Assumptions()).phases["executing"]
+    return ENGINE.predict(ledger.inputs(), Assumptions())
+
+
+def objects(ledger):
+    return expected(ledger).phases["executing"].objects
+
+
+def line(ledger):
+    return sum(objects(ledger).values()) + expected(ledger).slack
 
 
 def test_with_nothing_known_the_whole_of_unified_memory_is_a_bound():
     ledger = ledger_after()
-    assert (expected(ledger).bound, expected(ledger).objects["execution"]) == (True, UNIFIED)
-    assert ENGINE.predict(ledger.inputs(), Assumptions()).guessed
+    assert (expected(ledger).bound, objects(ledger)["execution"]) == (True, UNIFIED)
+    assert expected(ledger).guessed
 
 
 def test_a_real_log_gives_the_cache_that_its_last_line_implies():
@@ -55,12 +65,11 @@ def test_a_real_log_gives_the_cache_that_its_last_line_implies():
 
 def test_an_idle_executor_holds_no_execution_memory():
     ledger = ledger_after(OPENED, RUNNING, stored("rdd_1_0", 100, 180.8), FINISHED)
-    busy = expected(ledger)
-    assert busy.bound and ledger.holdings(ENGINE.predict(ledger.inputs(), Assumptions())).detail == "stage 3"
-    assert ledger.tick(110)
-    idle = expected(ledger)
-    assert (idle.bound, idle.objects["cached blocks"], "execution" in idle.objects) == (False, 100 * MIB, False)
-    assert idle.resident + idle.slack < busy.resident + busy.slack
+    busy = line(ledger)
+    assert expected(ledger).bound and ledger.holdings(expected(ledger)).detail == "stage 3"
+    assert ledger.tick(110) and not expected(ledger).bound
+    assert (objects(ledger)["cached blocks"], "execution" in objects(ledger)) == (100 * MIB, False)
+    assert line(ledger) < busy
 
 
 def test_blocks_that_go():
@@ -68,11 +77,19 @@ def test_blocks_that_go():
     evicted = "BlockManager: Dropping block rdd_1_0 from memory"
     assert ledger_after(OPENED, *blocks, evicted).inputs().cached == 70 * MIB
     assert ledger_after(OPENED, *blocks, "BlockManager: Removing RDD 1").inputs().cached == 20 * MIB
-    assert ledger_after(OPENED, stored("broadcast_0", 200, 80.8), stored("broadcast_1", 1, 279.8)).inputs().broadcast == MIB
+    assert (
+        ledger_after(OPENED, stored("broadcast_0", 200, 80.8), stored("broadcast_1", 1, 279.8))
+        .inputs()
+        .broadcast
+        == MIB
+    )
 
 
 def test_the_log_outranks_the_default_fraction():
-    assert expected(ledger_after("MemoryStore: MemoryStore started with capacity 421.2 MiB")).objects["execution"] // MIB == 421
+    assert (
+        objects(ledger_after("MemoryStore: MemoryStore started with capacity 421.2 MiB"))["execution"] // MIB
+        == 421
+    )
 
 
 def test_the_driver_s_word_holds_only_for_a_while():
@@ -82,7 +99,11 @@ def test_the_driver_s_word_holds_only_for_a_while():
         return json.dumps(replies[path.split("/", 2)[2] if path else ""]).encode()
 
     report = read_report(get, read_description(get))
-    assert (report.application.name, report.stages, report.executors["0"][counters.UNIFIED]) == ("leak", (0,), UNIFIED)
+    assert (report.application.name, report.stages, report.executors["0"][counters.UNIFIED]) == (
+        "leak",
+        (0,),
+        UNIFIED,
+    )
     assert "spark.demo.mb" not in report.application.settings
     (ledger := ledger_after()).enter(Counters(100, "j", report.executors["0"]))
     assert not expected(ledger).bound
@@ -93,8 +114,16 @@ def test_the_driver_s_word_holds_only_for_a_while():
     ("logger", "message", "mib"),
     [
         ("MemoryStore", "MemoryStore started with capacity 2.5 GB", 2560),
-        ("ExternalAppendOnlyMap", "Thread 41 spilling in-memory map of 185.0 MiB (elements: 180640) to disk", 185),
-        ("ShuffleExternalSorter", "Task 3 on Thread 40 spilling sort data of 96.0 MiB to disk (0 time so far)", 96),
+        (
+            "ExternalAppendOnlyMap",
+            "Thread 41 spilling in-memory map of 185.0 MiB (elements: 180640) to disk",
+            185,
+        ),
+        (
+            "ShuffleExternalSorter",
+            "Task 3 on Thread 40 spilling sort data of 96.0 MiB to disk (0 time so far)",
+            96,
+        ),
     ],
 )
 def test_wordings_of_other_releases(logger, message, mib):

@@ -25,7 +25,10 @@ SETTINGS = {
     "spark.hadoop.fs.s3a.access.key": "hunter2",
     "spark.eventLog.enabled": "true",
     "spark.default.parallelism": 30,
-    **{f"spark.demo.{name}": value for name, value in {"cached": 60, "mb": 600, "seconds": 25, "width": 8000}.items()},
+    **{
+        f"spark.demo.{name}": value
+        for name, value in {"cached": 60, "mb": 600, "seconds": 25, "width": 8000}.items()
+    },
 }
 
 
@@ -36,7 +39,9 @@ def folder(tmp_path_factory):
     words = ["--master", "local-cluster[1,1,512]", "--class", APPLICATIONS]
     words += [str(compile_applications(install(jdk), jdk)), "leak"]
     with scratch_spark(install(jdk), jdk) as spark:
-        driver = spark.submit(words, SETTINGS | {"spark.eventLog.dir": folder / "events"}, folder / "console.log")
+        driver = spark.submit(
+            words, SETTINGS | {"spark.eventLog.dir": folder / "events"}, folder / "console.log"
+        )
         with Node(Watch(pids=(driver.pid,))) as node, TraceWriter(folder / "trace.jsonl") as writer:
             node.follow(driver.pid)
             for events in node.ticks():
@@ -53,7 +58,9 @@ def by_executor(path):
 def test_the_leak_is_flagged_before_it_kills_and_the_driver_is_not(folder):
     tasks = by_executor(folder / "trace.jsonl")
     application = re.search(r"app ID (\S+)", (folder / "console.log").read_text())[1]
-    assert {(tasks[name]["job_id"], tasks[name]["job_name"]) for name in ("0", "driver")} == {(application, "short-leak")}
+    assert {(tasks[name]["job_id"], tasks[name]["job_name"]) for name in ("0", "driver")} == {
+        (application, "short-leak")
+    }
     alerts = [alert["code"] for alert in tasks["0"]["alerts"]]
     assert alerts[0] != "out-of-memory" and "out-of-memory" in alerts
     assert (tasks["0"]["diagnosis"]["cause"], tasks["driver"]["alerts"]) == ("accumulation", [])
@@ -63,7 +70,10 @@ def test_the_prediction_has_the_cache_and_spark_s_own_unified_memory(folder):
     (monitor := Monitor()).feed_all(read_events(folder / "trace.jsonl"))
     task = next(task for task in monitor.summaries() if task.view.name == "exec-0")
     stated = (f"-D{key}={value}" for key, value in SETTINGS.items())
-    assert task.inputs.counters["UNIFIED"] == answer("predict", "--engine", "spark", *stated)["executor"]["unified"]
+    assert (
+        task.inputs.counters["UNIFIED"]
+        == answer("predict", "--engine", "spark", *stated)["executor"]["unified"]
+    )
     assert task.inputs.peak_storage == pytest.approx(60 * MIB, rel=0.1)
 
 

@@ -25,7 +25,9 @@ def test_the_defaults():
     [("768m", "", 17, 294440140), ("1g", "-XX:+UseSerialGC", 17, 434031820), ("1g", "", 8, 384093388)],
 )
 def test_unified_memory_is_what_real_executors_reported(memory, options, java, unified):
-    found = predict(f"executor.memory={memory}", f"executor.extraJavaOptions={options}", flags=("--java", java))
+    found = predict(
+        f"executor.memory={memory}", f"executor.extraJavaOptions={options}", flags=("--java", java)
+    )
     assert found["executor"]["unified"] == unified
 
 
@@ -75,7 +77,10 @@ def test_findings(settings, code):
 
 
 def test_settings_of_no_concern_raise_nothing():
-    assert codes("driver.cores=2", "sql.autoBroadcastJoinThreshold=-1", "executor.instances=9", "ui.port=1") == []
+    assert (
+        codes("driver.cores=2", "sql.autoBroadcastJoinThreshold=-1", "executor.instances=9", "ui.port=1")
+        == []
+    )
 
 
 def test_a_size_that_spark_refuses_is_bad_input():

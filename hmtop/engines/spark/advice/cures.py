@@ -26,7 +26,9 @@ def _skew(proposal: Proposal, task: TaskSummary, why: str) -> None:
     proposal.partitions(_MORE_PARTITIONS, "Helps where the partition has many keys, and not just one.")
     if proposal.settings.stated(keys.ADAPTIVE) and not proposal.settings.switch(keys.ADAPTIVE):
         proposal.set(keys.ADAPTIVE, "true", "Spark then splits the skewed partitions of a join.")
-    proposal.notes.append("The lasting cure is in the code: aggregate instead of collecting, or salt the key.")
+    proposal.notes.append(
+        "The lasting cure is in the code: aggregate instead of collecting, or salt the key."
+    )
 
 
 def _cores(proposal: Proposal, task: TaskSummary, why: str) -> None:
@@ -47,7 +49,9 @@ def _broadcast(proposal: Proposal, task: TaskSummary, why: str) -> None:
     # Its compressed pieces stay beside it, and the table is built while they are read.
     needed = 2 * proposal.largest_broadcast + 512 * MIB if proposal.largest_broadcast else 0
     proposal.heap(max(needed, (2 if needed > proposal.sizes.xmx else 3) * proposal.sizes.xmx), why)
-    proposal.set(keys.BROADCAST, "-1", "If it is a join's table, Spark then shuffles it. Remove any broadcast() hint.")
+    proposal.set(
+        keys.BROADCAST, "-1", "If it is a join's table, Spark then shuffles it. Remove any broadcast() hint."
+    )
 
 
 def _results(proposal: Proposal, task: TaskSummary, why: str) -> None:
@@ -61,7 +65,9 @@ def _results(proposal: Proposal, task: TaskSummary, why: str) -> None:
     else:
         proposal.heap(3 * proposal.sizes.xmx, why)
         if 0 < limit < 1.5 * proposal.sizes.xmx:
-            proposal.amount(keys.MAX_RESULT, 2 * proposal.sizes.xmx, "Or Spark would refuse the results instead.")
+            proposal.amount(
+                keys.MAX_RESULT, 2 * proposal.sizes.xmx, "Or Spark would refuse the results instead."
+            )
     proposal.notes.append("The lasting cure is in the code: write the result out, or take() a part of it.")
 
 
@@ -101,7 +107,9 @@ def _user_objects(proposal: Proposal, task: TaskSummary, why: str) -> None:
     if cause == "accumulation":
         proposal.needs_code_change = True
         where = "an executor" if proposal.side == EXECUTOR else "the driver"
-        proposal.notes.append(f"The code keeps what it should drop. `hmtop heap PID --holders` on {where} names the field.")
+        proposal.notes.append(
+            f"The code keeps what it should drop. `hmtop heap PID --holders` on {where} names the field."
+        )
 
 
 _CURES: dict[str, Callable[[Proposal, TaskSummary, str], None]] = {

@@ -27,7 +27,11 @@ class Proposal:
         self.needs_code_change = False
 
     def set(self, key: Key, value: str, reason: str, saves: int = 0, verified: bool = False) -> None:
-        was = spelt(self.sizes.xmx) if key is keys.MEMORY[self.side] else self.settings.stated(key) or key.default
+        was = (
+            spelt(self.sizes.xmx)
+            if key is keys.MEMORY[self.side]
+            else self.settings.stated(key) or key.default
+        )
         if value != was:
             self.changes.setdefault(key.name, Change(key.name, value, was, reason, saves, verified))
 
@@ -49,4 +53,6 @@ class Proposal:
         """Nothing says whether the stage is SQL's or an RDD's, so both settings change."""
         self.set(keys.SHUFFLE_PARTITIONS, str(self.settings.integer(keys.SHUFFLE_PARTITIONS) * times), reason)
         if now := self.settings.integer(keys.PARALLELISM) or self.inputs.counters.get(counters.STAGE_TASKS):
-            self.set(keys.PARALLELISM, str(now * times), "The same for RDDs that name no number of their own.")
+            self.set(
+                keys.PARALLELISM, str(now * times), "The same for RDDs that name no number of their own."
+            )

@@ -24,4 +24,8 @@ def remarks(inputs: SparkInputs) -> Iterator[Finding]:
     if millis > _LONG_ENOUGH and (share := told.get(counters.GC_MILLIS, 0) / millis) > _SLOW_COLLECTIONS:
         yield Finding("slow-collections", "info", f"Collections took {min(share, 1):.0%} of its tasks' time.")
     if code := told.get(counters.UNEXPLAINED_KILL):
-        yield Finding("unexplained-kill", "warning", f"It was killed with exit code {code}, and the event log does not say why.")
+        yield Finding(
+            "unexplained-kill",
+            "warning",
+            f"It was killed with exit code {code}, and the event log does not say why.",
+        )

@@ -46,14 +46,26 @@ def sheet_text(sheet: Sheet, show_inputs: bool) -> str:
         "\n".join(findings) or "No findings.",
     ]
     if show_inputs:
-        blocks.append(table(("INPUT", "VALUE", "FROM"), [(each.name, printable(each.value), each.origin) for each in sheet.inputs]))
+        blocks.append(
+            table(
+                ("INPUT", "VALUE", "FROM"),
+                [(each.name, printable(each.value), each.origin) for each in sheet.inputs],
+            )
+        )
     return "\n\n".join(blocks)
 
 
 def _shares(executor: Sizes) -> Iterator[str]:
-    yield wrap("heap", f"Spark reserves {size(RESERVED)} of each. Blocks within `storage` are safe from eviction.")
+    yield wrap(
+        "heap", f"Spark reserves {size(RESERVED)} of each. Blocks within `storage` are safe from eviction."
+    )
     if executor.slots:
         share = f"{size(executor.task_min)} to {size(executor.task_max)} of execution memory"
-        yield wrap("tasks", f"{count(executor.slots, 'task')} at once, each with {share} and {size(executor.user // executor.slots)} for user objects.")
+        yield wrap(
+            "tasks",
+            f"{count(executor.slots, 'task')} at once, each with {share} and {size(executor.user // executor.slots)} for user objects.",
+        )
     elif executor.slots is None:
-        yield wrap("tasks", "One for each of the machine's cores. Set spark.executor.cores to see each one's share.")
+        yield wrap(
+            "tasks", "One for each of the machine's cores. Set spark.executor.cores to see each one's share."
+        )

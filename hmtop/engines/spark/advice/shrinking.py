@@ -26,19 +26,33 @@ def shrink(proposal: Proposal, tasks: Sequence[tuple[TaskSummary, SparkInputs]])
     live = max(_live(task) for task, _ in tasks)
     used = max(inputs.counters.get(counters.MAX_HEAP_USED, 0) for _, inputs in tasks)
     if not live and not used:
-        proposal.notes.append("Nothing measured the heap. Run the application under `hmtop record` to size it.")
+        proposal.notes.append(
+            "Nothing measured the heap. Run the application under `hmtop record` to size it."
+        )
         return
     managed = max(_managed(task, inputs, live or used, sizes.slots or 1) for task, inputs in tasks)
     fraction = sizes.unified / max(sizes.max_heap - RESERVED, 1)
-    needed = max(RESERVED + _MARGIN * managed / max(fraction, 0.01), _HEADROOM * live or _MARGIN * used, _SMALLEST)
+    needed = max(
+        RESERVED + _MARGIN * managed / max(fraction, 0.01), _HEADROOM * live or _MARGIN * used, _SMALLEST
+    )
     xmx = rounded(needed * sizes.xmx / sizes.max_heap)
     if xmx <= _WORTHWHILE * sizes.xmx:
-        held = f"At most {size(live)} was live" if live else f"The heap was seen at {size(used)} at most, garbage included"
+        held = (
+            f"At most {size(live)} was live"
+            if live
+            else f"The heap was seen at {size(used)} at most, garbage included"
+        )
         room = f"Unified memory falls to {size((needed - RESERVED) * fraction)} or more"
-        proposal.heap(xmx, f"{held}. {room}, and blocks and tasks took at most {size(managed)}, so nothing new spills.", bool(live))
+        proposal.heap(
+            xmx,
+            f"{held}. {room}, and blocks and tasks took at most {size(managed)}, so nothing new spills.",
+            bool(live),
+        )
         _keep_overhead(proposal, tasks, xmx)
     elif not live and used > 0.5 * sizes.max_heap:
-        proposal.notes.append("An event log's peaks count garbage. `hmtop record` shows whether a smaller heap would do.")
+        proposal.notes.append(
+            "An event log's peaks count garbage. `hmtop record` shows whether a smaller heap would do."
+        )
 
 
 def _pressure(executors: Sequence[SparkInputs]) -> str | None:
@@ -64,7 +78,9 @@ def _managed(task: TaskSummary, inputs: SparkInputs, live: int, slots: int) -> i
     each = told.get(counters.TASK_EXECUTION, 0) % counters.UNKNOWN
     storage = max(inputs.peak_storage, told.get(counters.PEAK_STORAGE, 0))
     counted = storage + max(told.get(counters.PEAK_EXECUTION, 0), each * slots)
-    return max(counted, live - (task.prediction.baseline if task.prediction else 0)) if _live(task) else counted
+    return (
+        max(counted, live - (task.prediction.baseline if task.prediction else 0)) if _live(task) else counted
+    )
 
 
 def _keep_overhead(proposal: Proposal, tasks: Sequence[tuple[TaskSummary, SparkInputs]], xmx: int) -> None:
@@ -72,7 +88,10 @@ def _keep_overhead(proposal: Proposal, tasks: Sequence[tuple[TaskSummary, SparkI
     key, sizes = keys.OVERHEAD[proposal.side], proposal.sizes
     if proposal.settings.stated(key) or proposal.settings.stated(keys.MASTER) in ("standalone", "local"):
         return
-    workers = max(max(task.activity.children_rss or 0, inputs.counters.get(counters.PEAK_PYTHON_RSS, 0)) for task, inputs in tasks)
+    workers = max(
+        max(task.activity.children_rss or 0, inputs.counters.get(counters.PEAK_PYTHON_RSS, 0))
+        for task, inputs in tasks
+    )
     outside = max((task.max_rss or 0) - (task.activity.committed or sizes.xmx) for task, _ in tasks)
     needed = _MARGIN * max(outside - sizes.off_heap - sizes.pyspark, workers + 256 * MIB - sizes.pyspark)
     if not workers and proposal.settings.switch(keys.IS_PYTHON) and outside <= 0:

@@ -34,7 +34,9 @@ class SparkCounsel(Counsel):
     def _stated(self) -> tuple[SparkSettings, dict[str, Sizes], list[Pitfall]]:
         options, properties = self.request.options, self.request.assumptions.properties
         settings = SparkSettings(properties, {})
-        host = Host(options["java"] or ASSUMED_JAVA, options["host_memory"] or ASSUMED_HOST_MEMORY, ASSUMED_CPUS)
+        host = Host(
+            options["java"] or ASSUMED_JAVA, options["host_memory"] or ASSUMED_HOST_MEMORY, ASSUMED_CPUS
+        )
         settings.note("java", host.java, "override" if options["java"] else "assumed")
         heaps = {side: stated_heap(settings, side, host, Geometry(options["gc"])) for side in keys.SIDES}
         sizes = {side: sizes_of(settings, side, heap) for side, heap in heaps.items()}
@@ -46,7 +48,9 @@ class SparkCounsel(Counsel):
 
     def predict(self) -> Printout:
         settings, sizes, found = self._stated()
-        sheet = Sheet("spark", sizes[EXECUTOR], sizes[DRIVER], tuple(each.finding for each in found), settings.inputs)
+        sheet = Sheet(
+            "spark", sizes[EXECUTOR], sizes[DRIVER], tuple(each.finding for each in found), settings.inputs
+        )
         failed = any(finding.severity == "error" for finding in sheet.findings)
         return Printout(sheet, sheet_text(sheet, self.request.options["show_inputs"]), failed)
 
@@ -57,11 +61,22 @@ class SparkCounsel(Counsel):
         for finding in name_findings(self.request.defined):
             warn(finding.message)
         proposals = self._proposals(seen)
-        changes = {name: change for proposal in reversed(proposals) for name, change in reversed(proposal.changes.items())}
+        changes = {
+            name: change
+            for proposal in reversed(proposals)
+            for name, change in reversed(proposal.changes.items())
+        }
         notes = [*(note for proposal in proposals for note in proposal.notes), *_unexplained(seen)]
         view = seen[0][0].view
         needs_code = any(proposal.needs_code_change for proposal in proposals)
-        return Advice(view.job_id, view.job_name, None, tuple(changes.values())[::-1], tuple(dict.fromkeys(notes)), needs_code)
+        return Advice(
+            view.job_id,
+            view.job_name,
+            None,
+            tuple(changes.values())[::-1],
+            tuple(dict.fromkeys(notes)),
+            needs_code,
+        )
 
     def _from_settings(self) -> Advice:
         settings, _, found = self._stated()
@@ -81,7 +96,9 @@ class SparkCounsel(Counsel):
             if task.view.diagnosis:
                 failures.setdefault((inputs.drives, task.view.diagnosis.cause), []).append((task, inputs))
         proposals = []
-        for (_, cause), alike in sorted(failures.items(), key=lambda item: (item[0][1] == "user-objects", -len(item[1]))):
+        for (_, cause), alike in sorted(
+            failures.items(), key=lambda item: (item[0][1] == "user-objects", -len(item[1]))
+        ):
             task, inputs = max(alike, key=lambda each: each[0].max_rss or 0)
             proposals.append(Proposal(inputs, assumptions, broadcast))
             cure(proposals[-1], task)
@@ -103,7 +120,9 @@ class SparkCounsel(Counsel):
         sparks += told.get(counters.PEAK_EXECUTION, 0)
         if inputs.spills:
             sparks = task.prediction.baseline + task.prediction.dataflow["unified"]
-        readings = tuple(Leftover(allocated, max(after - sparks, 0), full) for allocated, after, full in phase.after_gc)
+        readings = tuple(
+            Leftover(allocated, max(after - sparks, 0), full) for allocated, after, full in phase.after_gc
+        )
         least, most = (max((bound or 0) - sparks, 0) for bound in (phase.live_low, phase.live_high))
         return Observation(task.view.attempt or "", inputs, phase.allocated, readings, least, most)
 

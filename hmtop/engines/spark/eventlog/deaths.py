@@ -9,7 +9,10 @@ from hmtop.formats.tasklog.thrown import frame_of
 
 _MAX_TEXT = 100_000
 _MAX_FRAMES = 40
-_THROWN = re.compile(r"(?:^|: )(?:[\w.]+\.)?(?:(?:Spark)?OutOfMemory(?:Error|Exception)|OutOfDirectMemoryError)\b:? ?(.*)", re.MULTILINE)
+_THROWN = re.compile(
+    r"(?:^|: )(?:[\w.]+\.)?(?:(?:Spark)?OutOfMemory(?:Error|Exception)|OutOfDirectMemoryError)\b:? ?(.*)",
+    re.MULTILINE,
+)
 _PYTHON = re.compile(r"^[\w.]*MemoryError\b", re.MULTILINE)
 _MESSAGES = {
     r"(?i)direct (?:buffer )?memory|Failure allocating buffer": "Direct buffer memory",
@@ -22,7 +25,9 @@ _MESSAGES = {
     r"Java heap space": "Java heap space",
 }
 _FIGURES = re.compile(r"([\d.]{1,12} [KMGT]i?B) of ([\d.]{1,12} [KMGT]i?B) (physical|virtual) memory used")
-_OVER_LIMIT = re.compile(r"(?i)exceeding (?:(\w+) )?memory limits|beyond (?:the )?'?(\w+)'? memory limit|OOMKilled|node was low on resource: memory")
+_OVER_LIMIT = re.compile(
+    r"(?i)exceeding (?:(\w+) )?memory limits|beyond (?:the )?'?(\w+)'? memory limit|OOMKilled|node was low on resource: memory"
+)
 _EXIT = re.compile(r"(?i)exit(?:ed with)? (?:code|status)(?: is|:)? ?(-?\d{1,4})")
 _JVM_OUT_OF_MEMORY = 52
 
@@ -49,11 +54,19 @@ def of_task(ended: EndReason) -> Death | None:
     if ended.reason == "ExecutorLostFailure":
         return of_loss(ended.loss_reason or "")
     if ended.reason == "FetchFailed":  # any other error that it quotes is the sender's
-        return thrown_in(ended.message or "") if "OutOfDirectMemoryError" in (ended.message or "")[:300] else None
+        return (
+            thrown_in(ended.message or "")
+            if "OutOfDirectMemoryError" in (ended.message or "")[:300]
+            else None
+        )
     if ended.reason != "ExceptionFailure":
         return None
-    frames = (f"at {each.get('Declaring Class')}.{each.get('Method Name')}()" for each in ended.stack_trace or ())
-    return thrown_in(ended.full_stack_trace or "") or thrown_in("\n".join([f"{ended.class_name}: {ended.description}", *frames]))
+    frames = (
+        f"at {each.get('Declaring Class')}.{each.get('Method Name')}()" for each in ended.stack_trace or ()
+    )
+    return thrown_in(ended.full_stack_trace or "") or thrown_in(
+        "\n".join([f"{ended.class_name}: {ended.description}", *frames])
+    )
 
 
 def of_loss(reason: str) -> Death | None:
@@ -61,7 +74,9 @@ def of_loss(reason: str) -> Death | None:
     if over := _OVER_LIMIT.search(reason):
         limit = "virtual" if (over[1] or over[2] or "").lower() == "virtual" else "physical"
         figures = _FIGURES.findall(reason)
-        used, most, limit = next((each for each in figures if each[2] == limit), figures[0] if figures else ("", "", limit))
+        used, most, limit = next(
+            (each for each in figures if each[2] == limit), figures[0] if figures else ("", "", limit)
+        )
         readable = used.count(".") < 2 and most.count(".") < 2 and used[:1].isdigit() and most[:1].isdigit()
         return Death("killed", {"used": bytes_of(used), "limit": bytes_of(most)} if readable else {}, limit)
     code = exit_code(reason)

@@ -19,9 +19,14 @@ MAX_LINE = 16 << 20
 _HEAD = 4096
 _MAX_FILES = 100_000
 _BUFFER = 1 << 20
-_EVENT = re.compile(rb'\s*(?:\xef\xbb\xbf)?\s*\{.{0,2000}?"Event"\s*:\s*"(?:SparkListener|org\.apache\.spark\.|DBC)', re.DOTALL)
+_EVENT = re.compile(
+    rb'\s*(?:\xef\xbb\xbf)?\s*\{.{0,2000}?"Event"\s*:\s*"(?:SparkListener|org\.apache\.spark\.|DBC)',
+    re.DOTALL,
+)
 _ROLLED = re.compile(r"events_(\d{1,9})_.+")
-_NAMED = re.compile(r"(?:events_\d+_)?(?:application_\d+_\d+|app-\d+-\d+|local-\d+|spark-[\w-]+)(?:_\w+)?(?:\.(?:zstd|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?")
+_NAMED = re.compile(
+    r"(?:events_\d+_)?(?:application_\d+_\d+|app-\d+-\d+|local-\d+|spark-[\w-]+)(?:_\w+)?(?:\.(?:zstd|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?"
+)
 _REFUSED = {b"LZ4Block": "lz4", b"\x82SNAPPY\x00": "snappy", b"ZV\x00": "lzf", b"ZV\x01": "lzf"}
 _ZSTD, _GZIP, _ZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b", b"PK\x03\x04"
 DAMAGE = (zstandard.ZstdError, EOFError, zlib.error, zipfile.BadZipFile, gzip.BadGzipFile)
@@ -67,7 +72,9 @@ def _member(path: Path, member: str) -> IO[bytes]:
         with zipfile.ZipFile(path) as archive:  # the member keeps the file open
             return archive.open(member)
     except (RuntimeError, NotImplementedError, zipfile.BadZipFile):
-        raise HmtopError(path, "this zip is encrypted, damaged or oddly compressed", "Unpack it first") from None
+        raise HmtopError(
+            path, "this zip is encrypted, damaged or oddly compressed", "Unpack it first"
+        ) from None
 
 
 def _logs(files: Sequence[Stored]) -> list[EventLog]:
@@ -78,8 +85,13 @@ def _logs(files: Sequence[Stored]) -> list[EventLog]:
             rolled = _ROLLED.fullmatch(path.name)
             application = re.sub(r"^events_\d+_|\..*", "", path.name)
             name = f"{path.parent}/{application}" if rolled else file.name
-            groups.setdefault(name, []).append((int(rolled[1]) if rolled else 0, path.suffix == ".compact", file))
-    return [EventLog(name, _since_compaction(sorted(parts, key=lambda part: part[:2]))) for name, parts in groups.items()]
+            groups.setdefault(name, []).append(
+                (int(rolled[1]) if rolled else 0, path.suffix == ".compact", file)
+            )
+    return [
+        EventLog(name, _since_compaction(sorted(parts, key=lambda part: part[:2])))
+        for name, parts in groups.items()
+    ]
 
 
 def _since_compaction(parts: Sequence[tuple[int, bool, Stored]]) -> list[Stored]:
@@ -99,7 +111,9 @@ def _is_log(file: Stored) -> bool:
     if _codec(start):
         return True
     name = PurePosixPath(file.name).name
-    return bool(_EVENT.match(head) or (not head.strip() and (_NAMED.fullmatch(name) or start.startswith(_ZSTD))))
+    return bool(
+        _EVENT.match(head) or (not head.strip() and (_NAMED.fullmatch(name) or start.startswith(_ZSTD)))
+    )
 
 
 def _codec(start: bytes) -> str | None:
@@ -118,8 +132,12 @@ def lines_of(file: Stored) -> Iterator[bytes]:
     """Raises one of DAMAGE where the packing breaks off."""
     with file.open() as raw:
         if codec := _codec(raw.read(8)):
-            remedy = "Write the log with spark.eventLog.compression.codec=zstd or spark.eventLog.compress=false"
-            raise HmtopError(file.name, f"it is compressed with Spark's {codec} codec, which hmtop does not read", remedy)
+            remedy = (
+                "Write the log with spark.eventLog.compression.codec=zstd or spark.eventLog.compress=false"
+            )
+            raise HmtopError(
+                file.name, f"it is compressed with Spark's {codec} codec, which hmtop does not read", remedy
+            )
         raw.seek(0)
         read = partial(io.BufferedReader(_unpacked(raw), _BUFFER).readline, MAX_LINE)  # type: ignore[type-var]
         for line in iter(read, b""):

@@ -51,7 +51,9 @@ def tally_of(log: EventLog, warn: Warn) -> Tally:
         except DAMAGE:
             warn(f"{file.name} is cut short or damaged, so only its start was read.")
         except OSError as error:
-            raise HmtopError(file.name, error.strerror or "unreadable", "Check that it is still there") from None
+            raise HmtopError(
+                file.name, error.strerror or "unreadable", "Check that it is still there"
+            ) from None
     if unread:
         warn(f"{log.name}: passed over {count(unread, 'line')} that could not be read.")
     return tally
@@ -69,13 +71,22 @@ def _take_again(tally: Tally, line: bytes) -> bool:
 def _application(log: EventLog, warn: Warn) -> list[Event]:
     tally = tally_of(log, warn)
     if not tally.executors:
-        raise HmtopError(log.name, "this event log names no executor or driver yet", "Copy it again once a task has run")
+        raise HmtopError(
+            log.name, "this event log names no executor or driver yet", "Copy it again once a task has run"
+        )
     if not tally.ended:
         warn(f"{log.name} has no end: the application is still running, or its driver died.")
     driver = tally.executors.get(DRIVER)
     # A driver of which nothing was measured would be an empty row.
-    told = driver and (driver.death or driver.sums or driver.peaks[counters.MAX_HEAP_USED] or len(tally.executors) == 1)
-    return [event for each in tally.executors.values() if told or each is not driver for event in _life(tally, each)]
+    told = driver and (
+        driver.death or driver.sums or driver.peaks[counters.MAX_HEAP_USED] or len(tally.executors) == 1
+    )
+    return [
+        event
+        for each in tally.executors.values()
+        if told or each is not driver
+        for event in _life(tally, each)
+    ]
 
 
 def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
@@ -87,11 +98,26 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     local = drives and (settings.get(keys.MASTER.name) == "local" or bool(executor.sums))
     role: Role = "local" if local else "master" if drives else "task"
     heap, flags = _heap(SparkSettings({}, settings), DRIVER if drives else EXECUTOR, executor)
-    yield Jvm(began, key, host, None, began, role, user=tally.user, java=tally.java, heap=heap, flags=flags, engine="spark")
+    yield Jvm(
+        began,
+        key,
+        host,
+        None,
+        began,
+        role,
+        user=tally.user,
+        java=tally.java,
+        heap=heap,
+        flags=flags,
+        engine="spark",
+    )
     kind = DRIVER if role == "master" else EXECUTOR
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
     yield Counters(began, key, _counters(executor))
-    for t, used in executor.points:  # a stage's peaks are logged when it ends, which can be after the executor has
+    for (
+        t,
+        used,
+    ) in executor.points:  # a stage's peaks are logged when it ends, which can be after the executor has
         yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
     if executor.death:
         yield LogFact(max(executor.death[0], began), key, *executor.death[1])
@@ -102,7 +128,9 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
 
 
 def _heap(settings: SparkSettings, side: str, executor: ExecutorTally) -> tuple[Geometry, tuple[str, ...]]:
-    flags = tuple(" ".join(settings.stated(key[side]) or "" for key in (keys.DEFAULT_OPTIONS, keys.OPTIONS)).split())
+    flags = tuple(
+        " ".join(settings.stated(key[side]) or "" for key in (keys.DEFAULT_OPTIONS, keys.OPTIONS)).split()
+    )
     xmx, fraction = settings.size(keys.MEMORY[side]) or 0, settings.number(keys.FRACTION)
     # A driver's heap is often set where no setting shows it, and its unified memory gives it away.
     implied = int(min(executor.peaks[counters.UNIFIED] / fraction + RESERVED, 2**50)) if fraction else 0
@@ -115,5 +143,9 @@ def _counters(executor: ExecutorTally) -> dict[str, int]:
     values = dict(executor.peaks + executor.sums)
     if stage := executor.stage:
         lone = stage.after_shuffle and 0 < 3 * len(stage.failed) <= stage.succeeded
-        values |= {counters.STAGE_TASKS: stage.tasks, counters.SKEW: stage.skew, counters.LONE_FAILURE: int(lone)}
+        values |= {
+            counters.STAGE_TASKS: stage.tasks,
+            counters.SKEW: stage.skew,
+            counters.LONE_FAILURE: int(lone),
+        }
     return {name: min(value, counters.UNKNOWN - 1) for name, value in values.items() if value > 0}

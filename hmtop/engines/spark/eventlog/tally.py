@@ -16,7 +16,11 @@ from hmtop.text import MIB
 _MAX_STAGES = 2000
 _MAX_POINTS = 256
 _STEPS_A_DOUBLING = 4
-_PROFILED = {"memory": keys.MEMORY["executor"], "memoryOverhead": keys.OVERHEAD["executor"], "pyspark.memory": keys.PYSPARK}
+_PROFILED = {
+    "memory": keys.MEMORY["executor"],
+    "memoryOverhead": keys.OVERHEAD["executor"],
+    "pyspark.memory": keys.PYSPARK,
+}
 _KILLS = (137, 143)
 
 
@@ -69,7 +73,10 @@ class ExecutorTally:
 
     def die(self, t: float, death: Death | None) -> None:
         """A stack says more than the exit code that may come before it."""
-        if death and (self.death is None or (death.frames and not self.death[1].frames and self.death[1].code == death.code)):
+        if death and (
+            self.death is None
+            or (death.frames and not self.death[1].frames and self.death[1].code == death.code)
+        ):
             self.death = t, death
             self.peaks[counters.CONCURRENT] = max(self.peaks[counters.CONCURRENT], self.running)
 
@@ -132,14 +139,18 @@ class Tally:
 
     def _profile(self, entry: ListenerEvent) -> None:
         requests = entry.executor_resource_requests or {}
-        stated = {key.name: f"{requests[name].amount}m" for name, key in _PROFILED.items() if name in requests}
+        stated = {
+            key.name: f"{requests[name].amount}m" for name, key in _PROFILED.items() if name in requests
+        }
         self._profiles[entry.resource_profile_id] = stated if entry.resource_profile_id else {}
 
     def _added(self, entry: ListenerEvent) -> None:
         if info := entry.executor_info:
             executor = self.executor(entry.executor_id)
             executor.host, executor.added = info.host, max(entry.timestamp / 1000, 0) or executor.added
-            executor.settings = {keys.CORES.name: str(info.total_cores)} | self._profiles.get(info.resource_profile_id, {})
+            executor.settings = {keys.CORES.name: str(info.total_cores)} | self._profiles.get(
+                info.resource_profile_id, {}
+            )
 
     def _block_manager(self, entry: ListenerEvent) -> None:
         if manager := entry.block_manager_id:
@@ -199,11 +210,15 @@ class Tally:
         stage.results += metrics.result_size
         if stage.results > 64 * MIB:
             self.executor(DRIVER).peaks |= Counter({counters.RESULTS: stage.results})
-        if (read := metrics.shuffle_read_metrics) and (size := read.remote_bytes_read + read.local_bytes_read) > 0:
+        if (read := metrics.shuffle_read_metrics) and (
+            size := read.remote_bytes_read + read.local_bytes_read
+        ) > 0:
             stage.reads[int(math.log2(size) * _STEPS_A_DOUBLING)] += 1
             stage.largest = max(stage.largest, size)
 
-    def _failure(self, info: TaskInfo, executor: ExecutorTally, stage: StageTally, death: Death | None) -> None:
+    def _failure(
+        self, info: TaskInfo, executor: ExecutorTally, stage: StageTally, death: Death | None
+    ) -> None:
         if death:
             executor.die(self.now, death)
             executor.stage = stage

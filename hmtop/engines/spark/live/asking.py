@@ -77,7 +77,11 @@ class Asker:
             if time.monotonic() >= inquiry.due:
                 urls = [inquiry.url] if inquiry.url else _candidates(inquiry, sockets)
                 answers = ((url, report(url)) for url in urls)
-                own = ((url, told) for url, told in answers if told and inquiry.application in ("", told.application.id))
+                own = (
+                    (url, told)
+                    for url, told in answers
+                    if told and inquiry.application in ("", told.application.id)
+                )
                 inquiry.url, answer = next(own, (None, None))
                 inquiry.report = answer or inquiry.report
                 # A driver that is starting soon answers. One without a UI never does.
@@ -89,7 +93,9 @@ class Asker:
 
     def _report(self, client: httpx.Client, url: str) -> Report | None:
         get = functools.partial(_get, client, f"{url}/api/v1/applications")
-        with contextlib.suppress(httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError, ValueError, RecursionError):
+        with contextlib.suppress(
+            httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError, ValueError, RecursionError
+        ):
             if described := self._described.pop(url, None) or read_description(get):
                 report = read_report(get, described)
                 self._described[url] = described

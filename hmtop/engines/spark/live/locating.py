@@ -26,7 +26,11 @@ class LocalDriver(NamedTuple):
 
 def driver_pid(executor: int, port: int, sockets: Sequence[Any]) -> int | None:
     """The process at the other end of the executor's connection to that port."""
-    ends = {(each.raddr, each.laddr) for each in sockets if each.pid == executor and each.raddr and each.raddr.port == port}
+    ends = {
+        (each.raddr, each.laddr)
+        for each in sockets
+        if each.pid == executor and each.raddr and each.raddr.port == port
+    }
     return next((each.pid for each in sockets if (each.laddr, each.raddr) in ends and each.pid), None)
 
 

@@ -102,7 +102,10 @@ def _counters(executor: _Executor) -> Iterator[tuple[str, int]]:
     memory = executor.memory_metrics
     yield from counters.peaks_of(executor.peak_memory_metrics).items()
     # Spark's own sums go below zero when it drops events.
-    yield counters.STORAGE, min(max(memory.used_on_heap_storage_memory, 0), memory.total_on_heap_storage_memory)
+    yield (
+        counters.STORAGE,
+        min(max(memory.used_on_heap_storage_memory, 0), memory.total_on_heap_storage_memory),
+    )
     yield counters.ACTIVE_TASKS, min(max(executor.active_tasks, 0), counters.UNKNOWN - 1)
     yield counters.UNIFIED, memory.total_on_heap_storage_memory
     yield counters.TASKS, executor.completed_tasks

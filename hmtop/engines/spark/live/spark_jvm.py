@@ -32,7 +32,9 @@ class SparkFollower(Follower):
         super().__init__(command, process, env)
         flags = dict(names.flags_of(command)) if names.role_of(command, ()) == "task" else {}
         self._executor = names.identifier(flags.get("--executor-id")) or DRIVER
-        self._application = names.identifier(flags.get("--app-id")) or names.application_of(env.get("CONTAINER_ID", ""))
+        self._application = names.identifier(flags.get("--app-id")) or names.application_of(
+            env.get("CONTAINER_ID", "")
+        )
         port = re.search(r":(\d{1,5})$", flags.get("--driver-url", ""))
         self._driver_port = (int(port[1]) if port else 0) if flags else None
         self.log_dir = command.properties.get("spark.yarn.app.container.log.dir")
@@ -58,7 +60,9 @@ class SparkFollower(Follower):
 
     def learn(self, stated: Mapping[str, str]) -> None:
         name = stated.get("spark.app.name", self._attempt.job_name)[:200]
-        self._attempt = replace(self._attempt, job_name=name, settings=self._attempt.settings | keys.KEYS.allowed(stated))
+        self._attempt = replace(
+            self._attempt, job_name=name, settings=self._attempt.settings | keys.KEYS.allowed(stated)
+        )
 
     def _shipped(self) -> dict[str, str]:
         for path in _SHIPPED if self._process else ():
@@ -83,19 +87,13 @@ class SparkFollower(Follower):
             return [self.process.path(name) for name in ("stderr", "stdout")]
         return self.process.outputs()
 
-    @property
-    def settled(self) -> bool:  # type: ignore[override]
-        return self._inquiry is None or self._answered
-
-    _answered = False
-
     def tell(self, t: float, threads: Mapping[str, str], logged: Sequence[LogEvent]) -> Sequence[Event]:
         if self._process and not self._inquiry and os.environ.get(UI_VARIABLE) != "off":
             self._inquiry = Inquiry(self.process.pid, self.process.uid, self._application, self._driver_port)
             ASKER.add(self._inquiry)
         reported: list[Event] = []
         if inquiry := self._inquiry:
-            self._answered = inquiry.asked
+            self.settled = inquiry.asked
             if inquiry.name and not self._attempt.job_name:
                 self._attempt = replace(self._attempt, job_name=inquiry.name)
             reported = self.hear(t, inquiry.report)
@@ -123,11 +121,15 @@ class SparkFollower(Follower):
             return []
         self._report, application, jvm = report, report.application, self._attempt.jvm
         settings = application.settings | self._attempt.settings
-        self._attempt = replace(self._attempt, job_id=application.id, job_name=application.name, settings=settings)
+        self._attempt = replace(
+            self._attempt, job_id=application.id, job_name=application.name, settings=settings
+        )
         events: list[Event] = []
         if report.stages != self._stages:
             self._stages = report.stages
-            events.append(LogFact(t, jvm, "stages", {str(place): stage for place, stage in enumerate(report.stages)}))
+            events.append(
+                LogFact(t, jvm, "stages", {str(place): stage for place, stage in enumerate(report.stages)})
+            )
         if values := report.executors.get(self._executor):
             events.append(Counters(t, jvm, values))
         return events
@@ -136,7 +138,9 @@ class SparkFollower(Follower):
         if self._heard or self._report or uptime < _PATIENCE or not self.settled:
             return [Problem(t, self._attempt.jvm, "log")]
         reason = "neither its log nor its driver says what Spark holds, so the line is only a bound"
-        remedy = f"Log to a file at INFO, set {UI_VARIABLE} to the driver's UI, or give the settings with --conf"
+        remedy = (
+            f"Log to a file at INFO, set {UI_VARIABLE} to the driver's UI, or give the settings with --conf"
+        )
         return [Problem(t, self._attempt.jvm, "log", reason, remedy)]
 
     def close(self) -> None:
