@@ -1,6 +1,7 @@
 """hmtop demo"""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -8,34 +9,59 @@ import click
 from hmtop.model.assumptions import Assumptions
 
 RECORDING = Path(__file__).parents[2] / "demo" / "recording.jsonl.gz"
+SPARK_RECORDING = RECORDING.parent / "spark" / RECORDING.name
 _KEEP_LOGS = {"yarn.nodemanager.log.retain-seconds": "600"}
 
 
 @click.command(epilog="Example: hmtop demo --replay")
 @click.option("--replay", is_flag=True, help="Play a recording of the demo instead. Needs no Java.")
-def command(replay: bool) -> None:
+@click.option(
+    "--engine",
+    type=click.Choice(["mapreduce", "spark"], case_sensitive=False),
+    default="mapreduce",
+    help="spark shows a healthy executor and one that leaks.",
+)
+def command(replay: bool, engine: str) -> None:
     """Start real Hadoop jobs on a one-node YARN cluster, and watch them.
 
     One mapper leaks, and turns `over`. The cluster listens on loopback only, and ends with hmtop. It needs
-    a JDK and Maven, which fetches Hadoop on the first run.
+    a JDK and Maven, which fetches Hadoop or Spark on the first run.
     """
     from hmtop.demo.build import missing_tools
     from hmtop.ui.terminal import require_terminal
 
     require_terminal()
+    recording = SPARK_RECORDING if engine == "spark" else RECORDING
     if replay:
-        _play("recorded demo")
+        _play(recording, "recorded demo")
     elif missing := " and ".join(missing_tools()):
         click.echo(f"hmtop: the live demo needs {missing}, so this plays a recording of it.", err=True)
-        _play(f"recorded demo (live needs {missing})")
+        _play(recording, f"recorded demo (live needs {missing})")
+    elif engine == "spark":
+        _run_spark()
     else:
         _run_live()
 
 
-def _play(label: str) -> None:
+def _play(recording: Path, label: str) -> None:
     from hmtop.cli.commands.replay import play
 
-    play([RECORDING], Assumptions(), label)
+    play([recording], Assumptions(), label)
+
+
+def _timed_steps() -> Callable[[str], None]:
+    started = time.monotonic()
+    return lambda step: click.echo(f"{time.monotonic() - started:4.0f} s  {step}", err=True)
+
+
+def _run_spark() -> None:
+    from hmtop.demo.spark.application import running_application
+    from hmtop.feeds.live import LiveFeed
+    from hmtop.sources.watch import Watch
+    from hmtop.ui.app import run_app
+
+    with running_application(_timed_steps()), LiveFeed(Watch(), Assumptions()) as feed:
+        run_app(feed, feed)
 
 
 def _run_live() -> None:
@@ -46,11 +72,7 @@ def _run_live() -> None:
     from hmtop.sources.watch import Watch
     from hmtop.ui.app import run_app
 
-    started = time.monotonic()
-
-    def progress(step: str) -> None:
-        click.echo(f"{time.monotonic() - started:4.0f} s  {step}", err=True)
-
+    progress = _timed_steps()
     with running_cluster(progress, site=_KEEP_LOGS) as cluster, running_jobs(cluster, progress):
         yarn = yarn_source({"yarn": cluster.resource_manager, "history_server": cluster.history_server})
         with LiveFeed(Watch(), Assumptions(), yarn) as feed:

@@ -21,20 +21,30 @@ CAUSES = {
     "cache": "The blocks that are cached leave too little of the heap.",
 }
 _STEPS = {
-    "skew": "Aggregate instead of collecting a key's values, or salt the key. Otherwise raise spark.executor.memory.",
+    "skew": (
+        "Aggregate instead of collecting a key's values, or salt the key. Otherwise raise"
+        " spark.executor.memory."
+    ),
     "too-many-cores": "Lower spark.executor.cores, or use more and smaller partitions.",
-    "large-partitions": "Use more partitions (spark.sql.shuffle.partitions, repartition), or raise spark.executor.memory.",
+    "large-partitions": (
+        "Use more partitions (spark.sql.shuffle.partitions, repartition), or raise spark.executor.memory."
+    ),
     "broadcast": "Join by shuffling (spark.sql.autoBroadcastJoinThreshold=-1), or raise the heap to hold it.",
     "collected-results": "Write the result out, or take() a part. Otherwise raise spark.driver.memory.",
-    "python-workers": "Raise spark.executor.memoryOverhead, or lower spark.executor.cores. A larger heap will not help.",
-    "direct-buffers": "Release the buffers, or raise spark.executor.memoryOverhead. A larger heap will not help.",
+    "python-workers": (
+        "Raise spark.executor.memoryOverhead, or lower spark.executor.cores. A larger heap will not help."
+    ),
+    "direct-buffers": (
+        "Release the buffers, or raise spark.executor.memoryOverhead. A larger heap will not help."
+    ),
     "cache": "Cache with MEMORY_AND_DISK_SER in more partitions, or lower spark.memory.fraction.",
 }
 _BROADCAST = re.compile(
     r"TorrentBroadcast|BroadcastExchange|HashedRelation\S*\.read|to build and broadcast|Cannot broadcast"
 )
 _RESULTS = re.compile(
-    r"TaskResultGetter|DirectTaskResult|executeCollect|decodeUnsafeRows|collectFromPlan|collectTo|collectAs|[.$]collect\b"
+    r"TaskResultGetter|DirectTaskResult|executeCollect|decodeUnsafeRows|collectFromPlan|collectTo"
+    r"|collectAs|[.$]collect\b"
 )
 _ONE_GROUP = re.compile(
     r"CompactBuffer|groupByKey|ExternalIterator|CoGroupedRDD|aggregate\.Collect|UnsafeRowArray"

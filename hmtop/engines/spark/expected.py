@@ -161,7 +161,7 @@ def _figures(objects: dict[str, int], bound: bool, heap: Heap) -> PhasePredictio
 
 
 def _execution(inputs: SparkInputs, left: int) -> tuple[int, bool]:
-    """What the running tasks hold of the unified memory that blocks leave, and whether that is only a bound."""
+    """What the running tasks hold of what blocks leave, and whether that is only a bound."""
     if inputs.kind == DRIVER:
         return 0, False
     if inputs.cached is None:

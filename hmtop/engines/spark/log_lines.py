@@ -20,6 +20,8 @@ _SIZES = ("bytes", "free", "limit")
 _SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
 _TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
 _BLOCK = r"(?P<text>[\w.-]{1,80})"
+_STORED = r"stored as (?:values|(?P<serialized>bytes)) in memory \(estimated size <bytes>, free <free>"
+_PIECES = r"(?: with \d+ pieces \(estimated total size <bytes>)?"
 _SPILL = (
     "spilled",
     r"(?:Task \d+ on )?Thread \d+ (?:force )?spilling (?:in-memory map|sort data) of <bytes>",
@@ -33,7 +35,7 @@ _LINES = {
         ("executor_id", r"Starting executor ID (?P<text>\w{1,20}) "),
     ),
     "MemoryStore": (
-        ("block_stored", rf"Block {_BLOCK} stored as (?:values|(?P<serialized>bytes)) in memory \(estimated size <bytes>, free <free>"),
+        ("block_stored", f"Block {_BLOCK} {_STORED}"),
         ("store_opened", "MemoryStore started with capacity <bytes>"),
         ("block_refused", f"Not enough space to cache {_BLOCK} in memory! \\(computed <bytes>"),
         ("store_cleared", "MemoryStore cleared"),
@@ -43,23 +45,30 @@ _LINES = {
         ("rdd_removed", r"Removing RDD (?P<rdd>\d{1,9})"),
     ),
     "TorrentBroadcast": (
-        ("broadcast_reading", r"Started reading broadcast variable (?P<id>\d{1,15})(?: with \d+ pieces \(estimated total size <bytes>)?"),
+        ("broadcast_reading", r"Started reading broadcast variable (?P<id>\d{1,15})" + _PIECES),
         ("broadcast_read", r"Reading broadcast variable (?P<id>\d{1,15}) took"),
     ),
     "ShuffleBlockFetcherIterator": (("shuffle_read", r"Getting \d+ (?:\(<bytes>\) )?non-empty blocks"),),
-    **dict.fromkeys(("ExternalSorter", "ExternalAppendOnlyMap", "UnsafeExternalSorter", "ShuffleExternalSorter"), (_SPILL,)),
+    **dict.fromkeys(
+        ("ExternalSorter", "ExternalAppendOnlyMap", "UnsafeExternalSorter", "ShuffleExternalSorter"),
+        (_SPILL,),
+    ),
     "SparkContext": (
         ("application_name", "Submitted application: (?P<text>.{1,200})"),
         ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at "),
     ),
-    "StandaloneSchedulerBackend": (("application_id", r"Connected to Spark cluster with app ID (?P<text>[\w-]{1,100})"),),
+    "StandaloneSchedulerBackend": (
+        ("application_id", r"Connected to Spark cluster with app ID (?P<text>[\w-]{1,100})"),
+    ),
     "YarnClientImpl": (("application_id", r"Submitted application (?P<text>application_[\d_]{1,40})"),),
     "DAGScheduler": (
         ("stage_started", r"Submitting \d+ missing tasks from \w+Stage (?P<stage>\d{1,9})"),
         ("stage_ended", r"\w+Stage (?P<stage>\d{1,9}) \(.{0,300}\) (?:finished|failed) in"),
     ),
-    "TaskSetManager": (("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),),
-}  # fmt: skip
+    "TaskSetManager": (
+        ("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),
+    ),
+}
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

@@ -1,4 +1,4 @@
-"""The sizes that Spark computes from its settings: UnifiedMemoryManager's and ResourceProfile's arithmetic."""
+"""The sizes that Spark computes from its settings, in UnifiedMemoryManager and ResourceProfile."""
 
 from msgspec import Struct
 from msgspec.structs import replace

@@ -79,7 +79,7 @@ class Slots:
 
     @property
     def skew(self) -> int | None:
-        """The largest shuffle read over its stage's median. 0: nothing to compare with. None: there is none."""
+        """The largest shuffle read over its stage's median. 0: no others. None: no shuffle."""
         readers = [task for task in self.tasks.values() if task.fetched is not None]
         if not readers:
             return None

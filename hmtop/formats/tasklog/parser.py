@@ -6,7 +6,7 @@ from collections.abc import Container, Sequence
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Attempt, Counters, LogFact, Role
-from hmtop.formats.tasklog import thrown
+from hmtop.formats.tasklog import structured, thrown
 from hmtop.formats.tasklog.log4j import ENTRY, epoch
 from hmtop.jvm.errors import NAME, message_of
 
@@ -68,6 +68,8 @@ class TaskLogParser:
         line = line[:MAX_LINE].strip()
         if not line:
             return []
+        if line.startswith(structured.START):
+            return [said for plain in structured.unfolded(line) for said in self.feed(plain, now)]
         entry = ENTRY.match(line)
         if not entry:
             return self._continue(line)

@@ -1,7 +1,8 @@
 """Runs a batch, and keeps all that a watcher could have seen, so that later code can derive its recording.
 
-A batch's folder holds samples.jsonl.gz, console.log, events/ and rest.jsonl. jvms/PID.json has each JVM's command line
-and how long its log was at each second, logs/PID.log that log, and live/PID.jsonl its true live set.
+A batch's folder holds samples.jsonl.gz, console.log, events/ and rest.jsonl. jvms/PID.json has each JVM's
+command line and how long its log was at each second, logs/PID.log that log, and live/PID.jsonl its true live
+set.
 """
 
 import contextlib

@@ -30,7 +30,8 @@ def measure(mib):
             own, memory = _timed("-m", "hmtop", "check", "--json", path)
             peer, _ = _timed("-c", _PEER, path)
             print(
-                f"{size} MiB: check {own:.1f} s and {memory} MiB, json.loads {peer:.1f} s, ratio {own / peer:.2f}"
+                f"{size} MiB: check {own:.1f} s and {memory} MiB, json.loads {peer:.1f} s, ratio"
+                f" {own / peer:.2f}"
             )
 
 

@@ -37,7 +37,7 @@ def app(name, program, memory, executors=2, cores=1, gc="", ui=False, cause=None
         "spark.ui.enabled": str(ui).lower(),
         "spark.sql.shuffle.partitions": 4,
         "spark.default.parallelism": knobs.pop("partitions", 16),
-        **{f"spark.demo.{key}": value for key, value in ({"width": 1000} | knobs).items()},
+        **{f"spark.demo.{key}": value for key, value in ({"width": 8000} | knobs).items()},
     }
     return Application(name, program, settings | (conf or {}), cause)
 
@@ -59,54 +59,56 @@ _BIG_DRIVER = {"spark.driver.memory": "2g"}
 
 BATCHES = [
     Batch("4-a", "tuning", "4", 17, [
-        app("cache-overflows", "cache", 768, mb=800, ui=True),
-        faulty("leak", "leak", 768, "accumulation", mb=1000, seconds=50, partitions=40, ui=True),
-        app("reduce-spills", "reduce", 600, mb=500),
+        app("cache-overflows", "cache", 768, mb=800, ui=True, width=1000),
+        faulty("leak", "leak", 768, "accumulation", mb=1000, seconds=50, partitions=40, ui=True, width=1000),
+        app("reduce-spills", "reduce", 600, mb=500, width=1000),
     ], settings=_BIG_DRIVER),
     Batch("35-a", "tuning", "3.5", 8, [
-        faulty("six-cores", "buffer", 640, "too-many-cores", cores=6, mb=750, partitions=12, seconds=200, width=8000),
+        faulty("six-cores", "buffer", 640, "too-many-cores", cores=6, mb=750, partitions=12, seconds=200),
         faulty("broadcast", "lookup", 512, "broadcast", table=480, mb=20),
-        faulty("hot-key", "group", 512, "skew", mb=280, hot=90, width=8000, conf=_QUICK),
-        app("cache-dropped", "cache", 1024, mb=250, unpersist=1, rest=5, passes=1, width=8000),
-        app("sql-join", "sql", 512, executors=1, rows=400_000, query=_JOIN, gc="G1", conf=_MERGE_JOIN, partitions=4),
-        faulty("leak-over-cache", "leak", 1024, "accumulation", cached=200, mb=500, seconds=45, width=8000, gc="G1"),
+        faulty("hot-key", "group", 512, "skew", mb=280, hot=90, conf=_QUICK),
+        app("cache-dropped", "cache", 1024, mb=250, unpersist=1, rest=5, passes=1),
+        app("sql-join", "sql", 512, executors=1, rows=400_000, query=_JOIN, gc="G1",
+            conf=_MERGE_JOIN, partitions=4),
+        faulty("leak-over-cache", "leak", 1024, "accumulation", cached=200, mb=500, seconds=45, gc="G1"),
     ], settings=_BIG_DRIVER),
     Batch("4-b", "held-out", "4", 21, [
-        app("cache-evicted", "cache", 640, mb=600, level="MEMORY_AND_DISK", passes=1, cores=2, width=8000, conf=_QUICK),
-        faulty("leak-beside-cache", "leak", 900, "accumulation", cached=400, mb=700, seconds=50, width=8000),
-        faulty("eight-cores", "buffer", 1024, "too-many-cores", cores=8, mb=2800, seconds=400, width=8000),
+        app("cache-evicted", "cache", 640, mb=600, level="MEMORY_AND_DISK", passes=1, cores=2, conf=_QUICK),
+        faulty("leak-beside-cache", "leak", 900, "accumulation", cached=400, mb=700, seconds=50),
+        faulty("eight-cores", "buffer", 1024, "too-many-cores", cores=8, mb=2800, seconds=400),
         app("sql-window", "sql", 512, executors=1, rows=500_000, query=_WINDOW, gc="Parallel", partitions=4),
         faulty("collect-list", "sql", 512, "skew", rows=900_000, query=_HOT_LIST, partitions=4),
     ]),
     Batch("35-b", "held-out", "3.5", 11, [
-        faulty("leak-parallel", "leak", 1024, "accumulation", mb=1200, seconds=60, gc="Parallel", width=8000),
-        app("sort-spills", "sort", 512, mb=300, width=8000, conf=_QUICK),
-        app("lookup", "lookup", 1024, table=200, mb=200, cores=2, width=8000),
+        faulty("leak-parallel", "leak", 1024, "accumulation", mb=1200, seconds=60, gc="Parallel"),
+        app("sort-spills", "sort", 512, mb=300, conf=_QUICK),
+        app("lookup", "lookup", 1024, table=200, mb=200, cores=2),
         faulty("broadcast-35", "lookup", 600, "broadcast", table=600, mb=20, gc="Parallel"),
-        app("small-buffers", "buffer", 1024, executors=3, mb=1600, hold=1, width=8000, gc="Serial"),
+        app("small-buffers", "buffer", 1024, executors=3, mb=1600, hold=1, gc="Serial"),
         faulty("leak-2g", "leak", 2048, "accumulation", mb=2400, seconds=70, partitions=48, width=16000),
     ], settings=_BIG_DRIVER),
     Batch("35-c", "tuning", "3.5", 17, [
-        app("cache-serialized", "cache", 600, executors=3, mb=700, level="MEMORY_ONLY_SER", passes=1, width=8000,
+        app("cache-serialized", "cache", 600, executors=3, mb=700, level="MEMORY_ONLY_SER", passes=1,
             gc="Parallel", conf=_QUICK),
-        app("group-off-heap", "group", 512, mb=300, cores=2, reducers=2, width=8000, conf=_QUICK | _OFF_HEAP),
+        app("group-off-heap", "group", 512, mb=300, cores=2, reducers=2, conf=_QUICK | _OFF_HEAP),
         faulty("udf-leak", "sql", 600, "accumulation", rows=1_000_000, query=_REMEMBER, partitions=40),
     ]),
     Batch("35-d", "held-out", "3.5", 17, [
-        app("cache-fits", "cache", 1024, executors=3, mb=900, passes=1, rest=5, width=8000),
+        app("cache-fits", "cache", 1024, executors=3, mb=900, passes=1, rest=5),
         app("sql-cache", "sql", 512, rows=600_000, query=_CACHED, partitions=4),
-        faulty("hot-key-35", "group", 600, "skew", mb=680, hot=95, reducers=6, width=8000, conf=_QUICK),
+        faulty("hot-key-35", "group", 600, "skew", mb=680, hot=95, reducers=6, conf=_QUICK),
     ]),
     Batch("yarn-b", "held-out", "4", 17, [
-        app("yarn-cache", "cache", 600, mb=500, passes=1, width=8000),
-        faulty("yarn-direct", "direct", 1200, "direct-buffers", mb=1600, seconds=60, width=8000, conf=_OVERHEAD),
+        app("yarn-cache", "cache", 600, mb=500, passes=1),
+        faulty("yarn-direct", "direct", 1200, "direct-buffers", mb=1600, seconds=60, conf=_OVERHEAD),
     ], yarn=True),
-    Batch("python-a", "tuning", "3.5", 17, [faulty("hoard", "hoard.py 700 0.06", 512, "python-workers")], yarn=True),
+    Batch("python-a", "tuning", "3.5", 17,
+          [faulty("hoard", "hoard.py 700 0.06", 512, "python-workers")], yarn=True),
     Batch("collect-a", "tuning", "3.5", 8,
-          [faulty("collect", "collect", 512, "collected-results", mb=300, seconds=30, partitions=60, width=8000)],
+          [faulty("collect", "collect", 512, "collected-results", mb=300, seconds=30, partitions=60)],
           settings={"spark.driver.memory": "512m"}),
     Batch("collect-b", "held-out", "3.5", 17,
-          [faulty("collect-g1", "collect", 512, "collected-results", mb=800, seconds=40, partitions=60, width=8000)],
+          [faulty("collect-g1", "collect", 512, "collected-results", mb=800, seconds=40, partitions=60)],
           settings={"spark.driver.memory": "700m", "spark.driver.extraJavaOptions": SKIP_VERIFYING}),
     Batch("pi", "tuning", "4", 17, [app("pi", "examples/pi.py 4", 1024)]),
     Batch("closure", "held-out", "3.5", 17, [app("closure", "examples/transitive_closure.py 2", 512)]),
@@ -114,7 +116,7 @@ BATCHES = [
 
 OVERSIZED = [
     Batch("oversized", "", "3.5", 17, [
-        app("large-cache", "cache", 4096, executors=1, mb=300, passes=4, width=8000),
+        app("large-cache", "cache", 4096, executors=1, mb=300, passes=4),
         app("large-join", "sql", 3072, executors=1, rows=300_000, query=_JOIN, partitions=4),
     ]),
 ]  # fmt: skip

@@ -144,7 +144,10 @@ def test_why_an_executor_was_lost(reason, death):
 
 
 def test_whose_error_it_is():
-    trace = "org.apache.spark.SparkException: failed\nCaused by: java.lang.OutOfMemoryError: Metaspace\n\tat a.B.c(B.java:1)"
+    trace = (
+        "org.apache.spark.SparkException: failed\nCaused by: java.lang.OutOfMemoryError: Metaspace\n\tat"
+        " a.B.c(B.java:1)"
+    )
     assert thrown_in(trace)[2:] == ("Metaspace", ("a.B.c(B.java:1)",))
     assert thrown_in("java.lang.IllegalStateException: not an OutOfMemoryError") is None
     assert of_driver("Job aborted due to stage failure: Lost task 1.0: java.lang.OutOfMemoryError") is None

@@ -146,3 +146,18 @@ def test_wordings_of_other_releases(logger, message, mib):
 )
 def test_which_jvms_are_spark_s(words, threads, role):
     assert role_of(parse_command(f"-Xmx1g org.apache.spark.{words}".split()), threads) == role
+
+
+def test_a_log_in_json_lines():
+    parser = TaskLogParser("j", [ENGINE.log_reader("j")], registry.RELAYS, 0)
+    frame = {"class": "a.B", "method": "c", "file": "B.java", "line": 3}
+    entry = {
+        "ts": "2026-12-29T05:30:53.120Z",
+        "level": "ERROR",
+        "msg": "Exception in task 0.0 in stage 3.0 (TID 7)",
+        "exception": {"class": "java.lang.OutOfMemoryError", "msg": "Java heap space", "stacktrace": [frame]},
+        "logger": "Executor",
+    }
+    failed, thrown = [*parser.feed(json.dumps(entry)), *parser.flush()]
+    assert (failed.code, failed.t) == ("task_failed", 1798522253.12)
+    assert (thrown.text, thrown.frames) == ("Java heap space", ("a.B.c(B.java:3)",))

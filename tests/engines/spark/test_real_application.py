@@ -21,7 +21,9 @@ pytestmark = pytest.mark.timeout(1200)  # the first run fetches Spark
 SETTINGS = {
     "spark.app.name": "short-leak",
     "spark.executor.memory": "512m",
-    "spark.executor.extraJavaOptions": f"{SKIP_VERIFYING} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dkey=hunter2",
+    "spark.executor.extraJavaOptions": (
+        f"{SKIP_VERIFYING} -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dkey=hunter2"
+    ),
     "spark.hadoop.fs.s3a.access.key": "hunter2",
     "spark.eventLog.enabled": "true",
     "spark.default.parallelism": 30,

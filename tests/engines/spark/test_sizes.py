@@ -93,7 +93,8 @@ def test_a_size_that_spark_refuses_is_bad_input():
     [
         "# tuned\n\nspark.executor.memory     4g  \nspark.executor.memoryOverhead\t1g",
         "\ufeffspark.executor.memory=4g\r\nspark.executor.memoryOverhead : \\\r\n   1G\r\n",
-        "spark.executor.memory 2g\n  --conf 'spark.executor.memory=4g' \\\n  --conf spark.executor.memoryOverhead=1g\n",
+        "spark.executor.memory 2g\n  --conf 'spark.executor.memory=4g' \\\n  --conf"
+        " spark.executor.memoryOverhead=1g\n",
     ],
 )
 def test_a_defaults_file(tmp_path, text):

@@ -1,4 +1,4 @@
-"""The changes that end a failure, by its cause. A JVM that died never showed how much it needed, so they are generous."""
+"""The changes that end a failure, by its cause. A death hides how much was needed, so they are generous."""
 
 from collections.abc import Callable
 

@@ -87,7 +87,10 @@ def _values(settings: SparkSettings) -> Iterator[Pitfall]:
         yield _pitfall("invalid-value", "error", message, memory, f"{text}m")
     on, amount = settings.switch(keys.OFF_HEAP_ON), settings.size(keys.OFF_HEAP) or 0
     if on and amount < MIB:
-        message = f"Off-heap memory is on, and {keys.OFF_HEAP.name} gives it {size(amount)}, so Spark will not start."
+        message = (
+            f"Off-heap memory is on, and {keys.OFF_HEAP.name} gives it {size(amount)}, so Spark"
+            " will not start."
+        )
         yield _pitfall("off-heap-unsized", "error", message, keys.OFF_HEAP_ON, "false")
     elif amount and not on:
         yield _pitfall(
@@ -98,10 +101,16 @@ def _values(settings: SparkSettings) -> Iterator[Pitfall]:
 def _heap(settings: SparkSettings, side: str, sizes: Sizes) -> Iterator[Pitfall]:
     memory = keys.MEMORY[side]
     if sizes.max_heap < SMALLEST_HEAP:
-        message = f"The {side}'s heap gives {size(sizes.max_heap)}, and Spark does not start below {size(SMALLEST_HEAP)}."
+        message = (
+            f"The {side}'s heap gives {size(sizes.max_heap)}, and Spark does not start below"
+            f" {size(SMALLEST_HEAP)}."
+        )
         yield _pitfall("heap-too-small", "error", message, memory, "512m")
     elif 32 * GIB <= sizes.xmx < 48 * GIB:
-        message = f"From 32G references take twice the space, so the {side}'s {size(sizes.xmx)} may hold less than 31G."
+        message = (
+            f"From 32G references take twice the space, so the {side}'s {size(sizes.xmx)} may"
+            " hold less than 31G."
+        )
         yield _pitfall("uncompressed-references", "info", message)
     for key in (keys.DEFAULT_OPTIONS[side], keys.OPTIONS[side]):
         flags = (settings.stated(key) or "").split()
@@ -113,7 +122,10 @@ def _heap(settings: SparkSettings, side: str, sizes: Sizes) -> Iterator[Pitfall]
             message = f"-Xms in {key.name} is larger than {memory.name}, so the JVM will not start."
             yield _pitfall("xms-over-xmx", "error", message, memory, spelt(initial))
         elif (direct := numbers(flags).get("MaxDirectMemorySize", 0)) > sizes.overhead + sizes.off_heap:
-            message = f"The {side}'s direct buffers may take {size(direct)}, and its overhead is {size(sizes.overhead)}."
+            message = (
+                f"The {side}'s direct buffers may take {size(direct)}, and its overhead is"
+                f" {size(sizes.overhead)}."
+            )
             yield _pitfall(
                 "overhead-too-small", "warning", message, keys.OVERHEAD[side], spelt(direct + 384 * MIB)
             )
@@ -142,7 +154,10 @@ def _container(settings: SparkSettings, side: str, sizes: Sizes) -> Iterator[Pit
                 spelt(fitting) * (fitting >= 512 * MIB),
             )
     if sizes.granted and sizes.granted - sizes.container > sizes.granted / 4:
-        message = f"YARN rounds the {side}'s {size(sizes.container)} up to {size(sizes.granted)}, which the heap could use."
+        message = (
+            f"YARN rounds the {side}'s {size(sizes.container)} up to {size(sizes.granted)}, which the"
+            " heap could use."
+        )
         yield _pitfall("container-rounded", "info", message)
 
 
@@ -164,10 +179,16 @@ def _pool(settings: SparkSettings, sizes: Sizes) -> Iterator[Pitfall]:
         cores = max(sizes.unified // _SMALL_SHARE, 1) * settings.number(keys.TASK_CPUS)
         yield _pitfall("too-many-cores", "warning", message, keys.CORES, str(max(int(cores), 1)))
     if settings.number(keys.FRACTION) > 0.85 and sizes.user + RESERVED < sizes.max_heap / 5:
-        message = f"{keys.FRACTION.name} leaves {size(sizes.user)} for user objects and for errors in Spark's estimates."
+        message = (
+            f"{keys.FRACTION.name} leaves {size(sizes.user)} for user objects and for errors in"
+            " Spark's estimates."
+        )
         yield _pitfall("little-user-memory", "warning", message, keys.FRACTION, "0.6")
     if settings.number(keys.STORAGE_FRACTION) > 0.85:
-        message = f"A full cache would leave the tasks {size(sizes.unified - sizes.storage)}, since they cannot evict it."
+        message = (
+            f"A full cache would leave the tasks {size(sizes.unified - sizes.storage)}, since they"
+            " cannot evict it."
+        )
         yield _pitfall("little-execution-memory", "warning", message, keys.STORAGE_FRACTION, "0.5")
     python = settings.switch(keys.IS_PYTHON) or settings.stated(keys.PYTHON_WORKER)
     workers = (
@@ -186,13 +207,19 @@ def _driver(settings: SparkSettings, driver: Sizes, executor: Sizes) -> Iterator
     limit = settings.size(keys.MAX_RESULT) or 0
     if settings.stated(keys.MAX_RESULT) and not 0 < limit < driver.max_heap:
         allowed = size(limit) if limit > 0 else "any amount"
-        message = f"{keys.MAX_RESULT.name} lets {allowed} of results into the driver's {size(driver.max_heap)} heap."
+        message = (
+            f"{keys.MAX_RESULT.name} lets {allowed} of results into the driver's"
+            f" {size(driver.max_heap)} heap."
+        )
         yield _pitfall(
             "results-unbounded", "warning", message, keys.MAX_RESULT, spelt(driver.xmx // 2 // MIB * MIB)
         )
     smallest, threshold = min(driver.max_heap, executor.max_heap), settings.size(keys.BROADCAST) or 0
     if threshold > smallest / 8:
-        message = f"A table of {size(threshold)} on disk may be broadcast, and take many times that of a {size(smallest)} heap."
+        message = (
+            f"A table of {size(threshold)} on disk may be broadcast, and take many times that of a"
+            f" {size(smallest)} heap."
+        )
         yield _pitfall(
             "broadcast-too-large",
             "warning",

@@ -14,7 +14,10 @@ _LONG_ENOUGH = 10_000
 def remarks(inputs: SparkInputs) -> Iterator[Finding]:
     told = inputs.counters
     if inputs.turned_away:
-        message = f"The cache does not fit: {count(inputs.turned_away, 'block')} did not stay in memory, which is safe but slow."
+        message = (
+            f"The cache does not fit: {count(inputs.turned_away, 'block')} did not stay in memory, which"
+            " is safe but slow."
+        )
         yield Finding("cache-does-not-fit", "info", message)
     if spilled := told.get(counters.SPILLED):
         skew = told.get(counters.SKEW, 0)

@@ -63,7 +63,8 @@ def _shares(executor: Sizes) -> Iterator[str]:
         share = f"{size(executor.task_min)} to {size(executor.task_max)} of execution memory"
         yield wrap(
             "tasks",
-            f"{count(executor.slots, 'task')} at once, each with {share} and {size(executor.user // executor.slots)} for user objects.",
+            f"{count(executor.slots, 'task')} at once, each with {share} and"
+            f" {size(executor.user // executor.slots)} for user objects.",
         )
     elif executor.slots is None:
         yield wrap(

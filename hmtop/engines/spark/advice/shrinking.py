@@ -62,7 +62,10 @@ def _pressure(executors: Sequence[SparkInputs]) -> str | None:
             " cache less, cache serialized, or raise spark.executor.memory."
         )
     if any(inputs.spills or inputs.counters.get(counters.SPILLED) for inputs in executors):
-        return "Tasks already spill, and a smaller heap would make them spill more. More partitions would make them spill less."
+        return (
+            "Tasks already spill, and a smaller heap would make them spill more. More partitions would"
+            " make them spill less."
+        )
     return None
 
 

@@ -89,14 +89,14 @@ class SparkCounsel(Counsel):
         return Advice(None, None, None, tuple(changes.values())[::-1], notes)
 
     def _proposals(self, seen: Sequence[Seen]) -> list[Proposal]:
-        """One for each side and cause, the commonest first. With no failure, one that shrinks the executors."""
+        """One for each side and cause, the commonest first. With no failure, one that shrinks."""
         assumptions, broadcast = self.request.assumptions, max(inputs.largest_broadcast for _, inputs in seen)
         failures: dict[tuple[bool, str], list[Seen]] = {}
         for task, inputs in seen:
             if task.view.diagnosis:
                 failures.setdefault((inputs.drives, task.view.diagnosis.cause), []).append((task, inputs))
         proposals = []
-        for (_, cause), alike in sorted(
+        for _, alike in sorted(
             failures.items(), key=lambda item: (item[0][1] == "user-objects", -len(item[1]))
         ):
             task, inputs = max(alike, key=lambda each: each[0].max_rss or 0)
@@ -139,6 +139,7 @@ class SparkCounsel(Counsel):
 def _unexplained(seen: Sequence[Seen]) -> list[str]:
     codes = {inputs.counters.get(counters.UNEXPLAINED_KILL) for _, inputs in seen} - {None}
     return [
-        f"An executor was killed with exit code {code}, which may be for memory. Give its log to `hmtop explain`."
+        f"An executor was killed with exit code {code}, which may be for memory. Give its log to"
+        " `hmtop explain`."
         for code in codes
     ]

@@ -26,7 +26,8 @@ _MESSAGES = {
 }
 _FIGURES = re.compile(r"([\d.]{1,12} [KMGT]i?B) of ([\d.]{1,12} [KMGT]i?B) (physical|virtual) memory used")
 _OVER_LIMIT = re.compile(
-    r"(?i)exceeding (?:(\w+) )?memory limits|beyond (?:the )?'?(\w+)'? memory limit|OOMKilled|node was low on resource: memory"
+    r"(?i)exceeding (?:(\w+) )?memory limits|beyond (?:the )?'?(\w+)'? memory limit|OOMKilled"
+    r"|node was low on resource: memory"
 )
 _EXIT = re.compile(r"(?i)exit(?:ed with)? (?:code|status)(?: is|:)? ?(-?\d{1,4})")
 _JVM_OUT_OF_MEMORY = 52

@@ -25,7 +25,8 @@ _EVENT = re.compile(
 )
 _ROLLED = re.compile(r"events_(\d{1,9})_.+")
 _NAMED = re.compile(
-    r"(?:events_\d+_)?(?:application_\d+_\d+|app-\d+-\d+|local-\d+|spark-[\w-]+)(?:_\w+)?(?:\.(?:zstd|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?"
+    r"(?:events_\d+_)?(?:application_\d+_\d+|app-\d+-\d+|local-\d+|spark-[\w-]+)(?:_\w+)?(?:\.(?:zstd"
+    r"|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?"
 )
 _REFUSED = {b"LZ4Block": "lz4", b"\x82SNAPPY\x00": "snappy", b"ZV\x00": "lzf", b"ZV\x01": "lzf"}
 _ZSTD, _GZIP, _ZIP = b"\x28\xb5\x2f\xfd", b"\x1f\x8b", b"PK\x03\x04"

@@ -1,4 +1,4 @@
-"""One application's events, folded into a few figures for each executor. Memory does not grow with its tasks."""
+"""One application's events, folded into a few figures for each executor. Tasks take no memory."""
 
 import math
 from collections import Counter

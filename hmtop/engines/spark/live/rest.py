@@ -91,7 +91,7 @@ def read_report(get: Get, application: Description) -> Report:
 
 
 def _execution(stage: _Stage) -> int:
-    """Only finished tasks report it. Those of a shuffle that took none may merely have been empty or small."""
+    """Only finished tasks report it. Those of a shuffle that took none may have been empty."""
     if not stage.num_complete_tasks or stage.peak_execution_memory is None:
         return counters.UNKNOWN
     shuffles = stage.shuffle_read_bytes or stage.shuffle_write_bytes
