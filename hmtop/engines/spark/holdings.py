@@ -40,8 +40,11 @@ class SparkLedger(Ledger):
         self._now = max(self._now, event.t)
         if isinstance(event, Counters) and counters.ACTIVE_TASKS in event.values:
             self._told = event.t
-        if not isinstance(event, LogFact):
-            return None
+        mark = self._fact(event) if isinstance(event, LogFact) else None
+        self._timed = self._by_clock()
+        return mark
+
+    def _fact(self, event: LogFact) -> Mark | None:
         self._blocks.fact(event)
         self._slots.fact(event)
         match event.code:
