@@ -1,6 +1,5 @@
 """Has Maven fetch Spark, and compiles adapters/spark against it, into the cache."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -8,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from hmtop import paths
-from hmtop.demo.build import Jdk, Progress, quiet
+from hmtop.demo.build import Jdk, Progress, digest, quiet
 from hmtop.errors import HmtopError
 
 _QUICK = "-XX:TieredStopAtLevel=1 -XX:-UsePerfData"
@@ -64,7 +63,3 @@ def failed(output: bytes, cause: str) -> HmtopError:
     log = paths.cache() / "spark" / "failure.log"
     log.write_bytes(output)
     return HmtopError(log, cause, "The end of this log says why")
-
-
-def digest(files: list[Path]) -> str:
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:10]

@@ -10,7 +10,8 @@ from hmtop.formats.tasklog.thrown import frame_of
 _MAX_TEXT = 100_000
 _MAX_FRAMES = 40
 _THROWN = re.compile(
-    r"(?:^|[:#\"] )(?:[\w.]+\.)?(?:(?:Spark)?OutOfMemory(?:Error|Exception)|OutOfDirectMemoryError)\b:? ?(.*)",
+    r"(?:^|[:#\"] )(?:[\w.]+\.)?"
+    r"(?:(?:Spark)?OutOfMemory(?:Error|Exception)|OutOfDirectMemoryError)\b:? ?(.*)",
     re.MULTILINE,
 )
 _PYTHON = re.compile(r"^[\w.]*MemoryError\b", re.MULTILINE)
