@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# Add kerberos for its tests, which need libkrb5-dev and a KDC.
+EXTRAS ?= dev
 BIN := .venv/bin
 
 JDKS := $(addprefix $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hmtop/jdk/,8 11 21 25)
@@ -33,7 +35,7 @@ setup: .venv/installed
 # Installing compiles the native library.
 .venv/installed: pyproject.toml $(shell find $(wildcard adapters/vmstream adapters/hprof) -name '*.[ch]' -o -name '*.cpp' -o -name '*.mk' -o -name Makefile)
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	$(BIN)/python -m compileall -q hmtop
 	touch $@
 
