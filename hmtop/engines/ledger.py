@@ -42,6 +42,10 @@ class Ledger:
         """Whether time alone has changed anything."""
         return False
 
+    def collected(self, unexplained: int) -> bool:
+        """What a collection left beyond the baseline and the parts' low sizes. True: plan again."""
+        return False
+
     def inputs(self) -> TaskInputs | None:
         """For `Engine.predict`, which runs whenever they change. None: there is no model."""
         return None

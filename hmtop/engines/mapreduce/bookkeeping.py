@@ -7,7 +7,10 @@ from msgspec.structs import replace
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
 from hmtop.engines.mapreduce.misfits import first_buffer, next_segment
-from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Problem, Threads
+from hmtop.engines.operators.allowances import parts, pig_features
+from hmtop.engines.operators.state import Operators, fold
+from hmtop.engines.operators.tables import TableGauge
+from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
 from hmtop.model.holdings import Holding, Holdings, Plan, Stage
 from hmtop.model.views import Mark
 
@@ -29,6 +32,7 @@ class AttemptLedger(Ledger):
         self.kind = attempt.kind
         self.phase = "setup" if fresh else None
         self.logged = Logged()
+        self.operators, self._gauge = Operators(), TableGauge()
         self.has_log = False
         self.segments = 0
         """Bytes of shuffle segments in memory, counting those that a merge is using up."""
@@ -43,6 +47,10 @@ class AttemptLedger(Ledger):
         match event:
             case Attempt():
                 self.kind = event.kind or self.kind
+                if "REPLICATED_JOIN" in pig_features(event.settings):
+                    self.operators = replace(self.operators, joins=True)
+            case Counters() if event.values.get(f"{(self.kind or '').upper()}_OUTPUT_RECORDS"):
+                self.operators = self.operators.whole()
             case Threads():
                 self._threads(event.t, event.roles)
             case Problem(topic="log") if event.reason and self.phase == "setup":
@@ -50,6 +58,7 @@ class AttemptLedger(Ledger):
             case LogFact():
                 self.has_log = True
                 self._advance("setup")
+                self.operators = fold(self.operators, event)
                 self._map_fact(event)
                 self._reduce_fact(event)
                 if event.code == "spill_end":
@@ -69,11 +78,19 @@ class AttemptLedger(Ledger):
             return False
         return True
 
+    def collected(self, unexplained: int) -> bool:
+        before = self.operators
+        if before.joins and self.phase in ("map_spill", "reduce"):
+            self.operators = self._gauge.read(before, unexplained)
+        return self.operators is not before
+
     def inputs(self) -> AttemptInputs | None:
         if self.kind not in ("map", "reduce"):
             return None
         kind, job = cast(Kind, self.kind), self.counters.job
-        return AttemptInputs(kind, logged=self.logged, job_counters=job, **self.common_inputs())
+        return AttemptInputs(
+            kind, logged=self.logged, operators=self.operators, job_counters=job, **self.common_inputs()
+        )
 
     def holdings(self, prediction: AttemptPrediction | None) -> Holdings:
         buffer = 0
@@ -84,12 +101,14 @@ class AttemptLedger(Ledger):
                 self.phase or "", 0
             )
         self.waiting = bool(self._fetchers_gone or (prediction and self.phase == "setup"))
+        figures = prediction.phases.get(self.phase or "") if prediction and self.phase != "setup" else None
         return Holdings(
             self.phase,
             _STAGES[self.phase],
             (
                 Holding("sort buffer", buffer, buffer),
                 Holding("segments", self.segments - self.merging, self.segments),
+                *parts(figures.objects if figures else {}),
             ),
             modelled=prediction is not None,
             baseline=prediction.baseline if prediction else 0,
@@ -148,8 +167,11 @@ class AttemptLedger(Ledger):
             case "collector":
                 self.logged = replace(self.logged, collector_class=fact.text)
                 self._advance("map_spill")
-            case "buffer_ready" | "spill_start" | "spill_end":
+            case "buffer_ready":
                 self._advance("map_spill")
+            case "spill_start" | "spill_end":
+                self._advance("map_spill")
+                self.operators = self.operators.whole()
             case "flush":
                 self._input_ended = True
             case "merge" if self._input_ended:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hmtop.engines.operators.allowances import OPERATOR_KEYS
+from hmtop.engines.operators.keys import OPERATOR_KEYS
 from hmtop.model.containers import YARN_KEYS
 from hmtop.model.key import Key, Keys
 from hmtop.model.settings import Settings
@@ -69,6 +69,9 @@ REDUCER = _key("mapreduce.job.reduce.class", "name", None, "mapreduce.reduce.cla
 OLD_MAPPER = _key("mapred.mapper.class", "name")
 OLD_COMBINER = _key("mapred.combiner.class", "name")
 OLD_REDUCER = _key("mapred.reducer.class", "name")
+INPUT_FORMAT = _key("mapreduce.job.inputformat.class", "name", None, "mapreduce.inputformat.class")
+OUTPUT_FORMAT = _key("mapreduce.job.outputformat.class", "name", None, "mapreduce.outputformat.class")
+OLD_OUTPUT_FORMAT = _key("mapred.output.format.class", "name")
 
 
 def name_in(key: Key, hadoop: int) -> str:

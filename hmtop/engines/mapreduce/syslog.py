@@ -9,6 +9,7 @@ from hmtop.engines.mapreduce.formulas.terms import Kind
 from hmtop.engines.mapreduce.ids import ATTEMPT, kind_of
 from hmtop.engines.mapreduce.saved.counter_names import counter_name
 from hmtop.engines.mapreduce.saved.masterlog import LOGGERS, MasterLog
+from hmtop.engines.operators import log_lines as operator_lines
 from hmtop.events.jvm import Counters, LogFact
 from hmtop.formats.tasklog.parser import LogReader, Said
 
@@ -32,6 +33,7 @@ class SyslogReader(LogReader):
     def __init__(self, jvm: str, name: str = "") -> None:
         super().__init__(jvm, name)
         self.master = MasterLog()
+        self._in_task = False
         self._counters: dict[str, int] | None = None
         self._uber_queue: deque[str] = deque(maxlen=MAX_UBER_TASKS)
 
@@ -43,7 +45,7 @@ class SyslogReader(LogReader):
         elif logger == "LocalJobRunner":
             self.role = "local"
         if logger not in log_lines.RULES:
-            return ()
+            return self._operator(logger, message)
         if message.startswith("Final Counters for "):
             self._counters = {}
         elif logger == "LocalContainerLauncher" and "CONTAINER_REMOTE_LAUNCH" in message:
@@ -55,6 +57,11 @@ class SyslogReader(LogReader):
                 text = text or (self._uber_queue.popleft() if self._uber_queue else "")
             return [LogFact(0, self.jvm, code, values, text)]
         return ()
+
+    def _operator(self, logger: str, message: str) -> Sequence[Said]:
+        """Only in a MapReduce task's log: any other engine tells of the operators that it runs."""
+        found = operator_lines.read(logger, message) if self._in_task else None
+        return [LogFact(0, self.jvm, *found)] if found else ()
 
     def more(self, logger: str, line: str) -> None:
         if self._counters is not None:
@@ -73,6 +80,7 @@ class SyslogReader(LogReader):
             if message.startswith(prefix):
                 self.hadoop = max(version, self.hadoop or 0)
         self.kind = self.kind or _KINDS.get(logger)
+        self._in_task |= logger in ("MapTask", "ReduceTask", "Child", "YarnChild", "MergeManagerImpl")
         names_itself = not self.attempt and logger in ("Task", "ReduceTask", "EventFetcher")
         if names_itself and (own := re.match(_OWN_ATTEMPT, message, re.ASCII)):
             self.attempt = own[1]

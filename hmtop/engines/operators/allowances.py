@@ -1,23 +1,36 @@
-"""Memory that Hive and Pig may use by their own settings. A task need not use any of it."""
+"""Memory that Hive, Pig and the file formats may use. A task need not use any of it.
 
-from collections.abc import Iterable
+What the log says replaces what the settings permit.
+"""
+
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from hmtop.jvm.arithmetic import share_of
-from hmtop.model.key import Keys
+from hmtop.engines.operators import keys
+from hmtop.engines.operators.state import Operators
+from hmtop.jvm.arithmetic import INT_MAX, share_of
+from hmtop.model.holdings import Holding
 from hmtop.model.settings import Settings
+from hmtop.text import KIB, MIB
 
-OPERATOR_KEYS = Keys()
-HIVE_AGGREGATE = OPERATOR_KEYS.add("hive.map.aggr", "bool", "true")
-HIVE_HASH_PERCENT = OPERATOR_KEYS.add("hive.map.aggr.hash.percentmemory", "float", "0.5", low=0, high=1)
-HIVE_JOIN = OPERATOR_KEYS.add("hive.auto.convert.join", "bool", "true")
-HIVE_JOIN_BYTES = OPERATOR_KEYS.add("hive.auto.convert.join.noconditionaltask.size", "int", "10000000", low=0)
-HIVE_TABLE_BYTES = OPERATOR_KEYS.add(
-    "hive.mapjoin.smalltable.filesize", "int", "25000000", "hive.smalltable.filesize", low=0
-)
-HIVE_INFLATION = OPERATOR_KEYS.add("hive.hash.table.inflation.factor", "float", "2.0", low=0)
-PIG_BAG_PERCENT = OPERATOR_KEYS.add("pig.cachedbag.memusage", "float", "0.2", low=0, high=1)
-PIG_AGGREGATE = OPERATOR_KEYS.add("pig.exec.mapPartAgg", "bool", "false")
+TABLES, AGGREGATION, WRITERS = "map-join tables", "Hive aggregation", "file writers"
+READER, ROWS, TOP_N, BAGS = "file reader", "Hive row containers", "Hive top-N", "Pig bags"
+_COME_AND_GO = (AGGREGATION, WRITERS, READER, ROWS, TOP_N, BAGS)
+
+_ROW = KIB
+"""A row as Java objects, where only their number is known. It holds some hundreds of characters."""
+_SLOT = 100
+"""Bytes of a hash table for each key, at its emptiest and while it doubles."""
+_WRITE_BUFFERS = 32 * MIB
+_COLUMN_BUFFERS = 4 * MIB
+"""Of each open writer. No pool counts them."""
+_WHILE_WRITTEN = 1.5
+"""A stripe is measured only now and then, and its dictionaries are copied as it is written or read."""
+_VECTOR_FLOOR = 0.3
+"""Of its limit. A vectorized group-by that holds less is not flushed for the number of its entries."""
+_PIG_THRESHOLD = 0.7
+_WHOLE_GROUPS = {"COLLECTED_GROUP", "MERGE_COGROUP", "CROSS"}
+_STREAMED = {"COMBINER", "DISTINCT", "ORDER_BY", "LIMIT"}
 
 Frontend = Literal["Hive", "Pig"]
 _PACKAGES: dict[str, Frontend] = {"org.apache.hadoop.hive.": "Hive", "org.apache.pig.": "Pig"}
@@ -29,18 +42,89 @@ def frontend_of(classes: Iterable[str]) -> Frontend | None:
     )
 
 
-def hive_allowances(settings: Settings, max_heap: int, aggregates: bool) -> dict[str, int]:
-    allowed = {}
-    if settings.switch(HIVE_JOIN):
-        on_disk = max(settings.integer(HIVE_JOIN_BYTES), settings.integer(HIVE_TABLE_BYTES))
-        allowed["Hive map-join tables"] = int(on_disk * settings.number(HIVE_INFLATION))
-    if settings.switch(HIVE_AGGREGATE) and aggregates:
-        allowed["Hive aggregation"] = share_of(max_heap, settings.number(HIVE_HASH_PERCENT))
+def allowances(state: Operators, settings: Settings, max_heap: int) -> dict[str, int]:
+    """For all that the log names. The least certain come last, so a caller can cut them to what fits."""
+    return {
+        READER: int(state.split * _WHILE_WRITTEN),
+        ROWS: state.row_containers and state.row_containers * settings.integer(keys.HIVE_CACHED_ROWS) * _ROW,
+        TOP_N: share_of(max_heap, settings.number(keys.HIVE_TOP_PERCENT)) if state.top_n else 0,
+        WRITERS: _writers(state, settings, max_heap),
+        AGGREGATION: _aggregation(state, settings, max_heap),
+        TABLES: _tables(state, max_heap),
+    }
+
+
+def parts(objects: Mapping[str, int]) -> tuple[Holding, ...]:
+    """Of a phase's predicted objects, the operators', for a ledger. Any of them may have just been emptied.
+
+    Tables are not among them. They never shrink, so what a collection proves of them stays true.
+    """
+    return tuple(Holding(name, 0, objects[name]) for name in _COME_AND_GO if name in objects)
+
+
+def table_size(state: Operators) -> int:
+    """At most, of the rows that are known so far."""
+    return state.table_input * 5 // 4 + _SLOT * max(state.entries or 0, state.keys) + _WRITE_BUFFERS
+
+
+def _tables(state: Operators, max_heap: int) -> int:
+    if not state.joins:
+        return 0
+    reckoned = table_size(state) if state.loaded and state.table_input else max_heap
+    return reckoned if state.table_bytes is None else min(state.table_bytes, reckoned)
+
+
+def _aggregation(state: Operators, settings: Settings, max_heap: int) -> int:
+    allowed = state.hash_limit
+    if state.hash_tables:
+        allowed += state.hash_tables * share_of(max_heap, settings.number(keys.HIVE_HASH_PERCENT))
+    if state.hash_entries is not None and allowed <= share_of(
+        max_heap, settings.number(keys.HIVE_HASH_PERCENT)
+    ):  # more than that is several group-bys, and the others go on
+        allowed = min(allowed, state.hash_entries * _ROW)
+    if state.vector_tables:
+        limit = min(share_of(max_heap, settings.number(keys.HIVE_FLUSH_PERCENT)), INT_MAX)
+        by_count = max(settings.integer(keys.HIVE_VECTOR_ENTRIES) * _ROW, int(_VECTOR_FLOOR * limit))
+        allowed += state.vector_tables * min(limit, by_count)
     return allowed
 
 
-def pig_allowances(settings: Settings, max_heap: int, groups: bool) -> dict[str, int]:
-    """One share of the heap serves all bags and partial aggregation."""
-    if groups or settings.switch(PIG_AGGREGATE):
-        return {"Pig bags": share_of(max_heap, settings.number(PIG_BAG_PERCENT))}
-    return {}
+def _writers(state: Operators, settings: Settings, max_heap: int) -> int:
+    """Each format shrinks its stripes to keep all its writers inside one share of the heap."""
+    allowed = state.writers * _COLUMN_BUFFERS
+    if state.orc_writers:
+        stripes = state.stripes or state.orc_writers * settings.integer(keys.ORC_STRIPE)
+        allowed += min(int(stripes * _WHILE_WRITTEN), share_of(max_heap, settings.number(keys.ORC_POOL)))
+    if state.parquet:
+        groups = state.parquet * (state.row_group or settings.integer(keys.PARQUET_ROW_GROUP))
+        allowed += min(int(groups * _WHILE_WRITTEN), share_of(max_heap, settings.number(keys.PARQUET_POOL)))
+    return allowed
+
+
+def hive_allowances(settings: Settings, max_heap: int, aggregates: bool) -> dict[str, int]:
+    """For a task whose log does not list its operators."""
+    allowed = {}
+    if settings.switch(keys.HIVE_JOIN):
+        on_disk = max(settings.integer(keys.HIVE_JOIN_BYTES), settings.integer(keys.HIVE_TABLE_BYTES))
+        allowed[TABLES] = int(on_disk * settings.number(keys.HIVE_INFLATION))
+    if settings.switch(keys.HIVE_AGGREGATE) and aggregates:
+        allowed[AGGREGATION] = share_of(max_heap, settings.number(keys.HIVE_HASH_PERCENT))
+    return allowed
+
+
+def pig_features(settings: Mapping[str, str]) -> set[str]:
+    """What Pig says that it put in the job, such as GROUP_BY and REPLICATED_JOIN."""
+    return set(settings.get(keys.PIG_FEATURES.name, "").split(",")) - {""}
+
+
+def pig_allowances(
+    state: Operators, settings: Settings, max_heap: int, reducer: bool, combines: bool = False
+) -> dict[str, int]:
+    """Groups and partial aggregation share one part of the heap. Bags made from a group have no such
+    limit: they grow until Old passes a threshold."""
+    features = pig_features({keys.PIG_FEATURES.name: settings.stated(keys.PIG_FEATURES) or ""})
+    share = share_of(max_heap, settings.number(keys.PIG_BAG_PERCENT))
+    if features & _WHOLE_GROUPS or (reducer and not (combines or features & _STREAMED)):
+        return {BAGS: max(state.bag_threshold or share_of(max_heap, _PIG_THRESHOLD), share)}
+    aggregates = state.partial_aggregation or settings.switch(keys.PIG_AGGREGATE)
+    return {BAGS: share} if reducer or combines or aggregates else {}

@@ -8,8 +8,9 @@ from hmtop.engines.mapreduce.formulas import dataflow
 from hmtop.engines.mapreduce.formulas.buffers import ShuffleLimits, shuffle_limits, spill_buffer
 from hmtop.engines.mapreduce.formulas.context import Context
 from hmtop.engines.mapreduce.formulas.dataflow import Shuffle
+from hmtop.engines.mapreduce.formulas.query import allowances
+from hmtop.engines.mapreduce.formulas.query import frontend as frontend
 from hmtop.engines.mapreduce.formulas.terms import MapFlow, ReduceFlow
-from hmtop.engines.operators.allowances import Frontend, frontend_of, hive_allowances, pig_allowances
 from hmtop.model.profile import Profile, Terms
 from hmtop.text import KIB, MIB
 
@@ -217,20 +218,3 @@ def _reduce_records(context: Context, flow: ReduceFlow, combined: int, profile: 
 
 def _known(**counts: int | None) -> dict[str, int]:
     return {name: value for name, value in counts.items() if value is not None}
-
-
-def frontend(context: Context) -> Frontend | None:
-    names = (keys.MAPPER, keys.OLD_MAPPER, keys.REDUCER, keys.OLD_REDUCER)
-    return frontend_of(context.settings.stated(key) or "" for key in names)
-
-
-def allowances(context: Context) -> dict[str, int]:
-    """For the task's map() or reduce()."""
-    settings, heap, reducer = context.settings, context.heap.max_heap, context.task.kind == "reduce"
-    if not (name := frontend(context)):
-        return {}
-    settings.note("engine", name, "derived")
-    if name == "Pig":
-        return pig_allowances(settings, heap, reducer or bool(settings.stated(keys.COMBINER)))
-    # A reducer's joins and groups stream, and no setting gives them a size in bytes.
-    return {} if reducer else hive_allowances(settings, heap, settings.integer(keys.REDUCES) != 0)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hmtop.engines.operators.state import Operators
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.prediction import TaskPrediction
 
@@ -57,6 +58,7 @@ class ReduceFlow(Struct, frozen=True):
 class AttemptInputs(TaskInputs, frozen=True):
     kind: Kind
     logged: Logged = Logged()
+    operators: Operators = Operators()
     job_counters: dict[str, int] = {}
     flow: MapFlow | ReduceFlow | None = None
     """Stated outright, in place of what the counters and the log suggest."""

@@ -142,9 +142,9 @@ def test_the_closest_profile_with_the_right_classes_is_chosen():
 def test_hive_is_allowed_its_tables_and_its_aggregation():
     hive = {"mapred.mapper.class": "org.apache.hadoop.hive.ql.exec.mr.ExecMapper"}
     phase = task("map", hive, gc="g1").phases["map_spill"]
-    assert phase.allowance == 410 * MIB + 50_000_000
+    assert phase.allowance == 410 * MIB + 50_000_000 + phase.objects["Hive's plan"]
     off = task("map", hive | {"hive.map.aggr": "false", "hive.auto.convert.join": "false"})
-    assert off.phases["map_spill"].allowance == 0
+    assert off.phases["map_spill"].allowance == phase.objects["Hive's plan"]
 
 
 def test_pig_bags_are_allowed_only_what_old_has_left():
