@@ -7,7 +7,7 @@ from msgspec import Struct
 from hmtop.events.base import Amount, JvmRecord, Record, Seconds, Share, Time
 
 Collector = Literal["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
-Source = Literal["perf", "jstat", "jmx", "gc-log"]
+Source = Literal["perf", "jstat", "jmx", "gc-log", "event-log"]
 GcKind = Literal["young", "mixed", "full", "remark", "cycle"]
 Role = Literal["task", "master", "local", "other"]
 """A `task` JVM is there to run tasks. A `master` directs them, and a `local` client runs its own."""

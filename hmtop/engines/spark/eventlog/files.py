@@ -59,7 +59,7 @@ def find_logs(path: Path) -> list[EventLog]:
 def _stored(path: Path) -> list[Stored]:
     with path.open("rb") as file:
         if file.read(len(_ZIP)) != _ZIP or path.suffix == ".jar":
-            return [Stored(str(path), partial(path.open, "rb"))]
+            return [Stored(str(path), lambda: path.open("rb"))]
     try:
         with zipfile.ZipFile(path) as archive:
             members = [each.filename for each in archive.infolist()[:_MAX_FILES] if not each.is_dir()]

@@ -14,11 +14,12 @@ from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name
 from hmtop.engines.spark.sizes import RESERVED
 from hmtop.errors import HmtopError
 from hmtop.events import Event
-from hmtop.events.jvm import Attempt, Counters, Exit, Geometry, Jvm, LogFact, Role, Sample
+from hmtop.events.jvm import Attempt, Counters, Exit, Geometry, Jvm, LogFact, Problem, Role, Sample
 from hmtop.jvm.flags import geometry_of
 from hmtop.text import count
 
 Warn = Callable[[str], None]
+_NO_LIVE_SET = "an event log has no live set, only peaks that count garbage"
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -113,6 +114,7 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     )
     kind = DRIVER if role == "master" else EXECUTOR
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
+    yield Problem(began, key, "stale", _NO_LIVE_SET, "Run the application under `hmtop record` for a verdict")
     yield Counters(began, key, _counters(executor))
     for (
         t,
