@@ -70,7 +70,19 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         return None
     evidence = f"{error}\n{symptoms.frames}"
     found = _broadcast(symptoms, inputs, evidence) or (_results(inputs, evidence) if inputs.drives else None)
-    return found or (None if inputs.kind == DRIVER else _tasks(symptoms, inputs, evidence))
+    found = found or (None if inputs.kind == DRIVER else _tasks(symptoms, inputs, evidence))
+    return found or (None if symptoms.course else _unmeasured(symptoms, inputs))
+
+
+def _unmeasured(symptoms: Symptoms, inputs: SparkInputs) -> Diagnosis:
+    """As from an event log."""
+    counted = sum(inputs.counters.get(name, 0) for name in (counters.PEAK_EXECUTION, counters.PEAK_STORAGE))
+    own = f" Spark counted at most {size(counted)} of blocks and execution memory." if counted else ""
+    return Diagnosis(
+        "user-objects",
+        f"The {size(symptoms.plan.max_heap)} heap ran out, and nothing here shows what filled it.{own}",
+        "Run it under `hmtop record` for the cause. `hmtop advise` gives settings to try.",
+    )
 
 
 def _because(cause: str, summary: str) -> Diagnosis:

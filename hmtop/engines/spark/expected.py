@@ -21,6 +21,8 @@ _BASELINES = {False: 40 * MIB, True: 80 * MIB}
 _ROOM = 1 / 5
 _ROOM_WHEN_KNOWN = 1 / 2
 """Of the heap outside unified memory, what user objects may take: beside a bound, and beside a reading."""
+_DECISIVE = {key.name for key in (keys.FRACTION, *keys.MEMORY.values())}
+"""The settings whose defaults move the line."""
 _DRIVER_SHARE = 0.6
 """Of its heap, what a driver may hold. Nothing counts the plans and results that are its work."""
 
@@ -44,6 +46,8 @@ class SparkInputs(TaskInputs, frozen=True):
     reading_broadcast: bool = False
     since: float = 0.0
     """When the oldest running task started. 0 while none has run for long."""
+    first: bool = False
+    """No task of its stage has finished here."""
     skew: int | None = None
     """See `Slots.skew`."""
     action: str = ""
@@ -103,7 +107,7 @@ def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
         _container(settings, sizes),
         None,
         _BASELINES[inputs.drives],
-        settings.inputs,
+        tuple(each for each in settings.inputs if each.origin != "assumed" or each.name in _DECISIVE),
         profile.name if profile else None,
         {name: amount for name, amount in pool.items() if amount or name == "unified"},
         guessed=not _confirmed(inputs, settings),

@@ -107,6 +107,7 @@ class SparkLedger(Ledger):
             largest_broadcast=round_down(blocks.largest_broadcast, MIB),
             reading_broadcast=self._reading_broadcast(),
             since=self._since,
+            first=slots.first,
             skew=slots.skew,
             action=self._action,
         )

@@ -78,6 +78,10 @@ class Slots:
         return sorted({task.stage for task in self.tasks.values() if not task.failed} or self._stages)
 
     @property
+    def first(self) -> bool:
+        return bool(self.tasks) and not any(task.stage in self._stages for task in self._finished)
+
+    @property
     def skew(self) -> int | None:
         """The largest shuffle read over its stage's median. 0: no others. None: no shuffle."""
         readers = [task for task in self.tasks.values() if task.fetched is not None]

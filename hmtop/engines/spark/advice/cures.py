@@ -102,7 +102,7 @@ def _user_objects(proposal: Proposal, task: TaskSummary, why: str) -> None:
         proposal.notes.append(f"{why} If that is meant, `hmtop fit` makes a profile that expects it.")
         return
     proposal.heap(2 * proposal.sizes.xmx, why + " A larger heap only buys time." * (cause == "accumulation"))
-    if proposal.side != DRIVER and (proposal.inputs.since or not task.samples or cause != "accumulation"):
+    if proposal.side != DRIVER and (proposal.inputs.first or cause != "accumulation"):
         proposal.partitions(_MORE_PARTITIONS, "Helps if it is one task that holds its whole partition.")
     if cause == "accumulation":
         proposal.needs_code_change = True

@@ -112,7 +112,7 @@ def _sockets() -> Sequence[Any]:
 def _candidates(inquiry: Inquiry, sockets: Callable[[], Sequence[Any]]) -> list[str]:
     port = inquiry.driver_port
     pid = inquiry.pid if port is None else locating.driver_pid(inquiry.pid, port, sockets())
-    if pid and (driver := locating.local_driver(pid, inquiry.uid, sockets())):
+    if pid and (driver := locating.local_driver(pid, inquiry.uid, inquiry.application, sockets())):
         inquiry.name = driver.name
         if driver.urls:
             return driver.urls

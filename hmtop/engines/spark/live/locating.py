@@ -34,7 +34,7 @@ def driver_pid(executor: int, port: int, sockets: Sequence[Any]) -> int | None:
     return next((each.pid for each in sockets if (each.laddr, each.raddr) in ends and each.pid), None)
 
 
-def local_driver(pid: int, uid: int, sockets: Sequence[Any]) -> LocalDriver | None:
+def local_driver(pid: int, uid: int, application: str, sockets: Sequence[Any]) -> LocalDriver | None:
     """Only one of the watched JVM's own user, who could ask it anything anyway."""
     try:
         process = Process(pid)
@@ -48,8 +48,10 @@ def local_driver(pid: int, uid: int, sockets: Sequence[Any]) -> LocalDriver | No
     base = int(first) if first.isdecimal() and len(first) < 6 else _UI_PORT
     ports = {*range(base, base + _RETRIES + 1), *map(int, re.findall(r"'SparkUI' on port (\d{1,5})", log))}
     listening = (each.laddr for each in sockets if each.pid == pid and each.status == psutil.CONN_LISTEN)
-    named = re.findall(r"Submitted application: ([^\n\"]{1,200})", log)
-    name = named[0] if len(named) == 1 else stated.get("spark.app.name", "")[:200]
+    # A driver may run several applications in turn, and logs each one's name before its ID.
+    before, found, _ = log.partition(application or "\0")
+    named = re.findall(r"Submitted application: ([^\n\"]{1,200})", before)
+    name = named[-1] if named and (found or len(log) < _LOG_HEAD) else stated.get("spark.app.name", "")[:200]
     return LocalDriver(name, [_url(*address) for address in listening if address.port in ports])
 
 
