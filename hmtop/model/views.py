@@ -175,6 +175,8 @@ class PhaseSummary(Struct, frozen=True):
     verdict: Verdict
     after_gc: tuple[tuple[int, int, bool], ...] = ()
     """Some of its collections: allocation since the phase began, what was left, and whether it was full."""
+    most_left: int = 0
+    """By any of its collections."""
 
 
 class Activity(Struct, frozen=True):

@@ -158,6 +158,11 @@ class Tracker:
                 task.withdraw(t, "growing")
 
     def _collected(self, t: float, uptime: float, kind: int, spaces: Spaces) -> None:
+        live = self._live
+        if live.after_gc and self._ledger.collected(
+            live.after_gc - live.holdings.low - live.holdings.baseline
+        ):
+            self._replan(t)
         if self._judge.refutes_growth():
             self.task.withdraw(t, "growing")
         self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))

@@ -19,7 +19,7 @@ def evidence(row: Moment, plan: Plan, past: bool = False) -> str:
     if row.live_high == 0:
         return "The JVM is starting, and its counters show nothing yet."
     if row.live_high < 0:
-        return "No reading of the live set yet: the counters change only when the JVM collects."
+        return "No reading of the live set."
     return f"{_finding(row, plan)} {_headroom(row, plan, past)}".rstrip()
 
 

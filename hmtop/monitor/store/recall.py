@@ -225,6 +225,7 @@ def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary
                     VERDICTS[int(max(verdict, 0))], _death(task, at) if index == len(starts) - 1 else None
                 ),
                 () if brief else _after_gc(task, first, last, allocated),
+                0 if brief else int(max(history.extreme(max, "after_gc", first, last), 0)),
             )
         )
     return tuple(summaries)
