@@ -1,0 +1,1 @@
+"""What `predict` and `advise` say of a Tez job."""

@@ -1,0 +1,1 @@
+"""Real Hive queries and Tez examples under the sampler, for the scorecard."""

@@ -1,0 +1,33 @@
+"""What `predict` says of each buffer from a case's settings alone, beside what Tez logged that it granted."""
+
+from itertools import groupby
+
+from hmtop.engines.tez.distributor import distribute
+from hmtop.engines.tez.footprint import VertexInputs, settle
+from hmtop.engines.tez.keys import KEYS
+from hmtop.events.jvm import LogFact
+from hmtop.model.assumptions import Assumptions
+from hmtop.trace.reader import read_events
+from tests.benchmarks.scorecard.store import names_in, trace_path
+from tests.benchmarks.tez.plan import CASES
+
+
+def errors(case, trace):
+    """Relative, for each buffer of each attempt."""
+    stated = Assumptions(KEYS.allowed({key: str(value) for key, value in case.settings.items()}))
+    around = settle(VertexInputs("", frontend="" if case.example else "Hive", java=str(case.jdk)), stated)
+    for is_grant, facts in groupby(
+        read_events(trace), lambda event: isinstance(event, LogFact) and event.code == "grant"
+    ):
+        if is_grant:
+            facts = list(facts)
+            predicted = distribute(
+                [fact.text for fact in facts], around.settings, around.heap.max_heap, not case.example
+            )
+            for fact, grant in zip(facts, predicted, strict=True):
+                if fact.values["granted"]:
+                    yield abs(grant.granted / fact.values["granted"] - 1)
+
+
+def errors_in(root):
+    return [error for name in names_in(root) for error in errors(CASES[name], trace_path(root, name))]
