@@ -79,6 +79,12 @@ class Surroundings(Struct, frozen=True):
     heap: Heap
     container: int | None
 
+    @property
+    def xmx(self) -> int:
+        """As it is written. The JVM rounds it up."""
+        stated = geometry_of(self.launch.flags).xmx or 0
+        return stated if 0 <= self.heap.xmx - stated < max(self.heap.region, 2 * MIB) else self.heap.xmx
+
 
 def settle(inputs: VertexInputs, assumptions: Assumptions) -> Surroundings:
     """A running JVM's own heap, unless the user's settings would launch another."""

@@ -151,7 +151,8 @@ def _map_join(outlook: Outlook) -> Iterator[Finding]:
         f" {size(heap.max_heap)} heap has room for {size(room)}."
     )
     if settings.stated(HIVE_JOIN_BYTES) and threshold * 1.5 > room:
-        yield Finding("map-join-too-large", "error" if threshold > room else "warning", message)
+        hopeless = threshold + outlook.buffers("map_join").sort_buffer > heap.xmx
+        yield Finding("map-join-too-large", "error" if hopeless else "warning", message)
 
 
 def table_room(outlook: Outlook) -> int:

@@ -113,7 +113,7 @@ def _off_heap(draft: Prescription, task: TaskSummary) -> None:
         draft.notes.append(_NOT_THE_CONTAINER[failure])
         if failure != "virtual":
             return
-    xmx, had = around.heap.xmx, around.container or 0
+    xmx, had = around.xmx, around.container or 0
     # One that is killed has not yet reached what it needs.
     needed = max(
         xmx + outside_heap(xmx), int(1.25 * max(task.max_rss or 0, had)), 2 * had * (failure == "virtual")
@@ -185,7 +185,7 @@ def resolve_conflicts(draft: Prescription) -> None:
     """From the settings alone. The heap is settled first, since the buffers must fit it."""
     findings = {finding.code: finding for finding in conflicts(draft.outlook) if finding.severity != "info"}
     around = draft.outlook.around
-    xmx, container = around.heap.xmx, around.container or GIB
+    xmx, container = around.xmx, around.container or GIB
     if (
         found := findings.get("heap-exceeds-container")
         or findings.get("container-tight")
@@ -202,7 +202,7 @@ def resolve_conflicts(draft: Prescription) -> None:
     if any(finding.code == "map-join-too-large" for finding in conflicts(draft.outlook)):
         room = table_room(draft.outlook)
         draft.change(
-            HIVE_JOIN_BYTES, room // 2 // MIB * MIB, f"The heap has room for {size(room)} of hash tables."
+            HIVE_JOIN_BYTES, room // 3 // MIB * MIB, f"The heap has room for {size(room)} of hash tables."
         )
     draft.notes += [finding.message for finding in conflicts(draft.outlook) if finding.severity != "info"]
 

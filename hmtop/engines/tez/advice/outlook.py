@@ -96,7 +96,7 @@ def published(outlook: Outlook, findings: tuple[Finding, ...]) -> TezPrediction:
     around, vertices = outlook.around, {shape: outlook.buffers(shape) for shape in SHAPES}
     master = master_launch(around.settings, outlook.inputs.hive)
     task = TezTask(
-        around.heap.xmx,
+        around.xmx,
         around.heap.max_heap,
         around.container,
         around.heap.collector,

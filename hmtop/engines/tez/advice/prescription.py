@@ -7,7 +7,7 @@ from hmtop.engines.tez.advice.conflicts import outside_heap
 from hmtop.engines.tez.advice.outlook import Outlook
 from hmtop.engines.tez.launch import heap_fraction
 from hmtop.jvm.arithmetic import round_up
-from hmtop.jvm.flags import resized
+from hmtop.jvm.flags import geometry_of, resized
 from hmtop.model.change import Change
 from hmtop.model.containers import MAXIMUM_MB, MINIMUM_MB, granted_mb
 from hmtop.model.key import Key
@@ -59,7 +59,8 @@ class Prescription:
         automatic = launch.derived and xmx <= follows and follows + outside_heap(follows) <= wanted * MIB
         if not (had == wanted * MIB and launch.size_key is size_key):
             self.change(size_key, wanted, reason, (had or wanted * MIB) - wanted * MIB, verified)
-        if not automatic or not self.outlook.around.launch.derived:
+        now = self.outlook.around.launch
+        if not (automatic and now.derived) and geometry_of(now.flags).xmx != xmx // MIB * MIB:
             self._set_heap(
                 options_key,
                 xmx,
