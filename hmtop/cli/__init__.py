@@ -16,6 +16,7 @@ from hmtop.errors import HmtopError
 from hmtop.text import warn
 
 COMMANDS = {
+    "explain": "Say what an error means, and which setting cures it",
     "demo": "Start real Hadoop jobs and watch them",
     "ps": "Print one sample of every task",
     "record": "Record without a screen",

@@ -14,6 +14,7 @@ CAUSES = {
     "setup-data": "User code loaded data early on, and holds it.",
     "accumulation": "Unmodelled user memory built up as records were processed.",
     "user-objects": "User objects take more of the heap than the model explains.",
+    "heap-full": "The heap ran out, and nothing shows what filled it.",
     "off-heap": "The container is too small for the heap and what lies outside it.",
 }
 """Those that any engine's tasks can have."""
@@ -23,14 +24,35 @@ def diagnose(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     failure = _failure(symptoms)
     on_heap = symptoms.alerts.keys() - {"container-limit", "killed"}
     if failure in ("direct", "metaspace", "threads") or not on_heap:
-        return replace(engine.blame_outside(symptoms) or _off_heap(engine, symptoms), failure=failure)
-    return replace(engine.blame(symptoms) or _user_objects(engine, symptoms), failure=failure)
+        measured = engine.blame_outside(symptoms) or _off_heap(engine, symptoms)
+    else:
+        measured = engine.blame(symptoms) or _user_objects(engine, symptoms)
+    return replace(_beside_the_stack(measured, engine, symptoms), failure=failure)
+
+
+def _beside_the_stack(measured: Diagnosis, engine: Engine, symptoms: Symptoms) -> Diagnosis:
+    """Readings outrank a stack that shows only the last straw. With none, it is what `explain` would say."""
+    fatal, inputs = symptoms.fatal, symptoms.plan.inputs
+    if not fatal or fatal.code != "out_of_memory":
+        return measured
+    from hmtop.diagnosis.deaths import as_diagnosis, explain_death
+
+    told = explain_death(engine.name, inputs.kind if inputs else "", fatal.text, tuple(fatal.frames))
+    figures = (
+        told.failure in ("heap", "direct") if symptoms.course else told.failure == "heap" and told.certain
+    )
+    if told.cause == measured.cause and figures:
+        return measured  # the same, with figures
+    shapeless = not symptoms.course or measured.cause == "user-objects"
+    telling = told.cause != "heap-full" or (not symptoms.course and measured.cause == "user-objects")
+    return as_diagnosis(told) if told.certain or (shapeless and telling) else measured
 
 
 def _failure(symptoms: Symptoms) -> str | None:
     alerts = symptoms.alerts
     if alerts.keys() & {"out-of-memory", "heap-exhaustion"}:
-        return space_of(symptoms.fatal.text if symptoms.fatal else "")
+        fatal = symptoms.fatal
+        return space_of(fatal.text, "".join(fatal.frames[:1])) if fatal else "heap"
     passed = alerts.get("killed") or alerts.get("container-limit")
     return passed.limit if passed else None
 
@@ -63,7 +85,7 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     excess = [max(min(row.after_gc, row.live_high) - expected, 0) for row in rows]
     top = max(excess, default=0)
     amount = f"{size(top)} of unmodelled user memory" if plan.standard else f"{size(top)} of objects"
-    look = "`hmtop heap` or the Heap tab names the classes."
+    look = "`hmtop heap PID --holders` names what holds it."
     if engine.loading_frames and re.search(engine.loading_frames, frames):
         return _setup_data("The task ran out of memory while it loaded data in set-up.")
     if not top:

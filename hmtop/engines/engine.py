@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from hmtop.engines.follower import Follower
+from hmtop.engines.knowledge import Knowledge, tables_in
 from hmtop.engines.ledger import Ledger
 from hmtop.errors import HmtopError
 from hmtop.events.contents import HeapSnapshot
@@ -137,6 +138,10 @@ class Engine:
         return {}
 
     # 5. What does this stack frame or message mean?
+
+    def knowledge(self) -> Sequence[Knowledge]:
+        """Its failures in words, which the module `failures` beside it tables."""
+        return tables_in(type(self).__module__)
 
     loading_frames = ""
     """A pattern for the methods in which a task loads what it will keep."""

@@ -9,7 +9,7 @@ from hmtop.model.failure import Failure
 _KILL = re.compile(r"beyond (?:the ')?(physical|virtual)'? memory", re.I)
 _SIZE = r"(\d{1,9}(?:[.,]\d{1,3})?) ?([KMGT]?)B"
 _USAGE = re.compile(rf"{_SIZE} of {_SIZE} (physical|virtual)")
-_HEAP = re.compile(r"OutOfMemoryError|Java heap space|GC overhead limit exceeded")
+_HEAP = re.compile(r"OutOfMemoryError|Java heap space|GC overhead limit exceeded|Requested array size")
 
 
 def memory_failure(diagnostics: str) -> Failure | None:
@@ -20,7 +20,8 @@ def memory_failure(diagnostics: str) -> Failure | None:
             if which == code:
                 return Failure(code, _bytes(used, used_unit), _bytes(limit, limit_unit))
         return Failure(code)
-    if any(space_of(rest) != "heap" for rest in diagnostics.split("OutOfMemoryError: ")[1:]):
+    # Hadoop reports an Error by its message alone.
+    if any(space_of(rest) != "heap" for rest in re.split(r"Error: |exited : ", diagnostics)[1:]):
         return Failure("off-heap")
     # The flag that every careful job sets is quoted in the launch command of any failed container.
     return Failure("heap") if _HEAP.search(diagnostics.replace("OnOutOfMemoryError", "")) else None

@@ -80,6 +80,10 @@ class Configuration:
         """Of every property but those of -D, as written."""
         return [item.name for item in self._properties if not item.forced]
 
+    def everything(self) -> dict[str, str]:
+        """Every property, as written. This is not safe to show or store."""
+        return dict(self.resolve(Keys()).values)
+
     def value(self, name: str) -> str | None:
         """Any property, expanded. This is not safe to show or store."""
         resolved = self.resolve(Keys())

@@ -23,3 +23,5 @@ class Advice(Struct, frozen=True):
     notes: tuple[str, ...]
     needs_code_change: bool = False
     """Or less input for each task: no heap or container that can be had is enough."""
+    failed: bool = False
+    """The job or one of its tasks did, so a lack of changes is no all-clear."""

@@ -4,6 +4,9 @@ from hmtop.jvm.arithmetic import float32, round_up
 from hmtop.model.key import Keys
 from hmtop.model.settings import Settings
 
+CROWDED = 0.85
+"""A heap above this share of its container leaves too little for the JVM itself."""
+
 YARN_KEYS = Keys()
 MINIMUM_MB = YARN_KEYS.add("yarn.scheduler.minimum-allocation-mb", "int", "1024", low=0)
 MAXIMUM_MB = YARN_KEYS.add("yarn.scheduler.maximum-allocation-mb", "int", "8192", low=1)

@@ -5,6 +5,8 @@ from xml.sax.saxutils import escape
 from hmtop.model.change import Advice, Change
 from hmtop.text import printable, size, wrap
 
+_FAILED = "It failed, and this input gives no value to change to. Give its error to `hmtop explain`."
+
 
 def to_xml(advice: Advice) -> str:
     lines = ['<?xml version="1.0"?>', "<configuration>"]
@@ -31,7 +33,8 @@ def to_text(advice: Advice, flags: str) -> str:
     notes = [wrap("note", note, 6) for note in advice.notes]
     if not all(change.verified for change in advice.changes):
         notes.append(wrap("note", "To verify, run the job under `hmtop record` and pass the trace here.", 6))
-    nothing = "No setting will help." if advice.needs_code_change else "No setting needs to change."
+    nothing = _FAILED if advice.failed else "No setting needs to change."
+    nothing = "No setting will help." if advice.needs_code_change else nothing
     blocks = (title, "\n".join(changes) or nothing, "\n".join(notes), flags)
     return "\n\n".join(filter(None, blocks))
 

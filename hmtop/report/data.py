@@ -21,11 +21,12 @@ _TASK_COLUMNS = [
 _PHASE_COLUMNS = ["predicted_resident", "live_low", "live_high", "predicted_peak", "used", "verdict"]
 
 
-def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str]) -> str:
+def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str], failures: Sequence[object] = ()) -> str:
     """`json` escapes all that a terminal would obey, but indents slowly and in many times the memory."""
     rows = ",".join(json.dumps(_task(task)) for task in tasks)
     notes = json.dumps([printable(warning) for warning in warnings])
-    return msgspec.json.format(f'{{"tasks":[{rows}],"warnings":{notes}}}')
+    told = f',"failures":{json.dumps(msgspec.to_builtins(failures))}' if failures else ""
+    return msgspec.json.format(f'{{"tasks":[{rows}],"warnings":{notes}{told}}}')
 
 
 def to_csv(tasks: Sequence[TaskSummary]) -> str:

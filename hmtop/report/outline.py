@@ -45,9 +45,14 @@ def job_title(job: Sequence[TaskSummary]) -> str:
 def tally(tasks: Sequence[TaskSummary]) -> str:
     flagged = sum(bool(task.view.alerts) for task in tasks)
     unknown = sum(task.worst == "unknown" for task in tasks)
-    return f"{count(len(tasks), 'task')}, {flagged or 'none'} flagged" + (
-        f", {unknown} without a verdict" if unknown else ""
+    failed = sum(task.view.ending == "failed" and not task.view.alerts for task in tasks)
+    parts = (
+        count(len(tasks), "task"),
+        f"{flagged} flagged" if flagged else "" if failed else "none flagged",
+        failed and f"{failed} failed with no sign of memory (`hmtop explain` reads the log)",
+        unknown and f"{unknown} without a verdict",
     )
+    return ", ".join(part for part in parts if part)
 
 
 def flag(task: TaskSummary) -> str:

@@ -5,16 +5,21 @@ from typing import Any
 
 import click
 import msgspec
+from msgspec.structs import replace
 
 from hmtop.cli.flags.filters import zone_option
 from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
 from hmtop.cli.flags.options import PATH, json_option
+from hmtop.diagnosis.explanation import Explanation
 from hmtop.engines import registry
 from hmtop.engines.counsel import Request
 from hmtop.errors import HmtopError
 from hmtop.model.views import TaskSummary
 from hmtop.report.advice import to_text, to_xml
+from hmtop.report.explained import WIDTH, as_advice, explained, flags_of
 from hmtop.text import warn
+
+_DEATHS = ("failed", "out-of-memory")
 
 
 @click.command(
@@ -48,31 +53,43 @@ def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: boo
     telling = ("job", "confs", "defines", *(flag.name.replace("-", "_") for flag in engine_flags("advise")))
     if not (traces or any(options[name] for name in telling)):
         raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
-    tasks = _one_job(traces, request, options["job"] or counsel.job_id()) if traces else []
-    if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
-        counsel = engine.counsel(request)
-    advice = counsel.advise(tasks)
+    tasks, failures = _one_job(traces, request, options["job"] or counsel.job_id()) if traces else ([], [])
+    if failures:
+        advice, flags = as_advice(failures[0]), flags_of(failures[0])
+    else:
+        if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
+            counsel = engine.counsel(request)
+        advice = counsel.advise(tasks)
+        advice = replace(advice, failed=advice.failed or any(task.view.ending in _DEATHS for task in tasks))
+        flags = counsel.spell(advice)
     if as_json:
         click.echo(msgspec.json.encode(advice).decode())
     elif as_flags or as_xml:
         for note in advice.notes:
             warn(note)
-        click.echo(counsel.spell(advice) if as_flags else to_xml(advice))
+        click.echo(flags if as_flags else to_xml(advice))
     else:
-        click.echo(to_text(advice, counsel.spell(advice)))
+        click.echo(explained(failures, WIDTH) if failures else to_text(advice, flags))
 
 
-def _one_job(traces: tuple[Path, ...], request: Request, wanted: str) -> list[TaskSummary]:
+def _one_job(
+    traces: tuple[Path, ...], request: Request, wanted: str
+) -> tuple[list[TaskSummary], list[Explanation]]:
     """One set of settings is for one job: the one in the most trouble, or else the latest."""
-    from hmtop.feeds.recordings import label_of, load
+    from hmtop.cli.pasted import failures_in, load_or_explain
+    from hmtop.feeds.recordings import label_of
     from hmtop.feeds.selection import Selection
 
     jobs: dict[str, list[TaskSummary]] = {}
-    for task in load(
-        traces, request.assumptions, Selection(wanted or None), zone=request.options["zone"]
-    ).summaries():
+    selection, zone = Selection(wanted or None), request.options["zone"]
+    monitor, failures = load_or_explain(traces, request.assumptions, selection, warn, zone)
+    if failures:
+        return [], failures
+    for task in monitor.summaries():
         if task.inputs:
             jobs.setdefault(task.view.job_id or "", []).append(task)
+    if not jobs and (failures := failures_in(traces, [], request.assumptions.properties)):
+        return [], failures
     if not jobs:
         cause = f"it has no Hadoop task of {wanted}" if wanted else "it has no Hadoop task"
         raise HmtopError(label_of(traces), cause, "`hmtop check` lists what it holds")
@@ -82,4 +99,4 @@ def _one_job(traces: tuple[Path, ...], request: Request, wanted: str) -> list[Ta
             f"{job} ({jobs[job][0].view.job_name})" for job in sorted(jobs.keys() - {chosen})[-8:]
         )
         warn(f"This advice is for {chosen}. --job picks another: {others}")
-    return jobs[chosen]
+    return jobs[chosen], []

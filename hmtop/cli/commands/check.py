@@ -9,11 +9,13 @@ import click
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.options import PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.pasted import load_or_explain
 from hmtop.errors import HmtopError
-from hmtop.feeds.recordings import label_of, load
+from hmtop.feeds.recordings import label_of
 from hmtop.model.views import Series, TaskSummary
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
+from hmtop.report.explained import explained, pointer
 from hmtop.report.plain import to_text
 from hmtop.text import warn
 
@@ -34,7 +36,7 @@ Examples:
 def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | None, **options: Any) -> None:
     """Print each recorded task's verdict, evidence and alerts. Exits 1 if a task is flagged.
 
-    TRACE is a trace, a folder of them, - for standard input, or a container's log folder.
+    TRACE is a trace, a folder of them, - for standard input, a container's logs, or an error's text.
     """
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
@@ -42,22 +44,28 @@ def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | 
         _refuse_to_replace_other_files(html)
     selection = selection_from(options)
     warnings: list[str] = []
-    monitor = load(traces, assumptions_from(options), selection, warnings.append, options["zone"])
+    assumptions = assumptions_from(options)
+    monitor, failures = load_or_explain(traces, assumptions, selection, warnings.append, options["zone"])
     tasks = monitor.summaries(brief=True)
-    if not tasks:
+    if failures:
+        tasks = [task for task in tasks if task.samples]  # the rest were only read into the error's text
+        warnings.append(f"{label_of(traces)}: {pointer(failures[0])}")
+    elif not tasks:
         warnings.append(f"{label_of(traces)}: {selection.explain_none()}")
     for warning in warnings:
         warn(warning)
     if html:
         _write_page(html, monitor, tasks, label_of(traces), warnings)
     if as_json:
-        click.echo(to_json(tasks, warnings))
+        click.echo(to_json(tasks, warnings, failures))
     elif as_csv:
         click.echo(to_csv(tasks), nl=False)
-    elif tasks:
-        for paragraph in to_text(tasks, min(shutil.get_terminal_size((120, 0)).columns, 120)):
+    else:
+        width = min(shutil.get_terminal_size((120, 0)).columns, 120)
+        for paragraph in [explained(failures, width)] if failures else to_text(tasks, width) if tasks else ():
             click.echo(paragraph)
-    sys.exit(1 if any(task.view.alerts for task in tasks) else 0)
+    lacked_memory = any(each.failure != "none" for each in failures)
+    sys.exit(1 if lacked_memory or any(task.view.alerts for task in tasks) else 0)
 
 
 def _refuse_to_replace_other_files(path: Path) -> None:

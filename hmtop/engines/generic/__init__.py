@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine
+from hmtop.engines.knowledge import Knowledge, tables_in
 from hmtop.events.jvm import Attempt
 
 if TYPE_CHECKING:
@@ -21,6 +22,9 @@ class GenericEngine(Engine):
         "DAGScheduler",
         "YarnAllocator",
     )
+
+    def knowledge(self) -> Sequence[Knowledge]:
+        return [*tables_in("hmtop.engines.operators"), *super().knowledge()]
 
     def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
         from hmtop.engines.saved import Account

@@ -17,38 +17,54 @@ CAUSES = {
     "shuffle-segments": "Shuffle segments take too much of the heap.",
     "hot-key": "Unmodelled user memory built up in reduce: probably the values of one key.",
 }
-_BUFFER_FRAME = re.compile(r"MapOutputBuffer\.<?init")
-_SEGMENT_FRAME = re.compile(r"ShuffleError|shuffleInMemory|InMemoryMapOutput|MergeManagerImpl|\.Fetcher\.")
+BUFFER_FRAME = r"MapOutputBuffer\.<?init"
+SEGMENT_FRAME = (
+    r"shuffleInMemory|InMemoryMapOutput|MergeManager(?:Impl)?\.\w*[rR]eserve|task\.reduce\.Fetcher\."
+    r"|reduce\.MapOutput\.<init>|MapOutputCopier\."
+)
 
 
 def attempt_failure(diagnostics: str) -> Failure | None:
     failure = memory_failure(diagnostics)
-    if failure and failure.code == "heap" and _BUFFER_FRAME.search(diagnostics):
+    if not failure or failure.code != "heap":
+        return failure
+    if re.search(BUFFER_FRAME, diagnostics):
         return Failure("sort-buffer")
-    return (
-        Failure("shuffle")
-        if failure and failure.code == "heap" and _SEGMENT_FRAME.search(diagnostics)
-        else failure
-    )
+    return Failure("shuffle") if re.search(rf"{SEGMENT_FRAME}|ShuffleError", diagnostics) else failure
 
 
 def blame(symptoms: Symptoms) -> Diagnosis | None:
     plan, codes, frames = symptoms.plan, symptoms.alerts, symptoms.frames
-    if plan.phase == "shuffle_sort" or _SEGMENT_FRAME.search(frames):
+    # A log can lag behind the task, and a stack cannot.
+    reducing = (
+        re.search(r"ReduceTask\.run(?:New|Old)Reducer|Reducer\.run\(", frames) and "ombine" not in frames
+    )
+    if (plan.phase == "shuffle_sort" and not reducing) or re.search(SEGMENT_FRAME, frames):
         return (
             _segments(plan) if "wont-fit" in codes or symptoms.fatal or "over-resident" not in codes else None
         )
     # It may have held no more than it should, and that was too much for its heap.
     room = min(plan.max_heap or 0, (plan.prediction and plan.prediction.heap.old_max) or 2**62)
     crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * room
-    if not ("wont-fit" in codes or _BUFFER_FRAME.search(frames) or crowded):
+    if not ("wont-fit" in codes or re.search(BUFFER_FRAME, frames) or crowded):
         return None
-    buffer = size(plan.array) + " " if plan.prediction else ""
+    guessed = not (plan.array and plan.prediction) or plan.prediction.guessed
+    buffer, heap = (
+        f"{size(figure)} " if figure else "" for figure in (not guessed and plan.array, _heap(plan))
+    )
     return Diagnosis(
         "sort-buffer",
-        f"The {buffer}sort buffer is too large for the {size(plan.max_heap)} heap.",
+        f"The {buffer}sort buffer is too large for the {heap}heap.",
         f"Lower {_named(plan, keys.SORT_MB)} or raise -Xmx; `hmtop advise` gives values.",
     )
+
+
+def _heap(plan: Plan) -> int | None:
+    """Unless it is only Hadoop's default, for want of a job.xml and of a reading."""
+    inputs = plan.prediction.inputs if plan.prediction else ()
+    sources = [each.origin for each in inputs if re.search(r"java\.opts|\.memory\.mb|^-Xmx|heap$", each.name)]
+    seen = plan.inputs and plan.inputs.heap.xmx
+    return plan.max_heap if seen or set(sources) - {"assumed", "derived"} else None
 
 
 def _named(plan: Plan, key: Key) -> str:
@@ -58,10 +74,16 @@ def _named(plan: Plan, key: Key) -> str:
 def _segments(plan: Plan) -> Diagnosis:
     limit = plan.prediction.shuffle_limit if isinstance(plan.prediction, AttemptPrediction) else None
     largest = plan.inputs.logged.largest_segment if isinstance(plan.inputs, AttemptInputs) else None
+    heap = _heap(plan)
+    share = (
+        f"{size(limit)} of the {size(heap)} heap"
+        if limit and heap and limit <= heap
+        else "too much of the heap"
+    )
     return Diagnosis(
         "shuffle-segments",
-        f"Shuffle segments{f' of about {size(largest)} each' if largest else ''} may take"
-        f" {size(limit)} of the {size(plan.max_heap)} heap, and each must fit one generation.",
+        f"Shuffle segments{f' of about {size(largest)} each' if largest else ''} may take {share},"
+        " and each must fit one generation.",
         f"Lower {_named(plan, keys.SHUFFLE_PERCENT)}, or use more reducers for smaller segments.",
     )
 

@@ -6,7 +6,9 @@ from msgspec import Struct
 
 from hmtop.engines.mapreduce import keys
 from hmtop.formats.jobxml import Configuration, Include
+from hmtop.jvm.options import concealed, words_of
 
+_LONGEST_OPTIONS = 8192
 JOB_NAME, ATTEMPT_ID = "mapreduce.job.name", "mapreduce.task.attempt.id"
 _ALIASES = {"mapred.job.name": JOB_NAME, "mapred.task.id": ATTEMPT_ID}
 _UNKNOWN_TO_1 = {
@@ -21,6 +23,8 @@ class JobConf(Struct, frozen=True):
     attempt: str = ""
     hadoop: int | None = None
     """The major version, where the keys give it away."""
+    options: dict[str, str] = {}
+    """The JVM options whole, with what may be secret concealed. They are for advice, and are never stored."""
 
 
 def _guess_version(names: set[str]) -> int | None:
@@ -59,4 +63,9 @@ def job_conf(
 ) -> JobConf:
     hadoop = _guess_version(set(configuration.names()))
     resolved = configuration.resolve(keys.KEYS, _ALIASES, _UNKNOWN_TO_1 if hadoop == 1 else (), system, env)
-    return JobConf(resolved.settings(), resolved.label(JOB_NAME), resolved.label(ATTEMPT_ID), hadoop)
+    options = {
+        name: " ".join(map(concealed, words_of(value[:_LONGEST_OPTIONS])))
+        for name, value in resolved.values.items()
+        if name in keys.KEYS and keys.KEYS[name].type == "opts"
+    }
+    return JobConf(resolved.settings(), resolved.label(JOB_NAME), resolved.label(ATTEMPT_ID), hadoop, options)

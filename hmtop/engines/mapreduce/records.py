@@ -56,6 +56,8 @@ class JobRecord(Struct, frozen=True):
     attempts: tuple[AttemptRecord, ...] = ()
     warnings: tuple[str, ...] = ()
     """What the reader could not get."""
+    options: dict[str, str] = {}
+    """See `JobConf.options`."""
     missing_conf: str = ""
     """The file that should have been beside its history."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from hmtop.jvm.errors import NAME
+from hmtop.jvm.errors import NAME, message_of
 
 HALTING = "Halting due to Out Of Memory Error..."
 """YARN's last words on stderr, which may be all that a full heap lets it print."""
@@ -26,14 +26,21 @@ def in_trace(line: str) -> bool:
     before, found, after = line.partition(NAME)
     if not found or after[:1] not in ("", ":") or "RemoteException" in before:
         return False
-    return bool(re.match(_IN_A_TRACE, before))
+    return bool(re.match(_IN_A_TRACE, before)) or _glued(line)
 
 
 def in_message(level: str, message: str) -> bool:
     """Whether a warning or worse ends in the error, as `Error running child : …` does."""
     before, _, after = message.partition(NAME)
     serious = level in ("WARN", "ERROR", "FATAL")
-    return serious and before.endswith(": ") and after[:1] in ("", ":") and "RemoteException" not in before
+    ends_in_it = before.endswith(": ") or _glued(message)
+    return serious and ends_in_it and after[:1] in ("", ":") and "RemoteException" not in before
+
+
+def _glued(line: str) -> bool:
+    """Whether it was printed straight after other words, with no space or line end between."""
+    last = line.partition(NAME)[0][-1:]
+    return (last.isalnum() or last in (":", ".", "]")) and bool(message_of(line))
 
 
 def frame_of(line: str) -> str | None:

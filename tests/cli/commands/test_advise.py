@@ -30,7 +30,8 @@ def values(*args):
 def test_flags_and_xml_say_the_same_and_hadoop_would_take_them():
     flags = shlex.split(run("advise", "--history", SORT, "--flags").stdout)
     xml = parse_job_xml(run("advise", "--history", SORT, "--xml").stdout_bytes, "advice")
-    assert dict(flag[2:].split("=", 1) for flag in flags) == xml.settings == values("--history", SORT) != {}
+    written = xml.settings | xml.options
+    assert dict(flag[2:].split("=", 1) for flag in flags) == written == values("--history", SORT) != {}
     assert run("predict", "--history", SORT, *flags).exit_code == 0
 
 

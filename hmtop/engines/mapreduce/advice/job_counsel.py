@@ -10,6 +10,7 @@ import click
 from msgspec.structs import replace
 
 from hmtop.engines.counsel import Counsel, Printout, Request
+from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.advice.learning import fit_profile, observe
 from hmtop.engines.mapreduce.advice.printing import to_text
 from hmtop.engines.mapreduce.advice.published import publish
@@ -18,6 +19,7 @@ from hmtop.engines.mapreduce.advice.scaling import growth_sentence
 from hmtop.engines.mapreduce.advice.tuning import advise
 from hmtop.engines.mapreduce.advice.validity import name_findings
 from hmtop.engines.mapreduce.advice.waste import rank, ranking
+from hmtop.engines.mapreduce.advice.whole_options import with_other_flags
 from hmtop.engines.mapreduce.formulas.jobflow import Dataflow
 from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
@@ -33,7 +35,7 @@ from hmtop.model.finding import Finding
 from hmtop.model.observation import Observation
 from hmtop.model.profile import Profile
 from hmtop.model.views import TaskSummary
-from hmtop.text import GIB, warn
+from hmtop.text import GIB, MIB, warn
 
 
 class JobCounsel(Counsel):
@@ -42,6 +44,9 @@ class JobCounsel(Counsel):
         options, conf = self.request.options, job_conf(self.request.configuration)
         record = _record(self.request)
         record = replace(record, name=record.name or conf.job_name, hadoop=conf.hadoop or record.hadoop)
+        record = replace(
+            record, settings=_limits(record) | record.settings, options=record.options | conf.options
+        )
         for warning in record.warnings:
             warn(warning)
         if record.missing_conf and not conf.hadoop:  # or else a whole job.xml was given
@@ -80,7 +85,7 @@ class JobCounsel(Counsel):
         forecast = predict_job(seen.job, seen.assumptions)
         for finding in self._name_findings(forecast.hadoop):
             warn(finding.message)
-        return advise(forecast, seen.evidence)
+        return with_other_flags(advise(forecast, seen.evidence), job.record.options, recorded=bool(tasks))
 
     def survey(self) -> Printout | None:
         if not ((folder := self.request.options["history"]) and folder.is_dir()):
@@ -106,6 +111,20 @@ class JobCounsel(Counsel):
             if isinstance(inputs, AttemptInputs) and (terms := profile.terms(kind)).robj_per_input_record:
                 remarks[kind] = growth_sentence(inputs.kind, terms, predict_task(inputs, fitted))
         return profile, remarks
+
+
+def _limits(record: JobRecord) -> dict[str, str]:
+    """A kill states the container's size, which counters and a history alone do not."""
+    kills = (
+        (each.kind, each.failure)
+        for each in record.attempts
+        if each.failure and each.failure.code == "physical"
+    )
+    return {
+        keys.MEMORY_MB[kind].name: str(kill.limit // MIB)
+        for kind, kill in kills
+        if kill.limit and not record.settings
+    }
 
 
 def _record(request: Request) -> JobRecord:

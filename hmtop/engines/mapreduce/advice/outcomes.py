@@ -19,6 +19,7 @@ FAILURES: dict[str, str] = {
     "physical": "passed the container's physical memory limit",
     "virtual": "passed the container's virtual memory limit",
 }
+_ENDED = {"failed": "failed, and no attempt is known to have lacked memory", "killed": "was killed"}
 
 
 def skewed(forecast: JobForecast) -> dict[str, float]:
@@ -55,6 +56,9 @@ def attempt_findings(forecast: JobForecast) -> Iterator[Finding]:
     for code, names in failed.items():
         message = f"{_some(names)} {FAILURES[code]}."
         yield Finding("memory-failure", "warning" if record.state == "succeeded" else "error", message)
+    if record.state in ("failed", "killed") and not failed:
+        message = f"The job {_ENDED[record.state]}. `hmtop explain` on its console output or logs says why."
+        yield Finding("job-failed", "warning", message)
     ratios = skewed(forecast)
     for kind in KINDS:
         heavy = [

@@ -9,6 +9,8 @@ from hmtop.model.prediction import PhasePrediction
 from hmtop.text import count, printable, size, table, wrap
 
 MAX_ATTEMPTS = 20
+_MANY_TASKS = 1000
+"""With fewer, the master holds little but its own classes."""
 _FIGURES = ("RESIDENT", "PEAK", "NEW", "NEW PEAK", "OLD", "OLD PEAK")
 _ASSUMED = ("Hadoop", "Java", "collector", "maps", "record size", "map ratio", "output record size", "skew")
 
@@ -20,6 +22,11 @@ def to_text(prediction: Prediction, show_inputs: bool) -> str:
     blocks += ["\n".join(_task(name, task, show_inputs)) for name, task in tasks.items()]
     if prediction.driver:
         blocks.append(f"Driver: heap {size(prediction.driver.max_heap)}\n{_phases(prediction.driver.phases)}")
+    if (master := prediction.master) and master.tasks >= _MANY_TASKS:
+        sizes = f"-Xmx {size(master.xmx)}, container {size(master.container)}"
+        blocks.append(
+            f"Master: {sizes}, resident {size(master.resident)} after {count(master.tasks, 'task')}"
+        )
     if prediction.attempts:
         blocks.append(_attempts(prediction.attempts))
     blocks.append("\n".join(_caveats(prediction)))

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from hmtop.engines.mapreduce.advice.outcomes import skewed
 from hmtop.engines.mapreduce.advice.risks import job_findings
+from hmtop.engines.mapreduce.formulas.master_heap import MasterResult
 from hmtop.engines.mapreduce.formulas.terms import Kind
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast, JobForecast
 from hmtop.engines.mapreduce.records import AttemptRecord, State
@@ -59,6 +60,7 @@ class Prediction(Struct, frozen=True):
     driver: DriverResult | None
     findings: tuple[Finding, ...]
     attempts: tuple[AttemptResult, ...]
+    master: MasterResult | None = None
 
 
 def publish(forecast: JobForecast, more: Iterable[Finding] = ()) -> Prediction:
@@ -75,6 +77,7 @@ def publish(forecast: JobForecast, more: Iterable[Finding] = ()) -> Prediction:
         DriverResult(forecast.job.driver_heap, {"collect": forecast.collect}) if forecast.collect else None,
         tuple(findings),
         tuple(_attempt(each, each.attempt, ratios) for each in forecast.attempts if each.attempt),
+        forecast.master,
     )
 
 

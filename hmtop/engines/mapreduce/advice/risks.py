@@ -4,12 +4,13 @@ import math
 from collections.abc import Iterator
 
 from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.advice.master_sizing import master_findings
 from hmtop.engines.mapreduce.advice.outcomes import attempt_findings
 from hmtop.engines.mapreduce.advice.scaling import growth_sentence
 from hmtop.engines.mapreduce.advice.validity import flag_findings, value_findings
 from hmtop.engines.mapreduce.formulas import launch, process
 from hmtop.engines.mapreduce.formulas.buffers import RECORD_METADATA, shuffle_limits
-from hmtop.engines.mapreduce.formulas.objects import frontend
+from hmtop.engines.mapreduce.formulas.query import frontend
 from hmtop.engines.mapreduce.formulas.terms import MapFlow
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast, JobForecast
 from hmtop.jvm.arithmetic import round_up
@@ -33,9 +34,13 @@ def job_findings(forecast: JobForecast) -> list[Finding]:
     for kind, side in forecast.sides.items():
         recorded = forecast.job.record.attempts_of(kind)
         found += heap_findings(side)
-        found += container(side, max((attempt.peak_rss or 0 for attempt in recorded), default=0))
+        sizes = container(side, max((attempt.peak_rss or 0 for attempt in recorded), default=0))
+        # What a task used before it died says nothing of what it needs.
+        died = forecast.job.record.state in ("failed", "killed") or any(each.failure for each in recorded)
+        found += [each for each in sizes if not (died and each.code == "container-oversized")]
         found += virtual(side, max((attempt.peak_virtual or 0 for attempt in recorded), default=0))
         found += growth(side, forecast.profile or Profile())
+    found += master_findings(forecast.master)
     found += spills(forecast.sides["map"])
     if name := frontend(context):
         message = (
@@ -146,7 +151,16 @@ def container(side: Forecast, peak_rss: int) -> Iterator[Finding]:
         )
         yield Finding("container-too-small", "error" if xmx >= granted else "warning", message)
         return
-    needed = peak_rss or 2 * side.resident + outside
+    initial = process.initial_heap(context, xmx)
+    if xmx + process.room(context, xmx) > granted:
+        message = (
+            f"-Xms commits {size(initial)} of the {kind}'s {size(granted)} container from the start,"
+            " and garbage"
+            " will touch all of it. Any native buffer or child process then gets the task killed."
+        )
+        yield Finding("container-too-small", "warning", message)
+        return
+    needed = peak_rss or max(2 * side.resident, initial) + outside
     least = max(context.settings.integer(MINIMUM_MB), launch.DEFAULT_CONTAINER_MB) * MIB
     if granted > least and granted > OVERSIZED * needed:
         basis = "no attempt's RSS passed" if peak_rss else "user objects aside, it needs about"

@@ -10,7 +10,7 @@ from hmtop.engines.mapreduce.advice.risks import TIGHT
 from hmtop.engines.mapreduce.advice.validity import flag_findings
 from hmtop.engines.mapreduce.formulas import launch, process
 from hmtop.jvm.arithmetic import round_down, round_up
-from hmtop.jvm.flags import resized
+from hmtop.jvm.options import with_heap
 from hmtop.model.containers import MAXIMUM_MB, VIRTUAL_CHECK, VIRTUAL_RATIO, granted_mb
 from hmtop.text import MIB, size
 
@@ -75,6 +75,10 @@ def _after_running_out(draft: Draft) -> _Need | None:
     if draft.changes:
         return None  # the buffers have made room
     reason = f"User code ran out of a heap of {size(draft.context.heap.xmx)}, and what it needs is unknown."
+    if not (draft.context.task.settings or draft.context.task.heap.xmx or draft.context.settings.overrides):
+        reason = (
+            "The heap ran out. Its size is unknown, so this doubles the default: --conf gives the real one."
+        )
     return _Need(2 * draft.context.heap.xmx, reason, verified=False)
 
 
@@ -106,7 +110,7 @@ def _smaller(draft: Draft) -> _Need | None:
 
 
 def _outside(draft: Draft, xmx: int) -> int:
-    return process.off_heap(draft.context, xmx) + int(1.25 * draft.evidence.outside)
+    return process.room(draft.context, xmx) + int(1.25 * draft.evidence.outside)
 
 
 def _fit_container(draft: Draft, need: _Need | None) -> None:
@@ -127,13 +131,15 @@ def _fit_container(draft: Draft, need: _Need | None) -> None:
             f" {size(current)}. Avoids a kill."
         )
     elif killed := draft.failure("physical") or draft.failure("off-heap"):
-        wanted, verified = max(wanted, (killed.used or current) * 3 // 2), False
+        wanted, verified = max(wanted, max(killed.used or 0, killed.limit or 0, current) * 3 // 2), False
         reason = "Memory outside the heap passed the limit, and where it would have stopped is unknown."
         draft.notes.append(
             "If a child process or native buffers keep growing, only a change of code will help."
         )
     elif not need:
         wanted = current
+    if any(attempt.failure for attempt in draft.attempts):
+        wanted = max(wanted, current)
     rss = max((attempt.peak_rss or 0 for attempt in draft.attempts), default=0)
     wanted = max(wanted, min(rss * 11 // 10, current) if heap >= xmx or not verified else 0)
     if (floor := _virtual_floor(draft, heap)) > max(wanted, current):
@@ -197,6 +203,4 @@ def _set_heap(draft: Draft, need: _Need, heap: int, saves: int) -> None:
         return
     stated = launch.own_flags(context.settings, draft.kind, context.hadoop)
     key = keys.OPTS[draft.kind]
-    if context.settings.stated(key) is not None or context.settings.stated(keys.CHILD_OPTS) is not None:
-        draft.notes.append("hmtop keeps only the heap and collector flags of java.opts. Add back any others.")
-    draft.change(key, " ".join(resized(stated, heap)), need.reason, saves, need.verified)
+    draft.change(key, with_heap(" ".join(stated), heap), need.reason, saves, need.verified)

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.advice import risks as findings
 from hmtop.engines.mapreduce.advice.draft import Draft, Witnessed
+from hmtop.engines.mapreduce.advice.master_sizing import master_changes
 from hmtop.engines.mapreduce.advice.outcomes import attempt_findings
 from hmtop.engines.mapreduce.advice.scaling import growth_sentence
 from hmtop.engines.mapreduce.advice.sizing import size_heap
 from hmtop.engines.mapreduce.formulas.terms import Kind
 from hmtop.engines.mapreduce.formulas.whole_job import JobForecast
+from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
 from hmtop.jvm.arithmetic import round_down, round_up
 from hmtop.model.change import Advice, Change
 from hmtop.model.key import complaint
@@ -39,6 +41,7 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Witnessed]) -> Advice:
         else:
             _shuffle(draft)
         unfinished = bool(record.attempts) and not any(each.state == "succeeded" for each in draft.attempts)
+        unfinished |= record.state in ("failed", "killed")
         size_heap(draft, may_shrink=not (unfinished or any(each.failure for each in draft.attempts)))
         if forecast.profile and (terms := forecast.profile.terms(kind)).robj_per_input_record:
             sentence = growth_sentence(kind, terms, draft.side.prediction)
@@ -48,6 +51,9 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Witnessed]) -> Advice:
         needs_code_change |= draft.needs_code_change
         if kind == "reduce" and not record.attempts:
             notes += [risk.message for risk in findings.shuffle(draft.side) if risk.severity == "info"]
+    changes |= {
+        each.key: each for each in master_changes(forecast.master, forecast.sides["map"].context.settings)
+    }
     if not (record.attempts or evidence or forecast.profile):
         notes.append(FROM_SETTINGS)
     return Advice(
@@ -57,7 +63,12 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Witnessed]) -> Advice:
         tuple(changes.values()),
         tuple(dict.fromkeys(notes)),
         needs_code_change,
+        record.state in ("failed", "killed") or any(_unrecovered(each, record) for each in record.attempts),
     )
+
+
+def _unrecovered(attempt: AttemptRecord, record: JobRecord) -> bool:
+    return bool(attempt.failure) or (attempt.state == "failed" and record.state != "succeeded")
 
 
 def _refused_values(draft: Draft) -> None:

@@ -4,6 +4,7 @@ from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas.context import Context
 from hmtop.engines.mapreduce.formulas.objects import native_output
 from hmtop.jvm.flags import numbers
+from hmtop.model.containers import CROWDED
 from hmtop.text import GIB, MIB
 
 JVM_ITSELF = 112 * MIB
@@ -18,6 +19,16 @@ def off_heap(context: Context, xmx: int) -> int:
     if context.task.kind == "map" and native_output(context):
         held += context.settings.integer(keys.SORT_MB) * MIB
     return held
+
+
+def initial_heap(context: Context, xmx: int) -> int:
+    return min(numbers(context.flags).get("InitialHeapSize", 0), xmx)
+
+
+def room(context: Context, xmx: int) -> int:
+    """What a container should leave beside a heap. One that -Xms commits has no untouched part to spare."""
+    committed = int(initial_heap(context, xmx) / CROWDED)
+    return max(off_heap(context, xmx), committed - xmx)
 
 
 def virtual_size(context: Context, xmx: int) -> int:

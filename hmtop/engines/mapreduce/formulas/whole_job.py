@@ -7,6 +7,7 @@ from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas import counted, jobflow, paper
 from hmtop.engines.mapreduce.formulas.context import Context, hadoop_version, settle
 from hmtop.engines.mapreduce.formulas.jobflow import Dataflow
+from hmtop.engines.mapreduce.formulas.master_heap import MasterResult, predict_master
 from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, MapFlow, ReduceFlow
 from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
@@ -77,6 +78,8 @@ class JobForecast(Struct, frozen=True):
     profile: Profile | None = None
     inputs: tuple[Input, ...] = ()
     """Those of the dataflow."""
+    master: MasterResult | None = None
+    """None where there is none, or where it runs the tasks itself."""
 
 
 def predict_job(job: StatedJob, assumptions: Assumptions) -> JobForecast:
@@ -123,7 +126,11 @@ def predict_job(job: StatedJob, assumptions: Assumptions) -> JobForecast:
     )
     outputs = _job_output(flow, one_map, mean_reducer, settings)
     collect = paper.collect(driver, outputs, job.driver_heap) if isinstance(driver, Terms) else None
-    return JobForecast(job, assumptions, hadoop, heaviest, attempts, collect, profile, notes.inputs)
+    tasks = (flow.maps or 1) + settings.integer(keys.REDUCES)
+    master = (
+        predict_master(settings, tasks) if hadoop > 1 and not (record.uber or job.platform.local) else None
+    )
+    return JobForecast(job, assumptions, hadoop, heaviest, attempts, collect, profile, notes.inputs, master)
 
 
 def _task_inputs(record: JobRecord, platform: Platform, flow: MapFlow | ReduceFlow) -> AttemptInputs:

@@ -57,6 +57,7 @@ def read_job(yarn: JobPages, job_id: str) -> JobRecord:
         uber=replies.text(job, "uberized") == "true",
         hadoop=conf.hadoop or 2,
         settings=conf.settings,
+        options=conf.options,
         counters=pages.job_counters(yarn.page(job_id, "/counters")),
         attempts=tuple(attempts),
         warnings=(sampled,) if len(chosen) < len(tasks) else (),

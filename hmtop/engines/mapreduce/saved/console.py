@@ -5,9 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.ids import ATTEMPT, parse_attempt
 from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, counter_name
+from hmtop.engines.mapreduce.saved.failed_attempts import FAILED_JOB, with_failures
 from hmtop.errors import HmtopError
 from hmtop.formats.files import read_text
 from hmtop.text import MIB
@@ -44,6 +46,8 @@ def parse_counters(text: str, name: str) -> list[JobRecord]:
     dumps = [dump for dump in _dumps(text, name) if dump.values]
     if not dumps:
         remedy = "Paste the block that follows `Counters:`, with lines like `Map output records=1000`"
+        if FAILED_JOB.search(text) or attempt_failure(text):
+            remedy = "It tells of a failure, so give it to `hmtop explain`"
         raise HmtopError(name, "no Hadoop counters were found", remedy)
     attempts: dict[str, dict[str, AttemptRecord]] = {}
     for dump in dumps:
@@ -51,7 +55,8 @@ def parse_counters(text: str, name: str) -> list[JobRecord]:
             record = AttemptRecord(dump.attempt, named.kind, "succeeded", counters=dump.values)
             attempts.setdefault(named.job, {})[dump.attempt] = record
     jobs = [_job(dump, tuple(attempts.pop(dump.job_id, {}).values())) for dump in dumps if not dump.attempt]
-    return jobs + [JobRecord(job_id, attempts=tuple(found.values())) for job_id, found in attempts.items()]
+    jobs += [JobRecord(job_id, attempts=tuple(found.values())) for job_id, found in attempts.items()]
+    return with_failures(jobs, text)
 
 
 def _dumps(text: str, name: str) -> list[_Dump]:

@@ -47,7 +47,7 @@ def read_history(path: Path) -> JobRecord:
     if beside is None:
         return replace(job, missing_conf=f"{stems[0]}_conf.xml")
     conf = parse_job_xml(read_bytes(beside, jobxml.MAX_BYTES), str(beside))
-    return replace(job, settings=conf.settings, hadoop=conf.hadoop or job.hadoop)
+    return replace(job, settings=conf.settings, options=conf.options, hadoop=conf.hadoop or job.hadoop)
 
 
 def parse_history(data: bytes, name: str) -> JobRecord:

@@ -1,0 +1,52 @@
+"""The text of an error, where `check` or `advise` was given one in place of a recording."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from hmtop.diagnosis.explanation import Explanation, explain
+from hmtop.errors import HmtopError
+from hmtop.feeds.recordings import load
+from hmtop.feeds.selection import EVERYTHING, Selection
+from hmtop.formats.blocks import blocks_of, files_under
+from hmtop.model.assumptions import Assumptions
+from hmtop.model.views import TaskSummary
+from hmtop.monitor.monitor import Monitor
+
+_RECORDINGS = (".jsonl", ".jhist", ".xml")
+
+
+def load_or_explain(
+    paths: Sequence[Path],
+    assumptions: Assumptions,
+    selection: Selection,
+    tell: Callable[[str], None],
+    zone: str | None,
+) -> tuple[Monitor, list[Explanation]]:
+    """With the failures that the files tell of, where none of the tasks read from them is flagged."""
+    try:
+        monitor = load(paths, assumptions, selection, tell, zone)
+    except HmtopError:
+        if failures := failures_in(paths, [], assumptions.properties):
+            return Monitor(assumptions), failures
+        raise
+    tasks = monitor.summaries(brief=True)
+    left_out = selection != EVERYTHING and selection != Selection(flagged=True)
+    if left_out or any(task.view.alerts for task in tasks):
+        return monitor, []
+    return monitor, failures_in(paths, tasks, assumptions.properties)
+
+
+def failures_in(
+    paths: Sequence[Path], tasks: Sequence[TaskSummary], settings: Mapping[str, str]
+) -> list[Explanation]:
+    try:
+        files = [file for path in paths for file in files_under(path) if file.is_file()]
+        texts = [file for file in files if not any(suffix in file.name.lower() for suffix in _RECORDINGS)]
+        if len(texts) < len(files) and any(".jsonl" in file.name.lower() for file in files):
+            return []  # what lies beside recordings need not be of the same job
+        found = explain((blocks_of(file, lambda _: None, skip_binary=True) for file in texts), settings)
+    except HmtopError:
+        return []  # the reader of recordings has said, or will say, what is wrong with them
+    # The log of a task that ran well has exceptions and signals in it too.
+    ran = any(task.inputs or task.samples for task in tasks)
+    return [each for each in found if each.failure != "none" or not ran]

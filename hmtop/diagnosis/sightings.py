@@ -1,0 +1,144 @@
+"""The messages in a passage that tell of a failure, each with the stack and the lines that belong to it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from hmtop.diagnosis.passage import Passage, StackFrame
+from hmtop.diagnosis.tables import TABLES, lowered
+from hmtop.engines.knowledge import SIZE, Proof, Sign
+from hmtop.jvm.errors import space_of
+from hmtop.jvm.options import concealed
+from hmtop.text import MIB
+
+_LEAD = 500
+"""How far before a message its heading may stand."""
+_GAP = 250
+"""Between two frames, room for a log's own prefix."""
+_NEXT_TRACE = r"caused by|stacktrace|\w(?:exception|error)\b|\.\.\. \d+ more"
+_NEW_ENTRY = r"\d\d:\d\d:\d\d|exception in thread"
+_CAUSED = r"caused by: ?(?:[\w.$]{1,200}:? ?){0,4}$"
+COMMAND = (
+    r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])(?:(?! \|- | [12]>|container killed| \d\d:\d\d:\d\d).){0,6000}"
+)
+
+
+class Sighting(NamedTuple):
+    passage: Passage
+    engine: str
+    """Whose wording it is."""
+    sign: Sign
+    sizes: dict[str, int]
+    start: int
+    end: int
+    stack: list[StackFrame]
+    lead: int
+    """Where the words that introduce it begin."""
+    tail: int
+    """Where its stack, or the list of its processes, ends."""
+
+    @property
+    def quote(self) -> str:
+        """The message, as far as its line goes."""
+        text = self.passage.text
+        before = text[max(self.start - 120, 0) : self.start].rpartition("\n")[2]
+        opening = re.search(
+            r"(?:[\w.$]+(?:Error|Exception):? |is running (?:\d+B )?|Container killed by YARN for )?\S*$",
+            before,
+        )
+        after = text[self.end : min(self.end + 200, self.stack[0].start if self.stack else len(text))]
+        rest = re.split(r"\n| Dump of | Consider | To avoid | As a work| \d\d[\d/-]{6}| Killing ", after)[0]
+        words = f"{opening[0] if opening else ''}{text[self.start : self.end]}{rest}".split()
+        return " ".join(concealed(word) if re.search("[=@]", word) else word for word in words)
+
+    @property
+    def wrapped(self) -> bool:
+        """Its stack is that of an exception that quotes it, and not of the allocation."""
+        before = self.passage.low[max(self.start - 80, 0) : self.start]
+        return bool(re.search(r"exception: [\w.]*(?:error: )?$", before))
+
+
+def nbytes(text: str, unit: int = 1) -> int:
+    """`1.5 GB`. A bare number counts `unit`s."""
+    number, suffix = re.findall(r"([\d.,]+) ?([kmgtp]|b)?", text.lower())[0]
+    return int(float(number.replace(",", ".")) * (1 << 10 * "bkmgtp".index(suffix) if suffix else unit))
+
+
+def is_size(text: str) -> bool:
+    return bool(re.fullmatch(SIZE, text.lower()))
+
+
+def sightings_in(passage: Passage, whole: Passage, focus: int | None) -> Iterator[Sighting]:
+    """With a `focus`, only those that lie there."""
+    first, last = (0, len(passage.low)) if focus is None else (max(focus - 200, 0), focus + 600)
+    for table in TABLES:
+        for sign in table.signs:
+            for match in lowered(sign.pattern).finditer(passage.low, first, last):
+                if focus is not None and not match.start() - 120 <= focus <= match.end() + 120:
+                    continue
+                sizes = _sizes(match)
+                under = sizes.get("used", 1) < sizes.get("limit", 0) and "used" in sizes
+                if not under and whole.holds(sign.when):
+                    yield _sighting(passage, table.engine, sign, sizes, match)
+
+
+def _sizes(match: re.Match[str]) -> dict[str, int]:
+    return {
+        name.removesuffix("_mb"): nbytes(text[:20], MIB if name.endswith("_mb") else 1)
+        for name, text in match.groupdict().items()
+        if text
+    }
+
+
+def _sighting(
+    passage: Passage, engine: str, sign: Sign, sizes: dict[str, int], match: re.Match[str]
+) -> Sighting:
+    start, end = match.span()
+    stack = _stack(passage, end)
+    if sign.shortage == "heap" and sign.proof == Proof.IMPLIED and stack:
+        sign = _by_thrower(sign, stack[0].name)
+    tail = stack[-1].end if stack else _end_of_processes(passage, end)
+    return Sighting(passage, engine, sign, sizes, start, end, stack, _lead(passage, start), tail)
+
+
+def _by_thrower(sign: Sign, thrower: str) -> Sign:
+    space = space_of("", thrower)
+    return sign if space == "heap" else next(each for each in TABLES[-1].signs if each.shortage == space)
+
+
+def _stack(passage: Passage, position: int) -> list[StackFrame]:
+    stack: list[StackFrame] = []
+    first = bisect_left(passage.frames, (position,))
+    for frame in passage.frames[first : first + 200]:
+        if frame.start - position > (_GAP if stack else 2 * _GAP):
+            break
+        if lowered(_NEXT_TRACE).search(passage.low, position, frame.start):
+            break
+        stack.append(frame)
+        position = frame.end
+    return stack
+
+
+def _end_of_processes(passage: Passage, position: int) -> int:
+    """YARN lists a killed container's processes after the message."""
+    if "|- " not in passage.low[position : position + 700]:
+        return position
+    for start, end in passage.spans(COMMAND)[bisect_left(passage.spans(COMMAND), (position, 0)) :][:4]:
+        if start - position > 1000 or "beyond" in passage.low[position:start]:
+            break
+        position = end
+    return position
+
+
+def _lead(passage: Passage, position: int) -> int:
+    """A cause is introduced by the exceptions that wrap it, however long their stacks."""
+    if lowered(_CAUSED).search(passage.low, max(position - 200, 0), position):
+        last = bisect_left(passage.frames, (position,))
+        for frame in reversed(passage.frames[max(last - 500, 0) : last]):
+            if position - frame.end > 2 * _GAP:
+                break
+            position = frame.start
+    start = max(position - _LEAD, 0)
+    entries = [match.start() for match in lowered(_NEW_ENTRY).finditer(passage.low, start, position)]
+    return entries[-1] if entries else start

@@ -1,0 +1,113 @@
+"""Kills real jobs, applies the first change that `explain` gives for the console output, and runs them again.
+
+It is given the console alone. Where it has no value, the one that it supposes from the defaults is used.
+"""
+
+import contextlib
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from hmtop.demo.cluster import running_cluster
+from hmtop.demo.jobs import Job
+from hmtop.diagnosis.explanation import explain
+
+
+class Casualty(NamedTuple):
+    name: str
+    runner: str
+    program: str
+    settings: dict
+    failure: str
+    """What it was set up to die of."""
+
+
+_MAP_ONLY = {"mapreduce.job.reduces": 0, "demo.input.mb": 4}
+_SLOW = {**_MAP_ONLY, "demo.map.seconds": 20}
+"""Long enough for the NodeManager to look twice."""
+CASUALTIES = (
+    Casualty("dictionary", "mapreduce", "count", {**_MAP_ONLY, "demo.map.dictionary.mb": 1000}, "heap"),
+    Casualty("leak", "mapreduce", "count", {**_MAP_ONLY, "demo.map.leak": 600}, "heap"),
+    Casualty(
+        "shuffle",
+        "mapreduce",
+        "sort",
+        {
+            "demo.maps": 2,
+            "demo.input.mb": 60,
+            "demo.record.bytes": 10_000,
+            "mapreduce.reduce.java.opts": "-Xmx128m -XX:+UseSerialGC",
+            "mapreduce.reduce.shuffle.input.buffer.percent": 0.95,
+            "mapreduce.reduce.shuffle.memory.limit.percent": 0.6,
+        },
+        "heap",
+    ),
+    Casualty("child-process", "mapreduce", "sort", {**_SLOW, "demo.map.child": 330}, "physical"),
+    Casualty(
+        "heap-fills-container",
+        "mapreduce",
+        "count",
+        {
+            **_SLOW,
+            "mapreduce.map.memory.mb": 512,
+            "mapreduce.map.java.opts": "-Xms500m -Xmx500m -XX:+AlwaysPreTouch",
+        },
+        "physical",
+    ),
+    Casualty("direct-buffers", "mapreduce", "count", {**_MAP_ONLY, "demo.map.direct": 280}, "direct"),
+    Casualty("address-space", "checked", "count", _SLOW, "virtual"),
+)
+
+
+@contextlib.contextmanager
+def _mapreduce(site=None):
+    with running_cluster(site=site or {}) as cluster:
+
+        def run(program, settings):
+            job = cluster.submit(Job("casualty", program, settings))
+            return job.wait(), job.console.read_text(errors="replace")
+
+        yield run
+
+
+def _checked():
+    """YARN's own default, which the demo's cluster turns off."""
+    return _mapreduce(
+        {"yarn.nodemanager.vmem-check-enabled": "true", "yarn.app.mapreduce.am.resource.mb": "2048"}
+    )
+
+
+RUNNERS = {"mapreduce": _mapreduce, "checked": _checked}
+
+
+def attempt(casualty, run, folder):
+    succeeded, console = run(casualty.program, casualty.settings)
+    (folder / f"{casualty.name}.txt").write_text(console)
+    if succeeded:
+        return "did not fail"
+    failure = explain([[console.encode()]])[0]
+    first = {each.key: each.value or each.supposed for each in failure.changes if each.step == 1}
+    succeeded, console = run(casualty.program, casualty.settings | first)
+    (folder / f"{casualty.name}-again.txt").write_text(console)
+    named = "right" if failure.failure == casualty.failure else "WRONG"
+    return (
+        f"{failure.role} {failure.failure} ({named}), {first}: {'succeeds' if succeeded else 'STILL FAILS'}"
+    )
+
+
+def main(names):
+    folder = Path(tempfile.mkdtemp(prefix="hmtop-cures-"))
+    print(f"Consoles are kept in {folder}")
+    chosen = [each for each in CASUALTIES if each.name in names or not names]
+    outcomes = []
+    for runner in dict.fromkeys(each.runner for each in chosen):
+        with RUNNERS[runner]() as run:
+            for casualty in (each for each in chosen if each.runner == runner):
+                outcomes.append(attempt(casualty, run, folder))
+                print(f"{casualty.name}: {outcomes[-1]}", flush=True)
+    print(f"{sum(outcome.endswith('succeeds') for outcome in outcomes)} of {len(outcomes)} succeed")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
