@@ -84,12 +84,13 @@ class Prescriber:
         value = spelled(knob, target, options or "") if target else None
         was = spelled(knob, present) if present else None
         if not value or value != was:  # or it is already as low or as high as it goes
-            yield Move(knob, cure.direction, value, cure.reason, bool(present), was)
+            sure = bool(present or (cure.to and knob.scope == "site" and self._need()))
+            yield Move(knob, cure.direction, value, cure.reason, sure, was)
 
     def _raised(self, cure: Cure, present: float) -> float:
         need = self._need() if cure.to else 0
         if need and cure.knob.scope == "site":
-            return max(round_up(need, GIB), present + GIB * (need <= present))
+            return max(round_up(need, GIB), self._stated.amount(cure.knob) or 0)
         most = amount_of(cure.knob, cure.knob.most) or math.inf
         return max(min(max(present * cure.factor, need * 1.5), most), present)
 
