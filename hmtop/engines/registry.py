@@ -4,14 +4,14 @@ import importlib
 import os
 from collections.abc import Iterable
 
-from hmtop.engines import generic, mapreduce, spark
+from hmtop.engines import generic, mapreduce, spark, tez
 from hmtop.engines.engine import Engine
 from hmtop.events.jvm import Jvm, Role
 from hmtop.jvm.command import JavaCommand
 from hmtop.text import printable
 
 _OUTSIDE = [importlib.import_module(name) for name in os.environ.get("HMTOP_ENGINES", "").split(",") if name]
-ENGINES: tuple[Engine, ...] = tuple(module.ENGINE for module in (*_OUTSIDE, spark, mapreduce, generic))
+ENGINES: tuple[Engine, ...] = tuple(module.ENGINE for module in (*_OUTSIDE, spark, tez, mapreduce, generic))
 """In the order in which they may claim a JVM or a file."""
 DEFAULT, GENERIC = ENGINES[-2:]
 
