@@ -9,9 +9,13 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from hmtop.demo.build import find_jdk
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.jobs import Job
+from hmtop.demo.spark.install import compile_applications, install
+from hmtop.demo.spark.submit import APPLICATIONS, scratch_spark
 from hmtop.diagnosis.explanation import explain
+from tests.hive import hive_session
 
 
 class Casualty(NamedTuple):
@@ -26,6 +30,7 @@ class Casualty(NamedTuple):
 _MAP_ONLY = {"mapreduce.job.reduces": 0, "demo.input.mb": 4}
 _SLOW = {**_MAP_ONLY, "demo.map.seconds": 20}
 """Long enough for the NodeManager to look twice."""
+_ROWS = "(SELECT posexplode(split(space({}), ' ')))"
 CASUALTIES = (
     Casualty("dictionary", "mapreduce", "count", {**_MAP_ONLY, "demo.map.dictionary.mb": 1000}, "heap"),
     Casualty("leak", "mapreduce", "count", {**_MAP_ONLY, "demo.map.leak": 600}, "heap"),
@@ -57,6 +62,24 @@ CASUALTIES = (
     ),
     Casualty("direct-buffers", "mapreduce", "count", {**_MAP_ONLY, "demo.map.direct": 280}, "direct"),
     Casualty("address-space", "checked", "count", _SLOW, "virtual"),
+    Casualty(
+        "results", "spark", "collect", {"spark.driver.maxResultSize": "20m", "spark.demo.mb": 48}, "limit"
+    ),
+    Casualty(
+        "partition-in-a-list",
+        "spark",
+        "buffer",
+        {"spark.default.parallelism": 1, "spark.demo.mb": 1100, "spark.demo.width": 4000},
+        "heap",
+    ),
+    Casualty(
+        "map-join",
+        "hive",
+        f"SELECT max(length(concat(a.pos, b.wide))) FROM {_ROWS.format(1000)} a LEFT JOIN"
+        f" (SELECT pos, rpad(pos, 9000, 'x') AS wide FROM {_ROWS.format(40_000)} r) b ON a.pos = b.pos",
+        {"hive.tez.container.size": 512, "hive.tez.java.opts": "-Xmx300m"},
+        "heap",
+    ),
 )
 
 
@@ -78,7 +101,39 @@ def _checked():
     )
 
 
-RUNNERS = {"mapreduce": _mapreduce, "checked": _checked}
+@contextlib.contextmanager
+def _spark():
+    jdk = find_jdk()
+    installed = install(jdk)
+    words = [
+        "--master",
+        "local-cluster[1,1,4096]",
+        "--class",
+        APPLICATIONS,
+        str(compile_applications(installed, jdk)),
+    ]
+    with scratch_spark(installed, jdk) as spark:
+
+        def run(program, settings):
+            console = spark.home / "console.log"
+            code = spark.submit([*words, program], settings, console).wait()
+            return code == 0, console.read_text(errors="replace")
+
+        yield run
+
+
+@contextlib.contextmanager
+def _hive():
+    with running_cluster() as cluster, hive_session(cluster, "tez") as hive:
+
+        def run(query, settings):
+            result = hive.run("".join(f"SET {key}={value};" for key, value in settings.items()) + query)
+            return result.succeeded, result.console
+
+        yield run
+
+
+RUNNERS = {"mapreduce": _mapreduce, "checked": _checked, "spark": _spark, "hive": _hive}
 
 
 def attempt(casualty, run, folder):
