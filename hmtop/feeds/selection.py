@@ -29,7 +29,8 @@ class Selection(Struct, frozen=True):
 
 
 def _names_job(text: str, task: TaskView) -> bool:
-    return text.replace("application_", "job_") in (task.job_id or "") or text in task.job_name.lower()
+    """Each engine's IDs hold their application's numbers."""
+    return text.replace("application_", "_") in (task.job_id or "") or text in task.job_name.lower()
 
 
 EVERYTHING = Selection()

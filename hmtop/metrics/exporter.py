@@ -98,7 +98,7 @@ def _of_history(monitor: Monitor, task: TaskView) -> Iterator[Measure]:
         )
     if summary := monitor.summary(task.key):
         yield Measure(
-            names.SPILLS, summary.spills if task.kind in registry.named(task.engine).spilling else None
+            names.SPILLS, summary.spills or (0 if task.kind in registry.named(task.engine).spilling else None)
         )
         yield Measure(names.YOUNG_COLLECTIONS, summary.activity.young_count)
         yield Measure(names.FULL_COLLECTIONS, summary.activity.full_count)

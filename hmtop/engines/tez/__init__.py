@@ -67,7 +67,7 @@ class Tez(Engine):
         from hmtop.engines.tez.advice.conflicts import buffer_conflicts
         from hmtop.engines.tez.advice.outlook import Outlook
 
-        return buffer_conflicts(Outlook.of(inputs, assumptions))
+        return () if inputs.role == "master" else buffer_conflicts(Outlook.of(inputs, assumptions))
 
     def short_name(self, name: str, narrow: bool) -> str:
         return re.sub(r"^tez\.(runtime\.|task\.)?" if narrow else r"^tez\.(?=runtime|task)", "", name)
@@ -78,12 +78,12 @@ class Tez(Engine):
         return nearest_key(name, 0.6) or keys.SORT_MB.name
 
     def knobs(self, inputs: VertexInputs) -> dict[str, Key]:
-        container, options = keys.sizing(inputs.hive)
+        container, options = inputs.sizing
         buffers = (keys.SORT_MB, keys.FETCH_PERCENT, keys.UNORDERED_MB)
         return {key.name: key for key in buffers} | {"-Xmx": options, "container": container}
 
     def container_setting(self, inputs: VertexInputs | None) -> str:
-        return (keys.sizing(inputs.hive)[0] if inputs else keys.MASTER_MB).name
+        return (inputs.sizing[0] if inputs else keys.TASK_MB).name
 
     def claims(self, configuration: Configuration) -> bool:
         """A MapReduce job's job.xml has Tez's settings too, where the site has Hive."""

@@ -178,15 +178,13 @@ class VertexLedger(Ledger):
             return "shuffle_sort"
         return "load" if self._known.operators.loading else self._reached
 
-    def inputs(self) -> VertexInputs | None:
-        if self.jvm.role == "master":
-            return None
+    def inputs(self) -> VertexInputs:
         return replace(
             self._known, kind=self.attempt.kind or "", **self.common_inputs() | {"settings": self._session}
         )
 
     def holdings(self, prediction: VertexPrediction | None) -> Holdings:
-        if not prediction:
+        if not prediction or self.jvm.role == "master":
             return super().holdings(prediction)
         phase, shuffle = self.phase, self._shuffle
         process = prediction.phases["process"]

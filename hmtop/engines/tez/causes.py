@@ -15,7 +15,7 @@ from hmtop.text import count, size
 CAUSES = {
     "sort-buffer": "The sort buffer is too large for the heap.",
     "shuffle-segments": "Shuffle segments take too much of the heap.",
-    "unordered-buffer": "The buffers of an unordered output are too large for the heap.",
+    "output-buffer": "The buffers of an unordered output are too large for the heap.",
     "map-join": "A map join's hash table is too large for the heap.",
     "hash-aggregation": "Hive's hash aggregation holds more than it reckons.",
     "file-writers": "Too many ORC or Parquet files are open for writing at once.",
@@ -42,6 +42,8 @@ _ADVISE = "`hmtop advise` gives values."
 def blame(symptoms: Symptoms) -> Diagnosis | None:
     inputs, prediction = _plan(symptoms).inputs, _plan(symptoms).prediction
     if not (isinstance(inputs, VertexInputs) and isinstance(prediction, VertexPrediction)):
+        return None
+    if inputs.role == "master":
         step = f"Raise {keys.MASTER_MB.name} before the session starts, or make fewer, larger tasks."
         return Diagnosis("master-heap", CAUSES["master-heap"], step)
     cause = _by_allocation(symptoms, inputs, prediction) or _by_operator(symptoms, inputs)
@@ -57,7 +59,7 @@ def _by_allocation(symptoms: Symptoms, inputs: VertexInputs, prediction: VertexP
     frames, phase, state = symptoms.frames, _plan(symptoms).phase, inputs.operators
     taken = {
         "sort-buffer": prediction.array,
-        "unordered-buffer": granted(prediction.grants, "unordered_output"),
+        "output-buffer": granted(prediction.grants, "unordered_output"),
         "map-join": state.table_input if state.joins else 0,
     }
     if "wont-fit" in symptoms.alerts:
@@ -112,7 +114,7 @@ def _words(cause: str, inputs: VertexInputs, prediction: VertexPrediction) -> tu
             f"The {size(prediction.array)} sort buffer is too large for {heap}.",
             f"Lower {keys.SORT_MB.name}; {_ADVISE}",
         ),
-        "unordered-buffer": (
+        "output-buffer": (
             f"{size(outgoing)} of unordered buffers are too much for {heap}.",
             f"Lower {keys.UNORDERED_MB.name}; {_ADVISE}",
         ),

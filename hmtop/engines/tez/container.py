@@ -86,7 +86,7 @@ class ContainerFollower(Follower):
                 settings=self._session,
                 job_id=application,
             )
-            told.insert(0, replace(first, kind="master") if self._master else first)
+            told.insert(0, replace(first, kind="master", job_name=application) if self._master else first)
         return told
 
     def problems(self, t: float, uptime: float, has_log: bool) -> Sequence[Problem]:

@@ -9,13 +9,14 @@ from hmtop.engines.operators.allowances import TABLES, allowances, hive_allowanc
 from hmtop.engines.operators.state import Operators
 from hmtop.engines.tez import keys
 from hmtop.engines.tez.distributor import Grant, Port, distribute, granted, largest_block
-from hmtop.engines.tez.launch import Launch, task_launch
+from hmtop.engines.tez.launch import Launch, master_launch, task_launch
 from hmtop.events.jvm import Geometry
 from hmtop.jvm import layout
 from hmtop.jvm.flags import geometry_of
 from hmtop.jvm.layout import Heap, Host
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.inputs import TaskInputs
+from hmtop.model.key import Key
 from hmtop.model.prediction import PhasePrediction, TaskPrediction, Usage
 from hmtop.model.settings import Settings
 from hmtop.text import MIB, size
@@ -59,6 +60,10 @@ class VertexInputs(TaskInputs, frozen=True, kw_only=True):
     def hive(self) -> bool:
         return self.frontend == "Hive"
 
+    @property
+    def sizing(self) -> tuple[Key, Key]:
+        return keys.sizing(self.hive, self.role == "master")
+
 
 class VertexPrediction(TaskPrediction, frozen=True, kw_only=True):
     grants: tuple[Grant, ...]
@@ -90,14 +95,14 @@ def settle(inputs: VertexInputs, assumptions: Assumptions) -> Surroundings:
     """A running JVM's own heap, unless the user's settings would launch another."""
     settings = Settings(assumptions.properties, inputs.settings, inputs.logged)
     hadoop = assumptions.hadoop or 3
-    launch = task_launch(settings, inputs.hive, hadoop)
+    launch = _launch(inputs, settings, hadoop)
     java = layout.java_major(inputs.java)
     settings.note("Java", java or 8, "jvm" if java else "assumed")
     host = Host(
         java or 8, inputs.host_memory or layout.ASSUMED_HOST_MEMORY, inputs.cpus or layout.ASSUMED_CPUS
     )
     seen = replace(inputs.heap, xmx=inputs.heap.xmx or geometry_of(inputs.flags).xmx)
-    changed = launch != task_launch(Settings({}, inputs.settings), inputs.hive, hadoop)
+    changed = launch != _launch(inputs, Settings({}, inputs.settings), hadoop)
     if seen.xmx and not (changed and inputs.settings):
         known, flags, container = seen, inputs.flags, inputs.container
     elif inputs.max_heap and not seen.xmx:  # a log alone, which does not say how the heap is divided
@@ -115,10 +120,40 @@ def settle(inputs: VertexInputs, assumptions: Assumptions) -> Surroundings:
     return Surroundings(settings, launch, heap, container)
 
 
+def _launch(inputs: VertexInputs, settings: Settings, hadoop: int) -> Launch:
+    master = inputs.role == "master"
+    return master_launch(settings, inputs.hive) if master else task_launch(settings, inputs.hive, hadoop)
+
+
 def predict_vertex(inputs: VertexInputs, assumptions: Assumptions) -> VertexPrediction:
     around = settle(inputs, assumptions)
-    settings, heap, grants = around.settings, around.heap, _grants(inputs, around)
-    baseline = BASELINES.get(inputs.frontend, BASELINES[""])
+    heap, baseline, master = (
+        around.heap,
+        BASELINES.get(inputs.frontend, BASELINES[""]),
+        inputs.role == "master",
+    )
+    grants = () if master else _grants(inputs, around)
+    # Nothing bounds a master's splits and events, so it is held only to what its heap can bear.
+    unbounded = {"process": _phase({BASELINE: baseline}, {"DAGs and splits": heap.max_heap}, heap)}
+    return VertexPrediction(
+        phases=unbounded if master else _phases(inputs, around, grants, baseline),
+        heap=heap.geometry(),
+        max_heap=heap.max_heap,
+        container=around.container,
+        virtual_limit=None,
+        baseline=baseline,
+        inputs=around.settings.inputs,
+        guessed=not (inputs.heap.xmx if master else inputs.grants),
+        grants=grants,
+        block=largest_block(grants, around.settings) if grants else 0,
+        largest_space=heap.largest_space,
+    )
+
+
+def _phases(
+    inputs: VertexInputs, around: Surroundings, grants: tuple[Grant, ...], baseline: int
+) -> dict[str, PhasePrediction]:
+    heap = around.heap
     held = {
         BASELINE: baseline,
         SORT: granted(grants, "sorted_output"),
@@ -141,19 +176,7 @@ def predict_vertex(inputs: VertexInputs, assumptions: Assumptions) -> VertexPred
         phases |= dict.fromkeys(
             ("load", "close", "idle") if inputs.operators.joins else ("close", "idle"), phases["process"]
         )
-    return VertexPrediction(
-        phases=phases,
-        heap=heap.geometry(),
-        max_heap=heap.max_heap,
-        container=around.container,
-        virtual_limit=None,
-        baseline=baseline,
-        inputs=settings.inputs,
-        guessed=not inputs.grants,
-        grants=grants,
-        block=largest_block(grants, settings),
-        largest_space=heap.largest_space,
-    )
+    return phases
 
 
 def _allowed(inputs: VertexInputs, around: Surroundings, reducer: bool) -> dict[str, int]:

@@ -72,6 +72,8 @@ def is_own(name: str) -> bool:
     return name.startswith(("tez.", "hive.tez."))
 
 
-def sizing(hive: bool) -> tuple[Key, Key]:
+def sizing(hive: bool, master: bool = False) -> tuple[Key, Key]:
     """The keys to set for a task's container and for its options. Under Hive, Tez's own have no effect."""
+    if master:
+        return MASTER_MB, MASTER_OPTS
     return (HIVE_MB, HIVE_OPTS) if hive else (TASK_MB, TASK_OPTS)

@@ -10,7 +10,7 @@ from hmtop.engines.tez.advice.prescription import Prescription
 from hmtop.engines.tez.distributor import granted
 from hmtop.engines.tez.footprint import BASELINES, VertexPrediction
 from hmtop.engines.tez.launch import master_launch
-from hmtop.jvm.flags import geometry_of, resized
+from hmtop.jvm.flags import geometry_of
 from hmtop.model.views import TaskSummary
 from hmtop.text import GIB, MIB, count, size
 
@@ -20,6 +20,7 @@ _HEADROOM = 1.8
 """Heap for each live byte, all of which must fit Old."""
 _MOST_GROWTH = 4
 """A table that needs more heaps than this is better shuffled."""
+_NEW_SESSION = "A master's settings count only when a session starts."
 _NOT_THE_CONTAINER = {
     "virtual": "Virtual memory counts what a JVM only reserves. Have the nodes turn off"
     " yarn.nodemanager.vmem-check-enabled.",
@@ -143,7 +144,7 @@ def _user_memory(draft: Prescription, task: TaskSummary) -> None:
 
 CURES: dict[str, Callable[[Prescription, TaskSummary], None]] = {
     "sort-buffer": _sort_buffer,
-    "unordered-buffer": _unordered_buffer,
+    "output-buffer": _unordered_buffer,
     "shuffle-segments": _shuffle,
     "map-join": _map_join,
     "hash-aggregation": _hash_aggregation,
@@ -155,8 +156,10 @@ CURES: dict[str, Callable[[Prescription, TaskSummary], None]] = {
 def cure(draft: Prescription, task: TaskSummary) -> None:
     cause = task.view.diagnosis.cause if task.view.diagnosis else ""
     CURES.get(cause, _user_memory)(draft, task)
-    if cause in ("sort-buffer", "unordered-buffer", "shuffle-segments"):
+    if cause in ("sort-buffer", "output-buffer", "shuffle-segments"):
         _scale(draft)
+    if draft.outlook.inputs.role == "master":
+        draft.notes.append(_NEW_SESSION)
 
 
 def _scale(draft: Prescription) -> None:
@@ -164,21 +167,11 @@ def _scale(draft: Prescription) -> None:
         draft.change(keys.SCALING, "true", "Tez then scales each task's buffers into its heap.")
 
 
-def cure_master(draft: Prescription, container: int | None, xmx: int | None, killed: bool) -> None:
-    launch = master_launch(draft.outlook.around.settings, draft.outlook.inputs.hive)
-    xmx = xmx or geometry_of(launch.flags).xmx or launch.container_mb * MIB * 4 // 5
-    wanted = xmx if killed else 2 * xmx
-    megabytes = max(
-        draft.container_for(wanted) or 0, (container or 0) * 3 // 2 // MIB * killed, launch.container_mb
-    )
-    draft.change(keys.MASTER_MB, megabytes, "The master needs a larger container.", verified=killed)
-    draft.change(
-        keys.MASTER_OPTS,
-        " ".join(resized(launch.flags, wanted)),
-        f"A heap of {size(wanted)}.",
-        verified=killed,
-    )
-    draft.notes.append("A master's settings count only when a session starts.")
+def _fit_master(draft: Prescription, reason: str) -> None:
+    xmx = geometry_of(master_launch(draft.outlook.around.settings, draft.outlook.inputs.hive).flags).xmx
+    if xmx and (megabytes := draft.container_for(xmx)):
+        draft.change(keys.MASTER_MB, megabytes, reason)
+        draft.notes.append(_NEW_SESSION)
 
 
 def resolve_conflicts(draft: Prescription) -> None:
@@ -196,8 +189,8 @@ def resolve_conflicts(draft: Prescription) -> None:
             xmx, found.message, container_mb=draft.container_for(xmx)
         ):
             draft.resize(fitting, found.message, container_mb=container // MIB)
-    if findings.keys() & {"master-heap-exceeds-container", "master-container-tight"}:
-        cure_master(draft, None, None, killed=True)
+    if found := findings.get("master-heap-exceeds-container") or findings.get("master-container-tight"):
+        _fit_master(draft, found.message)
     resolve_buffers(draft)
     if any(finding.code == "map-join-too-large" for finding in conflicts(draft.outlook)):
         room = table_room(draft.outlook)

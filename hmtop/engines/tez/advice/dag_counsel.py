@@ -50,7 +50,8 @@ class DagCounsel(Counsel):
     def advise(self, tasks: Sequence[TaskSummary]) -> Advice:
         workers = [task for task in tasks if isinstance(task.inputs, VertexInputs)]
         flagged = sorted((task for task in workers if task.view.diagnosis), key=_gravity, reverse=True)
-        draft = Prescription(self._as_run((flagged or workers)[0]) if workers else self._stated())
+        outlook = self._as_run((flagged or workers)[0]) if workers else self._stated()
+        draft = Prescription(outlook, self.request.configuration.value)
         if not tasks:
             cures.resolve_conflicts(draft)
         cured = set()
@@ -60,9 +61,6 @@ class DagCounsel(Counsel):
                 changed = {change.key: change.value for change in draft.changes.values()}
                 draft.outlook = self._as_run(task, changed)
                 cures.cure(draft, task)
-        for task in tasks:
-            if task.jvm and task.jvm.role == "master" and (diagnosis := task.view.diagnosis):
-                cures.cure_master(draft, task.jvm.container, task.jvm.heap.xmx, diagnosis.cause == "off-heap")
         if workers and not flagged:
             cures.trim(draft, workers)
         view = tasks[0].view if tasks else None
@@ -73,6 +71,7 @@ class DagCounsel(Counsel):
             tuple(draft.changes.values()),
             tuple(dict.fromkeys(draft.notes)),
             draft.needs_code_change,
+            failed=any(task.view.ending in ("failed", "out-of-memory", "killed") for task in tasks),
         )
 
     def _as_run(self, task: TaskSummary, changed: dict[str, str] | None = None) -> Outlook:
@@ -80,7 +79,7 @@ class DagCounsel(Counsel):
         inputs, assumptions = task.inputs, self.request.assumptions
         assert isinstance(inputs, VertexInputs)
         self._hive = inputs.hive
-        size_key, options_key = keys.sizing(inputs.hive)
+        size_key, options_key = inputs.sizing
         settings = inputs.settings | assumptions.properties
         if inputs.container:
             settings[size_key.name] = str(inputs.container // MIB)

@@ -1,5 +1,7 @@
 """The changes so far, each under the name of the setting that really governs."""
 
+from collections.abc import Callable
+
 from msgspec.structs import replace
 
 from hmtop.engines.tez import keys
@@ -7,7 +9,8 @@ from hmtop.engines.tez.advice.conflicts import outside_heap
 from hmtop.engines.tez.advice.outlook import Outlook
 from hmtop.engines.tez.launch import heap_fraction
 from hmtop.jvm.arithmetic import round_up
-from hmtop.jvm.flags import geometry_of, resized
+from hmtop.jvm.flags import geometry_of
+from hmtop.jvm.options import with_heap
 from hmtop.model.change import Change
 from hmtop.model.containers import MAXIMUM_MB, MINIMUM_MB, granted_mb
 from hmtop.model.key import Key
@@ -19,8 +22,9 @@ _LARGEST_MB = 32768
 
 
 class Prescription:
-    def __init__(self, outlook: Outlook) -> None:
-        self.outlook = outlook
+    def __init__(self, outlook: Outlook, typed: Callable[[str], str | None]) -> None:
+        """`typed` gives a setting whole, where the user has given it."""
+        self.outlook, self._typed = outlook, typed
         self.changes: dict[str, Change] = {}
         self.notes: list[str] = []
         self.needs_code_change = False
@@ -47,11 +51,11 @@ class Prescription:
 
     def resize(self, xmx: int, reason: str, verified: bool = True, container_mb: int | None = None) -> bool:
         """The heap, and a container for it. Whether that can be had."""
-        around, hive = self.outlook.around, self.outlook.inputs.hive
+        around = self.outlook.around
         wanted = container_mb or self.container_for(xmx)
         if not wanted:
             return False
-        size_key, options_key = keys.sizing(hive)
+        size_key, options_key = self.outlook.inputs.sizing
         launch, had = around.launch, around.container
         if xmx > around.heap.xmx and not container_mb:
             wanted = max(wanted, (had or 0) // MIB)
@@ -61,7 +65,7 @@ class Prescription:
             self.change(size_key, wanted, reason, (had or wanted * MIB) - wanted * MIB, verified)
         now = self.outlook.around.launch
         if not (automatic and now.derived) and geometry_of(now.flags).xmx != xmx // MIB * MIB:
-            self._set_heap(
+            self.set_heap(
                 options_key,
                 xmx,
                 f"A heap of {size(xmx)}." if size_key.name in self.changes else reason,
@@ -69,13 +73,14 @@ class Prescription:
             )
         return True
 
-    def _set_heap(self, key: Key, xmx: int, reason: str, verified: bool) -> None:
+    def set_heap(self, key: Key, xmx: int, reason: str, verified: bool) -> None:
         """A task's last -Xmx counts, and Hive's options come last."""
-        around, stated = self.outlook.around, self.outlook.around.settings.stated(key)
+        around = self.outlook.around
+        typed, stated = self._typed(key.name), around.settings.stated(self.outlook.key(key))
         default = "" if self.outlook.inputs.hive else "-XX:+UseParallelGC"
-        flags = resized((default if stated is None else stated).split(), xmx // MIB * MIB)
-        if (around.heap.xms > xmx) and not any(flag.startswith("-Xms") for flag in flags):
-            flags.append(f"-Xms{xmx // MIB}m")
-        self.change(key, " ".join(flags), reason, verified=verified)
-        if stated is not None:
-            self.notes.append(f"hmtop keeps only the heap's flags. Add any others of yours to {key.name}.")
+        options = with_heap(typed or (default if stated is None else stated), xmx)
+        if key is keys.HIVE_OPTS and around.heap.xms > xmx and "-Xms" not in options:
+            options += f" -Xms{xmx // MIB}m"
+        self.change(key, options, reason, verified=verified)
+        if stated is not None and not typed:
+            self.notes.append(f"hmtop knows only the heap's flags. Keep any others of yours in {key.name}.")
