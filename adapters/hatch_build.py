@@ -1,4 +1,4 @@
-"""Compiles adapters/vmstream, and ships what hmtop needs of adapters/ in the wheel as hmtop/_adapters."""
+"""Compiles the C libraries, and ships what hmtop needs of adapters/ in the wheel as hmtop/_adapters."""
 
 import os
 import shutil
@@ -12,6 +12,7 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 SOURCES = ("hadoop/pom.xml", "hadoop/src/**/*.*", "jmx/*.java", "vmstream/include/*.h")
+LIBRARIES = {"vmstream": "the native sort", "hprof": "the dump reader"}
 
 
 class AdaptersHook(BuildHookInterface):
@@ -19,14 +20,18 @@ class AdaptersHook(BuildHookInterface):
         adapters = Path(self.root, "adapters")
         self._scratch = tempfile.TemporaryDirectory()
         if version == "editable":
-            self._compile(adapters)
+            for name in LIBRARIES:
+                self._compile(adapters / name)
             return
         shipped = {path: path.relative_to(adapters) for pattern in SOURCES for path in adapters.glob(pattern)}
         # Out of the tree, so that nothing a developer built there with other flags gets into the wheel.
         built = Path(self._scratch.name)
-        if self._compile(adapters, f"BUILD={built}/build", f"LIB={built}/vmstream/lib", "CFLAGS=-O2"):
-            shipped |= {path: path.relative_to(built) for path in built.glob("vmstream/lib/*.so")}
-            # The library is loaded with ctypes, so one wheel serves every version of Python.
+        for name in LIBRARIES:
+            places = f"BUILD={built}/{name}/build", f"LIB={built}/{name}/lib"
+            if not self._compile(adapters / name, *places, "CFLAGS=-O2"):
+                continue
+            shipped |= {path: path.relative_to(built) for path in built.glob(f"{name}/lib/*.so")}
+            # A library is loaded with ctypes, so one wheel serves every version of Python.
             build_data["tag"] = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
             build_data["pure_python"] = False
         for path, name in shipped.items():
@@ -35,11 +40,12 @@ class AdaptersHook(BuildHookInterface):
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
         self._scratch.cleanup()
 
-    def _compile(self, adapters: Path, *variables: str) -> bool:
-        """The rest of hmtop works without the library, so a failure here does not fail the install."""
+    def _compile(self, folder: Path, *variables: str) -> bool:
+        """The rest of hmtop works without a library, so a failure here does not fail the install."""
         if sys.platform == "linux" and sys.maxsize > 2**32 and shutil.which("make"):
             command = ["make", "--silent", f"--jobs={os.cpu_count() or 1}", *variables]
-            if subprocess.run(command, cwd=adapters / "vmstream", check=False).returncode == 0:
+            if subprocess.run(command, cwd=folder, check=False).returncode == 0:
                 return True
-        self.app.display_warning("Leaving out the native sort: it needs 64-bit Linux, make and a C compiler.")
+        left_out = LIBRARIES[folder.name]
+        self.app.display_warning(f"Leaving out {left_out}: it needs 64-bit Linux, make and a C compiler.")
         return False

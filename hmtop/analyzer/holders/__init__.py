@@ -1,0 +1,1 @@
+"""From the ways in which objects are reached to the few fields that are worth naming."""

@@ -1,0 +1,102 @@
+"""Which of the fields on the way to an object is its holder.
+
+It is the last one before the way fans out. In `Job.index → Index.entries → a million Entry.key`, `Job.index`
+says too little and `Entry.key` is only what the entries are made of. No object is given to two holders.
+"""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from hmtop.analyzer.holders.branch import Branch, Place
+from hmtop.analyzer.holders.ranks import Rank
+from hmtop.model.holder_names import USER
+
+_FEW = 2
+_FEW_COLLECTIONS, _COLLECTION_OBJECTS = 16, 100
+_NOBODY = Place("(the JVM)", "root")
+
+
+class Claim(NamedTuple):
+    place: Place
+    size: float
+    branch: Branch
+
+
+def choose(top: Branch) -> list[list[Claim]]:
+    """For each holder, its claims. Both are largest first."""
+    by_name = defaultdict(list)
+    for claim in sorted(_claims(top), key=lambda claim: -claim.size):
+        if claim.size > 0:
+            by_name[claim.place.name].append(claim)
+    return sorted(by_name.values(), key=lambda claims: -sum(claim.size for claim in claims))
+
+
+def _claims(branch: Branch) -> list[Claim]:
+    place = _place_of(branch)
+    inner = [
+        claim
+        for child in branch.children
+        for claim in (_claims(child) if _is_entered(child, place) else _frameworks(child))
+        if claim.place.rank >= place.rank or _is_frameworks(claim.place)
+    ]
+    if place.rank and 2 * _size(inner) < branch.size:
+        inner = [claim for claim in inner if _is_frameworks(claim.place)]
+    return [*inner, Claim(place, branch.size - _size(inner), branch)]
+
+
+def _is_entered(child: Branch, above: Place) -> bool:
+    return not above.rank or (not above.purpose and (child.is_shared or not _fans_out(child)))
+
+
+def _frameworks(branch: Branch) -> list[Claim]:
+    """A sort buffer is the framework's, whoever is on the way to it."""
+    place = _place_of(branch)
+    if _is_frameworks(place):
+        return [Claim(place, branch.size, branch)]
+    return [claim for child in branch.children for claim in _frameworks(child)]
+
+
+def _is_frameworks(place: Place) -> bool:
+    return place.purpose is not None and place.purpose.part != USER
+
+
+def _size(claims: list[Claim]) -> float:
+    return sum(claim.size for claim in claims)
+
+
+def _fans_out(branch: Branch) -> bool:
+    """Whether its place is a field of the many elements of something above it."""
+    above = next((at for at in branch.way() if at is not branch and at.place), None)
+    if not (branch.place and above and above.place and above.place.rank):
+        return False
+    is_collection = branch.objects > _COLLECTION_OBJECTS * branch.heads
+    few = _FEW_COLLECTIONS if is_collection else _FEW
+    return branch.heads > few * above.heads or (branch.is_shared and above.is_shared and _fans_out(above))
+
+
+def _place_of(branch: Branch) -> Place:
+    if branch.place and (branch.place.purpose or not (branch.is_shared and _fans_out(branch))):
+        return branch.place
+    places = {place.name: place for place in map(_anchor, (branch.via, branch.partner)) if place}
+    best = max((_precedence(place) for place in places.values()), default=None)
+    first, *others = sorted(place for place in places.values() if _precedence(place) == best) or [_NOBODY]
+    if not others or first.purpose or not first.rank:
+        return first
+    return first._replace(name=f"{first.name} and {others[0].name}", kind="shared")
+
+
+def _precedence(place: Place) -> tuple[bool, Rank, bool]:
+    return _is_frameworks(place), place.rank, place.purpose is not None
+
+
+def _anchor(branch: Branch | None) -> Place | None:
+    """The holder of a branch's objects, as far as the way to it tells."""
+    found = None
+    for at in branch.way() if branch else ():
+        if at.place and at.place.purpose:
+            return at.place
+        if _fans_out(at):
+            found = None
+        elif found is None:
+            found = at.place
+    return found

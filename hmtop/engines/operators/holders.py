@@ -1,0 +1,33 @@
+"""The fields in which Hive, Pig, ORC and Parquet keep rows. To the model they are user code."""
+
+from hmtop.model.holder_names import USER, HolderNames, Purpose
+
+_HIVE = "org.apache.hadoop.hive.ql.exec."
+_JOIN_TABLE = Purpose("Hive's map-join table", USER)
+_AGGREGATES = Purpose("Hive's map-side aggregation", USER)
+
+NAMES = HolderNames(
+    packages=("org.apache.hadoop.hive.", "org.apache.hive.", "org.apache.pig.", "org.apache.orc.", "org.apache.parquet."),
+    fields={
+        f"{_HIVE}*MapJoin*Operator.mapJoinTables": _JOIN_TABLE,
+        f"{_HIVE}persistence.HashMapWrapper.mHash": _JOIN_TABLE,
+        f"{_HIVE}persistence.MapJoinBytesTableContainer.hashMap": _JOIN_TABLE,
+        f"{_HIVE}vector.mapjoin.fast.VectorMapJoinFastTableContainer.*Table*": _JOIN_TABLE,
+        f"{_HIVE}GroupByOperator.hashAggregations": _AGGREGATES,
+        f"{_HIVE}vector.VectorGroupByOperator$*.mapKeysAggregationBuffers": _AGGREGATES,
+        f"{_HIVE}*JoinOperator.storage": Purpose("the rows of one key in Hive's join", USER),
+        f"{_HIVE}PTFPartition.elems": Purpose("one partition of a Hive window", USER),
+        f"{_HIVE}ReduceSinkOperator.reducerHash": Purpose("Hive's top-N rows", USER),
+        "org.apache.pig.data.*Bag.mContents": Purpose("a Pig bag", USER),
+        "org.apache.pig.*.POPartialAgg.*InputMap": Purpose("Pig's map-side aggregation", USER),
+        "org.apache.pig.*.POFRJoin*.replicates": Purpose("Pig's replicated-join table", USER),
+        "org.apache.orc.impl.PhysicalFsWriter.streams": Purpose("an ORC stripe being written", USER),
+        "org.apache.orc.impl.WriterImpl.treeWriter": Purpose("ORC's column writers", USER),
+        "org.apache.parquet.hadoop.InternalParquetRecordWriter.*Store": Purpose("a Parquet row group being written", USER),
+    },
+    part=USER,
+    values=(
+        *("org.apache.pig.data.DefaultTuple", "org.apache.pig.data.BinSedesTuple", "org.apache.pig.data.DataByteArray"),
+        *("org.apache.hadoop.hive.serde2.io.", "org.apache.hive.com.", "org.apache.parquet.bytes."),
+    ),
+)
