@@ -50,7 +50,9 @@ class HolderSurvey(JvmRecord, frozen=True, tag="holders"):
     total: Amount | None = None
     """From a dump: all that is strongly reachable."""
     samples: Amount | None = None
-    """From Flight Recorder: how many sampled objects were still held."""
+    """From Flight Recorder: how many sampled objects were still held. An array counts once more for each MiB."""
     sampled_for: Seconds | None = None
     pause: Seconds | None = None
     """The task's pause did not exceed this."""
+    forced: bool = False
+    """No collection came while sampling, so a full one was run."""

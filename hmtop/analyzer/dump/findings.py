@@ -71,7 +71,7 @@ def read_dump(path: Path, progress: Progress = lambda _: None) -> DumpFindings:
 
 
 def _retained(claims: list[Claim]) -> int:
-    return int(sum(claim.size for claim in claims))
+    return sum(claim.size for claim in claims)
 
 
 def _is_listed(claims: list[Claim], total: int) -> bool:

@@ -58,11 +58,11 @@ class Groups:
             return contents[0].name, contents[0].instances
         return "", None
 
-    def members(self, branch: Branch, whole: float, depth: int = 0) -> Iterator[Member]:
+    def members(self, branch: Branch, whole: int, depth: int = 0) -> Iterator[Member]:
         own: list[tuple[ClassCount, Branch | None]] = [(row, None) for row in self._classes(branch)]
         for child in branch.children:
             name = child.place.name if child.place else "(shared within)"
-            own.append((ClassCount(name, child.objects, int(child.size)), child))
+            own.append((ClassCount(name, child.objects, child.size), child))
         for row, inner in sorted(own, key=lambda item: -item[0].size)[:_MEMBERS]:
             if row.size >= _SMALLEST_MEMBER * whole:
                 yield Member(depth, row.name, row.instances, row.size)

@@ -53,7 +53,7 @@ class Branch:
 
     place: Place | None
     """None for the top, and for objects that two branches share."""
-    size: float = 0
+    size: int = 0
     heads: int = 1
     """How many objects the place refers to."""
     objects: int = 0

@@ -18,7 +18,7 @@ _NOBODY = Place("(the JVM)", "root")
 
 class Claim(NamedTuple):
     place: Place
-    size: float
+    size: int
     branch: Branch
 
 
@@ -60,7 +60,7 @@ def _is_frameworks(place: Place) -> bool:
     return place.purpose is not None and place.purpose.part != USER
 
 
-def _size(claims: list[Claim]) -> float:
+def _size(claims: list[Claim]) -> int:
     return sum(claim.size for claim in claims)
 
 

@@ -27,13 +27,16 @@ def is_the_tasks(sample: OldObject) -> bool:
     return bool(sample.stack) and not any(name.startswith(_RECORDERS) for name in classes)
 
 
+def count_of(samples: Sequence[OldObject]) -> int:
+    return sum(map(_weight, samples))
+
+
 def holders_of(samples: Sequence[OldObject]) -> tuple[Holder, ...]:
     tree = _Tree()
     for sample in samples:
         tree.add(sample)
     tree.count_heads()
-    chosen = [claims for claims in choose(tree.top) if claims[0].size > 1e-6]
-    return tuple(tree.holder(claims) for claims in chosen[:_MAX_HOLDERS])
+    return tuple(tree.holder(claims) for claims in choose(tree.top)[:_MAX_HOLDERS])
 
 
 class _Tree:
@@ -71,7 +74,7 @@ class _Tree:
         samples = [sample for claim in claims for sample in self._samples[claim.branch]]
         sites = Counter[CodeLine | None]()
         for sample in samples:
-            sites[_site(sample)] += round(_weight(sample))
+            sites[_site(sample)] += _weight(sample)
         site = sites.most_common(1)[0][0]
         stack = next(_stack(sample) for sample in samples if _site(sample) == site)
         types = Counter(sample.type for sample in samples).most_common(_MAX_MEMBERS)
@@ -89,8 +92,8 @@ class _Tree:
         )
 
 
-def _weight(sample: OldObject) -> float:
-    return 1 + sample.length * _WIDTHS.get(sample.type, 4) / _BYTES_A_SAMPLE
+def _weight(sample: OldObject) -> int:
+    return 1 + sample.length * _WIDTHS.get(sample.type, 4) // _BYTES_A_SAMPLE
 
 
 def _steps(sample: OldObject) -> Iterator[tuple[Place, str, int, bool]]:

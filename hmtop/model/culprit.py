@@ -1,0 +1,50 @@
+"""The holder that a task's owner should look at first, and the sentence that names it."""
+
+import re
+
+from hmtop.events.holders import Holder, HolderSurvey
+from hmtop.model.holder_names import USER
+from hmtop.text import size
+
+_FEWEST_SAMPLES = 3
+"""Any task has an object or two in hand."""
+_LEAST_SHARE = 0.05
+_PACKAGE = re.compile(r"\b(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])")
+
+
+def culprit(survey: HolderSurvey) -> Holder | None:
+    """The largest that is not one of the framework's own buffers, if it is large enough to matter."""
+    found = next((holder for holder in survey.holders if holder.part == USER or not holder.role), None)
+    if found is None or found.share < _LEAST_SHARE:
+        return None
+    return found if survey.samples is None or round(found.share * survey.samples) >= _FEWEST_SAMPLES else None
+
+
+def name_holder(survey: HolderSurvey, unexplained: int | None = None) -> str:
+    """Empty if there is no culprit. `unexplained` is how much of the heap the model does not account for."""
+    holder = culprit(survey)
+    if holder is None:
+        return ""
+    if holder.retained is None:
+        amount = f"{holder.share:.0%} of what was kept while sampling"
+    elif unexplained:
+        amount = f"{size(holder.retained)} ({min(holder.retained / unexplained, 1):.0%} of what the model does not explain)"
+    else:
+        amount = f"{size(holder.retained)} ({holder.share:.0%} of the live heap)"
+    site = f"allocated at {short(holder.allocated_at)}" if holder.allocated_at else ""
+    return ", ".join(filter(None, (f"{amount} is held by {short(holder.field)}", contents(holder), site))) + "."
+
+
+def short(name: str) -> str:
+    """Without packages."""
+    return _PACKAGE.sub("", name)
+
+
+def contents(holder: Holder) -> str:
+    """`an ArrayList of 650,000 String[]`, after what an engine uses it for."""
+    kind, elements = short(holder.type), ""
+    if holder.elements:
+        noun = "entries" if holder.element == "entry" else short(holder.element)
+        elements = f" {'of' if holder.instances == 1 else 'with'} {holder.elements:,} {noun}"
+    number = f"{holder.instances:,}" if holder.instances > 1 else "an" if kind[:1] in tuple("AEIOUi") else "a"
+    return ": ".join(filter(None, (holder.role, f"{number} {kind}{elements}" if kind else "")))

@@ -1,0 +1,59 @@
+"""Who holds what a running task allocates."""
+
+import threading
+import time
+
+from hmtop.analyzer.holders.ranks import rank_of
+from hmtop.analyzer.holders.sampled import count_of, holders_of, is_the_tasks
+from hmtop.errors import HmtopError
+from hmtop.events.holders import HolderSurvey
+from hmtop.events.jvm import Jvm
+from hmtop.formats.old_objects import OldObject
+from hmtop.model.views import TaskView
+from hmtop.sources.flight_recorder import SECONDS, USE_A_DUMP, Recording, recording
+from hmtop.text import MIB, size
+
+_NATIVE, _IN_HEAP = 80 * MIB, 16 * MIB
+"""The most that the recorder was measured to add to a task's RSS and to its heap, with a margin."""
+_SEARCH = 0.07
+"""Of the heap: the queue and the marks of the search for roots, which are outside it."""
+_FULL = 0.95
+
+
+def recorder_cost(task: TaskView) -> int:
+    return _NATIVE + int(_SEARCH * (task.max_heap or 0))
+
+
+def check_room(task: TaskView) -> None:
+    """A task that is about to fail must not be pushed over by the look at it."""
+    if task.container and task.rss and task.rss + recorder_cost(task) > task.container:
+        cause = f"its container has {size(max(task.container - task.rss, 0))} left, and sampling may take {size(recorder_cost(task))}"
+        raise HmtopError(f"PID {task.pid}", cause, USE_A_DUMP)
+    if task.max_heap and (task.live_low or 0) + _IN_HEAP > _FULL * task.max_heap:
+        raise HmtopError(f"PID {task.pid}", "its heap is too nearly full for Flight Recorder to start", USE_A_DUMP)
+
+
+def find_holders(jvm: Jvm, seconds: float = SECONDS, stop: threading.Event | None = None) -> HolderSurvey:
+    with recording(jvm, seconds) as recorder:
+        began = time.monotonic()
+        forced = not recorder.wait(seconds, stop or threading.Event())
+        sampled_for = time.monotonic() - began
+        collecting = recorder.collect() if forced else 0
+        samples, pause = _harvest(recorder)
+    figures = count_of(samples), round(sampled_for, 1), round(collecting + pause, 3)
+    return HolderSurvey(time.time(), jvm.jvm, holders_of(samples), None, *figures, forced)
+
+
+def _harvest(recorder: Recording) -> tuple[list[OldObject], float]:
+    """The recorder gives the shortest way. A task that is caught inside `add` has its list in a variable."""
+    first = recorder.harvest()
+    samples = list(filter(is_the_tasks, first.samples))
+    if 2 * _in_variables(samples) <= len(samples):
+        return samples, first.pause
+    second = recorder.harvest()
+    again = list(filter(is_the_tasks, second.samples))
+    return again if 2 * _in_variables(again) < len(again) else samples, first.pause + second.pause
+
+
+def _in_variables(samples: list[OldObject]) -> int:
+    return sum(sample.is_on_stack and not rank_of(sample.root_type) for sample in samples)

@@ -1,0 +1,124 @@
+"""The holders, as a tree that opens."""
+
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+from textual import events
+from textual.binding import Binding, BindingType
+
+from hmtop.analyzer.holders import wording
+from hmtop.analyzer.holders.wording import Twig
+from hmtop.events.holders import HolderSurvey
+from hmtop.model.culprit import culprit, short
+from hmtop.text import duration, printable
+from hmtop.ui.page import Page
+from hmtop.ui.rows import Row, fit_row, inked, wrap
+
+_BAR, _NARROW_BAR, _WIDE = 20, 8, 110
+Position = tuple[int, ...]
+
+
+class _Shown(NamedTuple):
+    position: Position
+    twig: Twig
+
+
+class HolderTree(Page):
+    DEFAULT_CSS = "HolderTree { padding-left: 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", show=False),
+        Binding("down", "move(1)", show=False),
+        Binding("pageup", "move(-10)", show=False),
+        Binding("pagedown", "move(10)", show=False),
+        Binding("home", "move(-10000)", show=False),
+        Binding("end", "move(10000)", show=False),
+        Binding("enter", "fold", "open", tooltip="Open or close a holder. So does a click"),
+    ]
+
+    now = 0.0
+    busy = ""
+    unexplained: int | None = None
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._survey: HolderSurvey | None = None
+        self._twigs: tuple[Twig, ...] = ()
+        self._open: set[Position] = set()
+        self._cursor = self._heading_height = 0
+        self._culprit: int | None = None
+
+    def set_survey(self, survey: HolderSurvey | None) -> None:
+        if survey == self._survey:
+            return
+        self._survey, self._twigs = survey, wording.twigs(survey) if survey else ()
+        named = culprit(survey) if survey else None
+        self._culprit = survey.holders.index(named) if survey and named else None
+        self._cursor, self._top = self._culprit or 0, 0
+        self._open = {(self._cursor,)}
+
+    def lines(self, width: int) -> list[Row]:
+        if self._survey is None:
+            return []
+        heading = self._heading(self._survey, width)
+        self._heading_height = len(heading)
+        rows = [fit_row(self._row(shown, width), width) for shown in self._shown()]
+        return [*heading, *(inked(row, "selected") if y == self._cursor else row for y, row in enumerate(rows))]
+
+    def action_move(self, lines: int) -> None:
+        self._cursor = max(min(self._cursor + lines, len(self._shown()) - 1), 0)
+        y = self._heading_height + self._cursor
+        self._top = min(max(self._top, y + 1 - self.size.height), y) if self._cursor else 0
+        self.repaint()
+
+    def action_fold(self) -> None:
+        self._open ^= {shown.position for shown in self._shown()[self._cursor : self._cursor + 1]}
+        self.repaint()
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 <= (clicked := self._top + event.y - self._heading_height) < len(self._shown()):
+            self._cursor = clicked
+            self.action_fold()
+
+    def _shown(self) -> list[_Shown]:
+        def walk(twigs: tuple[Twig, ...], above: Position) -> Iterator[_Shown]:
+            for index, twig in enumerate(twigs):
+                yield _Shown(position := (*above, index), twig)
+                if position in self._open:
+                    yield from walk(twig.twigs, position)
+
+        return list(walk(self._twigs, ()))
+
+    def _heading(self, survey: HolderSurvey, width: int) -> list[Row]:
+        named, sentence = culprit(survey), printable(wording.conclusion(survey, self.unexplained))
+        before, name, after = sentence.partition(printable(short(named.field))) if named else (sentence, "", "")
+        method: Row = [(f"{duration(max(self.now - survey.t, 0))} ago: {wording.method(survey)}", "dim")]
+        amount = "SIZE" if survey.samples is None else "SAMPLES"
+        columns: Row = [(f"{amount:>7}{'SHARE':>6}  {'':{_bar_width(width) + 4}}HELD BY", "dim")]
+        return [
+            [],
+            *wrap([(before, ""), (name, "accent bold"), (after, "")], width),
+            *wrap([(self.busy, "accent bold")] if self.busy else method, width),
+            [],
+            *([columns] if self._twigs else []),
+        ]
+
+    def _row(self, shown: _Shown, width: int) -> Row:
+        position, twig = shown
+        ink = "accent" if position[0] == self._culprit else "used"
+        bar = _bar_width(width)
+        filled = round(bar * (twig.share or 0))
+        marker = " " if not twig.twigs else "▾" if position in self._open else "▸"
+        is_holder = len(position) == 1
+        return [
+            (f"{twig.amount:>7}", "bold" if is_holder else ""),
+            (f"{'' if twig.share is None else f'{twig.share:.0%}':>6}  ", ""),
+            ("━" * filled, ink),
+            ((" " if twig.share is None else "─") * (bar - filled) + "  " * len(position), "faint"),
+            (f"{marker} ", "dim"),
+            (printable(twig.name), f"{'accent ' * (position == (self._culprit,))}bold" if is_holder else ""),
+            (f"  {printable(twig.detail)}", "dim"),
+        ]
+
+
+def _bar_width(width: int) -> int:
+    return _BAR if width >= _WIDE else _NARROW_BAR

@@ -1,0 +1,1 @@
+"""How often the right holder comes first on real tasks, and how fast a dump is read."""
