@@ -35,7 +35,16 @@ def classpath(*sources, jars=()):
 def local_job(folder, path, *arguments, flags=()):
     """Yields the JVM's PID once its task has begun to keep records."""
     places = [f"-Djava.io.tmpdir={folder}", "-Dlog4j.defaultInitOverride=true"]
-    command = [find_jdk().java, "-Xmx512m", "-XX:TieredStopAtLevel=1", *places, *flags, "-cp", path, *arguments]
+    command = [
+        find_jdk().java,
+        "-Xmx512m",
+        "-XX:TieredStopAtLevel=1",
+        *places,
+        *flags,
+        "-cp",
+        path,
+        *arguments,
+    ]
     with (folder / "stderr").open("w") as errors:
         process = subprocess.Popen(
             command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, text=True

@@ -15,6 +15,10 @@ from hmtop.text import MIB
 
 AGENT_COST = 45 * MIB
 """The most that a JMX agent was measured to add to a task's RSS, with a margin."""
+_RECORDER_COST = 80 * MIB
+"""The same for Flight Recorder."""
+_SEARCH_COST = 0.07
+"""Of the heap: the queue and the marks of its search for roots, which are outside the heap."""
 _NEARLY_FULL = 0.9
 _CODEC = ("java.nio.HeapCharBuffer", "java.nio.HeapByteBuffer")
 
@@ -26,6 +30,10 @@ class Arrangement(Struct, frozen=True):
     since: float | None = None
     """Seconds since the snapshot that growth is measured from."""
     growth: int | None = None
+
+
+def recorder_cost(task: TaskView) -> int:
+    return _RECORDER_COST + int(_SEARCH_COST * (task.max_heap or 0))
 
 
 def container_has_room(task: TaskView) -> bool:

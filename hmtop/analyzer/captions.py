@@ -70,9 +70,7 @@ def finding(heap: Arrangement) -> str:
         figures = f"{size(row.size)}, {change(row.growth)}{_span(heap)}"
     if row.owner == "user code":
         return f"{row.name} is user code's largest class: {figures}."
-    return (
-        f"{row.name} is the largest class outside the buffers: {figures}. A heap dump shows who holds them."
-    )
+    return f"{row.name} is the largest class outside the buffers: {figures}. Its holders say whose they are."
 
 
 def _span(heap: Arrangement) -> str:

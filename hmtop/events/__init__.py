@@ -6,6 +6,7 @@ seconds, and None is a missing reading. Field names are the trace format: add op
 
 from hmtop.events.bench import SortEvent
 from hmtop.events.contents import HeapEvent
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import WatchEvent
 
-Event = WatchEvent | HeapEvent | SortEvent
+Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent

@@ -60,6 +60,12 @@ class Controls(Protocol):
 
     def dump_heap(self, jvm: str, path: Path) -> None: ...
 
+    def find_holders(self, jvm: str) -> None:
+        """Samples with Flight Recorder. Blocks until the survey is in the task's summary."""
+
+    def read_dump(self, jvm: str, path: Path) -> None:
+        """The same, from a dump that was just taken."""
+
     def record(self, path: Path | None) -> None:
         """Starts recording to `path`, or stops."""
 

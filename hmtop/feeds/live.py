@@ -6,6 +6,9 @@ import time
 from pathlib import Path
 from typing import Self
 
+import psutil
+from msgspec.structs import replace
+
 from hmtop.analyzer.arrangement import has_room_for_agent
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
@@ -15,7 +18,7 @@ from hmtop.events.jvm import Jvm, Notice
 from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.views import Snapshot
+from hmtop.model.views import Snapshot, TaskView
 from hmtop.sources.node import Companion, Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
@@ -47,6 +50,8 @@ class LiveFeed(MonitorFeed):
         self._recording: Path | None = None
         self._now = time.time()
         self._failure: BaseException | None = None
+        self._searching = threading.Lock()
+        """Held while a task has a recording of ours, which must be stopped before we leave."""
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -55,7 +60,8 @@ class LiveFeed(MonitorFeed):
     def __exit__(self, *_: object) -> None:
         self._stop.set()
         self._thread.join()
-        self.record(None)
+        with self._searching:
+            self.record(None)
 
     def _sample(self) -> None:
         try:
@@ -118,6 +124,9 @@ class LiveFeed(MonitorFeed):
             raise HmtopError("This JVM", "it has exited", "Select a running task")
         return jvm
 
+    def _tasks_in(self, jvm: str) -> list[TaskView]:
+        return [task for task in self.snapshot(None).tasks if task.jvm == jvm and task.state == "running"]
+
     def set_jmx(self, jvm: str, on: bool) -> None:
         if on:
             self.node.jmx.attach(self._running(jvm))
@@ -125,12 +134,27 @@ class LiveFeed(MonitorFeed):
             self.node.jmx.detach(jvm)
 
     def inspect_heap(self, jvm: str, force_gc: bool) -> None:
-        tasks = [task for task in self.snapshot(None).tasks if task.jvm == jvm and task.state == "running"]
-        room = all(map(has_room_for_agent, tasks))
+        room = all(map(has_room_for_agent, self._tasks_in(jvm)))
         self._take([self.node.jmx.inspect(self._running(jvm), force_gc, room)])
 
     def dump_heap(self, jvm: str, path: Path) -> None:
         self.node.jmx.dump(self._running(jvm), path)
+
+    def find_holders(self, jvm: str) -> None:
+        from hmtop.sources import holder_search
+
+        with self._searching:
+            for task in self._tasks_in(jvm):
+                holder_search.check_room(task)
+            self._take([holder_search.find_holders(self._running(jvm), stop=self._stop)])
+
+    def read_dump(self, jvm: str, path: Path) -> None:
+        from hmtop.analyzer.dump.findings import read_dump
+
+        if path.is_file() and path.stat().st_size > psutil.virtual_memory().available / 2:
+            cause = "it was written, but reading it could take the memory that this node's tasks need"
+            raise HmtopError(path, cause, "Run `hmtop heap --file` on it elsewhere")
+        self._take([replace(read_dump(path).survey, t=time.time(), jvm=jvm)])
 
     def record(self, path: Path | None) -> None:
         with self._output:

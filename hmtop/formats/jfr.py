@@ -106,7 +106,9 @@ class _Chunk:
             if said["name"] == _STRING:
                 self._string_type = int(said["id"])
         elif tag == "field" and fields is not None:
-            fields.append(_Field(said["name"], int(said["class"]), "constantPool" in said, "dimension" in said))
+            fields.append(
+                _Field(said["name"], int(said["class"]), "constantPool" in said, "dimension" in said)
+            )
         for _ in self._counted():
             self._read_element(strings, depth + 1, fields)
 

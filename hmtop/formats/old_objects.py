@@ -39,7 +39,11 @@ def read_old_objects(data: bytes) -> list[OldObject]:
     """Those that something still holds. Raises BadRecording."""
     try:
         events = read_events(data, "jdk.OldObjectSample")
-        return [_old_object(event) for event in events if event["object"] and (event["root"] or event["object"]["referrer"])]
+        return [
+            _old_object(event)
+            for event in events
+            if event["object"] and (event["root"] or event["object"]["referrer"])
+        ]
     except (TypeError, AttributeError) as error:
         raise BadRecording from error
 
@@ -49,9 +53,13 @@ def _old_object(event: Value) -> OldObject:
     at = event["object"]
     while len(way) < _MAX_LINKS and (referrer := at["referrer"]) and (owner := referrer["object"]):
         field = referrer["field"]
-        is_static = _class_name(owner["type"]) == "java.lang.Class" and bool(field and field["modifiers"] & _STATIC)
+        is_static = _class_name(owner["type"]) == "java.lang.Class" and bool(
+            field and field["modifiers"] & _STATIC
+        )
         name = (owner["description"] or "").removeprefix(_MIRROR) if is_static else _class_name(owner["type"])
-        way.append(Reference(name, field["name"] if field else "", is_static, _class_name(at["type"]), at["address"]))
+        way.append(
+            Reference(name, field["name"] if field else "", is_static, _class_name(at["type"]), at["address"])
+        )
         at = owner
     root, thread, length = event["root"], event["eventThread"], event["arrayElements"] or 0
     frames = event["stackTrace"]["frames"] if event["stackTrace"] else ()

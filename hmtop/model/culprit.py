@@ -1,23 +1,34 @@
 """The holder that a task's owner should look at first, and the sentence that names it."""
 
 import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from hmtop.events.holders import Holder, HolderSurvey
 from hmtop.model.holder_names import USER
+from hmtop.model.views import Diagnosis
 from hmtop.text import size
 
 _FEWEST_SAMPLES = 3
 """Any task has an object or two in hand."""
 _LEAST_SHARE = 0.05
+_LEAST_OF_OTHERS = 0.3
+"""An engine's or a library's field is usually just part of the baseline."""
 _PACKAGE = re.compile(r"\b(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])")
 
 
 def culprit(survey: HolderSurvey) -> Holder | None:
     """The largest that is not one of the framework's own buffers, if it is large enough to matter."""
-    found = next((holder for holder in survey.holders if holder.part == USER or not holder.role), None)
-    if found is None or found.share < _LEAST_SHARE:
-        return None
-    return found if survey.samples is None or round(found.share * survey.samples) >= _FEWEST_SAMPLES else None
+    return next((holder for holder in survey.holders if _stands_out(holder, survey.samples)), None)
+
+
+def _stands_out(holder: Holder, samples: int | None) -> bool:
+    if samples is not None and round(holder.share * samples) < _FEWEST_SAMPLES:
+        return False
+    if holder.part == USER:
+        return holder.share >= _LEAST_SHARE
+    return not holder.role and holder.share >= _LEAST_OF_OTHERS
 
 
 def name_holder(survey: HolderSurvey, unexplained: int | None = None) -> str:
@@ -28,11 +39,22 @@ def name_holder(survey: HolderSurvey, unexplained: int | None = None) -> str:
     if holder.retained is None:
         amount = f"{holder.share:.0%} of what was kept while sampling"
     elif unexplained:
-        amount = f"{size(holder.retained)} ({min(holder.retained / unexplained, 1):.0%} of what the model does not explain)"
+        share = min(holder.retained / unexplained, 1)
+        amount = f"{size(holder.retained)} ({share:.0%} of what the model does not explain)"
     else:
         amount = f"{size(holder.retained)} ({holder.share:.0%} of the live heap)"
     site = f"allocated at {short(holder.allocated_at)}" if holder.allocated_at else ""
-    return ", ".join(filter(None, (f"{amount} is held by {short(holder.field)}", contents(holder), site))) + "."
+    return (
+        ", ".join(filter(None, (f"{amount} is held by {short(holder.field)}", contents(holder), site))) + "."
+    )
+
+
+def with_holder(diagnosis: Diagnosis, surveys: Sequence[HolderSurvey]) -> Diagnosis:
+    """By the latest survey that names one. What fills the heap does not explain a fault outside it."""
+    named = next(filter(None, map(name_holder, reversed(surveys))), "")
+    if not named or diagnosis.cause == "off-heap":
+        return diagnosis
+    return replace(diagnosis, summary=f"{diagnosis.summary} {named}", holder=named)
 
 
 def short(name: str) -> str:

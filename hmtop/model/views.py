@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from hmtop.events.contents import HeapEvent
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Collector, Jvm, Problem, Source
 from hmtop.model.finding import Finding
 from hmtop.model.inputs import TaskInputs
@@ -40,6 +41,8 @@ class Alert(Struct, frozen=True):
     message: str
     limit: str | None = None
     """Of a container, physical or virtual."""
+    holder: str = ""
+    """The sentence of `summary` that names who holds the memory, once somebody has looked."""
 
 
 class Diagnosis(Struct, frozen=True):
@@ -220,3 +223,4 @@ class TaskSummary(Struct, frozen=True):
     """What its engine says of it, flagged or not."""
     at_heap_snapshot: "TaskSummary | None" = None
     """The same, at the moment of the last of them."""
+    surveys: tuple[HolderSurvey, ...] = ()

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from hmtop.events import Event
 from hmtop.events.base import JvmRecord
 from hmtop.events.contents import HeapSnapshot
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import (
     Attempt,
     Collection,
@@ -110,6 +111,8 @@ class Monitor:
                 tracker.enter(event)
             case HeapSnapshot():
                 tracker.heap_snapshot(event)
+            case HolderSurvey():
+                tracker.holder_survey(event)
             case Exit():
                 tracker.task.ended = max(event.t, tracker.task.last_seen)
                 del self._running[event.jvm]

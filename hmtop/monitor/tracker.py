@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.events.contents import HeapSnapshot
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Collection, Jvm, Problem, Sample
 from hmtop.model.moment import MISSING, Moment, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
@@ -166,6 +167,11 @@ class Tracker:
         if self._judge.refutes_growth():
             self.task.withdraw(t, "growing")
         self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))
+
+    def holder_survey(self, survey: HolderSurvey) -> None:
+        task = self.task
+        survey = replace(survey, t=max(survey.t, task.last_seen))
+        task.surveys = (*task.surveys[1 - _MAX_HEAP_SNAPSHOTS :], survey)
 
     def _flag(self, t: float, charges: Iterable[Charge]) -> None:
         for charge in charges:

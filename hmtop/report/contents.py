@@ -13,11 +13,15 @@ _ACTIVITY_KEYS = (
 )
 
 
+def task_record(summary: TaskSummary | None) -> dict[str, object]:
+    return {key: getattr(summary.view, key) if summary else None for key in _TASK_KEYS}
+
+
 def as_record(heap: Arrangement, summary: TaskSummary | None, top: int) -> dict[str, object]:
     snapshot, named = heap.snapshot, words.main_class(heap)
     activity = summary.activity if summary else Activity()
     return {
-        **{key: getattr(summary.view, key) if summary else None for key in _TASK_KEYS},
+        **task_record(summary),
         "forced": snapshot.forced,
         "total": snapshot.total,
         "instances": snapshot.instances,
@@ -52,15 +56,15 @@ def as_record(heap: Arrangement, summary: TaskSummary | None, top: int) -> dict[
 
 
 def as_text(heap: Arrangement, summary: TaskSummary | None, top: int) -> str:
-    opening = [*(_verdict(summary) if summary else []), f"{words.contents(heap)}.", words.finding(heap)]
-    sections = ["\n".join(map(printable, opening)), _parts(heap), _classes(heap, top)]
+    opening = [*(verdict_lines(summary) if summary else []), f"{words.contents(heap)}.", words.finding(heap)]
+    sections = ["\n".join(map(printable, opening)), parts_table(heap), _classes(heap, top)]
     if summary:
         lines = [*words.vitals(summary), *words.running(heap.snapshot)]
         sections.append("\n".join(f"{label:11}{printable(text)}" for label, text in lines))
     return "\n\n".join(sections)
 
 
-def _verdict(summary: TaskSummary) -> list[str]:
+def verdict_lines(summary: TaskSummary) -> list[str]:
     view = summary.view
     facts = (
         view.name,
@@ -71,7 +75,7 @@ def _verdict(summary: TaskSummary) -> list[str]:
     return [", ".join(str(fact) for fact in facts if fact), f"{view.verdict}: {view.reason}"]
 
 
-def _parts(heap: Arrangement) -> str:
+def parts_table(heap: Arrangement) -> str:
     rows = [
         [part.label, words.amount(part), size(part.predicted), part.inferred_from]
         for part in words.shown_parts(heap)

@@ -17,9 +17,15 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 def holder_page(
-    title: str, opening: Sequence[str], survey: HolderSurvey, failure: Sequence[str] = (), parts: Sequence[Part] = ()
+    title: str,
+    opening: Sequence[str],
+    survey: HolderSurvey,
+    failure: Sequence[str] = (),
+    parts: Sequence[Part] = (),
 ) -> str:
-    style = "".join(files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "holders.css"))
+    style = "".join(
+        files(__package__).joinpath(name).read_text("utf-8") for name in ("page.css", "holders.css")
+    )
     lines = [
         "<!doctype html><html lang=en><meta charset=utf-8>",
         f'<meta http-equiv=Content-Security-Policy content="{_POLICY}">',
@@ -45,9 +51,14 @@ def _tree(survey: HolderSurvey) -> Iterator[str]:
 
 def _twig(twig: Twig, depth: int, is_open: bool) -> Iterator[str]:
     share = "" if twig.share is None else f"{twig.share:.0%}"
-    bar = "<span></span>" if twig.share is None else f"<span class=bar><i style='width:{twig.share:.1%}'></i></span>"
+    bar = (
+        "<span></span>"
+        if twig.share is None
+        else f"<span class=bar><i style='width:{twig.share:.1%}'></i></span>"
+    )
     name = f"<span class=name style='margin-left:{1.2 * depth:.1f}em'><b>{_text(twig.name)}</b>"
-    row = f"<span>{twig.amount}</span><span>{share}</span>{bar}{name} <small>{_text(twig.detail)}</small></span>"
+    figures = f"<span>{twig.amount}</span><span>{share}</span>{bar}"
+    row = f"{figures}{name} <small>{_text(twig.detail)}</small></span>"
     if not twig.twigs:
         yield f"<div class=twig>{row}</div>"
         return

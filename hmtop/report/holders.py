@@ -16,18 +16,21 @@ from hmtop.report import contents as histogram
 from hmtop.text import printable, size, table
 
 _FRAMES = 12
-_OFFER = "For a dump: `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`."
+_OFFER = "Run `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`."
 
 
 def sampled_record(survey: HolderSurvey, summary: TaskSummary, top: int) -> dict[str, object]:
     figures = {key: getattr(survey, key) for key in ("samples", "sampled_for", "pause", "forced")}
-    note = None if culprit(survey) else " ".join(sampled_opening(survey, summary)[-3:])
-    return {**histogram.task_record(summary), **_holders_record(survey, top), **figures, "note": note}
+    return {**histogram.task_record(summary), **_holders_record(survey, top), **figures}
+
+
+def nothing_found(survey: HolderSurvey, summary: TaskSummary) -> str:
+    return "" if culprit(survey) else f"{wording.conclusion(survey)} {_OFFER.format(pid=summary.view.pid)}"
 
 
 def sampled_opening(survey: HolderSurvey, summary: TaskSummary) -> list[str]:
-    offer = [] if culprit(survey) else [_OFFER.format(pid=summary.view.pid)]
-    return [*histogram.verdict_lines(summary), wording.conclusion(survey), wording.method(survey), *offer]
+    conclusion = nothing_found(survey, summary) or wording.conclusion(survey)
+    return [*histogram.verdict_lines(summary), conclusion, wording.method(survey)]
 
 
 def sampled_text(survey: HolderSurvey, summary: TaskSummary, top: int) -> str:
@@ -59,7 +62,9 @@ def dump_opening(found: DumpFindings, heap: Arrangement) -> list[str]:
     apart = {"only softly": found.soft, "only weakly": found.weak, "not at all": unreachable(found)}
     others = ", ".join(f"{size(amount)} {how}" for how, amount in apart.items() if amount)
     method = wording.method(found.survey).removesuffix(".") + (f"; {others}." if others else ".")
-    return list(filter(None, (wording.conclusion(found.survey, unexplained(heap)), method, incompleteness(found))))
+    return list(
+        filter(None, (wording.conclusion(found.survey, unexplained(heap)), method, incompleteness(found)))
+    )
 
 
 def failure_lines(found: DumpFindings) -> list[str]:
@@ -100,7 +105,11 @@ def _table(survey: HolderSurvey, top: int) -> str:
 
 def _particulars(survey: HolderSurvey) -> str:
     holder = culprit(survey)
-    return _lines([*_labelled("Reached by", holder.path), *_labelled("Allocated", holder.stack[:6])]) if holder else ""
+    return (
+        _lines([*_labelled("Reached by", holder.path), *_labelled("Allocated", holder.stack[:6])])
+        if holder
+        else ""
+    )
 
 
 def _labelled(label: str, lines: tuple[str, ...]) -> Iterator[str]:

@@ -158,7 +158,9 @@ def _stop(target: Attachment, name: str) -> None:
 
 def _remove_repository(target: Attachment, configuration: str) -> None:
     """The recorder's empty folder would outlive a task that is killed. It makes another when it needs one."""
-    found = re.search(rf"^Repository path: (.*)/([\d_]{{19}}_{target.process.nspid}[\d_]*)$", configuration, re.M)
+    found = re.search(
+        rf"^Repository path: (.*)/([\d_]{{19}}_{target.process.nspid}[\d_]*)$", configuration, re.M
+    )
     if not found:
         return
     parent = os.open(Path(target.process.path(found[1])), os.O_PATH | os.O_DIRECTORY | os.O_CLOEXEC)

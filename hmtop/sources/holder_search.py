@@ -3,6 +3,7 @@
 import threading
 import time
 
+from hmtop.analyzer.arrangement import recorder_cost
 from hmtop.analyzer.holders.ranks import rank_of
 from hmtop.analyzer.holders.sampled import count_of, holders_of, is_the_tasks
 from hmtop.errors import HmtopError
@@ -13,24 +14,21 @@ from hmtop.model.views import TaskView
 from hmtop.sources.flight_recorder import SECONDS, USE_A_DUMP, Recording, recording
 from hmtop.text import MIB, size
 
-_NATIVE, _IN_HEAP = 80 * MIB, 16 * MIB
-"""The most that the recorder was measured to add to a task's RSS and to its heap, with a margin."""
-_SEARCH = 0.07
-"""Of the heap: the queue and the marks of the search for roots, which are outside it."""
+_IN_HEAP = 16 * MIB
+"""What the recorder needs of the heap to start, with a margin."""
 _FULL = 0.95
-
-
-def recorder_cost(task: TaskView) -> int:
-    return _NATIVE + int(_SEARCH * (task.max_heap or 0))
 
 
 def check_room(task: TaskView) -> None:
     """A task that is about to fail must not be pushed over by the look at it."""
     if task.container and task.rss and task.rss + recorder_cost(task) > task.container:
-        cause = f"its container has {size(max(task.container - task.rss, 0))} left, and sampling may take {size(recorder_cost(task))}"
+        left = size(max(task.container - task.rss, 0))
+        cause = f"its container has {left} left, and sampling may take {size(recorder_cost(task))}"
         raise HmtopError(f"PID {task.pid}", cause, USE_A_DUMP)
     if task.max_heap and (task.live_low or 0) + _IN_HEAP > _FULL * task.max_heap:
-        raise HmtopError(f"PID {task.pid}", "its heap is too nearly full for Flight Recorder to start", USE_A_DUMP)
+        raise HmtopError(
+            f"PID {task.pid}", "its heap is too nearly full for Flight Recorder to start", USE_A_DUMP
+        )
 
 
 def find_holders(jvm: Jvm, seconds: float = SECONDS, stop: threading.Event | None = None) -> HolderSurvey:

@@ -29,10 +29,12 @@ def test_a_mappers_dump_gives_the_field_and_the_papers_table_but_no_secret(tmp_p
     buffer = found["parts"]["sort_buffer"]
     assert (buffer["low"], buffer["predicted"]) == (pytest.approx(4 * MIB, rel=0.01), 4 * MIB)
     assert found["parts"]["user"]["low"] == pytest.approx(found["holders"][0]["retained"], rel=0.01)
-    sentence = "of what the model does not explain) is held by Keepers$Clicks.dictionary, a HashMap of 200,000 entries."
+    sentence = "does not explain) is held by Keepers$Clicks.dictionary, a HashMap of 200,000 entries."
     assert sentence in text and sentence in page.read_text()
     assert b"hunter2" in dump.read_bytes()
-    assert not any("hunter2" in output or "meaning 1" in output for output in (text, printed, page.read_text()))
+    assert not any(
+        "hunter2" in output or "meaning 1" in output for output in (text, printed, page.read_text())
+    )
 
 
 @needs_hadoop
@@ -41,7 +43,9 @@ def test_a_reducers_dump_measures_its_segments(tmp_path):
     with keeper(tmp_path, "reduce", 40_000, ["-Dsegments=0.5"]) as pid:
         dump_live(pid, tmp_path / "task.hprof")
     found = json.loads(heap("--file", tmp_path / "task.hprof", "--json").stdout)
-    assert found["parts"]["segments"]["low"] == pytest.approx((tmp_path / "clicks.txt").stat().st_size, rel=0.25)
+    assert found["parts"]["segments"]["low"] == pytest.approx(
+        (tmp_path / "clicks.txt").stat().st_size, rel=0.25
+    )
 
 
 def test_a_cut_dump_says_so_and_an_empty_one_is_refused(tmp_path):
@@ -50,14 +54,15 @@ def test_a_cut_dump_says_so_and_an_empty_one_is_refused(tmp_path):
     dump.write_bytes(dump.read_bytes()[:-1000])
     assert "is cut short" in heap("--file", dump).stdout
     assert json.loads(heap("--file", dump, "--json").stdout)["truncated"]
-    assert "would overwrite" in heap("--file", dump, "--html", dump).stderr
+    assert "not named like a page" in heap("--file", dump, "--html", dump).stderr
     dump.write_bytes(dump.read_bytes()[:500])
     refused = heap("--file", dump)
     assert refused.exit_code == 2 and "a.hprof: it ends before its first object" in refused.stderr
 
 
 @pytest.mark.parametrize(
-    "arguments", [("1", "--holders", "--again", "1"), ("--jmx", "localhost:1", "--holders"), ("1", "--html", "a.html")]
+    "arguments",
+    [("1", "--holders", "--again", "1"), ("--jmx", "localhost:1", "--holders"), ("1", "--html", "a.html")],
 )
 def test_flags_that_do_not_go_together(arguments):
     assert "Usage:" in heap(*arguments).stderr

@@ -15,7 +15,9 @@ QUICK = "-XX:TieredStopAtLevel=1"
 
 
 def leaking(jvms, folder, *flags, version=None):
-    return jvms.start(QUICK, f"-Djava.io.tmpdir={folder}", *flags, version=version, main="Shapes", args=["leak=100"])
+    return jvms.start(
+        QUICK, f"-Djava.io.tmpdir={folder}", *flags, version=version, main="Shapes", args=["leak=100"]
+    )
 
 
 def jcmd(pid, command):

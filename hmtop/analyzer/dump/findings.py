@@ -20,6 +20,8 @@ _MAX_HOLDERS = 50
 _SMALLEST = 0.001
 _NOTABLE_IN_JDK = 0.1
 """The JDK's own fields are listed only where they are the story, as `DeleteOnExitHook.files` can be."""
+_CLASSPATH = ("java.util.zip.", "java.util.jar.", "jdk.internal.loader.", "sun.net.www.protocol.jar.")
+"""Their index of every jar is large, but it is in every task."""
 _MAX_PATH = 24
 
 
@@ -76,7 +78,7 @@ def _retained(claims: list[Claim]) -> int:
 
 def _is_listed(claims: list[Claim], total: int) -> bool:
     least = _SMALLEST * total if claims[0].place.rank else max(_NOTABLE_IN_JDK * total, 4 * MIB)
-    return _retained(claims) >= least
+    return _retained(claims) >= least and not claims[0].place.name.startswith(_CLASSPATH)
 
 
 def _holder(groups: Groups, claims: list[Claim], total: int) -> Holder:

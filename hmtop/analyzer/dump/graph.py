@@ -24,15 +24,24 @@ Progress = Callable[[float], None]
 _MILESTONES = (0, 0.2, 0.55, 0.7, 0.8)
 """Where each of the two readings and the three steps begins."""
 _FAILURES = {
-    Status.NOT_A_DUMP: ("it does not begin as a heap dump does", "Make one with `hmtop heap PID --dump FILE`"),
-    Status.NO_MEMORY: ("there is not enough memory to read it", "Use a machine with as much free as its size"),
+    Status.NOT_A_DUMP: (
+        "it does not begin as a heap dump does",
+        "Make one with `hmtop heap PID --dump FILE`",
+    ),
+    Status.NO_MEMORY: (
+        "there is not enough memory to read it",
+        "Use a machine with as much free as its size",
+    ),
     Status.TOO_LARGE: ("it is past the limit of 4 billion objects and references", "Dump the heap earlier"),
 }
 
 
 @contextlib.contextmanager
 def open_graph(path: Path, progress: Progress) -> Iterator["ObjectGraph"]:
-    with contextlib.closing(HprofFile(path)) as file, contextlib.closing(ObjectGraph(file, progress)) as graph:
+    with (
+        contextlib.closing(HprofFile(path)) as file,
+        contextlib.closing(ObjectGraph(file, progress)) as graph,
+    ):
         # On this thread, Ctrl-C would be raised inside a callback, where ctypes swallows it.
         with ThreadPoolExecutor(1) as pool:
             try:
@@ -113,7 +122,9 @@ class ObjectGraph:
     def _read(self, address: int, length: int, offset: int) -> int:
         start, end = _MILESTONES[self._reading : self._reading + 2]
         try:
-            done = self.file.read_into(memoryview((ctypes.c_char * length).from_address(address)).cast("B"), offset)
+            done = self.file.read_into(
+                memoryview((ctypes.c_char * length).from_address(address)).cast("B"), offset
+            )
             self._progress(start + (end - start) * self.file.fraction())
         except OSError as error:
             self.error = error

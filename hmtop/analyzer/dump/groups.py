@@ -30,7 +30,9 @@ _MAP = re.compile(r"Map|Hashtable|Properties|Cache")
 class Groups:
     def __init__(self, graph: ObjectGraph, stacks: Stacks) -> None:
         self._graph, self._stacks = graph, stacks
-        self._groups, self._fields, self._roots = (graph.table(name) for name in ("groups", "fields", "roots"))
+        self._groups, self._fields, self._roots = (
+            graph.table(name) for name in ("groups", "fields", "roots")
+        )
         self._tallies = graph.table("tallies")
         self._branches: dict[int, Branch] = {}
 
@@ -72,7 +74,9 @@ class Groups:
     def histogram(self) -> list[ClassCount]:
         """Of all that can be reached, as `jmap -histo:live` counts."""
         objects, sizes = Counter[str](), Counter[str]()
-        for name, (_, count, size) in zip(self._graph.type_names, self._graph.table("types").tolist(), strict=True):
+        for name, (_, count, size) in zip(
+            self._graph.type_names, self._graph.table("types").tolist(), strict=True
+        ):
             objects[name] += count
             sizes[name] += size
         return [ClassCount(name, objects[name], size) for name, size in sizes.most_common() if size]
@@ -89,7 +93,14 @@ class Groups:
         for at in reversed(missing):
             retained, objects, parent, via, _, _, heads, *_ = self._groups[at].item()
             self._branches[at] = Branch(
-                self._place(at), retained, heads, objects, [], self._branches.get(via), via != parent, number=at
+                self._place(at),
+                retained,
+                heads,
+                objects,
+                [],
+                self._branches.get(via),
+                via != parent,
+                number=at,
             )
         return self._branches[number]
 
@@ -108,4 +119,6 @@ class Groups:
     def _field(self, label: int) -> Place:
         name, _, owner, _, is_static = self._fields[label & ~THREAD_LOCAL].item()
         owner, name = self._graph.type_names[owner], self._graph.symbol(name)
-        return field_place(owner, name, "thread-local" if label & THREAD_LOCAL else "static" if is_static else "field")
+        return field_place(
+            owner, name, "thread-local" if label & THREAD_LOCAL else "static" if is_static else "field"
+        )

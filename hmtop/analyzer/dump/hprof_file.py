@@ -45,5 +45,7 @@ def is_dump(path: Path) -> bool:
     """A pipe is not looked at, since that would use up its first bytes."""
     if not path.is_file():
         return False
+    if ".hprof" in path.suffixes:
+        return True
     with contextlib.closing(HprofFile(path)) as file:
         return file.read(0, len(_MAGIC)) == _MAGIC

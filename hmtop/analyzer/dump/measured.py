@@ -13,7 +13,7 @@ from hmtop.model.parts import Circumstances, Part
 from hmtop.text import MIB
 
 _JVMS_OWN = MIB
-"""A dump omits a few of the JVM's roots, so this little can be live though nothing in the dump leads to it."""
+"""A dump omits a few of the JVM's roots, so this little can be live though nothing leads to it."""
 
 
 def unreachable(found: DumpFindings) -> int:
@@ -24,7 +24,11 @@ def task_settings(found: DumpFindings) -> dict[str, str]:
     """Those that an engine allows."""
     configuration = Configuration()
     configuration.add(found.properties)
-    return {key: value for engine in registry.NAMED.values() for key, value in engine.settings(configuration).items()}
+    return {
+        key: value
+        for engine in registry.NAMED.values()
+        for key, value in engine.settings(configuration).items()
+    }
 
 
 def arrange_dump(found: DumpFindings, assumptions: Assumptions) -> Arrangement:
@@ -47,9 +51,13 @@ def unexplained(heap: Arrangement) -> int | None:
 def _circumstances(found: DumpFindings, assumptions: Assumptions) -> Circumstances:
     """A local job's JVM may still have the objects of an earlier task, so the stacks have the first word."""
     names = [row.name for row in found.classes]
-    running = [name for name in names if name.partition("$")[0] in found.running or "Task" not in name]
-    guesses = (engine.circumstances(seen, assumptions) for seen in (running, names) for engine in registry.ENGINES)
-    return next(filter(None, guesses), Circumstances())
+    for engine in registry.ENGINES:
+        current = [
+            name for name in names if name in found.running or not engine.circumstances([name], assumptions)
+        ]
+        if known := engine.circumstances(current, assumptions) or engine.circumstances(names, assumptions):
+            return known
+    return Circumstances()
 
 
 def _measured(found: DumpFindings, predicted: tuple[Part, ...]) -> tuple[Part, ...]:
@@ -57,9 +65,13 @@ def _measured(found: DumpFindings, predicted: tuple[Part, ...]) -> tuple[Part, .
     sizes = {**found.parts, "temporary": unreachable(found)}
     bases = {USER: "held by user code", BASELINE: "held by other code", "temporary": "held by nothing"}
     parts = []
-    for name in dict.fromkeys([*(name for name in (*known, *sizes) if name not in bases), BASELINE, USER, "temporary"]):
+    for name in dict.fromkeys(
+        [*(name for name in (*known, *sizes) if name not in bases), BASELINE, USER, "temporary"]
+    ):
         label = "Framework baseline" if name == BASELINE else name.replace("_", " ").capitalize()
         part = known.get(name) or Part(name, label, 0, 0, None, "")
         size = sizes.get(name, 0)
-        parts.append(replace(part, low=size, high=size, inferred_from=bases.get(name, "held by the engine's fields")))
+        parts.append(
+            replace(part, low=size, high=size, inferred_from=bases.get(name, "held by the engine's fields"))
+        )
     return tuple(parts)

@@ -18,7 +18,9 @@ def read_strings(graph: ObjectGraph, strings: Iterable[int]) -> dict[int, str]:
     found = {}
     for (offset, length), string in sorted((graph.values(array), string) for string, array in arrays.items()):
         data = graph.file.read(offset, min(length, _MAX_BYTES)) if length else b""
-        found[string] = data.decode("utf-16-be" if graph.type_of(arrays[string]) == "char[]" else "latin-1", "replace")
+        found[string] = data.decode(
+            "utf-16-be" if graph.type_of(arrays[string]) == "char[]" else "latin-1", "replace"
+        )
     return found
 
 

@@ -20,7 +20,9 @@ Stacks = dict[int, list[CodeLine]]
 def read_stacks(graph: ObjectGraph) -> Stacks:
     stacks = defaultdict(list)
     for method, source, owner, thread, line, _ in graph.table("frames").tolist():
-        stacks[thread].append(CodeLine(graph.type_names[owner], graph.symbol(method), graph.symbol(source), line))
+        stacks[thread].append(
+            CodeLine(graph.type_names[owner], graph.symbol(method), graph.symbol(source), line)
+        )
     return dict(stacks)
 
 

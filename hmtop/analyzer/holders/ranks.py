@@ -28,7 +28,14 @@ _LIBRARIES = (
     *("com.fasterxml.", "org.codehaus.", "org.json.", "org.json4s.", "com.alibaba.fastjson", "org.yaml."),
     *("com.ctc.wstx.", "org.w3c.", "org.xml.", "org.dom4j.", "org.jdom", "org.jsoup.", "org.antlr."),
     *("org.slf4j.", "ch.qos.logback.", "com.codahale.", "org.joda.", "io.netty.", "org.sparkproject."),
-    *("com.esotericsoftware.", "com.twitter.chill.", "org.xerial.", "net.jpountz.", "io.airlift.", "jakarta."),
+    *(
+        "com.esotericsoftware.",
+        "com.twitter.chill.",
+        "org.xerial.",
+        "net.jpountz.",
+        "io.airlift.",
+        "jakarta.",
+    ),
     *(f"org.apache.{name}." for name in ("commons", "log4j", "logging", "xerces", "avro", "thrift", "http")),
     *(f"org.apache.{name}." for name in ("htrace", "lucene", "arrow", "datasketches", "mahout.math")),
 )
@@ -57,7 +64,9 @@ def standing(class_name: str) -> tuple[Rank, str]:
     if not class_name or class_name.endswith("[]") or "$$Lambda" in class_name:
         return Rank.NONE, BASELINE
     known = next((found for prefix, found in _prefixes().items() if class_name.startswith(prefix)), None)
-    if known is None and any(f".{library}" in class_name for library in ("com.google.common.", "it.unimi.dsi.")):
+    if known is None and any(
+        f".{library}" in class_name for library in ("com.google.common.", "it.unimi.dsi.")
+    ):
         return Rank.NONE, BASELINE  # shaded into a job's jar
     return known or (Rank.USER, USER)
 

@@ -120,7 +120,12 @@ def _place(reference: Reference, sample: OldObject) -> Place | None:
         # The way leads through the thread, so it does not pass the field that has the ThreadLocal.
         return Place(f"{site.owner} (thread-local)", "thread-local", *standing(site.owner))
     is_inherited = _INHERITED.fullmatch(reference.target) or reference.field == "elementData"
-    if not reference.field or reference.field.startswith("this$") or is_inherited or not rank_of(reference.owner):
+    if (
+        not reference.field
+        or reference.field.startswith("this$")
+        or is_inherited
+        or not rank_of(reference.owner)
+    ):
         return None
     return field_place(reference.owner, reference.field, "field")
 

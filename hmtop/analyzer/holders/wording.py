@@ -32,7 +32,8 @@ def method(survey: HolderSurvey) -> str:
     if survey.samples is None:
         found = f"{size(survey.total)} is strongly reachable in the dump."
     else:
-        found = f"Flight Recorder ran for {duration(survey.sampled_for or 0)} and found {count(survey.samples, 'sample')} still held."
+        samples = count(survey.samples, "sample")
+        found = f"Flight Recorder ran for {duration(survey.sampled_for or 0)} and found {samples} held."
     forced = ", with one full GC since none came" if survey.forced else ""
     return found + (f" The task paused for {survey.pause:.2f} s{forced}." if survey.pause is not None else "")
 
@@ -66,7 +67,9 @@ def _members(members: tuple[Member, ...], depth: int, total: int | None) -> tupl
         member, inner = members[start], members[start + 1 : end]
         if total:
             figures = count(member.objects, "object"), size(member.size), min(member.size / total, 1)
-            found.append(Twig(short(member.name), *figures, _members(inner, depth + 1, total) if depth < 8 else ()))
+            found.append(
+                Twig(short(member.name), *figures, _members(inner, depth + 1, total) if depth < 8 else ())
+            )
         else:
             found.append(Twig(short(member.name), amount=str(member.objects)))
     return tuple(found)

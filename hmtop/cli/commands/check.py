@@ -12,6 +12,7 @@ from hmtop.cli.flags.options import PATH, assumptions_from, json_option, verdict
 from hmtop.cli.pasted import load_or_explain
 from hmtop.errors import HmtopError
 from hmtop.feeds.recordings import label_of
+from hmtop.cli.flags.pages import refuse_to_replace_other_files, write_page
 from hmtop.model.views import Series, TaskSummary
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
@@ -41,7 +42,7 @@ def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | 
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")
     if html:
-        _refuse_to_replace_other_files(html)
+        refuse_to_replace_other_files(html)
     selection = selection_from(options)
     warnings: list[str] = []
     assumptions = assumptions_from(options)
@@ -68,12 +69,6 @@ def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | 
     sys.exit(1 if lacked_memory or any(task.view.alerts for task in tasks) else 0)
 
 
-def _refuse_to_replace_other_files(path: Path) -> None:
-    """`--html *.jsonl` would otherwise write the page over the first trace."""
-    if path.suffix.lower() not in (".html", ".htm") and path.is_file() and path.stat().st_size:
-        raise HmtopError(path, "exists, and is not named like a page", "Give --html a name ending in .html")
-
-
 def _write_page(
     path: Path, monitor: Monitor, tasks: list[TaskSummary], title: str, warnings: list[str]
 ) -> None:
@@ -82,8 +77,4 @@ def _write_page(
     def history(task: TaskSummary) -> Series:
         return monitor.series(task.view.key, task.view.first_seen, task.view.last_seen, POINTS, {})
 
-    page = to_html(tasks, history, title, warnings)
-    try:
-        path.write_text(page, "utf-8")
-    except OSError as error:
-        raise HmtopError(path, error.strerror or str(error), "Name a file in a writable folder") from error
+    write_page(path, to_html(tasks, history, title, warnings))

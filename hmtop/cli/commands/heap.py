@@ -9,9 +9,12 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from hmtop.analyzer.arrangement import Arrangement, arrange, arrange_latest, has_room_for_agent
+from hmtop.analyzer.dump.hprof_file import is_dump
 from hmtop.cli.flags.options import DURATION, PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.flags.pages import refuse_to_replace_other_files
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Jvm
 from hmtop.formats.files import read_text
 from hmtop.formats.histogram import MAX_BYTES, Histogram, parse_histograms
@@ -20,17 +23,31 @@ from hmtop.model.parts import Circumstances
 from hmtop.model.views import TaskSummary, TaskView
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.contents import as_record, as_text
+from hmtop.sources import flight_recorder, holder_search
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
-from hmtop.text import printable, size, warn
+from hmtop.text import duration, printable, size, warn
 
 _TIMEOUT = 40.0
 _INTERVAL = 0.25
 _RATE_SECONDS = 1.5
 
 
-@click.command("heap", epilog="Example: hmtop heap 4711 --confirm --again 10")
+@click.command(
+    "heap",
+    epilog="""\b
+Examples:
+  hmtop heap 4711 --holders
+  hmtop heap --file task.hprof --html task.html
+  hmtop heap 4711 --confirm --again 10""",
+)
 @click.argument("pid", type=click.IntRange(1, 2**31 - 1), required=False)
+@click.option(
+    "--holders",
+    is_flag=True,
+    help="Name the fields that keep what it allocates, and the lines. It pauses the task.",
+)
+@click.option("--seconds", type=DURATION, metavar="S", help="With --holders: how long to sample (10).")
 @click.option(
     "--confirm", is_flag=True, help="Run one full GC first. It pauses the task and settles the verdict."
 )
@@ -48,21 +65,27 @@ _RATE_SECONDS = 1.5
     type=PATH,
     multiple=True,
     metavar="FILE",
-    help="Read saved `jmap -histo` output instead. A second one, or a second histogram in it, shows growth.",
+    help="Read a heap dump, or saved `jmap -histo` output, instead. A second histogram shows growth.",
 )
 @click.option(
     "--live", is_flag=True, help="With --file: it came from `jmap -histo:live`, so holds no garbage."
 )
-@click.option("--top", type=click.IntRange(1), default=15, metavar="N", help="How many classes to list (15).")
+@click.option(
+    "--top", type=click.IntRange(1), default=15, metavar="N", help="How many classes or holders to list (15)."
+)
+@click.option("--html", type=PATH, metavar="FILE", help="Also draw the holders as a page.")
 @verdict_options
 @json_option
 def command(pid: int | None, files: tuple[Path, ...], top: int, as_json: bool, **options: Any) -> None:
-    """Show what fills a heap, beside what the model predicts.
+    """Show what fills a heap and who holds it, beside what the model predicts.
 
-    It attaches to the JVM and pauses it while objects are counted. It forces no collection unless asked to.
+    With a PID alone, it pauses the JVM while objects are counted by class, and forces no collection.
     """
     _check_usage(pid, files, options)
     assumptions = assumptions_from(options)
+    if any(map(is_dump, files)) or options["holders"] or options["html"]:
+        _holders(pid, files, assumptions, top, as_json, options)
+        return
     summary = None
     if files:
         heap = _from_files(files, options["live"], assumptions)
@@ -90,6 +113,49 @@ def _check_usage(pid: int | None, files: tuple[Path, ...], options: dict[str, An
         raise click.UsageError("--live describes a --file. For a running JVM, use --confirm.")
     if options["dump"] and (options["confirm"] or options["again"]):
         raise click.UsageError("--dump goes alone, without --confirm or --again.")
+    if options["holders"] and any(options[name] for name in ("confirm", "again", "dump", "jmx")):
+        raise click.UsageError("--holders takes a PID, without --confirm, --again, --dump or --jmx.")
+    if options["seconds"] and (files or not options["holders"]):
+        raise click.UsageError("--seconds goes with a PID and --holders.")
+    if options["html"] and not (files or options["holders"]):
+        raise click.UsageError("--html draws holders, so it needs --holders or a dump as --file.")
+
+
+def _holders(
+    pid: int | None,
+    files: tuple[Path, ...],
+    assumptions: Assumptions,
+    top: int,
+    as_json: bool,
+    options: dict[str, Any],
+) -> None:
+    from hmtop.cli.commands.heap_holders import Wanted, show_dump, show_samples
+
+    if len(files) > 1:
+        raise click.UsageError("Name one dump, and no other --file.")
+    if options["html"]:
+        refuse_to_replace_other_files(options["html"])
+    wanted = Wanted(top, as_json, options["html"])
+    if pid:
+        show_samples(*_sample(pid, assumptions, options["seconds"] or flight_recorder.SECONDS), wanted)
+    else:
+        show_dump(files[0], assumptions, wanted)
+
+
+def _sample(pid: int, assumptions: Assumptions, seconds: float) -> tuple[HolderSurvey, TaskSummary]:
+    with Node(Watch((pid,), interval=_INTERVAL)) as node:
+        monitor = Monitor(assumptions)
+        monitor.feed_all(node.first_reading(_TIMEOUT))
+        jvm, task = _running(node, monitor)
+        holder_search.check_room(task)
+        click.echo(
+            f"Sampling for {duration(seconds)}. Then the task pauses while references are followed.", err=True
+        )
+        survey = holder_search.find_holders(jvm, seconds)
+        monitor.feed_all(node.poll())
+    summary = monitor.summary(task.key, None)
+    assert summary
+    return survey, summary
 
 
 def _running(node: Node, monitor: Monitor) -> tuple[Jvm, TaskView]:

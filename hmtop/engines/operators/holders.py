@@ -7,7 +7,13 @@ _JOIN_TABLE = Purpose("Hive's map-join table", USER)
 _AGGREGATES = Purpose("Hive's map-side aggregation", USER)
 
 NAMES = HolderNames(
-    packages=("org.apache.hadoop.hive.", "org.apache.hive.", "org.apache.pig.", "org.apache.orc.", "org.apache.parquet."),
+    packages=(
+        "org.apache.hadoop.hive.",
+        "org.apache.hive.",
+        "org.apache.pig.",
+        "org.apache.orc.",
+        "org.apache.parquet.",
+    ),
     fields={
         f"{_HIVE}*MapJoin*Operator.mapJoinTables": _JOIN_TABLE,
         f"{_HIVE}persistence.HashMapWrapper.mHash": _JOIN_TABLE,
@@ -23,11 +29,17 @@ NAMES = HolderNames(
         "org.apache.pig.*.POFRJoin*.replicates": Purpose("Pig's replicated-join table", USER),
         "org.apache.orc.impl.PhysicalFsWriter.streams": Purpose("an ORC stripe being written", USER),
         "org.apache.orc.impl.WriterImpl.treeWriter": Purpose("ORC's column writers", USER),
-        "org.apache.parquet.hadoop.InternalParquetRecordWriter.*Store": Purpose("a Parquet row group being written", USER),
+        "org.apache.parquet.hadoop.InternalParquetRecordWriter.*Store": Purpose(
+            "a Parquet row group being written", USER
+        ),
     },
     part=USER,
     values=(
-        *("org.apache.pig.data.DefaultTuple", "org.apache.pig.data.BinSedesTuple", "org.apache.pig.data.DataByteArray"),
+        *(
+            "org.apache.pig.data.DefaultTuple",
+            "org.apache.pig.data.BinSedesTuple",
+            "org.apache.pig.data.DataByteArray",
+        ),
         *("org.apache.hadoop.hive.serde2.io.", "org.apache.hive.com.", "org.apache.parquet.bytes."),
     ),
 )

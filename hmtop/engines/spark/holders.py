@@ -10,7 +10,9 @@ NAMES = HolderNames(
     packages=(_SPARK,),
     fields={
         f"{_SPARK}storage.memory.MemoryStore.*entries": Purpose("cached blocks and broadcasts", "storage"),
-        f"{_SPARK}storage.memory.DeserializedValuesHolder.*vector": Purpose("a block being cached", "storage"),
+        f"{_SPARK}storage.memory.DeserializedValuesHolder.*vector": Purpose(
+            "a block being cached", "storage"
+        ),
         f"{_SPARK}storage.memory.SerializedValuesHolder.bbos": Purpose("a block being cached", "storage"),
         f"{_SPARK}memory.TaskMemoryManager.pageTable": Purpose("a task's memory pages", "execution"),
         f"{_SPARK}unsafe.memory.MemoryLocation.obj": Purpose("a task's memory pages", "execution"),

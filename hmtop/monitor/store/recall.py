@@ -7,6 +7,8 @@ from msgspec.structs import asdict
 
 from hmtop.diagnosis.watched import diagnose
 from hmtop.jvm.collectors import traits_of
+from hmtop.events.holders import HolderSurvey
+from hmtop.model.culprit import with_holder
 from hmtop.model.moment import Moment
 from hmtop.model.symptoms import Peer, Symptoms
 from hmtop.model.views import VERDICTS, Activity, Alert, PhaseSummary, TaskSummary, TaskView, Verdict
@@ -92,6 +94,7 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         verdict, reason = _after_death(verdict, death), f"{death[1]} {reason}"
     high, rss = reading(row.live_high), reading(row.rss)
     live = row.live_low if verdict == "unknown" and plan.line else row.live_high
+    diagnosis = diagnose(task.engine, _symptoms(task, alerts, rows, peers, not ended)) if alerts else None
     return TaskView(
         task.key,
         jvm.jvm,
@@ -126,7 +129,7 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         reason=reason,
         risk=max(0, live / (plan.max_heap or float("inf")), row.rss / (plan.container or float("inf"))),
         alerts=alerts,
-        diagnosis=diagnose(task.engine, _symptoms(task, alerts, rows, peers, not ended)) if alerts else None,
+        diagnosis=diagnosis and with_holder(diagnosis, _surveys(task, at)),
         problems=problems,
         engine=task.engine.name or None,
         executor=task.label.executor,
@@ -153,6 +156,8 @@ def _death(task: Task, at: float) -> tuple[bool, str] | None:
 def _after_death(verdict: Verdict, death: tuple[bool, str] | None) -> Verdict:
     """A death outranks any reading."""
     return "over" if death and death[0] else "unknown" if death and verdict == "ok" else verdict
+def _surveys(task: Task, at: float) -> tuple[HolderSurvey, ...]:
+    return tuple(survey for survey in task.surveys if survey.t <= at)
 
 
 def _gc_share(task: Task, row: Moment) -> float | None:
@@ -193,6 +198,7 @@ def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> Ta
         _activity(task, at, rows) if rows and not brief else Activity(),
         tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
         tuple(task.engine.remarks(plan.inputs)) if plan.inputs else (),
+        surveys=_surveys(task, at),
     )
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct, msgpack
 
 from hmtop.engines import registry
 from hmtop.events.contents import HeapSnapshot
+from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Jvm, LogFact, Problem, Sample, Source
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
@@ -67,6 +68,7 @@ class Task:
         self.last_sample: Sample | None = None
         self.marks: list[Mark] = []
         self.heap_snapshots: tuple[HeapSnapshot, ...] = ()
+        self.surveys: tuple[HolderSurvey, ...] = ()
         self.alerts: dict[AlertCode, Alert] = {}
         self.withdrawn: tuple[tuple[Alert, float], ...] = ()
         """Each with the time until which it stood."""

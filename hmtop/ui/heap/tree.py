@@ -37,7 +37,6 @@ class HolderTree(Page):
 
     now = 0.0
     busy = ""
-    unexplained: int | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -62,7 +61,10 @@ class HolderTree(Page):
         heading = self._heading(self._survey, width)
         self._heading_height = len(heading)
         rows = [fit_row(self._row(shown, width), width) for shown in self._shown()]
-        return [*heading, *(inked(row, "selected") if y == self._cursor else row for y, row in enumerate(rows))]
+        return [
+            *heading,
+            *(inked(row, "selected") if y == self._cursor else row for y, row in enumerate(rows)),
+        ]
 
     def action_move(self, lines: int) -> None:
         self._cursor = max(min(self._cursor + lines, len(self._shown()) - 1), 0)
@@ -89,8 +91,10 @@ class HolderTree(Page):
         return list(walk(self._twigs, ()))
 
     def _heading(self, survey: HolderSurvey, width: int) -> list[Row]:
-        named, sentence = culprit(survey), printable(wording.conclusion(survey, self.unexplained))
-        before, name, after = sentence.partition(printable(short(named.field))) if named else (sentence, "", "")
+        named, sentence = culprit(survey), printable(wording.conclusion(survey))
+        before, name, after = (
+            sentence.partition(printable(short(named.field))) if named else (sentence, "", "")
+        )
         method: Row = [(f"{duration(max(self.now - survey.t, 0))} ago: {wording.method(survey)}", "dim")]
         amount = "SIZE" if survey.samples is None else "SAMPLES"
         columns: Row = [(f"{amount:>7}{'SHARE':>6}  {'':{_bar_width(width) + 4}}HELD BY", "dim")]

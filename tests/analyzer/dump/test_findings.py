@@ -61,9 +61,17 @@ def test_each_way_of_holding_gets_its_name_and_nothing_is_counted_twice(shapes):
     holders = by_field(found)
     for field, (kind, instances, retained) in expected.items():
         holder = holders[field]
-        assert (holder.kind, holder.instances, holder.retained) == (kind, instances, pytest.approx(retained, rel=0.02))
+        assert (holder.kind, holder.instances, holder.retained) == (
+            kind,
+            instances,
+            pytest.approx(retained, rel=0.02),
+        )
     assert holders["Shapes.byKey and Shapes.inOrder"].retained == 300 * 8208
-    assert holders["Shapes$Index.entries"].path == ("Shapes.main (local variable)", "Shapes.index", "Shapes$Index.entries")
+    assert holders["Shapes$Index.entries"].path == (
+        "Shapes.main (local variable)",
+        "Shapes.index",
+        "Shapes$Index.entries",
+    )
     assert not any(field.startswith("java.") for field in holders)
     assert sum(holder.share for holder in holders.values()) <= 1
     assert found.soft == pytest.approx(3 * MIB, rel=0.02)
@@ -71,7 +79,10 @@ def test_each_way_of_holding_gets_its_name_and_nothing_is_counted_twice(shapes):
 
 def test_a_weakly_held_array_has_no_holder(tmp_path, jvms):
     jvm = jvms.start("-Xmn128m", main="Shapes", args=["weak=8"])
-    subprocess.run([java_home() / "bin" / "jcmd", str(jvm.pid), "GC.heap_dump", "-all", "-gz=1", tmp_path / "a.gz"], check=True)
+    subprocess.run(
+        [java_home() / "bin" / "jcmd", str(jvm.pid), "GC.heap_dump", "-all", "-gz=1", tmp_path / "a.gz"],
+        check=True,
+    )
     found = read_dump(tmp_path / "a.gz")
     assert found.weak == pytest.approx(8 * MIB, rel=0.02)
     assert found.survey.total < 4 * MIB
@@ -87,12 +98,21 @@ def test_a_chain_of_ten_million_is_one_holder(tmp_path):
 
 @pytest.mark.parametrize("version", [8, 25])
 def test_at_an_out_of_memory_error_the_field_is_blamed_and_not_the_frames_that_use_it(tmp_path, version):
-    flags = "-Xmx16m", "-XX:+UseSerialGC", "-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={tmp_path}/a.hprof"
+    flags = (
+        "-Xmx16m",
+        "-XX:+UseSerialGC",
+        "-XX:+HeapDumpOnOutOfMemoryError",
+        f"-XX:HeapDumpPath={tmp_path}/a.hprof",
+    )
     command = [java_home(version) / "bin" / "java", *flags, "-cp", puppet_classes(), "Shapes", "fill=1000"]
     subprocess.run(command, capture_output=True)
     found = read_dump(tmp_path / "a.hprof")
     first = found.survey.holders[0]
-    assert (first.field, first.type, first.element) == ("Shapes.kept", "java.util.ArrayList", "java.lang.String[]")
+    assert (first.field, first.type, first.element) == (
+        "Shapes.kept",
+        "java.util.ArrayList",
+        "java.lang.String[]",
+    )
     assert found.failed.thread == "main"
     assert any(frame.startswith("Shapes.keep(Shapes.java:") for frame in found.failed.frames)
 

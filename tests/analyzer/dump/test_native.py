@@ -6,8 +6,15 @@ from tests.analyzer.dumps import dump_shapes
 
 
 def make(*goals):
-    options = [f"--jobs={os.cpu_count()}", "BUILD=build/address", "SANITIZE=address,undefined", "CFLAGS=-O1 -g1 -Werror"]
-    done = subprocess.run(["make", "--silent", *options, *goals], cwd=paths.adapter("hprof"), capture_output=True, text=True)
+    options = [
+        f"--jobs={os.cpu_count()}",
+        "BUILD=build/address",
+        "SANITIZE=address,undefined",
+        "CFLAGS=-O1 -g1 -Werror",
+    ]
+    done = subprocess.run(
+        ["make", "--silent", *options, *goals], cwd=paths.adapter("hprof"), capture_output=True, text=True
+    )
     return done.stdout + done.stderr
 
 

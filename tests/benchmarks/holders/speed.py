@@ -12,7 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from hmtop import paths
 from hmtop.text import GIB, size
 from tests.jvms import Jvms, java_home
 
@@ -35,7 +34,9 @@ def write_dump(gib, path):
     with Jvms() as jvms:
         flags = f"-Xmx{heap}", f"-Xms{heap}", "-XX:+UseG1GC"
         jvm = jvms.start(*flags, main="Shapes", args=[f"table={int(gib * _ENTRIES_A_GIB)}"])
-        said = subprocess.check_output([java_home() / "bin" / "jcmd", str(jvm.pid), "GC.heap_dump", path], text=True)
+        said = subprocess.check_output(
+            [java_home() / "bin" / "jcmd", str(jvm.pid), "GC.heap_dump", path], text=True
+        )
     return float(re.search(r"in ([\d.]+) secs", said)[1])
 
 
@@ -48,7 +49,10 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             dump = Path(folder, "table.hprof")
             written, length = write_dump(gib, dump), dump.stat().st_size
-            print(f"{length / GIB:.2f} GiB, {20 * gib:g} million objects: written in {written:.1f} s", flush=True)
+            print(
+                f"{length / GIB:.2f} GiB, {20 * gib:g} million objects: written in {written:.1f} s",
+                flush=True,
+            )
             readers = {"hmtop": [sys.executable, "-m", "hmtop", "heap", "--file"]}
             for name, command in readers.items():
                 wall, cpu, rss = measured([*command, dump])

@@ -67,7 +67,9 @@ def _joining(cluster):
     logs = (log for log in cluster.folder.glob("logs/*/*/syslog") if "records read" in log.read_text())
     for log in logs:
         for process in psutil.process_iter(["name", "cmdline"]):
-            if process.info["name"] == "java" and any(str(log.parent) in word for word in process.info["cmdline"] or ()):
+            if process.info["name"] == "java" and any(
+                str(log.parent) in word for word in process.info["cmdline"] or ()
+            ):
                 return process.pid
     return None
 
