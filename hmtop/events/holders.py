@@ -7,7 +7,7 @@ from msgspec import Struct
 from hmtop.events.base import Amount, JvmRecord, Seconds, Share
 
 HolderKind = Literal["field", "static", "thread-local", "local", "shared", "root"]
-"""`shared` is what two fields hold between them. `root` is held by the JVM itself, or by something unknown."""
+"""`shared` is what two fields hold between them. `root` is held by the JVM, or by something unknown."""
 
 
 class Member(Struct, frozen=True, array_like=True):
@@ -50,7 +50,7 @@ class HolderSurvey(JvmRecord, frozen=True, tag="holders"):
     total: Amount | None = None
     """From a dump: all that is strongly reachable."""
     samples: Amount | None = None
-    """From Flight Recorder: how many sampled objects were still held. An array counts once more for each MiB."""
+    """From Flight Recorder: how many samples were still held. An array counts once more for each MiB."""
     sampled_for: Seconds | None = None
     pause: Seconds | None = None
     """The task's pause did not exceed this."""

@@ -25,4 +25,4 @@ class HolderNames(NamedTuple):
     jobs: tuple[str, ...] = ()
     """User code within its packages."""
     settings: tuple[tuple[str, ...], ...] = ()
-    """Ways to a task's settings, best first: a class, then the fields that lead from it to a map of strings."""
+    """Ways to a task's settings, best first: a class, then the fields from it to a map of strings."""
