@@ -15,7 +15,9 @@ def recording(version):
 
 @pytest.mark.parametrize("version", [8, 25])
 def test_a_sample_has_its_stack_and_the_way_from_a_root(version):
-    samples = [sample for sample in read_old_objects(recording(version)) if sample.type == "java.lang.String[]"]
+    samples = [
+        sample for sample in read_old_objects(recording(version)) if sample.type == "java.lang.String[]"
+    ]
     assert len(samples) > 5
     for sample in samples:
         assert [(step.owner, step.field) for step in sample.way] == [

@@ -5,7 +5,9 @@ from hmtop.model.culprit import name_holder, with_holder
 from hmtop.model.views import Diagnosis
 from hmtop.text import MIB
 
-BUFFER = Holder("org.engine.Sorter.buffer", "field", 0.5, retained=100 * MIB, role="the sort buffer", part="sort")
+BUFFER = Holder(
+    "org.engine.Sorter.buffer", "field", 0.5, retained=100 * MIB, role="the sort buffer", part="sort"
+)
 KEPT = Holder(
     *("com.example.Sessions$Clicks.kept", "field", 0.43, (), 87 * MIB, 1),
     *("java.util.ArrayList", "java.lang.String[]", 650_000),

@@ -67,6 +67,7 @@ def _run_spark() -> None:
 def _run_live() -> None:
     from hmtop.cli.flags.services import yarn_source
     from hmtop.demo.cluster import running_cluster
+    from hmtop.demo.leak_search import naming_holders
     from hmtop.demo.show import running_jobs
     from hmtop.feeds.live import LiveFeed
     from hmtop.sources.watch import Watch
@@ -75,5 +76,5 @@ def _run_live() -> None:
     progress = _timed_steps()
     with running_cluster(progress, site=_KEEP_LOGS) as cluster, running_jobs(cluster, progress):
         yarn = yarn_source({"yarn": cluster.resource_manager, "history_server": cluster.history_server})
-        with LiveFeed(Watch(), Assumptions(), yarn) as feed:
+        with LiveFeed(Watch(), Assumptions(), yarn) as feed, naming_holders(cluster, feed):
             run_app(feed, feed)

@@ -6,8 +6,8 @@ from itertools import pairwise
 from msgspec.structs import asdict
 
 from hmtop.diagnosis.watched import diagnose
-from hmtop.jvm.collectors import traits_of
 from hmtop.events.holders import HolderSurvey
+from hmtop.jvm.collectors import traits_of
 from hmtop.model.culprit import with_holder
 from hmtop.model.moment import Moment
 from hmtop.model.symptoms import Peer, Symptoms
@@ -156,6 +156,8 @@ def _death(task: Task, at: float) -> tuple[bool, str] | None:
 def _after_death(verdict: Verdict, death: tuple[bool, str] | None) -> Verdict:
     """A death outranks any reading."""
     return "over" if death and death[0] else "unknown" if death and verdict == "ok" else verdict
+
+
 def _surveys(task: Task, at: float) -> tuple[HolderSurvey, ...]:
     return tuple(survey for survey in task.surveys if survey.t <= at)
 

@@ -24,8 +24,16 @@ def samples(steps, shared, number=10):
         ([("job.Clicks", "rows"), *TO_ELEMENT, ("job.Row", "data")], 2, "job.Clicks.rows"),
         ([("job.Clicks", "index"), ("job.Index", "rows"), *TO_ELEMENT], 3, "job.Index.rows"),
         ([("job.Clicks", "text"), ("org.apache.hadoop.io.Text", "bytes")], 2, "job.Clicks.text"),
-        ([("job.Clicks", "bag"), ("org.apache.pig.data.DataBag", "mContents"), *TO_ELEMENT], 3, "job.Clicks.bag"),
-        ([("job.Clicks", "lru"), ("job.Lru", "table"), ("java.util.HashMap$Node[]", "")], 2, "job.Clicks.lru"),
+        (
+            [("job.Clicks", "bag"), ("org.apache.pig.data.DataBag", "mContents"), *TO_ELEMENT],
+            3,
+            "job.Clicks.bag",
+        ),
+        (
+            [("job.Clicks", "lru"), ("job.Lru", "table"), ("java.util.HashMap$Node[]", "")],
+            2,
+            "job.Clicks.lru",
+        ),
         ([*TO_ELEMENT, ("job.Row", "data")], 1, "job.Clicks.map (local variable)"),
     ],
 )
