@@ -41,8 +41,6 @@ class Alert(Struct, frozen=True):
     message: str
     limit: str | None = None
     """Of a container, physical or virtual."""
-    holder: str = ""
-    """The sentence of `summary` that names who holds the memory, once somebody has looked."""
 
 
 class Diagnosis(Struct, frozen=True):
@@ -53,6 +51,8 @@ class Diagnosis(Struct, frozen=True):
     next_step: str
     failure: str | None = None
     """What the task ran out of, or was plainly about to: a `Space` of the JVM, physical or virtual."""
+    holder: str = ""
+    """The sentence of `summary` that names who holds the memory, once somebody has looked."""
 
 
 class TaskView(Struct, frozen=True):

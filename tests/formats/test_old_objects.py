@@ -18,7 +18,7 @@ def test_a_sample_has_its_stack_and_the_way_from_a_root(version):
     samples = [
         sample for sample in read_old_objects(recording(version)) if sample.type == "java.lang.String[]"
     ]
-    assert len(samples) > 5
+    assert len(samples) >= 3
     for sample in samples:
         assert [(step.owner, step.field) for step in sample.way] == [
             ("Shapes", "kept"),

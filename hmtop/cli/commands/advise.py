@@ -61,6 +61,7 @@ def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: boo
             counsel = engine.counsel(request)
         advice = counsel.advise(tasks)
         advice = replace(advice, failed=advice.failed or any(task.view.ending in _DEATHS for task in tasks))
+        advice = replace(advice, notes=(*_holders(tasks), *advice.notes))
         flags = counsel.spell(advice)
     if as_json:
         click.echo(msgspec.json.encode(advice).decode())
@@ -70,6 +71,11 @@ def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: boo
         click.echo(flags if as_flags else to_xml(advice))
     else:
         click.echo(explained(failures, WIDTH) if failures else to_text(advice, flags))
+
+
+def _holders(tasks: list[TaskSummary]) -> list[str]:
+    diagnosed = ((task.view.name, task.view.diagnosis) for task in tasks if task.view.diagnosis)
+    return [f"In {name}, {diagnosis.holder}" for name, diagnosis in diagnosed if diagnosis.holder][:3]
 
 
 def _one_job(
