@@ -13,7 +13,7 @@ NAMES = HolderNames(
         f"{_COMMON}sort.impl.PipelinedSorter$SortSpan.*": _SORT_BUFFER,
         f"{_COMMON}sort.impl.dflt.DefaultSorter.kv*": _SORT_BUFFER,
         f"{_COMMON}writers.UnorderedPartitionedKVWriter$WrappedBuffer.*uffer": Purpose(
-            "an output buffer", "sort_buffer"
+            "an output buffer", "unordered_buffers"
         ),
         f"{_COMMON}shuffle.orderedgrouped.MapOutput$InMemoryMapOutput.byte*": _SEGMENTS,
         f"{_COMMON}shuffle.orderedgrouped.InMemoryReader.buffer": _SEGMENTS,
