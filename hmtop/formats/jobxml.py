@@ -31,6 +31,10 @@ Include = Callable[[str], bytes | None]
 _VARIABLE = re.compile(r"\$\{([^}$ ]{1,200})\}")
 _ENVIRONMENT = re.compile(r"env\.([^:-]+)(?:(:?)-(.*))?")
 _CREDENTIAL = re.compile(r"pass|pwd|secret|token|credential|key|auth|private|\bpin\b|_pin|signature", re.I)
+_SERVERS_OWN = (
+    *("yarn.scheduler.", "yarn.resourcemanager.scheduler.", "yarn.resource-types."),
+    *("yarn.nodemanager.vmem-", "yarn.nodemanager.pmem-"),
+)
 _PLAIN_WORDS = re.compile(r"[\w .-]{0,64}")
 
 
@@ -39,6 +43,14 @@ class _Property(Struct, frozen=True):
     value: str
     final: bool = False
     forced: bool = False
+
+
+def clients_default(name: str, source: str) -> bool:
+    """A job's settings repeat all the client's defaults, even of what only YARN's servers read.
+
+    `source` is the first file that the value came from.
+    """
+    return name.startswith(_SERVERS_OWN) and source.strip().endswith("-default.xml")
 
 
 def load_files(
@@ -131,7 +143,9 @@ class _Document:
         for element in elements:
             if _tag(element) == "property":
                 fields = element.attrib | {_tag(child): child.text or "" for child in element}
-                if key := fields.get("name", "").strip():
+                key = fields.get("name", "").strip()
+                source = next((child.text or "" for child in element if _tag(child) == "source"), "")
+                if key and not clients_default(key, source):
                     yield _Property(key, fields.get("value", ""), fields.get("final") == "true")
             elif _tag(element) == "include":
                 yield from self._include(element, name, folder, depth + 1)

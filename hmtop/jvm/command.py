@@ -10,7 +10,9 @@ _TAKE_A_VALUE = frozenset(
     | {"--add-modules", "--add-opens", "--add-exports", "--add-reads", "--limit-modules", "--source"}
     | {"--enable-native-access"}
 )
-_GC_LOG = re.compile(r"-Xloggc:(.+)|-Xlog:gc[^:]*:(?:file=)?\"?([^:\"]+)")
+_GC_LOG = re.compile(r'-Xloggc:(.+)|-Xlog:([^:]*):(?:file=)?(?:"([^"]+)"|([^:]+))')
+_GC_SELECTOR = re.compile(r"(?:^|,)(?:gc\*?|all)(?:=(?:info|debug|trace))?(?:,|$)|^$", re.I)
+_PLACEHOLDERS = {"%p": r"(?:pid)?\d+", "%t": r"[\d_-]+", "%hn": r"[^/]+"}
 
 
 class JavaCommand(NamedTuple):
@@ -35,10 +37,22 @@ class JavaCommand(NamedTuple):
         return self.properties.get("yarn.app.container.log.dir")
 
     def gc_log(self, pid: int) -> str | None:
-        found = [match[1] or match[2] for match in map(_GC_LOG.match, self.options) if match]
-        files = [path for path in found if path not in ("stdout", "stderr") and "%t" not in path]
+        """The likeliest path. `is_gc_log` tells the real one among the files that the JVM has open."""
         legacy = any(option.startswith("-Xloggc:") for option in self.options)
-        return files[-1].replace("%p", f"pid{pid}" if legacy else str(pid)) if files else None
+        name = self._gc_log_name()
+        return name and name.replace("%p", f"pid{pid}" if legacy else str(pid))
+
+    def is_gc_log(self, path: str) -> bool:
+        """Releases differ in what they put for %p, %t is the time, and Java 8 numbers rotated files."""
+        pattern = re.escape((self._gc_log_name() or "").rpartition("/")[2])
+        for placeholder, value in _PLACEHOLDERS.items():
+            pattern = pattern.replace(placeholder, value, 1)
+        return bool(pattern and re.fullmatch(rf"{pattern}(?:\.\d+\.current)?", path.rpartition("/")[2]))
+
+    def _gc_log_name(self) -> str | None:
+        matches = filter(None, map(_GC_LOG.match, self.options))
+        found = [m[1] or m[3] or m[4] for m in matches if m[1] or _GC_SELECTOR.search(m[2])]
+        return next((path for path in reversed(found) if path not in ("stdout", "stderr")), None)
 
 
 def parse_command(words: Sequence[str]) -> JavaCommand:

@@ -19,11 +19,12 @@ _SWITCHES = (
     *COLLECTOR_FLAGS,
     *("UseParNewGC", "ZGenerational", "UseAdaptiveSizePolicy", "UseCompressedOops", "AlwaysPreTouch"),
     *("DisableExplicitGC", "ExplicitGCInvokesConcurrent", "UsePerfData", "PerfDisableSharedMem"),
-    "DisableAttachMechanism",
+    *("DisableAttachMechanism", "UseContainerSupport"),
 )
 _NUMBERS = (
     *("MaxHeapSize", "InitialHeapSize", "NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxRAM"),
-    *("MaxRAMPercentage", "InitialRAMPercentage", "G1HeapRegionSize", "G1MaxNewSizePercent"),
+    *("MaxRAMPercentage", "MinRAMPercentage", "InitialRAMPercentage", "MaxRAMFraction"),
+    *("G1HeapRegionSize", "G1MaxNewSizePercent"),
     *("ParallelGCThreads", "ActiveProcessorCount", "MarkSweepDeadRatio", "MaxTenuringThreshold"),
     *("MaxMetaspaceSize", "CompressedClassSpaceSize", "ReservedCodeCacheSize", "MaxDirectMemorySize"),
 )
@@ -35,6 +36,8 @@ _KEPT = re.compile(
     re.ASCII,
 )
 _LONG_FORMS = {"-Xmx": ("MaxHeapSize",), "-Xms": ("InitialHeapSize",), "-Xmn": ("NewSize", "MaxNewSize")}
+_UNKNOWN_FROM = {"UseParNewGC": 11, "UseConcMarkSweepGC": 17, "UseParallelOldGC": 17}
+"""The first long-term release that refuses each."""
 _SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
 _LARGEST = 1 << 52  # more than a process can address, and less than a trace can hold
 
@@ -63,6 +66,17 @@ def numbers(flags: Iterable[str]) -> dict[str, int]:
         if value:
             found.update(dict.fromkeys(names, value))
     return found
+
+
+def percentages(flags: Iterable[str]) -> dict[str, float]:
+    """MaxRAMPercentage and its like, which may have decimals."""
+    found = (re.fullmatch(r"-XX:(\w+RAMPercentage)=(\d{1,3}(?:\.\d+)?)", flag, re.ASCII) for flag in flags)
+    return {match[1]: float(match[2]) for match in found if match and float(match[2]) <= 100}
+
+
+def refused(flags: Iterable[str], java: int) -> list[str]:
+    """The flags for a collector that this release no longer has. With any of them it does not start."""
+    return [flag for flag in flags if java >= _UNKNOWN_FROM.get(flag[5:], java + 1)]
 
 
 def geometry_of(flags: Iterable[str]) -> Geometry:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from hmtop.events.jvm import Collector, Geometry
 from hmtop.jvm.arithmetic import round_down, round_up
-from hmtop.jvm.flags import numbers
+from hmtop.jvm.flags import numbers, percentages
 from hmtop.text import GIB, KIB, MIB
 
 ARRAY_HEADER = 16
@@ -12,6 +12,9 @@ ASSUMED_HOST_MEMORY = 16 * GIB
 ASSUMED_CPUS = 8
 ASSUMED_JAVA = {1: 6, 2: 8, 3: 11}
 """By Hadoop version."""
+_LAST_WITH_CMS = 13
+_SMALL_HEAP = 96 * MIB * 13 // 10
+"""HotSpot's own default for MaxHeapSize."""
 FIXED_GENERATIONS = ("serial", "parallel", "cms")
 
 
@@ -86,8 +89,11 @@ def complete(known: Geometry, flags: tuple[str, ...], host: Host) -> Heap:
     """Fills the gaps in `known` as the JVM's ergonomics would."""
     stated = numbers(flags)
     collector = known.collector or default_collector(host)
-    xmx = round_up(known.xmx or max(host.memory // 4, known.xms or 0, 8 * MIB), 2 * MIB)
-    xms = min(round_up(known.xms or max(host.memory // 64, 8 * MIB), 2 * MIB), xmx)
+    if collector == "cms" and host.java > _LAST_WITH_CMS:
+        collector = default_collector(host)
+    largest, initial = _default_sizes(stated, percentages(flags), host)
+    xmx = round_up(known.xmx or max(largest, known.xms or 0, 8 * MIB), 2 * MIB)
+    xms = min(round_up(known.xms or max(initial, 8 * MIB), 2 * MIB), xmx)
     if collector in FIXED_GENERATIONS:
         return _with_generations(collector, xmx, xms, known.new_max, stated, host)
     if collector != "g1":
@@ -97,6 +103,15 @@ def complete(known: Geometry, flags: tuple[str, ...], host: Host) -> Heap:
     xmx = round_up(xmx, region)
     young = min(stated.get("MaxNewSize") or xmx * stated.get("G1MaxNewSizePercent", 60) // 100, xmx)
     return Heap(collector, xmx, xms, young, xmx, stated.get("NewSize", xms // 20), young, xmx, region)
+
+
+def _default_sizes(stated: dict[str, int], shares: dict[str, float], host: Host) -> tuple[int, int]:
+    """What stands for -Xmx and -Xms. In a cgroup, the host's memory is that cgroup's limit."""
+    percent = stated.get("MaxRAM", host.memory) / 100
+    small = percent * shares.get("MinRAMPercentage", 50)
+    usual = percent * shares.get("MaxRAMPercentage", 100 / stated.get("MaxRAMFraction", 4))
+    largest = small if small < _SMALL_HEAP else max(usual, _SMALL_HEAP)
+    return int(largest), int(percent * shares.get("InitialRAMPercentage", 100 / 64))
 
 
 def _power_below(value: int) -> int:

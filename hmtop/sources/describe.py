@@ -4,7 +4,6 @@ import contextlib
 import os
 import re
 import socket
-from pathlib import Path
 
 import psutil
 from msgspec.structs import replace
@@ -14,12 +13,15 @@ from hmtop.events.jvm import Jvm
 from hmtop.jvm.command import JavaCommand
 from hmtop.jvm.flags import geometry_of, heap_flags
 from hmtop.sources.perf import PerfCounters
+from hmtop.system.cgroups import Cgroups
 from hmtop.system.procfs import Process, start_time
 
 _CONTAINER_ID = re.compile(r"container_[e\d_]{5,60}")
 
 
-def describe(t: float, process: Process, command: JavaCommand, user: str, env: dict[str, str]) -> Jvm:
+def describe(
+    t: float, process: Process, command: JavaCommand, user: str, env: dict[str, str], cgroups: Cgroups
+) -> Jvm:
     host, started = socket.gethostname(), start_time(process.pid)
     flags = heap_flags([*_words(env, "JAVA_TOOL_OPTIONS"), *command.options, *_words(env, "_JAVA_OPTIONS")])
     container = _CONTAINER_ID.fullmatch(env.get("CONTAINER_ID", ""))
@@ -35,8 +37,8 @@ def describe(t: float, process: Process, command: JavaCommand, user: str, env: d
         heap=geometry_of(flags),
         flags=flags,
         container_id=container[0] if container else "",
-        container=_cgroup_limit(process, container[0]) if container else None,
-        host_memory=os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"),
+        container=cgroups.limit(container[0]) if container else None,
+        host_memory=_memory(flags, cgroups),
         cpus=_cpus(process),
     )
 
@@ -62,19 +64,13 @@ def _words(env: dict[str, str], name: str) -> list[str]:
     return env.get(name, "").split()
 
 
+def _memory(flags: tuple[str, ...], cgroups: Cgroups) -> int:
+    """What HotSpot sizes a default heap from."""
+    machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return machine if "-XX:-UseContainerSupport" in flags else min(cgroups.limit() or machine, machine)
+
+
 def _cpus(process: Process) -> int | None:
     with contextlib.suppress(OSError):
         return len(os.sched_getaffinity(process.pid))
-    return None
-
-
-def _cgroup_limit(process: Process, container_id: str) -> int | None:
-    """Where YARN enforces memory through cgroups, this is the allocation after the scheduler's rounding."""
-    with contextlib.suppress(OSError, ValueError):
-        for line in Path(f"/proc/{process.pid}/cgroup").read_text().splitlines():
-            _, controllers, group = line.split(":", 2)
-            if container_id in group and controllers in ("", "memory"):
-                name = "memory.limit_in_bytes" if controllers else "memory.max"
-                limit = int(Path(f"/sys/fs/cgroup/{controllers}{group}/{name}").read_text())
-                return limit if limit < 2**50 else None
     return None

@@ -45,7 +45,7 @@ class ProcessTable:
             stat = self.stats[pid] = read_stat(pid)
         except OSError:
             return
-        self._children.setdefault(stat.parent, set()).add(pid)
+        self._children.setdefault(_guardian(pid, stat), set()).add(pid)
         # A JVM's fork has its name and command line until it executes, but only one thread.
         if stat.name in _LAUNCHERS and stat.threads > 1 and stat.state != "Z":
             self.jvms.add(pid)
@@ -56,10 +56,10 @@ class ProcessTable:
         self.jvms.discard(pid)
         self._young.discard(pid)
         if stat := self.stats.pop(pid, None):
-            siblings = self._children[stat.parent]
+            siblings = self._children[_guardian(pid, stat)]
             siblings.discard(pid)
             if not siblings:
-                del self._children[stat.parent]
+                del self._children[_guardian(pid, stat)]
 
     def descends_from(self, pid: int, ancestors: set[int]) -> bool:
         seen = set()
@@ -78,11 +78,21 @@ class ProcessTable:
         return found
 
 
-def memory_of(pids: set[int]) -> tuple[int, int]:
-    """RSS and virtual size, summed as YARN sums them."""
+def _guardian(pid: int, stat: Stat) -> int:
+    """Whose child YARN takes it for. An orphan still belongs to the process that leads its session."""
+    return stat.session if stat.parent == 1 and stat.session not in (0, pid) else stat.parent
+
+
+def memory_of(pids: set[int], forked_from: int | None = None) -> tuple[int, int]:
+    """RSS and virtual size, summed as YARN sums them.
+
+    A process whose virtual size is `forked_from` is a fork that has yet to execute. It shows its parent's
+    pages a second time, which YARN forgives.
+    """
     rss = vsize = 0
     for pid in pids:
         with contextlib.suppress(OSError, ValueError):
             resident, virtual = parse_statm(read_small(f"/proc/{pid}/statm"))
-            rss, vsize = rss + resident, vsize + virtual
+            if virtual != forked_from:
+                rss, vsize = rss + resident, vsize + virtual
     return rss, vsize

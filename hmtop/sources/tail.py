@@ -1,5 +1,6 @@
 """Following a task's log files as they grow, rotate or are cut."""
 
+import contextlib
 import os
 from collections.abc import Sequence
 
@@ -9,8 +10,10 @@ from hmtop.engines import registry
 from hmtop.engines.follower import LogEvent
 from hmtop.formats.gclog import GcLogParser
 from hmtop.formats.tasklog.parser import TaskLogParser
+from hmtop.jvm.command import JavaCommand
 from hmtop.system.procfs import Process
 
+_GC_LOG_SEARCHES = 20  # polls. A JVM opens its log as it starts.
 MAX_LINE = 64 << 10
 """The rest of a longer line is dropped."""
 MAX_READ = 2 << 20
@@ -78,7 +81,7 @@ class Tail:
 class Logs:
     """The logs of one JVM. They stay readable after it exits, when they say how it ended."""
 
-    def __init__(self, process: Process, jvm: str, gc_log: str | None) -> None:
+    def __init__(self, process: Process, jvm: str, command: JavaCommand | None) -> None:
         self.engine = registry.GENERIC
         self.found = False
         """Whether the main log could be opened."""
@@ -86,7 +89,9 @@ class Logs:
         self._files: dict[str, tuple[Tail, TaskLogParser]] = {}
         self._reading = self.engine
         self._gc_parser: GcLogParser | None = None
+        self._command, gc_log = command, command and command.gc_log(process.nspid)
         self._gc_log = Tail(process, process.path(gc_log)) if gc_log else None
+        self._searches = _GC_LOG_SEARCHES
         self._started = self._read_until = 0.0
         self._pending: set[TaskLogParser] = set()
 
@@ -108,7 +113,7 @@ class Logs:
                 self._open(path)
         self._reading = self.engine
         events: list[LogEvent] = []
-        gc_lines = self._gc_log.lines() if self._gc_log else []
+        gc_lines = self._gc_lines()
         for path, (tail, parser) in list(self._files.items()):
             lines, last = tail.lines(), path not in (paths or ())
             for line in lines:
@@ -129,6 +134,18 @@ class Logs:
         if not any(tail.behind for tail, _ in self._files.values()):
             self._read_until = now
         return events
+
+    def _gc_lines(self) -> list[str]:
+        if not (self._gc_log and self._command):
+            return []
+        lines = self._gc_log.lines()
+        if not self._gc_log.found and self._searches:
+            self._searches -= 1
+            with contextlib.suppress(OSError):
+                if path := next(filter(self._command.is_gc_log, self._process.open_files()), None):
+                    self._gc_log = Tail(self._process, self._process.path(path))
+                    return self._gc_log.lines()
+        return lines
 
     def _in_order(self, events: list[LogEvent], now: float) -> list[LogEvent]:
         """A log's time zone is the task's, but a line was surely written since the last poll."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from hmtop.engines import registry
 from hmtop.events import Event
-from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, Problem, Sample
+from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, LogFact, Problem, Sample
 from hmtop.jvm.command import parse_command
 from hmtop.sources.describe import describe, environment, with_counters
 from hmtop.sources.discovery import ProcessTable, memory_of, since_boot
@@ -17,6 +17,7 @@ from hmtop.sources.heapreader import HeapReader
 from hmtop.sources.tail import Logs
 from hmtop.sources.threads import ThreadNames
 from hmtop.sources.watch import Watch
+from hmtop.system.cgroups import Cgroups
 from hmtop.system.procfs import Process, parse_statm
 
 _SHELLS = ("bash", "sh", "dash")
@@ -33,9 +34,10 @@ class WatchedJvm:
         self._env = environment(found)
         self._table = table
         self._born = table.stats[pid].started
-        self.jvm = describe(t, process, self._command, found.username(), self._env)
+        self._cgroups = Cgroups(pid)
+        self.jvm = describe(t, process, self._command, found.username(), self._env, self._cgroups)
         self._follower = registry.GENERIC.follow(self._command, process, self._env)
-        self._logs = Logs(process, self.jvm.jvm, self._command.gc_log(process.nspid))
+        self._logs = Logs(process, self.jvm.jvm, self._command)
         self._recognise({})
         self.shown = asked_for or self._follower.shows(self.jvm, {})
         """Others are followed quietly, since they may yet run tasks."""
@@ -136,8 +138,9 @@ class WatchedJvm:
             del self.told[_MAX_REMEMBERED // 4 : _MAX_REMEMBERED // 2]
 
     def _with_memory(self, sample: Sample, t: float, uptime: float, own: tuple[int, int]) -> Sample:
-        children = self._table.descendants(self._process.pid)
-        children_rss, children_vsize = memory_of(children)
+        pid = self._process.pid
+        children = self._table.descendants(next(iter(self._shell), pid)) | self._table.descendants(pid)
+        children_rss, children_vsize = memory_of(children - {pid}, forked_from=own[1])
         shell_rss, shell_vsize = memory_of(self._shell)
         return replace(
             sample,
@@ -153,6 +156,9 @@ class WatchedJvm:
         if self._sent_jvm is None:
             return []
         last_words = self._logs.poll(t, None, self.jvm.started)
+        if self.jvm.container and self._cgroups.kills(self.jvm.container_id):
+            # YARN sees only exit code 137, and the JVM had no time to say anything.
+            last_words.append(LogFact(t, self.jvm.jvm, "killed", {"limit": self.jvm.container}, "physical"))
         return [*last_words, Exit(t, self.jvm.jvm)]
 
     def close(self) -> None:

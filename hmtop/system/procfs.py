@@ -18,6 +18,7 @@ class Stat(NamedTuple):
     threads: int
     started: float
     """Seconds after boot."""
+    session: int = 0
 
 
 def read_small(path: str) -> bytes:
@@ -36,7 +37,7 @@ def read_stat(pid: int) -> Stat:
         raise ProcessLookupError(pid)
     name = head.partition(b"(")[2].decode("utf-8", "replace")
     started = int(fields[19]) / os.sysconf("SC_CLK_TCK")
-    return Stat(name, fields[0].decode(), int(fields[1]), int(fields[17]), started)
+    return Stat(name, fields[0].decode(), int(fields[1]), int(fields[17]), started, int(fields[3]))
 
 
 def start_time(pid: int) -> float:

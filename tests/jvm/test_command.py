@@ -33,10 +33,20 @@ def test_a_local_jobs_generic_options_are_told_from_the_jvms():
         ("-Xlog:gc:gc.log", "gc.log"),
         ("-Xlog:gc*:stdout:uptime", None),
         ("-Xlog:gc", None),
+        ("-Xlog:safepoint,gc*:file=/logs/gc.log:uptime", "/logs/gc.log"),
+        ('-Xlog:all=info:file="/logs/a:b.log"', "/logs/a:b.log"),
+        ("-Xlog:gc+age=trace:file=/logs/ages.log", None),
     ],
 )
 def test_gc_log_path(option, path):
     assert parse_command([option, "Main"]).gc_log(7) == path
+
+
+@pytest.mark.parametrize("name", ["gc-7.log", "gc-pid7.log", "gc-pid7.log.3.current"])
+def test_a_gc_log_is_known_by_any_releases_name_for_it(name):
+    command = parse_command(["-Xloggc:/logs/gc-%p.log", "Main"])
+    assert command.is_gc_log(f"/logs/{name}")
+    assert not command.is_gc_log(f"/logs/old-{name}")
 
 
 @given(st.lists(st.sampled_from(["-cp", "-jar", "-D", CHILD, "org.apache.hadoop.mapred.Child"]) | st.text()))

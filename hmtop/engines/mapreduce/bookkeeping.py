@@ -6,13 +6,15 @@ from msgspec.structs import replace
 
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
-from hmtop.engines.mapreduce.misfits import first_buffer, next_segment
+from hmtop.engines.mapreduce.log_lines import in_reduce
+from hmtop.engines.mapreduce.misfits import first_buffer, next_segment, whole_heap
 from hmtop.engines.operators.allowances import parts, pig_features
 from hmtop.engines.operators.state import Operators, fold
 from hmtop.engines.operators.tables import TableGauge
 from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
 from hmtop.model.holdings import Holding, Holdings, Plan, Stage
 from hmtop.model.views import Mark
+from hmtop.text import MIB
 
 _STAGES: dict[str | None, Stage | None] = {
     None: None,
@@ -24,6 +26,10 @@ _STAGES: dict[str | None, Stage | None] = {
 }
 _ORDER = list(_STAGES)
 _UNLOGGED_MERGE_SECONDS = 10.0
+_SLOWEST_MERGE = 4 * MIB
+"""Bytes a second, on a busy node that compresses what it writes."""
+_REDUCING = 2 / 3
+"""A reducer's progress when its shuffle and sort are over."""
 
 
 class AttemptLedger(Ledger):
@@ -39,7 +45,8 @@ class AttemptLedger(Ledger):
         self.merging = self.fetched = 0
         self._since = attempt.t
         self._input_ended = self._final_merge = self._reduce_merge = False
-        self._fetchers_gone: float | None = None
+        self._reduce_due: float | None = None
+        """When reduce is taken to have begun, if no line has said so by then."""
         self._roles: set[str] = set()
 
     def enter(self, event: Entered) -> Mark | None:
@@ -49,8 +56,8 @@ class AttemptLedger(Ledger):
                 self.kind = event.kind or self.kind
                 if "REPLICATED_JOIN" in pig_features(event.settings):
                     self.operators = replace(self.operators, joins=True)
-            case Counters() if event.values.get(f"{(self.kind or '').upper()}_OUTPUT_RECORDS"):
-                self.operators = self.operators.whole()
+            case Counters():
+                self._counted(event)
             case Threads():
                 self._threads(event.t, event.roles)
             case Problem(topic="log") if event.reason and self.phase == "setup":
@@ -61,6 +68,7 @@ class AttemptLedger(Ledger):
                 self.operators = fold(self.operators, event)
                 self._map_fact(event)
                 self._reduce_fact(event)
+                self._shuffle_ending(event)
                 if event.code == "spill_end":
                     index = event.values.get("index", 0)
                     return Mark(event.t, "spill", f"spill {index}", index + 1)
@@ -69,9 +77,8 @@ class AttemptLedger(Ledger):
         return None
 
     def tick(self, t: float) -> bool:
-        if self._fetchers_gone and t - self._fetchers_gone > _UNLOGGED_MERGE_SECONDS:
-            self._fetchers_gone = None
-            self._advance("reduce")
+        if self._reduce_due and t > self._reduce_due:
+            self._begin_reduce()
         elif self.phase == "setup" and not self.has_log and t > self._since + SETUP_SECONDS:
             self.phase = None  # the log is being held back
         else:
@@ -100,7 +107,7 @@ class AttemptLedger(Ledger):
             buffer = {"map_spill": prediction.sort_buffer, "merge": prediction.buffer_in_merge}.get(
                 self.phase or "", 0
             )
-        self.waiting = bool(self._fetchers_gone or (prediction and self.phase == "setup"))
+        self.waiting = bool(self._reduce_due or (prediction and self.phase == "setup"))
         figures = prediction.phases.get(self.phase or "") if prediction and self.phase != "setup" else None
         return Holdings(
             self.phase,
@@ -128,7 +135,8 @@ class AttemptLedger(Ledger):
                 if plan.phase == "shuffle_sort"
                 else None
             )
-        return first_buffer(plan.phase, plan.inputs, plan.prediction)
+        known = plan.phase, plan.inputs, plan.prediction
+        return first_buffer(*known) or whole_heap(*known)
 
     def _advance(self, phase: str) -> None:
         """Phases only advance, since the log and the threads tell of the same change at different times."""
@@ -139,6 +147,50 @@ class AttemptLedger(Ledger):
             self.kind = kind
         if _ORDER.index(phase) > _ORDER.index(self.phase):
             self.phase = phase
+
+    def _begin_reduce(self) -> None:
+        """Where the log has not said which segments stay, the settings do."""
+        self._reduce_due = None
+        if self.phase != "reduce" and self.logged.shuffled_bytes is None:
+            self.segments = self.merging = self.logged.retained_bytes or 0
+        self._advance("reduce")
+
+    def _counted(self, counters: Counters) -> None:
+        if counters.values.get(f"{(self.kind or '').upper()}_OUTPUT_RECORDS"):
+            self.operators = self.operators.whole()
+        reading = counters.values.get("REDUCE_INPUT_RECORDS") or (counters.progress or 0) > _REDUCING + 0.01
+        if self.kind == "reduce" and reading:
+            self._begin_reduce()
+
+    def _shuffle_ending(self, fact: LogFact) -> None:
+        """No line announces reduce. Segments may first be merged to disk, and then the last merge starts.
+
+        A log may lack any of these lines, so each of them also sets a time by which reduce must have begun.
+        """
+        if self.kind == "map" or self.phase == "reduce":
+            return
+        size, heap = fact.values.get("bytes", 0), self.jvm.heap.xmx or self.jvm.heap.old_max
+        match fact.code:
+            case "final_merge":
+                self._final_merge = True
+                self._reduce_merge |= not (fact.values.get("in_memory") or self.segments)
+                self._expect_reduce(fact.t, self.segments or self.logged.shuffle_limit or heap or 0)
+            case "evicted" | "kept" | "reduce_input":
+                # With the log whole, the merges that follow an eviction may still be reading segments.
+                self._reduce_merge |= fact.code == "reduce_input" or not self.logged.shuffle_limit
+                self._expect_reduce(fact.t, size if fact.code != "evicted" else 0)
+            case "last_pass" if self._reduce_merge or (self._final_merge and size > (heap or size)):
+                self._begin_reduce()
+            case "last_pass" if self._final_merge:
+                self._expect_reduce(fact.t, min(size, self.logged.shuffle_limit or size))
+            case "out_of_memory" if in_reduce(" ".join(fact.frames)):
+                self._begin_reduce()
+            case _ if "modern" in fact.values and self.kind == "reduce":
+                self._begin_reduce()  # Hive's operators start when the reducer is made
+
+    def _expect_reduce(self, t: float, merged: int) -> None:
+        self._advance("shuffle_sort")
+        self._reduce_due = t + max(_UNLOGGED_MERGE_SECONDS, merged / _SLOWEST_MERGE)
 
     def _threads(self, t: float, roles: tuple[str, ...]) -> None:
         if "spill" in roles:
@@ -151,7 +203,8 @@ class AttemptLedger(Ledger):
             self._final_merge = True
         self._roles.update(roles)
         if self._final_merge and self.phase == "shuffle_sort" and not self.logged.shuffle_limit:
-            self._fetchers_gone = self._fetchers_gone or t  # and no log will say when their segments are
+            # The fetchers are gone, and no log will say when their segments are.
+            self._reduce_due = self._reduce_due or t + _UNLOGGED_MERGE_SECONDS
 
     def _map_fact(self, fact: LogFact) -> None:
         values = fact.values
@@ -200,9 +253,6 @@ class AttemptLedger(Ledger):
                 self.merging = min(self.merging, self.segments)
             case "memory_merge_start" | "final_merge":
                 self.merging = self.segments
-                self._final_merge |= fact.code == "final_merge"
-            case "last_pass" if self._reduce_merge:
-                self._advance("reduce")
             case "last_pass" if self.merging and not self._final_merge:
                 self.merging = min(self.merging, size)
             case "memory_merge_end":
@@ -212,6 +262,5 @@ class AttemptLedger(Ledger):
                 # Segments kept for the on-disk merge are not in `size`, and last as long as that merge.
                 self.segments = self.merging = size + (self.logged.retained_bytes or 0)
                 self.logged = replace(self.logged, shuffled_bytes=self.fetched, retained_bytes=self.segments)
-                self._reduce_merge = True
             case "kept":
                 self.logged = replace(self.logged, retained_bytes=size)

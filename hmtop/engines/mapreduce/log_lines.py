@@ -113,6 +113,15 @@ RULES: dict[str, tuple[Rule, ...]] = {
     ),
 }
 
+_REDUCE_FRAME = re.compile(r"ReduceTask\.run(?:Old|New)Reducer|Reducer\.run\b|\.reduce\(")
+_SHUFFLE_FRAME = re.compile(r"ombine|ReduceCopier|MergeManagerImpl|MergeThread|MapTask")
+
+
+def in_reduce(frames: str) -> bool:
+    """Whether a stack is that of the reducer proper. A combiner has a reduce() too."""
+    return bool(_REDUCE_FRAME.search(frames)) and not _SHUFFLE_FRAME.search(frames)
+
+
 _compiled: dict[str, list[tuple[re.Pattern[str], Rule]]] = {}
 
 

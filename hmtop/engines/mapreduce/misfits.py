@@ -1,8 +1,12 @@
 """Allocations that are known to fail before the task tries."""
 
+from hmtop.engines.mapreduce.formulas.objects import PADDING
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Logged
 from hmtop.events.jvm import Collection
 from hmtop.text import size
+
+_NEARLY_ALL = 0.95
+"""Of the heap. Less is left than a collector needs to copy into, so any of the task's own objects end it."""
 
 
 def first_buffer(phase: str | None, inputs: AttemptInputs, prediction: AttemptPrediction) -> str | None:
@@ -17,6 +21,23 @@ def first_buffer(phase: str | None, inputs: AttemptInputs, prediction: AttemptPr
     if room >= prediction.max_heap:
         spaces = f"the heap holds {size(prediction.max_heap)}"
     return f"The sort buffer needs {size(array)} in one piece, and fits no generation: {spaces}."
+
+
+def whole_heap(phase: str | None, inputs: AttemptInputs, prediction: AttemptPrediction) -> str | None:
+    """Only what the task is sure to hold counts: no allowance, and no segments that the log has not shown."""
+    figures = prediction.phases.get("map_spill" if phase == "setup" else phase or "")
+    if not figures or phase == "shuffle_sort" or prediction.guessed:
+        return None
+    held = figures.resident - figures.allowance
+    if inputs.kind == "reduce" and inputs.logged.retained_bytes is None:
+        held -= figures.objects.get("Segment(reduceBuffer)", 0) + figures.objects.get(PADDING, 0)
+    if held < _NEARLY_ALL * prediction.max_heap or not (inputs.heap.xmx or inputs.heap.old_max):
+        return None
+    largest = max(figures.objects, key=lambda name: figures.objects[name])
+    return (
+        f"It is predicted to hold {size(held)}, {held / prediction.max_heap:.0%} of its"
+        f" {size(prediction.max_heap)} heap. The largest part is {largest}, {size(figures.objects[largest])}."
+    )
 
 
 def next_segment(logged: Logged, held: int, prediction: AttemptPrediction, gc: Collection) -> str | None:

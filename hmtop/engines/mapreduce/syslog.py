@@ -34,6 +34,7 @@ class SyslogReader(LogReader):
         super().__init__(jvm, name)
         self.master = MasterLog()
         self._in_task = False
+        self._pig_split = 0
         self._counters: dict[str, int] | None = None
         self._uber_queue: deque[str] = deque(maxlen=MAX_UBER_TASKS)
 
@@ -68,10 +69,15 @@ class SyslogReader(LogReader):
             label, _, value = line.partition("=")
             if value.isascii() and value.isdigit() and len(value) < 17 and (name := counter_name(label)):
                 self._counters.setdefault(name, int(value))
+        elif logger == "MapTask" and (total := re.fullmatch(r"Total Length = (\d{1,15})", line, re.ASCII)):
+            self._pig_split = int(total[1])
         elif line.startswith("java.version: ") and logger in ("YarnChild", "MRAppMaster"):
             self.java = "".join(re.findall(r"^java\.version: (\d[\d._]{0,15})", line, re.ASCII))
 
     def flush(self) -> Sequence[Said]:
+        if split := self._pig_split:  # Pig's split prints on several lines
+            self._pig_split = 0
+            return [LogFact(0, self.jvm, "split", {"bytes": split})]
         counters, self._counters = self._counters, None
         return [Counters(0, self.jvm, counters, progress=1.0)] if counters else ()
 

@@ -92,8 +92,8 @@ def _aggregation(state: Operators, settings: Settings, max_heap: int) -> int:
 def _writers(state: Operators, settings: Settings, max_heap: int) -> int:
     """Each format shrinks its stripes to keep all its writers inside one share of the heap."""
     allowed = state.writers * _COLUMN_BUFFERS
-    if state.orc_writers:
-        stripes = state.stripes or state.orc_writers * settings.integer(keys.ORC_STRIPE)
+    if state.orc:
+        stripes = state.stripes or state.orc * settings.integer(keys.ORC_STRIPE)
         allowed += min(int(stripes * _WHILE_WRITTEN), share_of(max_heap, settings.number(keys.ORC_POOL)))
     if state.parquet:
         groups = state.parquet * (state.row_group or settings.integer(keys.PARQUET_ROW_GROUP))

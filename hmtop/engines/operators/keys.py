@@ -20,6 +20,7 @@ HIVE_TOP_PERCENT = _key("hive.limit.pushdown.memory.usage", "float", "0.1", low=
 
 PIG_BAG_PERCENT = _key("pig.cachedbag.memusage", "float", "0.2", low=0, high=1)
 PIG_AGGREGATE = _key("pig.exec.mapPartAgg", "bool", "false")
+PIG_SPLIT = _key("pig.maxCombinedSplitSize", "int", None, low=1)
 PIG_FEATURES = _key("pig.job.feature", "name")
 
 ORC_STRIPE = _key("orc.stripe.size", "int", "67108864", "hive.exec.orc.default.stripe.size", low=1)

@@ -17,6 +17,8 @@ _RULES = {
     "Finished loading hash": ("table_loaded", rf"(?:.*? numEntries: (?P<entries>{_N}))?"),
     "Cached replicate hash tables": ("table_loaded", ""),
     "ORC writer created for path: ": ("orc_writer", rf".* with stripeSize: (?P<bytes>{_N})"),
+    "Using serializer : ": ("orc_sink", r".* and formatter : \S*OrcOutputFormat"),
+    "New Final Path: FS ": ("sink_file", ""),
     "creating real writer to write at ": ("parquet_file", ""),
     "Parquet block size to ": ("parquet_writer", rf"(?P<bytes>{_N})"),
     "ParquetRecordWriter [block size: ": ("parquet_writer", rf"(?P<bytes>{_N})"),

@@ -42,6 +42,9 @@ class Operators(Struct, frozen=True):
     table_bytes: int | None = None
     """At most, by what collections have left since they were whole."""
 
+    orc_sink: bool = False
+    sink_files: int = 0
+    """Opened by Hive since it named ORC as a format. ORC 1.9 does not log its writers itself."""
     orc_writers: int = 0
     stripes: int = 0
     """Of all those writers together."""
@@ -64,12 +67,16 @@ class Operators(Struct, frozen=True):
         return bool(self.hash_limit or self.hash_tables or self.vector_tables)
 
     @property
+    def orc(self) -> int:
+        return self.orc_writers or self.sink_files
+
+    @property
     def parquet(self) -> int:
         return max(self.parquet_files, self.parquet_writers)
 
     @property
     def writers(self) -> int:
-        return self.orc_writers + self.parquet
+        return self.orc + self.parquet
 
     @property
     def loaded(self) -> bool:
@@ -138,6 +145,8 @@ def _files(state: Operators, code: str, values: dict[str, int]) -> _Changes:
     match code:
         case "orc_writer":
             return {"orc_writers": state.orc_writers + 1, "stripes": state.stripes + size}
+        case "sink_file" if state.orc_sink:
+            return {"sink_files": state.sink_files + 1}
         case "parquet_file":
             return {"parquet_files": state.parquet_files + 1}
         case "parquet_writer":
@@ -155,6 +164,6 @@ def _others(state: Operators, code: str, values: dict[str, int]) -> _Changes:
             return {"row_containers": state.row_containers + 1}
         case "bag_threshold":
             return {code: values.get("bytes", 0)}
-        case "top_n" | "pig_started" | "partial_aggregation" | "child":
+        case "orc_sink" | "top_n" | "pig_started" | "partial_aggregation" | "child":
             return {code: True}
     return {}

@@ -2,13 +2,10 @@
 
 import pytest
 
-from hmtop.engines.mapreduce.bookkeeping import AttemptLedger
-from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.operators.allowances import AGGREGATION, BAGS, READER, TABLES, WRITERS
-from hmtop.events.jvm import Attempt, Counters, Geometry, Jvm
-from hmtop.model.assumptions import Assumptions
+from hmtop.events.jvm import Counters
 from hmtop.text import GIB, MIB
-from tests.engines.mapreduce.tasks import syslog_parser
+from tests.engines.mapreduce.running import Running
 
 HIVE = {"mapred.mapper.class": "org.apache.hadoop.hive.ql.exec.mr.ExecMapper"}
 PIG = {"mapreduce.job.map.class": "org.apache.pig.backend.hadoop.PigGenericMapReduce$Map"}
@@ -29,33 +26,6 @@ THRESHOLD = (
 PIG_STARTS = (
     "PigGenericMapReduce$Map: Aliases being processed per job phase (AliasName[line,offset]): M: v[1,4]"
 )
-
-
-class Running:
-    def __init__(self, kind, settings, *lines, xmx=GIB):
-        jvm = Jvm(0, "j", "host", 1, 0, java="17", hadoop="3", heap=Geometry("g1", xmx))
-        attempt = Attempt(0, "j", "", kind, settings=settings)
-        self.ledger, self.parser = AttemptLedger(jvm, attempt, True), syslog_parser("j")
-        self.ledger.enter(attempt)
-        self.log("MapTask: soft limit at 83886080" if kind == "map" else "ReduceTask: Using Shuffle", *lines)
-
-    def log(self, *lines):
-        for line in lines:
-            for fact in self.parser.feed(f"2026-01-05 05:39:21,088 INFO [main] org.apache.{line}"):
-                self.ledger.enter(fact)
-
-    def collect(self, *left):
-        for mib in left:
-            self.ledger.collected(mib * MIB)
-
-    @property
-    def prediction(self):
-        return predict_task(self.ledger.inputs(), Assumptions())
-
-    def allowed(self, name):
-        return self.prediction.phases["map_spill" if self.ledger.kind == "map" else "reduce"].objects.get(
-            name, 0
-        )
 
 
 def test_an_operator_that_the_log_shows_absent_gets_nothing():
@@ -124,6 +94,13 @@ def test_each_writer_has_a_stripe_until_they_fill_their_pool():
     opened = f"PhysicalFsWriter: {ORC}", f"WriterImpl: {ORC}"
     assert Running("reduce", {}, *opened).allowed(WRITERS) == 100 * MIB
     assert Running("reduce", {}, *opened * 30).allowed(WRITERS) == (512 + 30 * 4) * MIB
+
+
+def test_hive_tells_of_the_writers_that_a_newer_orc_does_not_log():
+    sink = "FileSinkOperator: Using serializer : OrcSerde and formatter : orc.OrcOutputFormat@65"
+    files = ["FileSinkOperator: New Final Path: FS file:/t/day=1/000000_0"] * 2
+    assert Running("reduce", {}, sink, *files).allowed(WRITERS) == 200 * MIB
+    assert Running("reduce", {}, sink.replace("OrcOutput", "TextOutput"), *files).allowed(WRITERS) == 0
 
 
 def test_a_parquet_file_that_two_classes_tell_of_counts_once():

@@ -8,6 +8,7 @@ from hmtop.engines.mapreduce.formulas import launch
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, Logged
 from hmtop.events.jvm import Geometry
 from hmtop.jvm import layout as heap
+from hmtop.jvm.arithmetic import INT_MAX
 from hmtop.jvm.flags import geometry_of
 from hmtop.jvm.layout import Heap, Host
 from hmtop.model.assumptions import Assumptions
@@ -25,6 +26,13 @@ class Context(Struct, frozen=True):
     heap: Heap
     flags: tuple[str, ...]
     container: int | None
+
+    @property
+    def shuffle_heap(self) -> int:
+        """What the shuffle takes its share of. Until 2.6.1 and 2.7.2 that had to fit an int."""
+        known = release(self.task, self.hadoop)
+        capped = known and (known <= (2, 6, 0) or (2, 7, 0) <= known <= (2, 7, 1)) and self.hadoop == 2
+        return min(self.heap.max_heap, INT_MAX) if capped else self.heap.max_heap
 
 
 def settle(task: AttemptInputs, assumptions: Assumptions) -> Context:
@@ -113,16 +121,25 @@ def _container(task: AttemptInputs, settings: Settings, hadoop: int) -> int | No
     if task.role == "master":
         request: int | None = settings.integer(keys.MASTER_MB)
     else:
-        request = launch.requested_mb(settings, task.kind, hadoop)
+        request = launch.requested_mb(settings, task.kind, hadoop, release(task, hadoop))
     if request is None:
         return None
-    # Rounding is the scheduler's business, so it is applied only where its settings are known.
-    if hadoop > 1 and settings.stated(MINIMUM_MB):
-        request = granted_mb(settings, request)
-    settings.note(
-        "container", size(request * MIB), "derived" if task.settings or settings.overrides else "assumed"
+    # Rounding is the scheduler's business. A real job's settings that do not give its steps get YARN's usual
+    # ones, since a container that is taken for too small raises false alarms.
+    known = settings.stated(MINIMUM_MB)
+    granted = (
+        granted_mb(settings, request) if hadoop > 1 and (known or settings.stated(keys.COPIES)) else request
     )
-    return request * MIB
+    derived = (task.settings or settings.overrides) and (known or granted == request)
+    settings.note("container", size(granted * MIB), "derived" if derived else "assumed")
+    return granted * MIB
+
+
+def release(task: AttemptInputs, hadoop: int) -> tuple[int, ...] | None:
+    """(2, 7, 1), where its jars have told."""
+    parts = task.hadoop.split(".")
+    exact = len(parts) == 3 and all(part.isdecimal() for part in parts) and parts[0] == str(hadoop)
+    return tuple(map(int, parts)) if exact else None
 
 
 DEFAULT_HADOOP = 3

@@ -11,6 +11,7 @@ from hmtop.engines.mapreduce.formulas import counted, dataflow
 from hmtop.engines.mapreduce.formulas.buffers import spill_buffer
 from hmtop.engines.mapreduce.formulas.terms import MapFlow, ReduceFlow
 from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
+from hmtop.engines.operators.keys import PIG_SPLIT
 from hmtop.model.settings import Settings
 from hmtop.text import MIB
 
@@ -80,15 +81,14 @@ def counted_dataflow(job: JobRecord) -> Dataflow:
 
 def combined(stated: Dataflow, recorded: Dataflow, settings: Settings) -> Dataflow:
     """What the user states, over what was counted. Notes in `settings` where each figure came from."""
+    usual = settings.integer(PIG_SPLIT) or ASSUMED_SPLIT
     if stated.input_size and not stated.maps:
         # A trial run's small splits say nothing of the real run's.
-        split = max((recorded.input_size or 0) // (recorded.maps or 1), ASSUMED_SPLIT)
+        split = max((recorded.input_size or 0) // (recorded.maps or 1), usual)
         recorded = replace(recorded, maps=None)
         assumed = Dataflow(maps=math.ceil(stated.input_size / split))
     else:
-        assumed = Dataflow(
-            maps=settings.integer(keys.MAPS) or math.ceil((recorded.input_size or 1) / ASSUMED_SPLIT)
-        )
+        assumed = Dataflow(maps=settings.integer(keys.MAPS) or math.ceil((recorded.input_size or 1) / usual))
     if not (stated.input_size or recorded.input_size):
         return Dataflow(maps=stated.maps or recorded.maps)
     record_size = stated.record_size or recorded.record_size or ASSUMED_RECORD

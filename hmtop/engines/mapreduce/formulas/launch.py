@@ -10,6 +10,7 @@ from hmtop.model.settings import Settings
 from hmtop.text import MIB
 
 DEFAULT_CONTAINER_MB = 1024
+_RESOURCE_TYPES = (2, 10, 0)
 DEFAULT_CHILD_OPTS = "-Xmx200m"
 """Through 2.10. Hadoop 3 has none, and derives the heap from the container."""
 
@@ -39,15 +40,23 @@ def task_flags(settings: Settings, kind: Kind, hadoop: int) -> tuple[str, ...]:
     return (*flags, f"-Xmx{math.ceil(times(container_mb, settings.number(keys.HEAP_RATIO)))}m")
 
 
-def requested_mb(settings: Settings, kind: Kind, hadoop: int) -> int | None:
+def requested_mb(
+    settings: Settings, kind: Kind, hadoop: int, release: tuple[int, ...] | None = None
+) -> int | None:
     """JobConf.getMemoryRequired. Hadoop 1 has slots, and a limit only if one is set."""
-    if hadoop == 3 and (resource := settings.integer(keys.RESOURCE[kind])):
+    # Resource types came with 3.0 and 2.10. A job that names one, on an unknown 2.x, is taken at its word.
+    if (
+        hadoop > 1
+        and (release or _RESOURCE_TYPES) >= _RESOURCE_TYPES
+        and (resource := settings.integer(keys.RESOURCE[kind]))
+    ):
         return resource
     if (stated := settings.integer(keys.MEMORY_MB[kind])) > 0:
         return stated
     if hadoop == 1:
         return None
-    xmx = geometry_of(stated_flags(settings, kind, hadoop)).xmx
+    # JobConf looks for -Xmx, and for no other way to size a heap.
+    xmx = geometry_of(flag for flag in stated_flags(settings, kind, hadoop) if flag.startswith("-Xmx")).xmx
     if hadoop == 2 or not xmx or xmx < MIB:
         return DEFAULT_CONTAINER_MB
     return math.ceil(float32(xmx // MIB / float32(settings.number(keys.HEAP_RATIO))))

@@ -123,7 +123,7 @@ def _spill_counts(spills: dataflow.Spills) -> dict[str, int]:
 
 
 def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> Side:
-    limits = shuffle_limits(context.settings, context.hadoop, context.heap.max_heap, context.task.logged)
+    limits = shuffle_limits(context.settings, context.hadoop, context.shuffle_heap, context.task.logged)
     shuffle = _shuffle(context, flow, limits)
     shuffling, merges = _shuffling(context, shuffle, limits), shuffle.merge_times if shuffle else None
     combined = _combined_records(context, flow, shuffle)

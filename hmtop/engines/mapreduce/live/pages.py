@@ -6,6 +6,7 @@ from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.ids import kind_of
 from hmtop.engines.mapreduce.records import AttemptRecord, State
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, is_hadoops
+from hmtop.formats.jobxml import clients_default
 from hmtop.system.yarn.replies import Fields, items, number, text, whole
 
 _ENDINGS: dict[str, State] = {
@@ -57,4 +58,13 @@ def _counters(groups: list[Fields], field: str) -> dict[str, int]:
 
 
 def properties(reply: Any) -> dict[str, str]:
-    return {text(item, "name"): text(item, "value") for item in items(reply, "conf", "property")}
+    return {
+        text(item, "name"): text(item, "value")
+        for item in items(reply, "conf", "property")
+        if not clients_default(text(item, "name"), _first_source(item))
+    }
+
+
+def _first_source(item: Fields) -> str:
+    sources = item.get("source")
+    return str(sources[0] if isinstance(sources, list) and sources else sources)

@@ -20,6 +20,15 @@ _HADOOP_JAR = re.compile(
 )
 _NO_LOG = "Its syslog cannot be read, so the phase comes from thread names", "`hmtop doctor` says why"
 
+_HELD_BACK = (
+    "Its syslog stays empty until it ends, so the phase comes from thread names",
+    "Set mapreduce.task.userlog.limit.kb to 0, or yarn.app.mapreduce.task.container.log.backups above 0",
+)
+_QUIET = (
+    "It logs nothing at INFO, so the phase comes from thread names",
+    "Set mapreduce.map.log.level and mapreduce.reduce.log.level to INFO",
+)
+
 
 class TaskFollower(Follower):
     def __init__(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> None:
@@ -103,4 +112,14 @@ class TaskFollower(Follower):
         if not self._attempts:
             return ()
         settings, missing = self._attempts.problem, self._own_jvm and not has_log and uptime > PATIENCE
-        return Problem(t, settings.jvm, "log", *(_NO_LOG if missing else ())), settings
+        reason = self._silence or (_NO_LOG if missing else ())
+        return Problem(t, settings.jvm, "log", *reason), settings
+
+    @cached_property
+    def _silence(self) -> tuple[str, ...]:
+        """Why a syslog that can be read will say nothing."""
+        properties = self.command.properties
+        level, _, appender = properties.get("hadoop.root.logger", "INFO,CLA").partition(",")
+        if appender == "CLA" and properties.get("yarn.app.container.log.filesize", "0") not in ("0", ""):
+            return _HELD_BACK
+        return _QUIET if level.upper() in ("WARN", "ERROR", "FATAL", "OFF") else ()
