@@ -145,8 +145,10 @@ class _Document:
                 fields = element.attrib | {_tag(child): child.text or "" for child in element}
                 key = fields.get("name", "").strip()
                 source = next((child.text or "" for child in element if _tag(child) == "source"), "")
-                if key and not clients_default(key, source):
-                    yield _Property(key, fields.get("value", ""), fields.get("final") == "true")
+                if key:
+                    # An empty value counts as none.
+                    value = "" if clients_default(key, source) else fields.get("value", "")
+                    yield _Property(key, value, fields.get("final") == "true")
             elif _tag(element) == "include":
                 yield from self._include(element, name, folder, depth + 1)
             else:

@@ -12,7 +12,6 @@ ASSUMED_HOST_MEMORY = 16 * GIB
 ASSUMED_CPUS = 8
 ASSUMED_JAVA = {1: 6, 2: 8, 3: 11}
 """By Hadoop version."""
-_LAST_WITH_CMS = 13
 _SMALL_HEAP = 96 * MIB * 13 // 10
 """HotSpot's own default for MaxHeapSize."""
 FIXED_GENERATIONS = ("serial", "parallel", "cms")
@@ -89,8 +88,6 @@ def complete(known: Geometry, flags: tuple[str, ...], host: Host) -> Heap:
     """Fills the gaps in `known` as the JVM's ergonomics would."""
     stated = numbers(flags)
     collector = known.collector or default_collector(host)
-    if collector == "cms" and host.java > _LAST_WITH_CMS:
-        collector = default_collector(host)
     largest, initial = _default_sizes(stated, percentages(flags), host)
     xmx = round_up(known.xmx or max(largest, known.xms or 0, 8 * MIB), 2 * MIB)
     xms = min(round_up(known.xms or max(initial, 8 * MIB), 2 * MIB), xmx)

@@ -30,8 +30,3 @@ def test_a_heap_with_no_xmx_is_a_share_of_the_memory(options):
 def test_a_removed_collector_is_refused(version, flag):
     failed = java(flag, version=None if version == 17 else version).returncode != 0
     assert bool(refused([flag], version)) == failed
-
-
-def test_no_heap_is_laid_out_for_cms_where_there_is_none():
-    flags = ("-XX:+UseConcMarkSweepGC",)
-    assert complete(geometry_of(flags), flags, Host(17, 16 * GIB, 2)).collector == "g1"
