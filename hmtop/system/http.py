@@ -35,6 +35,7 @@ class Http:
         ca_cert: Path | None = None,
         timeout: float = TIMEOUT,
         auth: httpx.Auth | None = None,
+        proxied: bool = True,
     ) -> None:
         """`too_large` is the remedy for a reply of more than `limit` bytes."""
         try:
@@ -46,11 +47,12 @@ class Http:
         self._client = httpx.Client(
             verify=trust,
             auth=auth,
+            trust_env=proxied,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
             headers={"Accept": "application/json", "Accept-Encoding": "gzip"},
         )
 
-    def fetch(self, url: httpx.URL, service: str, form: Mapping[str, str] | None = None) -> Response:
+    def fetch(self, url: httpx.URL | str, service: str, form: Mapping[str, str] | None = None) -> Response:
         """`service` names it in errors."""
         if len(self._client.cookies) > _MAX_COOKIES:  # a secure proxy sets one for each application
             self._client.cookies.clear()

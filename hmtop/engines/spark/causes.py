@@ -11,9 +11,9 @@ from hmtop.model.views import Diagnosis
 from hmtop.text import MIB, size
 
 CAUSES = {
-    "skew": "One partition, or one group in it, is too large for the heap.",
+    "hot-key": "One partition, or one group in it, is too large for the heap.",
     "too-many-cores": "The tasks that run at once need more than the heap that they share.",
-    "large-partitions": "A task needs more memory than Spark can give it.",
+    "execution": "A task needs more memory than Spark can give it.",
     "broadcast": "A broadcast value, which every JVM holds whole, is too large.",
     "collected-results": "Results that are brought to the driver fill its heap.",
     "python-workers": "Python workers take more than the container leaves beside the heap.",
@@ -21,12 +21,12 @@ CAUSES = {
     "cache": "The blocks that are cached leave too little of the heap.",
 }
 _STEPS = {
-    "skew": (
+    "hot-key": (
         "Aggregate instead of collecting a key's values, or salt the key. Otherwise raise"
         " spark.executor.memory."
     ),
     "too-many-cores": "Lower spark.executor.cores, or use more and smaller partitions.",
-    "large-partitions": (
+    "execution": (
         "Use more partitions (spark.sql.shuffle.partitions, repartition), or raise spark.executor.memory."
     ),
     "broadcast": "Join by shuffling (spark.sql.autoBroadcastJoinThreshold=-1), or raise the heap to hold it.",
@@ -70,19 +70,7 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         return None
     evidence = f"{error}\n{symptoms.frames}"
     found = _broadcast(symptoms, inputs, evidence) or (_results(inputs, evidence) if inputs.drives else None)
-    found = found or (None if inputs.kind == DRIVER else _tasks(symptoms, inputs, evidence))
-    return found or (None if symptoms.course else _unmeasured(symptoms, inputs))
-
-
-def _unmeasured(symptoms: Symptoms, inputs: SparkInputs) -> Diagnosis:
-    """As from an event log."""
-    counted = sum(inputs.counters.get(name, 0) for name in (counters.PEAK_EXECUTION, counters.PEAK_STORAGE))
-    own = f" Spark counted at most {size(counted)} of blocks and execution memory." if counted else ""
-    return Diagnosis(
-        "user-objects",
-        f"The {size(symptoms.plan.max_heap)} heap ran out, and nothing here shows what filled it.{own}",
-        "Run it under `hmtop record` for the cause. `hmtop advise` gives settings to try.",
-    )
+    return found or (None if inputs.kind == DRIVER else _tasks(symptoms, inputs, evidence))
 
 
 def _because(cause: str, summary: str) -> Diagnosis:
@@ -153,13 +141,13 @@ def _tasks(symptoms: Symptoms, inputs: SparkInputs, evidence: str) -> Diagnosis 
     )
     if skew >= _SKEWED and not _leaked(symptoms, inputs):
         return _because(
-            "skew", f"The {heap} heap filled in a stage where one task reads {skew} times the median."
+            "hot-key", f"The {heap} heap filled in a stage where one task reads {skew} times the median."
         )
     if _ONE_GROUP.search(evidence) and not _leaked(symptoms, inputs):
-        return _because("skew", f"The {heap} heap filled while the values of one key were gathered.")
+        return _because("hot-key", f"The {heap} heap filled while the values of one key were gathered.")
     if told.get(counters.LONE_FAILURE):
         return _because(
-            "skew", "One partition of a shuffle ran out of memory, and others of its stage did not."
+            "hot-key", "One partition of a shuffle ran out of memory, and others of its stage did not."
         )
     if running >= _CROWD and _within(symptoms, inputs):
         each = size((symptoms.plan.max_heap or 0) / running)
@@ -167,13 +155,13 @@ def _tasks(symptoms: Symptoms, inputs: SparkInputs, evidence: str) -> Diagnosis 
             "too-many-cores", f"{running} tasks filled the {heap} heap together, which leaves each {each}."
         )
     if _REFUSED.search(evidence):
-        return _because("large-partitions", "Spark refused a task memory that it could not spill.")
+        return _because("execution", "Spark refused a task memory that it could not spill.")
     if not _excessive(symptoms) and (
         _UNROLLING.search(evidence) or (inputs.cached or 0) > (symptoms.plan.max_heap or 0) * 0.65
     ):
         return _because("cache", f"The {heap} heap filled with blocks that were being cached.")
     if inputs.skew == 0 and _within(symptoms, inputs):
-        return _because("skew", f"The {heap} heap filled while one task read its partition of a shuffle.")
+        return _because("hot-key", f"The {heap} heap filled while one task read its partition of a shuffle.")
     return None
 
 

@@ -66,7 +66,7 @@ BATCHES = [
     Batch("35-a", "tuning", "3.5", 8, [
         faulty("six-cores", "buffer", 640, "too-many-cores", cores=6, mb=750, partitions=12, seconds=200),
         faulty("broadcast", "lookup", 512, "broadcast", table=480, mb=20),
-        faulty("hot-key", "group", 512, "skew", mb=280, hot=90, conf=_QUICK),
+        faulty("hot-key", "group", 512, "hot-key", mb=280, hot=90, conf=_QUICK),
         app("cache-dropped", "cache", 1024, mb=250, unpersist=1, rest=5, passes=1),
         app("sql-join", "sql", 512, executors=1, rows=400_000, query=_JOIN, gc="G1",
             conf=_MERGE_JOIN, partitions=4),
@@ -77,7 +77,7 @@ BATCHES = [
         faulty("leak-beside-cache", "leak", 900, "accumulation", cached=400, mb=700, seconds=50),
         faulty("eight-cores", "buffer", 1024, "too-many-cores", cores=8, mb=2800, seconds=400),
         app("sql-window", "sql", 512, executors=1, rows=500_000, query=_WINDOW, gc="Parallel", partitions=4),
-        faulty("collect-list", "sql", 512, "skew", rows=900_000, query=_HOT_LIST, partitions=4),
+        faulty("collect-list", "sql", 512, "hot-key", rows=900_000, query=_HOT_LIST, partitions=4),
     ]),
     Batch("35-b", "held-out", "3.5", 11, [
         faulty("leak-parallel", "leak", 1024, "accumulation", mb=1200, seconds=60, gc="Parallel"),
@@ -96,7 +96,7 @@ BATCHES = [
     Batch("35-d", "held-out", "3.5", 17, [
         app("cache-fits", "cache", 1024, executors=3, mb=900, passes=1, rest=5),
         app("sql-cache", "sql", 512, rows=600_000, query=_CACHED, partitions=4),
-        faulty("hot-key-35", "group", 600, "skew", mb=680, hot=95, reducers=6, conf=_QUICK),
+        faulty("hot-key-35", "group", 600, "hot-key", mb=680, hot=95, reducers=6, conf=_QUICK),
     ]),
     Batch("yarn-b", "held-out", "4", 17, [
         app("yarn-cache", "cache", 600, mb=500, passes=1),

@@ -1,5 +1,7 @@
 """Executors on the screen, in the exporter and in a profile, from recordings of real ones."""
 
+import json
+
 from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -9,6 +11,7 @@ from hmtop.metrics.prometheus import Point
 from hmtop.metrics.rebuild import views_from
 from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.monitor import Monitor
+from hmtop.text import MIB
 from hmtop.trace.reader import read_events
 from tests.benchmarks.scorecard.store import RECORDINGS
 from tests.engines.spark.material import FIXTURES, answer, run
@@ -43,13 +46,11 @@ def test_the_cluster_view_reads_an_executor_back_from_its_metrics():
     assert task.diagnosis.cause == "accumulation" and "growing" in [alert.code for alert in task.alerts]
 
 
-def test_a_profile_adds_to_what_an_executor_should_hold(tmp_path):
+def test_a_profile_leaves_the_cache_out_and_adds_the_rest(tmp_path):
     assert run("fit", CACHE, "-o", profile := tmp_path / "profile.json").exit_code == 0
-    assert "executor" in profile.read_text()
-    profile.write_text(
-        profile.read_text().replace('"executor": {', '"executor": {"robj_fixed": 100000000,', 1)
-    )
+    learnt = json.loads(profile.read_text())["methods"]["executor"].get("robj_fixed", 0)
+    assert learnt < 32 * MIB  # its 261 MiB of cached blocks are Spark's
     plain, fitted = (
         answer("check", CACHE, *flags)["tasks"][0]["phases"][0] for flags in ((), ("--profile", profile))
     )
-    assert fitted["predicted_resident"] - plain["predicted_resident"] == 100_000_000
+    assert fitted["predicted_resident"] - plain["predicted_resident"] == learnt

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.advice.proposal import Proposal
+from hmtop.engines.spark.log_lines import RESULT_LIMIT
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.model.views import TaskSummary
 from hmtop.text import GIB, MIB, size
@@ -15,9 +16,10 @@ def cure(proposal: Proposal, task: TaskSummary) -> None:
     diagnosis = task.view.diagnosis
     assert diagnosis
     if diagnosis.failure in ("metaspace", "threads"):
-        proposal.notes.append(f"{diagnosis.summary} `hmtop explain` on its log says what to change.")
+        proposal.notes.append(f"{diagnosis.summary} {diagnosis.next_step}")
     else:
-        _CURES.get(diagnosis.cause, _user_objects)(proposal, task, diagnosis.summary)
+        otherwise = _user_objects if diagnosis.failure in ("heap", None) else _outside
+        _CURES.get(diagnosis.cause, otherwise)(proposal, task, diagnosis.summary)
 
 
 def _skew(proposal: Proposal, task: TaskSummary, why: str) -> None:
@@ -57,7 +59,7 @@ def _broadcast(proposal: Proposal, task: TaskSummary, why: str) -> None:
 def _results(proposal: Proposal, task: TaskSummary, why: str) -> None:
     limit = proposal.settings.size(keys.MAX_RESULT) or 0
     sent = proposal.inputs.counters.get(counters.RESULTS, 0)
-    if "maxResultSize" in why:
+    if any(RESULT_LIMIT in alert.message for alert in task.view.alerts):
         limit = 3 * max(limit, sent)
         proposal.amount(keys.MAX_RESULT, limit, why)
         if 3 * limit > proposal.sizes.xmx:
@@ -81,7 +83,7 @@ def _outside(proposal: Proposal, task: TaskSummary, why: str) -> None:
         flag = f"-XX:MaxDirectMemorySize={2 * sizes.xmx // MIB}m"
         proposal.notes.append(f"Add {flag} to {keys.OPTIONS[proposal.side].name}, or release the buffers.")
         seen = max(seen, sizes.xmx)
-    if "Python worker ran out" in why and sizes.pyspark:
+    if sizes.pyspark and any("Python" in alert.message for alert in task.view.alerts):
         proposal.amount(keys.PYSPARK, 2 * sizes.pyspark, why, costs=sizes.pyspark)
         return
     overhead = max(2 * seen, GIB)
@@ -113,9 +115,10 @@ def _user_objects(proposal: Proposal, task: TaskSummary, why: str) -> None:
 
 
 _CURES: dict[str, Callable[[Proposal, TaskSummary, str], None]] = {
-    "skew": _skew,
+    "hot-key": _skew,
     "too-many-cores": _cores,
-    "large-partitions": _partitions,
+    "execution": _partitions,
+    "spill-merge": _partitions,
     "broadcast": _broadcast,
     "collected-results": _results,
     "python-workers": _outside,

@@ -71,8 +71,7 @@ def _pressure(executors: Sequence[SparkInputs]) -> str | None:
 
 def _live(task: TaskSummary) -> int:
     """The most that a collection left. 0 where none was seen."""
-    left = [after for phase in task.phases for _, after, _ in phase.after_gc]
-    return max([*left, *(phase.most_left for phase in task.phases)]) if left else 0
+    return max((phase.most_left for phase in task.phases if phase.after_gc), default=0)
 
 
 def _managed(task: TaskSummary, inputs: SparkInputs, live: int, slots: int) -> int:

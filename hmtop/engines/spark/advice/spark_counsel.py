@@ -76,6 +76,7 @@ class SparkCounsel(Counsel):
             tuple(changes.values())[::-1],
             tuple(dict.fromkeys(notes)),
             needs_code,
+            failed=any(task.view.ending in ("out-of-memory", "killed") for task, _ in seen),
         )
 
     def _from_settings(self) -> Advice:

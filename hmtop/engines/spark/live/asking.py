@@ -8,12 +8,13 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import httpx
 import msgspec
 import psutil
 
 from hmtop.engines.spark.live import locating
 from hmtop.engines.spark.live.rest import Description, Report, read_description, read_report
+from hmtop.errors import HmtopError
+from hmtop.system.http import Http
 
 UI_VARIABLE = "HMTOP_SPARK_UI"
 """`off`, or the addresses of drivers on other machines, with commas between them."""
@@ -59,7 +60,7 @@ class Asker:
 
     def _run(self) -> None:
         # Redirects are not followed: YARN's lead to its proxy, and any other could lead anywhere.
-        with httpx.Client(trust_env=False, timeout=_TIMEOUT) as client:
+        with contextlib.closing(Http(_MAX_REPLY, "", timeout=_TIMEOUT, proxied=False)) as client:
             while inquiries := self._current():
                 self._round(client, inquiries)
                 self._wake.wait(PERIOD)
@@ -70,7 +71,7 @@ class Asker:
             self._running = bool(self._inquiries)
             return list(self._inquiries)
 
-    def _round(self, client: httpx.Client, inquiries: Sequence[Inquiry]) -> None:
+    def _round(self, client: Http, inquiries: Sequence[Inquiry]) -> None:
         sockets = functools.cache(_sockets)
         report = functools.cache(functools.partial(self._report, client))
         for inquiry in inquiries:
@@ -91,11 +92,9 @@ class Asker:
         in_use = {inquiry.url for inquiry in inquiries}
         self._described = {url: known for url, known in self._described.items() if url in in_use}
 
-    def _report(self, client: httpx.Client, url: str) -> Report | None:
+    def _report(self, client: Http, url: str) -> Report | None:
         get = functools.partial(_get, client, f"{url}/api/v1/applications")
-        with contextlib.suppress(
-            httpx.HTTPError, httpx.InvalidURL, msgspec.DecodeError, ValueError, RecursionError
-        ):
+        with contextlib.suppress(HmtopError, msgspec.DecodeError, ValueError, RecursionError):
             if described := self._described.pop(url, None) or read_description(get):
                 report = read_report(get, described)
                 self._described[url] = described
@@ -120,15 +119,11 @@ def _candidates(inquiry: Inquiry, sockets: Callable[[], Sequence[Any]]) -> list[
     return [url.rstrip("/") if "://" in url else f"http://{url}" for url in given]
 
 
-def _get(client: httpx.Client, root: str, path: str) -> bytes:
-    deadline, body = time.monotonic() + 2 * _TIMEOUT, bytearray()
-    with client.stream("GET", root + path, headers={"Accept-Encoding": "identity"}) as reply:
-        reply.raise_for_status()
-        for chunk in reply.iter_raw():
-            body += chunk
-            if len(body) > _MAX_REPLY or time.monotonic() > deadline:
-                raise ValueError("too long a reply")
-    return bytes(body)
+def _get(client: Http, root: str, path: str) -> bytes:
+    reply = client.fetch(root + path, "the driver")
+    if reply.status != 200:
+        raise ValueError(reply.status)
+    return reply.body
 
 
 ASKER = Asker()
