@@ -47,7 +47,8 @@ def test_the_cluster_view_reads_an_executor_back_from_its_metrics():
 
 
 def test_a_profile_leaves_the_cache_out_and_adds_the_rest(tmp_path):
-    assert run("fit", CACHE, "-o", profile := tmp_path / "profile.json").exit_code == 0
+    profile = tmp_path / "profile.json"
+    assert run("fit", CACHE, "-o", profile).exit_code == 0
     learnt = json.loads(profile.read_text())["methods"]["executor"].get("robj_fixed", 0)
     assert learnt < 32 * MIB  # its 261 MiB of cached blocks are Spark's
     plain, fitted = (
