@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hmtop.diagnosis.figures import Figures
 from hmtop.diagnosis.tables import PACKAGES, lowered, tables_of
-from hmtop.engines.knowledge import Culprit, Cure, Shortage, Sign, Tactic, Victim
+from hmtop.engines.knowledge import Culprit, Cure, Proof, Shortage, Sign, Tactic, Victim
 from hmtop.model.containers import CROWDED
 from hmtop.text import MIB, size
 
@@ -66,7 +66,7 @@ def reason_for(sign: Sign, blamed: Reason | None, figures: Figures, victim: Vict
     own = Reason(
         sign.cause or "heap-full", sign.meaning, sign.cures or _USUAL.get(sign.shortage, ()), sign.advice
     )
-    own = own._replace(certain=bool(sign.cause))
+    own = own._replace(certain=bool(sign.cause) and sign.proof not in (Proof.SEQUEL, Proof.SILENT))
     if blamed and sign.any_heap:
         cures = (*(cure for cure in blamed.cures if cure != "more-heap"), *sign.cures)
         return own._replace(cures=cures, frame=blamed.frame)

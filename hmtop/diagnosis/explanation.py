@@ -59,7 +59,7 @@ class Explanation(Struct, frozen=True):
     """The first of those counted."""
     advice: tuple[str, ...]
     certain: bool
-    """False: the cause rests on the last allocation, which need not be what filled the heap."""
+    """False: it rests on the last allocation, or on a message that other troubles cause too."""
     recordable: bool
     """Whether a recording would tell more."""
 

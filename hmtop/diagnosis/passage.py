@@ -12,12 +12,12 @@ from typing import NamedTuple
 from hmtop.diagnosis.tables import lowered
 
 _LOWER = str.maketrans(string.ascii_uppercase + "\n", string.ascii_lowercase + " ")
-_BREAKS = re.compile(r"\\+[nr]|#01[25]|<br ?/?>|%0A|\r")
-_GAPS = re.compile(r"\\+t|#011|\\u0009|\^I|\\$", re.M)
+_BREAKS = re.compile(r"\\{1,8}[nr]|#01[25]|<br ?/?>|%0A|\r")
+_GAPS = re.compile(r"\\{1,8}t|#011|\\u0009|\^I|\\$", re.M)
 _DECORATION = re.compile(
-    r"(?:\x1b|\\u001b|\\x1b|\\033)\[[\d;]{0,20}[mK]|[\u200b\ufeff`]|\*\*|\\+(?=[\"'/$_<>*\[\]])"
+    r"(?:\x1b|\\u001b|\\x1b|\\033)\[[\d;]{0,20}[mK]|[\u200b\ufeff`]|\*\*|\\{1,8}(?=[\"'/$_<>*\[\]])"
 )
-_ESCAPED = re.compile(r"\\+u00([2-7][\da-fA-F])")
+_ESCAPED = re.compile(r"\\{1,8}u00([2-7][\da-fA-F])")
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]{0,8}>)+", re.M)
 _ENTITY = re.compile(r"&(?:\w{2,6}|#\w{2,6});")
 _FRAME = (

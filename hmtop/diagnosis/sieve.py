@@ -112,6 +112,7 @@ class _Sieve:
         self.finder = _Finder()
         self.excerpts: dict[tuple[bytes, ...], Excerpt] = {}
         self._shapes: Counter[bytes] = Counter()
+        self._hits: Counter[bytes] = Counter()
         self._opening = b""
         """In the output of `yarn logs`, the heading and the launch command of the present container."""
         self._owner = b""
@@ -123,6 +124,9 @@ class _Sieve:
             return
         if data[position - 2 : position] == b"On":
             return  # a flag, such as HeapDumpOnOutOfMemoryError
+        self._hits[cue] += 1
+        if self._hits[cue] > 2 * MAX_COUNTED:
+            return
         named = _ATTEMPT.findall(data, max(position - 400, 0), position)
         attempt = named[-1] if named else self._owner
         frames = _FRAME.findall(data, position, position + KIB)[:5]

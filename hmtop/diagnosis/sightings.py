@@ -18,7 +18,7 @@ _GAP = 250
 """Between two frames, room for a log's own prefix."""
 _NEXT_TRACE = r"caused by|stacktrace|\w(?:exception|error)\b|\.\.\. \d+ more"
 _NEW_ENTRY = r"\d\d:\d\d:\d\d|exception in thread"
-_CAUSED = r"caused by: ?(?:[\w.$]{1,200}:? ?){0,4}$"
+_CAUSED = r"caused by:[\w.$: ]*$"
 COMMAND = (
     r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])(?:(?! \|- | [12]>|container killed| \d\d:\d\d:\d\d).){0,6000}"
 )

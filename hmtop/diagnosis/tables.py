@@ -4,18 +4,9 @@ import re
 from functools import cache
 
 from hmtop.engines import registry
-from hmtop.engines.knowledge import Knowledge, tables_in
+from hmtop.engines.knowledge import Knowledge
 
-_UNLISTED = [
-    table
-    for name in ("spark", "tez")
-    if name not in registry.NAMED
-    for table in tables_in(f"hmtop.engines.{name}")
-]
-TABLES: tuple[Knowledge, ...] = (
-    *_UNLISTED,
-    *(table for engine in registry.ENGINES for table in engine.knowledge()),
-)
+TABLES: tuple[Knowledge, ...] = tuple(table for engine in registry.ENGINES for table in engine.knowledge())
 """An engine stands before those whose classes it borrows, and the generic one last."""
 UNKNOWN = "unknown"
 PACKAGES = tuple(package for table in TABLES for package in table.packages)

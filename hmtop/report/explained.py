@@ -37,7 +37,7 @@ def explained(explanations: Sequence[Explanation], width: int) -> str:
 
 
 def headline(explanation: Explanation) -> str:
-    unproven = explanation.cause in ("unproven", "fetch-failed")
+    unproven = explanation.failure == "none" and not explanation.certain
     failure = (
         "failed, and nothing here proves a lack of memory" if unproven else _FAILURES[explanation.failure]
     )

@@ -168,6 +168,13 @@ def test_a_mention_of_memory_is_no_failure(text):
     assert explained(text) == []
 
 
+@pytest.mark.parametrize(
+    "piece", ["1", "\\", "a.", "Caused by: a.b.C: Java heap space at a.b.C.d(C.java:1) "]
+)
+def test_a_text_that_repeats_itself_is_read_to_its_end(piece):
+    assert explained(piece * (20_000 // len(piece)) + " Java heap space")[0].failure == "heap"
+
+
 @settings(max_examples=80, deadline=None, derandomize=True)
 @given(st.sampled_from(SAMPLES), st.integers(0, 300), st.integers(0, 900), st.text(max_size=20))
 def test_a_text_cut_anywhere_never_lowers_what_ran_out(sample, start, length, noise):

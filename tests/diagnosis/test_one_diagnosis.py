@@ -174,3 +174,16 @@ def test_the_master_is_sized_for_the_number_of_tasks():
     flags = shlex.split(run("advise", "--flags", *many).stdout)
     assert any(flag.endswith("m -Dzone=UTC") for flag in flags)
     assert not {"master-heap", "master-container"} & codes(*many, *flags)
+
+
+@pytest.mark.parametrize(("java", "refused"), [(8, False), (17, True)])
+def test_a_collector_that_the_release_lacks_is_an_error(java, refused):
+    result = run("predict", "--java", java, "-Dmapreduce.map.java.opts=-Xmx800m -XX:+UseConcMarkSweepGC")
+    assert ("will not start" in result.stdout) == refused
+
+
+def test_an_error_that_is_glued_to_the_words_before_it_still_flags_the_task(tmp_path):
+    log = NAMED["mapreduce: sort buffer"].replace("child : java", "child in memoryjava")
+    (tmp_path / "syslog").write_text(log)
+    (task,) = json.loads(run("check", "--json", tmp_path / "syslog").stdout)["tasks"]
+    assert task["ending"] == "out-of-memory"

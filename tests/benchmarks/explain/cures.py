@@ -4,10 +4,13 @@ It is given the console alone. Where it has no value, the one that it supposes f
 """
 
 import contextlib
-import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
+
+import click
 
 from hmtop.demo.build import find_jdk
 from hmtop.demo.cluster import running_cluster
@@ -136,7 +139,7 @@ def _hive():
 RUNNERS = {"mapreduce": _mapreduce, "checked": _checked, "spark": _spark, "hive": _hive}
 
 
-def attempt(casualty, run, folder):
+def attempt(run, folder, casualty):
     succeeded, console = run(casualty.program, casualty.settings)
     (folder / f"{casualty.name}.txt").write_text(console)
     if succeeded:
@@ -151,18 +154,22 @@ def attempt(casualty, run, folder):
     )
 
 
-def main(names):
+@click.command()
+@click.argument("names", nargs=-1)
+@click.option("--at-once", default=1, help="How many MapReduce jobs run together.")
+def main(names, at_once):
     folder = Path(tempfile.mkdtemp(prefix="hmtop-cures-"))
-    print(f"Consoles are kept in {folder}")
+    print(f"Consoles are kept in {folder}", flush=True)
     chosen = [each for each in CASUALTIES if each.name in names or not names]
     outcomes = []
     for runner in dict.fromkeys(each.runner for each in chosen):
-        with RUNNERS[runner]() as run:
-            for casualty in (each for each in chosen if each.runner == runner):
-                outcomes.append(attempt(casualty, run, folder))
-                print(f"{casualty.name}: {outcomes[-1]}", flush=True)
+        own = [each for each in chosen if each.runner == runner]
+        with RUNNERS[runner]() as run, ThreadPoolExecutor(at_once if runner == "mapreduce" else 1) as pool:
+            for casualty, outcome in zip(own, pool.map(partial(attempt, run, folder), own), strict=True):
+                outcomes.append(outcome)
+                print(f"{casualty.name}: {outcome}", flush=True)
     print(f"{sum(outcome.endswith('succeeds') for outcome in outcomes)} of {len(outcomes)} succeed")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

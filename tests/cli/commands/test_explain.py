@@ -79,6 +79,12 @@ def test_settings_give_exact_values_and_keep_their_secrets(tmp_path):
     assert "hunter2" not in json.dumps(failure)
 
 
+def test_conf_takes_sparks_defaults(tmp_path):
+    (tmp_path / "spark-defaults.conf").write_text("# ours\nspark.executor.memory  3g\n")
+    failure = first("--conf", tmp_path / "spark-defaults.conf", text=NAMED["spark: exit 52"])
+    assert failure["changes"][0]["value"] == "6g"
+
+
 def test_conf_also_takes_a_setting_as_spark_submit_does():
     failure = first("--conf", "spark.executor.memory=5g", text=NAMED["spark: exit 52"])
     assert failure["changes"][0]["value"] == "10g"

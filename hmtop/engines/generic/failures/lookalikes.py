@@ -72,7 +72,7 @@ SIGNS = (
         Proof.THROWN,
     ),
     unrelated(
-        rf"{_EXIT}(?:137|-9)\b|\bSIGKILL\b|\d+ Killed (?:\S*/)?(?:java|nohup)",
+        rf"{_EXIT}(?:137|-9)\b|\bSIGKILL\b|\d Killed (?:\S{0, 200}/)?(?:java|nohup)",
         "unproven",
         "It was ended by SIGKILL (exit 137). The kernel does that for memory, but so do YARN and people.",
         "On its node, `dmesg -T | grep -i 'killed process'` would prove a kill for memory, and so would"

@@ -14,6 +14,7 @@ from hmtop.engines.mapreduce.formulas.query import frontend
 from hmtop.engines.mapreduce.formulas.terms import MapFlow
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast, JobForecast
 from hmtop.jvm.arithmetic import round_up
+from hmtop.jvm.flags import refused
 from hmtop.model.containers import MAXIMUM_MB, MINIMUM_MB, VIRTUAL_CHECK, VIRTUAL_RATIO
 from hmtop.model.finding import Finding, Severity
 from hmtop.model.key import Key
@@ -56,7 +57,11 @@ def job_findings(forecast: JobForecast) -> list[Finding]:
 
 
 def heap_findings(side: Forecast) -> Iterator[Finding]:
-    yield from flag_findings(side.context)
+    context = side.context
+    yield from flag_findings(context)
+    for flag in refused(context.flags, context.host.java) if context.task.java else ():
+        message = f"The {context.task.kind} JVM will not start: Java {context.host.java} has no {flag}."
+        yield Finding("jvm-refuses", "error", message)
     yield from sort_buffer(side) if side.context.task.kind == "map" else shuffle(side)
     yield from resident(side)
 
@@ -105,7 +110,7 @@ def resident(side: Forecast) -> Iterator[Finding]:
 
 def shuffle(side: Forecast) -> Iterator[Finding]:
     context, heap = side.context, side.context.heap
-    limits = shuffle_limits(context.settings, context.hadoop, heap.max_heap, context.task.logged)
+    limits = shuffle_limits(context.settings, context.hadoop, context.shuffle_heap, context.task.logged)
     if context.hadoop > 1 and limits.single >= limits.merge_queue:
         names = f"{keys.SINGLE_PERCENT.name} must be below {keys.MERGE_PERCENT.name}"
         yield Finding("shuffle-limits-refused", "error", f"Reducers will not start: {names}.")
