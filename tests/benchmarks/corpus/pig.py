@@ -63,7 +63,7 @@ HEALTHY = [
 ]
 
 FAULTY = [
-    _pig("pig-big-table-17", _replicated("visits-3", "all-accounts-1"), 17, memory(256), _TABLE),
+    _pig("pig-big-table-17", _replicated("visits-3", "all-accounts-1"), 17, memory(200), _TABLE),
     _pig("pig-big-table-8", _replicated("visits-3", "all-accounts-1"), 8, memory(400, "cms"), _TABLE),
     _pig(
         "pig-hot-string-21",

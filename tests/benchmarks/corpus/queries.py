@@ -106,7 +106,7 @@ HEALTHY = [
 
 FAULTY = [
     _hive("hive-collect-list-8", "wide-3", _collected("collect_list", "country"), 8, memory(300), _GROWTH),
-    _hive("hive-collect-set-17", "wide-3", _collected("collect_set", "country"), 17, memory(300), _GROWTH),
+    _hive("hive-collect-set-17", "wide-3", _collected("collect_set", "country"), 17, memory(200) | {REDUCES: 1}, _GROWTH),
     _hive(
         "hive-orc-writers-17",
         "wide-3",
@@ -125,10 +125,10 @@ FAULTY = [
     ),
     _hive(
         "hive-big-table-8",
-        "wide-2",
+        "wide-3",
         _map_join("all-accounts-1", "WHERE length(profile) < 470"),
         8,
-        memory(200) | _ANY_TABLE,
+        memory(200, "g1") | _ANY_TABLE,
         _TABLE,
     ),
     _hive(
