@@ -3,6 +3,7 @@
 import json
 import os
 import tempfile
+from bisect import bisect_left
 from collections import defaultdict
 from pathlib import Path
 
@@ -106,14 +107,17 @@ def _with_settings(event, logs):
 
 def _replay_logs(jvm, logs, sizes, polls):
     """Grows a copy of each log as the task did, under the reader that follows live ones."""
-    texts = {path.name: path.read_bytes() for path in logs.iterdir()}
+    texts = {name: (logs / name).read_bytes() for name in _LOGS if (logs / name).exists()}
+    times, copied = [t for t, _ in sizes], {}
     with tempfile.TemporaryDirectory() as copy:
         reader = Logs(Process(os.getpid()), jvm.jvm, None)
         reader.engine, paths = engine_of(jvm), [f"{copy}/{name}" for name in _LOGS]
         for poll in polls:
-            for name, size in next(lengths for t, lengths in sizes if t >= poll.t).items():
-                with Path(copy, name).open("ab") as file:
-                    file.write(texts.get(name, b"")[file.tell() : size])
+            for name, size in sizes[bisect_left(times, poll.t)][1].items():
+                if name in texts and size != copied.get(name):
+                    with Path(copy, name).open("ab") as file:
+                        file.write(texts[name][copied.get(name, 0) : size])
+                    copied[name] = size
             facts = reader.poll(poll.t, None if isinstance(poll, Exit) else paths, jvm.started)
             yield [fact for fact in facts if getattr(fact, "code", "") != "attempt"]
         reader.close()
