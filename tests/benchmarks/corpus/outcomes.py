@@ -7,7 +7,8 @@ from datetime import datetime
 from msgspec import Struct
 
 _MEMORY = re.compile(
-    r"OutOfMemoryError|Java heap space|GC overhead limit|beyond the 'PHYSICAL' memory limit|MemoryExhaustion"
+    r"OutOfMemoryError|Java heap space|GC overhead limit|beyond the 'PHYSICAL' memory limit"
+    r"|MapJoinMemoryExhaustion|ParquetMemoryManager"  # Hive's and Parquet's own guards
 )
 _BEGAN = re.compile(r"^(\S+ \S+) .*(?:Processing split|MergerManager: memoryLimit)", re.M)
 

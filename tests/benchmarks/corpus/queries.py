@@ -106,7 +106,14 @@ HEALTHY = [
 
 FAULTY = [
     _hive("hive-collect-list-8", "wide-3", _collected("collect_list", "country"), 8, memory(300), _GROWTH),
-    _hive("hive-collect-set-17", "wide-3", _collected("collect_set", "country"), 17, memory(200) | {REDUCES: 1}, _GROWTH),
+    _hive(
+        "hive-collect-set-17",
+        "wide-3",
+        _collected("collect_set", "country"),
+        17,
+        memory(200) | {REDUCES: 1},
+        _GROWTH,
+    ),
     _hive(
         "hive-orc-writers-17",
         "wide-3",
