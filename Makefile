@@ -5,7 +5,7 @@ BIN := .venv/bin
 
 JDKS := $(addprefix $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hmtop/jdk/,8 11 21 25)
 
-.PHONY: demo test lint setup jdks screenshots clean
+.PHONY: demo test lint docs setup jdks screenshots clean
 
 demo: setup
 	$(BIN)/hmtop demo
@@ -18,6 +18,10 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Runs each command that the docs show, and writes its output into the page.
+docs: setup
+	$(BIN)/python -m tests.docs
 
 screenshots: setup
 	$(BIN)/python -m tests.screenshots
