@@ -293,7 +293,7 @@ class LiveSet:
         if holdings.modelled and holdings.stage == "starting":
             held = holdings.planned_array if proof != FORCED else 0
         self._proven, self._proven_by = max(live - held, 0), proof
-        self.proof = min(live, self._proven + holdings.high)
+        self.proof = min(max(live, 0), self._proven + holdings.high)
         if holdings.stage != "fetching":
             self.growth.prove(uptime, self._proven - holdings.baseline)
 
@@ -326,7 +326,8 @@ class LiveSet:
             return
         else:
             high, self.basis = used, USED
-        low = holdings.low + (self._proven if self._proven > baseline // 2 else baseline // 2)
+        own = min(baseline, high) // 2  # a JVM that is starting has not loaded it all
+        low = holdings.low + (self._proven if self._proven > own else own)
         if low > high:
             self._proven = min(self._proven, max(high - holdings.low, 0))
             low = high
