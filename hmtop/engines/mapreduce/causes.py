@@ -43,6 +43,8 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         return (
             _segments(plan) if "wont-fit" in codes or symptoms.fatal or "over-resident" not in codes else None
         )
+    if table := _join_table(symptoms.last_plan):
+        return table
     # It may have held no more than it should, and that was too much for its heap.
     room = min(plan.max_heap or 0, (plan.prediction and plan.prediction.heap.old_max) or 2**62)
     crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * room
@@ -56,6 +58,20 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         "sort-buffer",
         f"The {buffer}sort buffer is too large for the {heap}heap.",
         f"Lower {_named(plan, keys.SORT_MB)} or raise -Xmx; `hmtop advise` gives values.",
+    )
+
+
+def _join_table(plan: Plan) -> Diagnosis | None:
+    """One that was still loading, or that left the task little else."""
+    state = plan.inputs.operators if isinstance(plan.inputs, AttemptInputs) else None
+    if not (state and state.joins) or (
+        state.loaded and 2 * (state.table_bytes or 0) < (plan.max_heap or 0) - plan.array
+    ):
+        return None
+    return Diagnosis(
+        "setup-data",
+        f"The table of a map join or replicated join is too large for the {size(plan.max_heap)} heap.",
+        "Raise -Xmx, or join by shuffling (Hive: hive.auto.convert.join=false; Pig: drop USING 'replicated').",
     )
 
 
