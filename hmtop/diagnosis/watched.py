@@ -1,6 +1,7 @@
 """The likely cause of a flagged task's trouble, and what to do next."""
 
 import re
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -18,6 +19,10 @@ CAUSES = {
     "off-heap": "The container is too small for the heap and what lies outside it.",
 }
 """Those that any engine's tasks can have."""
+_NEARLY = 0.85
+"""Of an excess. What collections leave wavers by the rest."""
+_FEW = 4
+"""Steps of a rise. With no more than this, its shape says little."""
 
 
 def diagnose(engine: Engine, symptoms: Symptoms) -> Diagnosis:
@@ -95,15 +100,17 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
             f"Raise -Xmx, or keep less. {look}",
         )
     began = next(
-        row.t for row, held in zip(rows, excess, strict=True) if held >= min(0.1 * top, 0.75 * plan.tolerance)
+        row.t
+        for row, held in zip(rows, excess, strict=True)
+        if held >= min(0.1 * top, _NEARLY * plan.tolerance)
     )
-    mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= 0.85 * top)
+    mostly = next(row.t for row, held in zip(rows, excess, strict=True) if held >= _NEARLY * top)
     start, end = rows[0].t, rows[-1].t
     steps = _rises(excess, 0.05 * top)
     # Usage shows only at collections, which may be far apart.
     at_once = sum(bool(row.collection) for row in rows if row.t <= mostly) <= 3 and steps <= 2
     early = mostly - start <= 0.3 * (end - start) or (at_once and plan.phase not in engine.grouping)
-    crowded = rows[-1].after_gc > 0.85 * (plan.max_heap or float("inf"))  # then it had to level off
+    crowded = rows[-1].after_gc > _NEARLY * (plan.max_heap or float("inf"))  # then it had to level off
     since = [row for row in rows if row.t > mostly]
     level = excess[-1] > 0.7 * top and 4 * len(since) >= len(rows) and any(row.collection for row in since)
     if early and level and not crowded and not frames:
@@ -111,9 +118,16 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     if particular := engine.blame_growth(symptoms, amount, began - start):
         return particular
     # A rise that is new, beside the JVM's age, may yet turn out to be a dictionary.
-    may_be_loading = symptoms.running and end - began < began - symptoms.started and steps <= 4
+    may_be_loading = symptoms.running and end - began < began - symptoms.started and steps <= _FEW
     if (steps < 2 or may_be_loading) and not frames:
         return Diagnosis("user-objects", f"{amount}, not yet watched long enough to say if it grows.", look)
+    if (
+        frames
+        and steps <= _FEW
+        and any(now < _NEARLY * was for was, now in pairwise(excess) if 2 * was > top)
+    ):
+        # An array that doubles leaves its earlier copies as garbage. The stack may tell whose it is.
+        return Diagnosis("user-objects", f"{amount} came in a few large steps.", f"Raise -Xmx. {look}")
     return Diagnosis(
         "accumulation",
         f"{amount} built up over {duration(max(mostly - began, 1))} as records were processed.",

@@ -14,15 +14,6 @@ if TYPE_CHECKING:
 
 
 class GenericEngine(Engine):
-    relays = (
-        "HistoryEventHandler",
-        "VertexImpl",
-        "DAGImpl",
-        "TaskSetManager",
-        "DAGScheduler",
-        "YarnAllocator",
-    )
-
     def knowledge(self) -> Sequence[Knowledge]:
         return [*tables_in("hmtop.engines.operators"), *super().knowledge()]
 

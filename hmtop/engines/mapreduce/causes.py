@@ -43,7 +43,7 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         return (
             _segments(plan) if "wont-fit" in codes or symptoms.fatal or "over-resident" not in codes else None
         )
-    if table := _join_table(symptoms.last_plan):
+    if table := _join_table(plan) or _join_table(symptoms.last_plan):
         return table
     # It may have held no more than it should, and that was too much for its heap.
     room = min(plan.max_heap or 0, (plan.prediction and plan.prediction.heap.old_max) or 2**62)
