@@ -93,6 +93,8 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     look = "`hmtop heap PID --holders` names what holds it."
     if engine.loading_frames and re.search(engine.loading_frames, frames):
         return _setup_data("The task ran out of memory while it loaded data in set-up.")
+    if top < plan.tolerance and (as_predicted := _as_predicted(symptoms)):
+        return as_predicted
     if not top:
         return Diagnosis(
             "user-objects",
@@ -132,6 +134,21 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
         "accumulation",
         f"{amount} built up over {duration(max(mostly - began, 1))} as records were processed.",
         f"Emit or drop results as you go; a larger heap only buys time. {look}",
+    )
+
+
+def _as_predicted(symptoms: Symptoms) -> Diagnosis | None:
+    """Where what it may hold, and did, is most of the heap."""
+    plan = symptoms.plan
+    held = max((min(row.after_gc, row.live_high) for row in symptoms.course), default=0)
+    if not (plan.standard and plan.standard.objects and plan.max_heap) or 2 * held < plan.max_heap:
+        return None
+    largest = max(plan.standard.objects, key=plan.standard.objects.__getitem__)
+    return Diagnosis(
+        "user-objects",
+        f"It held {size(held)}, no more than predicted, and that is too much for the {size(plan.max_heap)} heap."
+        f" The largest part that it may hold: {largest.replace('_', ' ')}.",
+        "Raise -Xmx, or lower that part's share; `hmtop advise` gives values.",
     )
 
 

@@ -161,3 +161,16 @@ def test_overflow_of_the_survivors_is_growth_only_if_it_starts_late(calm_collect
     for step in range(1, 6):
         script.young(110 + 12 * step, survivors=10)
     assert script.alerts == alerts
+
+
+@pytest.mark.parametrize(
+    ("left", "cause"),
+    [([200, 420, 330, 580], "user-objects"), (range(130, 600, 20), "accumulation")],
+    ids=["doubling", "piling up"],
+)
+def test_an_array_that_doubles_is_not_taken_for_objects_that_pile_up(left, cause):
+    script = Script().mapping()
+    for old in [110] * 5 + [*left]:
+        script.full(old)
+    script.log("out_of_memory", "Java heap space", ("com.example.Job.map(Job.java:9)",)).exit()
+    assert script.view.diagnosis.cause == cause
