@@ -1,7 +1,7 @@
 """The trace format, and the line that opens it.
 
 A trace is JSON Lines, optionally gzipped: a header, then one `hmtop.events.Event` a line, only ever
-appended. A line that cannot be read counts as never written. docs/traces.md lists the fields.
+appended. A line that cannot be read counts as never written. docs/trace-format.md has the fields.
 """
 
 from msgspec import Struct

@@ -6,7 +6,7 @@ from msgspec import inspect
 from hmtop.events import Event
 from hmtop.trace.reader import TraceReader
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "traces.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs" / "trace-format.md").read_text()
 
 
 def names(kind):
