@@ -146,7 +146,7 @@ def _as_predicted(symptoms: Symptoms) -> Diagnosis | None:
     largest = max(plan.standard.objects, key=plan.standard.objects.__getitem__)
     return Diagnosis(
         "user-objects",
-        f"It held {size(held)}, no more than predicted, and that is too much for the {size(plan.max_heap)} heap."
+        f"It held {size(held)}, no more than predicted, which is too much for the {size(plan.max_heap)} heap."
         f" The largest part that it may hold: {largest.replace('_', ' ')}.",
         "Raise -Xmx, or lower that part's share; `hmtop advise` gives values.",
     )

@@ -71,7 +71,7 @@ def _join_table(plan: Plan) -> Diagnosis | None:
     return Diagnosis(
         "setup-data",
         f"The table of a map join or replicated join is too large for the {size(plan.max_heap)} heap.",
-        "Raise -Xmx, or join by shuffling (Hive: hive.auto.convert.join=false; Pig: drop USING 'replicated').",
+        "Raise -Xmx, or join by shuffling (Hive: hive.auto.convert.join=false; Pig: no USING 'replicated').",
     )
 
 
