@@ -128,7 +128,7 @@ def test_a_change_is_spelled_as_its_user_types_it(name, typed):
 
 
 def test_a_value_is_given_only_where_the_present_one_is_known():
-    text = NAMED["spark: execution memory"]
+    text = "Lost task 1.0 in stage 2.0 (TID 3, node4, executor 1): " + NAMED["spark: execution memory"]
     assert [change.value for change in explained(text)[0].changes[:2]] == [None, None]
     assert "The present spark.executor.memory" in printed(explained(text), 200)
     stated = {"spark.executor.memory": "6g", "spark.sql.shuffle.partitions": "2000"}

@@ -12,7 +12,7 @@ from hmtop.engines.knowledge import (
     Weight,
     unrelated,
 )
-from hmtop.engines.operators.failures import HIVE, MORE_HIVE_REDUCERS, SMALLER_MAP_JOINS
+from hmtop.engines.operators.failures.allocations import HIVE, MORE_HIVE_REDUCERS, SMALLER_MAP_JOINS
 from hmtop.engines.remedies import WHOLE_LOG, refused
 
 _SMALLER_SORT = Cure(

@@ -3,7 +3,7 @@
 from hmtop.engines.knowledge import Proof, unrelated
 from hmtop.engines.remedies import WHOLE_LOG
 
-_EXIT = r"(?:exit ?(?:code|status)|exited with (?:code|status)|with (?:code|status of))(?: is| of)?\W{0,3}"
+_EXIT = r"(?:exit ?(?:code|status)|exited with (?:code|status)|with code|status of)(?: is| of)?\W{0,3}"
 
 SIGNS = (
     unrelated(

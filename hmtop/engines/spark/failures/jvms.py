@@ -42,12 +42,19 @@ FETCH_TO_DISK = Cure(
 )
 
 EXECUTOR_MEMORY = Knob("spark.executor.memory", "size", "1g", flags=("--executor-memory", "Executor memory"))
-_RELIEF = (MORE_PARTITIONS, FEWER_CORES, MORE_RDD_PARTITIONS)
+_DRIVER_MEMORY = Knob("spark.driver.memory", "size", "1g", flags=("--driver-memory",))
+_IF_LOCAL = Cure(
+    _DRIVER_MEMORY,
+    "raise",
+    "If the master is local, the tasks run in the driver, and only this counts.",
+    when=r"^(?!.*(?:executor (?:with id )?\d|Lost task|CoarseGrained|yarn|container|kubernetes))",
+)
+_RELIEF = (_IF_LOCAL, MORE_PARTITIONS, FEWER_CORES, MORE_RDD_PARTITIONS)
 _DRIVER = Victim(
     "driver",
     "driver",
     "the driver",
-    Knob("spark.driver.memory", "size", "1g", flags=("--driver-memory",)),
+    _DRIVER_MEMORY,
     overhead=Knob("spark.driver.memoryOverhead", "size", older=("spark.yarn.driver.memoryOverhead",)),
     options=Knob("spark.driver.extraJavaOptions", "options", flags=("--driver-java-options",)),
     advice="Set the driver's memory when it is launched: in the program's own SparkConf it comes too late.",

@@ -1,7 +1,8 @@
-"""Spark's own guards, and its words for failures that are not of memory."""
+"""Spark's own words for a lack of memory, and its guards."""
 
-from hmtop.engines.knowledge import SIZE, Cure, Knob, Proof, Sign, unrelated
+from hmtop.engines.knowledge import SIZE, Cure, Knob, Proof, Sign
 from hmtop.engines.remedies import refused
+from hmtop.engines.spark.failures import lookalikes
 from hmtop.engines.spark.failures.allocations import KEEP_DISTRIBUTED, SMALLER_ARROW_BATCHES, SMALLER_BATCHES
 from hmtop.engines.spark.failures.jvms import (
     FETCH_TO_DISK,
@@ -16,7 +17,6 @@ _MESSAGE_SIZE = Knob("spark.rpc.message.maxSize", "mb", "128", ("spark.akka.fram
 _KRYO_BUFFER = Knob(
     "spark.kryoserializer.buffer.max", "size", "64m", ("spark.kryoserializer.buffer.max.mb",), most="2047m"
 )
-_ITS_LOG = "The reason is at the end of that executor's own log. Give that to `hmtop explain`."
 _SPARK = r"spark|executor"
 
 _HEAP = (
@@ -55,7 +55,7 @@ _HEAP = (
         "",
         "Spark exits with 52 after an OutOfMemoryError. It is nearly always the heap that is full.",
         proof=Proof.IMPLIED,
-        when=rf"{_SPARK}|Container (?:marked as failed|from a bad node)",
+        when=rf"{_SPARK}|Container (?:marked as failed|from a bad node|exited)",
     ),
     Sign(
         r"Failed to allocate a page \(\d+ bytes\), try again",
@@ -177,70 +177,7 @@ _GUARDS = (
     ),
 )
 
-_OTHERS = (
-    unrelated(
-        r"Could not execute broadcast in \d+ secs|Futures timed out after \[300 seconds",
-        "timeout",
-        "A broadcast took longer than spark.sql.broadcastTimeout.",
-        "Raise that, or set spark.sql.autoBroadcastJoinThreshold to -1.",
-    ),
-    unrelated(
-        r"Initial job has not accepted any resources",
-        "no-resources",
-        "No executor has started: no worker or queue has the cores and memory that one asks for.",
-        "Compare spark.executor.memory and spark.executor.cores with what the cluster's page shows as free.",
-        Proof.SILENT,  # it is also logged while the first executor is still starting
-    ),
-    unrelated(
-        r"Executor decommission|worker lost|was deleted by a user or the framework",
-        "node-lost",
-        "Its worker or pod was taken away.",
-        "See the cluster manager's events.",
-    ),
-    unrelated(
-        r"heartbeat timed out after|with no recent heartbeats|unable to send heartbeats|RpcTimeoutException",
-        "timeout",
-        "It did not answer within spark.network.timeout. Long collections can do that, as can a busy"
-        " network.",
-        "An OutOfMemoryError in its own log, or a GC time close to its task time, would point to the heap.",
-        Proof.SEQUEL,
-    ),
-    unrelated(
-        r"Python worker exited unexpectedly",
-        "unproven",
-        "A Python worker died without a word. A kill for memory does that, and so does a crash in"
-        " native code.",
-        "On its node, `dmesg -T | grep -i 'killed process'` would prove a kill for memory, which"
-        " spark.executor.memoryOverhead cures. spark.python.worker.faulthandler.enabled=true shows a crash.",
-        Proof.SEQUEL,
-    ),
-    unrelated(
-        r"FetchFailed|Missing an output location for shuffle",
-        "fetch-failed",
-        "Shuffle output could not be fetched, usually because the executor that wrote it had died.",
-        "Find the first executor that was lost, and give the end of its log to `hmtop explain`.",
-        Proof.SEQUEL,
-    ),
-    unrelated(
-        r"ExecutorLostFailure|Lost executor \d|Remote RPC client disassociated"
-        r"|Max number of executor failures",
-        "unproven",
-        "An executor was lost, and the text does not say why.",
-        _ITS_LOG,
-        Proof.SILENT,
-    ),
-    unrelated(
-        r"Job aborted due to stage failure|SparkContext (?:was|has been) shut ?down"
-        r"|Answer from Java side is empty"
-        r"|on a stopped SparkContext|finished with failed status|driver has stopped unexpectedly",
-        "unproven",
-        "The job failed, and the text does not say why.",
-        "The reason is the first error in the driver's log. Give all of that to `hmtop explain`.",
-        Proof.SILENT,
-    ),
-)
-
-SIGNS = (*_HEAP, *_GUARDS, *_OTHERS)
+SIGNS = (*_HEAP, *_GUARDS, *lookalikes.SIGNS)
 CUES = (
     *(
         "Unable to acquire ",
