@@ -125,4 +125,4 @@ class ListenerEvent(_Fields):
     error_message: str | None = field(default=None, name="errorMessage")
 
 
-decode_entry = msgspec.json.Decoder(ListenerEvent).decode
+decode_entry = msgspec.json.Decoder(ListenerEvent, strict=False).decode

@@ -20,8 +20,8 @@ _HEAD = 4096
 _MAX_FILES = 100_000
 _BUFFER = 1 << 20
 _EVENT = re.compile(
-    rb'\s*(?:\xef\xbb\xbf)?\s*\{.{0,2000}?"Event"\s*:\s*"(?:SparkListener|org\.apache\.spark\.|DBC)',
-    re.DOTALL,
+    rb'^(?:\xef\xbb\xbf)?[ \t]*\{.{0,2000}?"Event"\s*:\s*"(?:SparkListener|org\.apache\.spark\.|DBC)',
+    re.MULTILINE,
 )
 _ROLLED = re.compile(r"events_(\d{1,9})_.+")
 _NAMED = re.compile(
@@ -113,7 +113,7 @@ def _is_log(file: Stored) -> bool:
         return True
     name = PurePosixPath(file.name).name
     return bool(
-        _EVENT.match(head) or (not head.strip() and (_NAMED.fullmatch(name) or start.startswith(_ZSTD)))
+        _EVENT.search(head) or (not head.strip() and (_NAMED.fullmatch(name) or start.startswith(_ZSTD)))
     )
 
 

@@ -73,7 +73,9 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
     tally = tally_of(log, warn)
     if not tally.executors:
         raise HmtopError(
-            log.name, "this event log names no executor or driver yet", "Copy it again once a task has run"
+            log.name,
+            "no event in it names an executor or a driver",
+            "Copy it as Spark wrote it, one event a line, once a task has run",
         )
     if not tally.ended:
         warn(f"{log.name} has no end: the application is still running, or its driver died.")
