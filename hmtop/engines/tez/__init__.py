@@ -33,7 +33,8 @@ class Tez(Engine):
     loading_frames = r"\.(initialize|initializeOp|setup)\("
     telltale_classes = arrays.OWNER_CLASSES
     log_reader, ledger = TezLogReader, VertexLedger
-    claim, predict = staticmethod(arrays.claim), staticmethod(predict_vertex)
+    claim, circumstances = staticmethod(arrays.claim), staticmethod(arrays.circumstances)
+    predict = staticmethod(predict_vertex)
     blame, blame_growth = staticmethod(causes.blame), staticmethod(causes.blame_growth)
     causes, keys = causes.CAUSES, keys.KEYS
 

@@ -1,7 +1,12 @@
 """Which of a histogram's arrays are Tez's buffers."""
 
-from hmtop.engines.tez.footprint import SEGMENTS, SORT, UNORDERED_OUT
+from collections.abc import Iterable
+
+from hmtop.engines.operators.allowances import frontend_of
+from hmtop.engines.tez.distributor import PORT_CLASSES, Grant
+from hmtop.engines.tez.footprint import SEGMENTS, SORT, UNORDERED_OUT, VertexInputs, predict_vertex
 from hmtop.events.contents import HeapSnapshot
+from hmtop.model.assumptions import Assumptions
 from hmtop.model.parts import Circumstances, ClassRow, Part
 
 _LIBRARY = "org.apache.tez.runtime.library.common."
@@ -37,3 +42,18 @@ def claim(snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow],
                 )
             )
     return claimed, parts
+
+
+def circumstances(classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+    """A task's own classes give its inputs and outputs away. Its settings come from --conf and -D."""
+    names = list(classes)
+    own = {name.rpartition(".")[2] for name in names if name.startswith("org.apache.tez.")}
+    if "LogicalIOProcessorRuntimeTask" not in own:
+        return None
+    ports = [port for name, port in PORT_CLASSES.items() if name in own]
+    ports += ["other"] * max(2 - len(ports), 0)
+    inputs = VertexInputs(
+        "", frontend=frontend_of(names) or "", grants=tuple(Grant(port, 0, 0) for port in ports)
+    )
+    prediction = predict_vertex(inputs, assumptions)
+    return Circumstances(prediction.phases["process"], prediction.baseline, engine="tez")

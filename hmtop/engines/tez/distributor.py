@@ -20,6 +20,14 @@ _WEIGHTS: dict[Port, tuple[str, int]] = {
     "other": ("OTHER", 1),
 }
 PORTS = tuple(_WEIGHTS)
+PORT_CLASSES: dict[str, Port] = {
+    "OrderedPartitionedKVOutput": "sorted_output",
+    "OrderedGroupedKVInput": "merged_input",
+    "OrderedGroupedInputLegacy": "merged_input",
+    "UnorderedPartitionedKVOutput": "unordered_output",
+    "UnorderedKVOutput": "unordered_output",
+    "UnorderedKVInput": "unordered_input",
+}
 
 
 class Grant(NamedTuple):

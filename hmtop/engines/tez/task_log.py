@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hmtop.engines.operators import log_lines
 from hmtop.engines.operators.allowances import frontend_of
 from hmtop.engines.tez import ids
-from hmtop.engines.tez.distributor import Port
+from hmtop.engines.tez.distributor import PORT_CLASSES
 from hmtop.engines.tez.master_log import LOGGERS, DagLog
 from hmtop.events.jvm import Counters, LogFact
 from hmtop.formats.tasklog.parser import LogReader, Said
@@ -59,14 +59,6 @@ _PATTERNS = {
         "failed": r"^TaskRunnerResult for .*endReason=TASK_ERROR",
         "stopped": r"^TaskRunnerResult for .*endReason=(?!SUCCESS)",
     },
-}
-_PORTS: dict[str, Port] = {
-    "OrderedPartitionedKVOutput": "sorted_output",
-    "OrderedGroupedKVInput": "merged_input",
-    "OrderedGroupedInputLegacy": "merged_input",
-    "UnorderedPartitionedKVOutput": "unordered_output",
-    "UnorderedKVOutput": "unordered_output",
-    "UnorderedKVInput": "unordered_input",
 }
 _ALLOCATION = re.compile(rf"\.(\w+):(?:INPUT|OUTPUT|PROCESSOR):({_N}):({_N})\]", re.ASCII)
 _SPEC = re.compile(
@@ -138,7 +130,7 @@ class TezLogReader(LogReader):
         elif logger == "MemoryDistributor" and message.startswith("Allocations="):
             return [
                 self._fact(
-                    "grant", {"requested": int(asked), "granted": int(given)}, _PORTS.get(name, "other")
+                    "grant", {"requested": int(asked), "granted": int(given)}, PORT_CLASSES.get(name, "other")
                 )
                 for name, asked, given in _ALLOCATION.findall(message)
             ]
