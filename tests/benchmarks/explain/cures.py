@@ -15,6 +15,7 @@ import click
 from hmtop.demo.build import find_jdk
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.jobs import Job
+from hmtop.demo.site import QUICK_START
 from hmtop.demo.spark.install import compile_applications, install
 from hmtop.demo.spark.submit import APPLICATIONS, scratch_spark
 from hmtop.diagnosis.explanation import explain
@@ -30,41 +31,53 @@ class Casualty(NamedTuple):
     """What it was set up to die of."""
 
 
-_MAP_ONLY = {"mapreduce.job.reduces": 0, "demo.input.mb": 4}
-_SLOW = {**_MAP_ONLY, "demo.map.seconds": 20}
+_MAP_ONLY = {"mapreduce.job.reduces": 0, "demo.input.mb": 2}
+_SLOW = {**_MAP_ONLY, "demo.map.seconds": 8}
 """Long enough for the NodeManager to look twice."""
+_OPTIONS, _CONTAINER = "mapreduce.map.java.opts", "mapreduce.map.memory.mb"
+_LOCAL = {"mapreduce.framework.name": "local", _OPTIONS: "-Xmx128m -XX:+UseSerialGC"}
+_SHUFFLE = {
+    "demo.maps": 2,
+    "demo.input.mb": 60,
+    "demo.record.bytes": 10_000,
+    "mapreduce.task.io.sort.mb": 10,
+    "mapreduce.reduce.shuffle.input.buffer.percent": 0.95,
+    "mapreduce.reduce.shuffle.memory.limit.percent": 0.6,
+}
 _ROWS = "(SELECT posexplode(split(space({}), ' ')))"
 CASUALTIES = (
-    Casualty("dictionary", "mapreduce", "count", {**_MAP_ONLY, "demo.map.dictionary.mb": 1000}, "heap"),
-    Casualty("leak", "mapreduce", "count", {**_MAP_ONLY, "demo.map.leak": 600}, "heap"),
     Casualty(
-        "shuffle",
+        "sort-buffer",
         "mapreduce",
-        "sort",
-        {
-            "demo.maps": 2,
-            "demo.input.mb": 60,
-            "demo.record.bytes": 10_000,
-            "mapreduce.reduce.java.opts": "-Xmx128m -XX:+UseSerialGC",
-            "mapreduce.reduce.shuffle.input.buffer.percent": 0.95,
-            "mapreduce.reduce.shuffle.memory.limit.percent": 0.6,
-        },
+        "count",
+        {**_LOCAL, "demo.input.mb": 2, "mapreduce.task.io.sort.mb": 200},
         "heap",
     ),
-    Casualty("child-process", "mapreduce", "sort", {**_SLOW, "demo.map.child": 330}, "physical"),
+    Casualty("shuffle", "mapreduce", "sort", _LOCAL | _SHUFFLE, "heap"),
+    Casualty(
+        "dictionary", "mapreduce", "count", {**_LOCAL, **_MAP_ONLY, "demo.map.dictionary.mb": 200}, "heap"
+    ),
+    Casualty(
+        "direct-buffers", "mapreduce", "count", {**_LOCAL, **_MAP_ONLY, "demo.map.direct": 100}, "direct"
+    ),
+    Casualty(
+        "leak",
+        "mapreduce",
+        "count",
+        {**_MAP_ONLY, _OPTIONS: "-Xmx96m -XX:+UseSerialGC", "demo.map.leak": 90},
+        "heap",
+    ),
+    Casualty(
+        "child-process", "mapreduce", "sort", {**_SLOW, _CONTAINER: 640, "demo.map.child": 400}, "physical"
+    ),
     Casualty(
         "heap-fills-container",
         "mapreduce",
         "count",
-        {
-            **_SLOW,
-            "mapreduce.map.memory.mb": 512,
-            "mapreduce.map.java.opts": "-Xms500m -Xmx500m -XX:+AlwaysPreTouch",
-        },
+        {**_SLOW, _CONTAINER: 640, _OPTIONS: "-Xms620m -Xmx620m -XX:+AlwaysPreTouch"},
         "physical",
     ),
-    Casualty("direct-buffers", "mapreduce", "count", {**_MAP_ONLY, "demo.map.direct": 280}, "direct"),
-    Casualty("address-space", "checked", "count", _SLOW, "virtual"),
+    Casualty("address-space", "mapreduce", "count", {**_SLOW, _CONTAINER: 320}, "virtual"),
     Casualty(
         "results", "spark", "collect", {"spark.driver.maxResultSize": "20m", "spark.demo.mb": 48}, "limit"
     ),
@@ -86,22 +99,30 @@ CASUALTIES = (
 )
 
 
+_SITE = {
+    "yarn.nodemanager.vmem-check-enabled": "true",
+    "yarn.nodemanager.vmem-pmem-ratio": "5",
+    "yarn.app.mapreduce.am.resource.mb": "1024",
+    "mapreduce.map.maxattempts": "2",  # the client prints nothing of a task's last attempt
+    "mapreduce.admin.map.child.java.opts": " ".join(QUICK_START),
+}
+
+
 @contextlib.contextmanager
-def _mapreduce(site=None):
-    with running_cluster(site=site or {}) as cluster:
+def _mapreduce():
+    with running_cluster(site=_SITE) as cluster:
 
         def run(program, settings):
-            job = cluster.submit(Job("casualty", program, settings))
+            local = settings.get("mapreduce.framework.name") == "local"
+            if local:  # the demo starts such a client with the maps' options, as `hadoop` does with these
+                client = (
+                    f"{' '.join(QUICK_START)} {settings[_OPTIONS]} {settings.get('HADOOP_CLIENT_OPTS', '')}"
+                )
+                settings = settings | {_OPTIONS: client}
+            job = cluster.submit(Job("casualty", program, settings), local=local)
             return job.wait(), job.console.read_text(errors="replace")
 
         yield run
-
-
-def _checked():
-    """YARN's own default, which the demo's cluster turns off."""
-    return _mapreduce(
-        {"yarn.nodemanager.vmem-check-enabled": "true", "yarn.app.mapreduce.am.resource.mb": "2048"}
-    )
 
 
 @contextlib.contextmanager
@@ -136,7 +157,7 @@ def _hive():
         yield run
 
 
-RUNNERS = {"mapreduce": _mapreduce, "checked": _checked, "spark": _spark, "hive": _hive}
+RUNNERS = {"mapreduce": _mapreduce, "spark": _spark, "hive": _hive}
 
 
 def attempt(run, folder, casualty):
@@ -145,6 +166,8 @@ def attempt(run, folder, casualty):
     if succeeded:
         return "did not fail"
     failure = explain([[console.encode()]])[0]
+    if not failure.changes:
+        return f"{failure.summary} No change: STILL FAILS"
     first = {each.key: each.value or each.supposed for each in failure.changes if each.step == 1}
     succeeded, console = run(casualty.program, casualty.settings | first)
     (folder / f"{casualty.name}-again.txt").write_text(console)

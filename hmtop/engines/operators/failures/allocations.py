@@ -153,7 +153,7 @@ CULPRITS = (
         ),
     ),
     Culprit(
-        r"pig\.data\.(?:\w*Bag\b|BinInterSedes\.readBag)",
+        r"pig\.data\.(?:\w*Bag\b|BinInterSedes\.readBag)|pig\.builtin\.BagTo",
         "hot-key",
         "A bag, which holds the rows of one key, grew faster than Pig could spill it.",
         ("more-heap", Cure(Knob("pig.cachedbag.memusage", "ratio", "0.2"), "lower", "Spills bags sooner.")),

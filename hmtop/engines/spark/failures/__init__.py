@@ -5,13 +5,13 @@ from hmtop.engines.spark.failures import allocations, jvms, wordings
 
 KNOWLEDGE = Knowledge(
     "spark",
-    marks=r"apache\.spark\b|\bspark\.(?:executor|driver|yarn|sql|kubernetes|master|memory)\b|SparkContext|pyspark"
-    r"|spark-(?:submit|shell|sql|class|kubernetes)|in stage \d+\.\d|ExecutorLostFailure|Lost executor"
-    r"|TaskSetManager"
-    r"|YarnAllocator|Yarn(?:Cluster)?Scheduler|\bpy4j|\[Stage \d+:|sparklyr|SparkException|SparkApplication"
-    r"|DAGScheduler|BlockManager|killed by YARN for exceeding|yarn\.Client\b|-exec-\d+\b|\bspark\S*-driver\b"
-    r"|HeartbeatReceiver|FileFormatWriter|TaskMemoryManager|MemoryStore|dispatcher-event-loop|CoarseGrained"
-    r"|SparkUncaught|SparkSubmit|SparkSession|Executor task launch|\bspark-default",
+    marks=r"apache\.spark\b|\bspark\.(?:executor|driver|yarn|sql|kubernetes|master|memory)\b|pyspark|sparklyr"
+    r"|spark-(?:submit|shell|sql|class|kubernetes|defaults)(?![_\w])|in stage \d+\.\d|\[Stage \d+:|\bpy4j"
+    r"|Spark(?:Context|Session|Submit|Exception|Application|Uncaught)|ExecutorLostFailure|Lost executor"
+    r"|\b(?:TaskSetManager|YarnAllocator|Yarn(?:Cluster)?Scheduler|HeartbeatReceiver|FileFormatWriter)\b"
+    r"|\b(?:TaskMemoryManager|MemoryStore|DAGScheduler|BlockManager(?:Master|Info)?):|CoarseGrained"
+    r"|killed by YARN for exceeding| yarn\.Client:|dispatcher-event-loop|Executor task launch"
+    rf"|{jvms.EXECUTOR_POD}|\bspark\S{{0,60}}-driver\b",
     signs=wordings.SIGNS,
     clues=jvms.CLUES,
     culprits=allocations.CULPRITS,

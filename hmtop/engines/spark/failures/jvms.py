@@ -115,6 +115,8 @@ _DRIVER_THREADS = (
 _EXECUTOR_THREADS = (
     r"Executor task launch|stdout writer for|(?:driver|executor)-heartbeater|Python worker monitor"
 )
+EXECUTOR_POD = r"-exec-\d+(?![\d-]|\.\d)"
+"""And not a jar such as hive-exec-4.0.1."""
 _THREAD = r"(?:in thread|error from thread) (?:Thread)?\W{0,2}"
 
 CLUES = (
@@ -134,7 +136,8 @@ CLUES = (
     ),
     Clue(
         r"Executor\$TaskRunner|scheduler\.(?:ShuffleMap|Result)?Task\.run|CoarseGrainedExecutorBackend"
-        r"|spark-kubernetes-executor|pyspark/worker\.py|-exec-\d+\b",
+        r"|spark-kubernetes-executor|pyspark/worker\.py"
+        rf"|{EXECUTOR_POD}",
         "executor",
         Weight.BASE,
     ),
@@ -148,7 +151,7 @@ CLUES = (
     Clue(r"yarn\.ExecutorLauncher", "master", Weight.BASE),
     Clue(r"at org\.apache\.spark\.deploy\.(?:history|master\.Master|worker\.Worker)", "daemon", Weight.BASE),
     Clue(
-        r"spark\.(?:shuffle|util\.collection|memory)\.|RDD\.(?:iterator|computeOrReadCheckpoint)|GeneratedIterator"
+        r"apache\.spark\.(?:shuffle|util\.collection|memory)\.|RDD\.(?:iterator|computeOrReadCheckpoint)|GeneratedIterator"
         r"|ShuffleBlockFetcherIterator|(?:ERROR|WARN) (?:executor\.)?Executor:",
         "executor",
         Weight.LIKELY,
@@ -156,13 +159,14 @@ CLUES = (
     Clue(
         r"An error occurred while calling|spark\.sql\.Dataset\.|SparkPlan\.executeCollect"
         r"|catalyst\.(?:trees|plans)\."
-        r"|spark\.SparkContext\.|spark\.(?:status|ui)\.|ERROR (?:yarn\.)?ApplicationMaster|InMemoryFileIndex"
+        r"|spark\.SparkContext\.|apache\.spark\.(?:status|ui)\.|ERROR (?:yarn\.)?ApplicationMaster"
+        r"|InMemoryFileIndex"
         r"|spark\.ml\S*\.(?:fit|train)\(|sparklyr\.(?:Utils|Collectors)",
         "driver",
         Weight.LIKELY,
     ),
     Clue(
-        r"DAGScheduler|in thread \W?(?:main|Thread-\d|dispatcher-event-loop)(?=.{0,3000}spark)",
+        r"DAGScheduler\b|in thread \W?(?:main|Thread-\d|dispatcher-event-loop)(?=.{0,3000}spark)",
         "driver",
         Weight.HINT,
     ),
