@@ -54,7 +54,12 @@ def test_a_watched_task_with_only_its_stack_gets_the_cause_that_explain_gives(sa
 
 
 def test_a_history_reads_an_attempts_error_as_explain_does():
-    codes = {"sort-buffer": "heap", "shuffle": "heap", "off-heap": "direct metaspace threads"}
+    codes = {
+        "sort-buffer": "heap",
+        "shuffle": "heap",
+        "file-writers": "limit",
+        "off-heap": "direct metaspace threads",
+    }
     for sample in TASKS:
         if sample.verdict[3] not in ("child-process", "host-memory") and "TaskTracker" not in sample.name:
             failure = attempt_failure(sample.text)
@@ -187,3 +192,14 @@ def test_an_error_that_is_glued_to_the_words_before_it_still_flags_the_task(tmp_
     (tmp_path / "syslog").write_text(log)
     (task,) = json.loads(run("check", "--json", tmp_path / "syslog").stdout)["tasks"]
     assert task["ending"] == "out-of-memory"
+
+
+def test_advice_for_a_map_that_ran_out_raises_its_heap_and_leaves_the_reducers_alone(tmp_path):
+    (tmp_path / "console.txt").write_text(
+        console("map", "Error: Java heap space").replace("failed with", "ended in")
+    )
+    stated = ["-Dmapreduce.map.java.opts=-Xmx280m", "-Dmapreduce.reduce.memory.mb=6144"]
+    advice = json.loads(run("advise", "--json", "--counters", tmp_path / "console.txt", *stated).stdout)
+    values = {change["key"]: change["value"] for change in advice["changes"]}
+    assert geometry_of(values["mapreduce.map.java.opts"].split()).xmx >= 560 * MIB
+    assert not [key for key in values if ".reduce." in key]

@@ -4,6 +4,7 @@ import re
 
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction
+from hmtop.engines.operators.guards import TOO_MANY_WRITERS
 from hmtop.formats.diagnostics import memory_failure
 from hmtop.model.failure import Failure
 from hmtop.model.holdings import Plan
@@ -26,6 +27,8 @@ SEGMENT_FRAME = (
 
 def attempt_failure(diagnostics: str) -> Failure | None:
     failure = memory_failure(diagnostics)
+    if not failure and re.search(TOO_MANY_WRITERS, diagnostics):
+        return Failure("file-writers")
     if not failure or failure.code != "heap":
         return failure
     if re.search(BUFFER_FRAME, diagnostics):

@@ -36,6 +36,7 @@ class Draft:
         self.notes: list[str] = []
         self.needs_code_change = False
         self._assumptions = assumptions
+        self.held_at_first = self.held
 
     @property
     def context(self) -> Context:

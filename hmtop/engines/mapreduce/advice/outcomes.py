@@ -14,6 +14,7 @@ LEAST_SKEWED_BYTES = 16 * MIB
 FAILURES: dict[str, str] = {
     "sort-buffer": "ran out of heap allocating the sort buffer",
     "shuffle": "ran out of heap in the shuffle",
+    "file-writers": "had more files open than the heap has room for",
     "heap": "ran out of heap",
     "off-heap": "ran out of memory outside the heap",
     "physical": "passed the container's physical memory limit",

@@ -9,6 +9,7 @@ from hmtop.engines.mapreduce.advice.draft import Draft
 from hmtop.engines.mapreduce.advice.risks import TIGHT
 from hmtop.engines.mapreduce.advice.validity import flag_findings
 from hmtop.engines.mapreduce.formulas import launch, process
+from hmtop.engines.operators.guards import FEWER_WRITERS
 from hmtop.jvm.arithmetic import round_down, round_up
 from hmtop.jvm.options import with_heap
 from hmtop.model.containers import MAXIMUM_MB, VIRTUAL_CHECK, VIRTUAL_RATIO, granted_mb
@@ -21,6 +22,7 @@ STOCK_HEAP = 816 * MIB
 SHUFFLE_SHARE = 0.4
 """Of a heap, what the shuffle fills before its first merge, with a margin."""
 WORTH_SAVING = 0.2
+OBJECT_INFLATION = 3
 
 
 class _Need(Struct, frozen=True):
@@ -54,6 +56,9 @@ def _larger(draft: Draft) -> _Need | None:
     if any(flag_findings(draft.context)):
         return _Need(max(needed, min(heap.xmx, STOCK_HEAP)), "The JVM refuses these flags as they are.")
     modelled = draft.side.prediction.profile is not None and draft.side.resident > TIGHT * heap.max_heap
+    if draft.failure("file-writers"):
+        draft.notes.append(FEWER_WRITERS)
+        return _Need(2 * heap.xmx, "The open files share the heap, and each got too little.", verified=False)
     if draft.failure("heap") and not modelled:
         return _after_running_out(draft)
     if draft.held > TIGHT * heap.max_heap or draft.side.prediction.largest_array > heap.largest_space:
@@ -72,14 +77,18 @@ def _after_running_out(draft: Draft) -> _Need | None:
             "smaller run and pass `hmtop fit`'s profile here."
         )
         return None
-    if draft.changes:
-        return None  # the buffers have made room
+    room = draft.context.heap.max_heap - draft.held_at_first
+    if draft.changes and (draft.evidence.held is not None or draft.held_at_first - draft.held >= room):
+        return None  # the buffers have made room: what was seen to be needed, or else twice what it had
     reason = f"User code ran out of a heap of {size(draft.context.heap.xmx)}, and what it needs is unknown."
     if not (draft.context.task.settings or draft.context.task.heap.xmx or draft.context.settings.overrides):
         reason = (
             "The heap ran out. Its size is unknown, so this doubles the default: --conf gives the real one."
         )
-    return _Need(2 * draft.context.heap.xmx, reason, verified=False)
+    xmx = draft.context.heap.xmx
+    # A reducer that keeps one key's values needs its data several times over, as objects.
+    as_objects = int(draft.side.data * OBJECT_INFLATION * draft.headroom) if draft.kind == "reduce" else 0
+    return _Need(round_up(min(max(2 * xmx, as_objects), 4 * xmx), MIB), reason, verified=False)
 
 
 def _smaller(draft: Draft) -> _Need | None:

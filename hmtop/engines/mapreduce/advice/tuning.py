@@ -32,17 +32,19 @@ def advise(forecast: JobForecast, evidence: Mapping[Kind, Witnessed]) -> Advice:
     changes: dict[str, Change] = {}
     needs_code_change = False
     notes = [finding.message for finding in attempt_findings(forecast)]
+    # Where tasks died, the others saw only part of the data. So advice cures the failure, and tunes nothing.
+    ailing = record.state in ("failed", "killed") or any(each.failure for each in record.attempts)
     for kind, side in forecast.sides.items():
         draft = Draft(side, forecast.assumptions, record.attempts_of(kind), evidence.get(kind, Witnessed()))
         _refused_values(draft)
         if kind == "map":
-            _sort_buffer(draft)
-            _spills(draft)
+            _sort_buffer(draft, ailing)
         else:
             _shuffle(draft)
+        if kind == "map" and not ailing:
+            _spills(draft)
         unfinished = bool(record.attempts) and not any(each.state == "succeeded" for each in draft.attempts)
-        unfinished |= record.state in ("failed", "killed")
-        size_heap(draft, may_shrink=not (unfinished or any(each.failure for each in draft.attempts)))
+        size_heap(draft, may_shrink=not (unfinished or ailing))
         if forecast.profile and (terms := forecast.profile.terms(kind)).robj_per_input_record:
             sentence = growth_sentence(kind, terms, draft.side.prediction)
             draft.notes.append(f"{sentence} Past that, only smaller tasks or a change of code will help.")
@@ -89,7 +91,7 @@ def _one_spill_mb(draft: Draft) -> int | None:
     return needed and round_up(math.ceil(needed * 1.1), 10)
 
 
-def _sort_buffer(draft: Draft) -> None:
+def _sort_buffer(draft: Draft, ailing: bool) -> None:
     prediction, heap = draft.side.prediction, draft.context.heap
     if not prediction.sort_buffer:
         return
@@ -105,7 +107,7 @@ def _sort_buffer(draft: Draft) -> None:
         return  # whatever it freed would be filled too
     elif draft.held > findings.TIGHT * heap.max_heap:
         reason = f"{buffer} leaves too little of a heap of {size(heap.xmx)}."
-    elif enough and enough < 0.6 * current:
+    elif enough and enough < 0.6 * current and not ailing:
         target = max(enough, STOCK_SORT_MB)
         reason = f"The largest map's output fits in {enough}M. Frees {current - target}M of heap in each map."
     else:
@@ -116,7 +118,7 @@ def _sort_buffer(draft: Draft) -> None:
 
 def _spills(draft: Draft) -> None:
     times, enough = draft.side.prediction.dataflow.get("SpillTimes", 0), _one_spill_mb(draft)
-    if times < 2 or not enough or any(attempt.failure for attempt in draft.attempts):
+    if times < 2 or not enough:
         return
     spilling = f"The largest map spills {count(times, 'time')}"
     if enough <= min(_largest_buffer_mb(draft), MAX_RAISED_SORT_MB) and not draft.changes:

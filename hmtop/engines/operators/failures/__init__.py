@@ -23,6 +23,7 @@ from hmtop.engines.operators.failures.allocations import (
     SMALLER_MAP_JOINS,
     SORTED_PARTITIONS,
 )
+from hmtop.engines.operators.guards import TOO_MANY_WRITERS
 from hmtop.engines.remedies import WHOLE_LOG
 
 _SIGNS = (
@@ -66,7 +67,7 @@ _SIGNS = (
         advice="Or drop USING 'replicated'.",
     ),
     Sign(
-        r"New Memory allocation \d+ bytes is smaller than the minimum allocation",
+        TOO_MANY_WRITERS,
         "limit",
         "file-writers",
         "So many Parquet files are open that each one's share of the heap is too small to write with.",
