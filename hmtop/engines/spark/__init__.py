@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
-from hmtop.engines.spark import causes, counters, expected, keys, log_lines, names
+from hmtop.engines.spark import causes, counters, expected, keys, log_lines, names, shares
 from hmtop.engines.spark.holdings import SparkLedger
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import Attempt
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.key import Key, Keys
+from hmtop.model.parts import Circumstances
 from hmtop.text import size
 
 if TYPE_CHECKING:
@@ -41,6 +42,7 @@ class Spark(Engine):
     relays = log_lines.RELAYS
     log_reader, ledger = log_lines.SparkLogReader, SparkLedger
     role_of = staticmethod(names.role_of)
+    claim = staticmethod(shares.claim)
     predict = staticmethod(expected.predict)
     blame = blame_outside = staticmethod(causes.blame)
     causes, keys = causes.CAUSES, _KEYS
@@ -72,6 +74,14 @@ class Spark(Engine):
 
     def kind_of(self, attempt: str) -> str:
         return DRIVER if attempt == DRIVER else EXECUTOR
+
+    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+        known = {name.rpartition(".")[2] for name in classes if name.startswith("org.apache.spark.")}
+        if not known & {"Executor", "SparkContext"}:
+            return None
+        kind = EXECUTOR if "Executor" in known else DRIVER
+        prediction = self.predict(expected.SparkInputs(kind, drives="SparkContext" in known), assumptions)
+        return Circumstances(prediction.phases[expected.PHASES[kind]], prediction.baseline, engine=self.name)
 
     def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
         if b"<" in data[:4]:

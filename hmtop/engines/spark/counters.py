@@ -30,6 +30,8 @@ CONCURRENT = "CONCURRENT"
 """Tasks that ran at the first failure."""
 UNEXPLAINED_KILL = "UNEXPLAINED_KILL"
 """The exit code of one that was killed with no reason given."""
+WENT_SILENT = "WENT_SILENT"
+"""1 for one that the driver gave up on."""
 
 LABELS = {
     MAX_HEAP_USED: "peakHeapUsed",

@@ -46,7 +46,6 @@ _LINES = {
     ),
     "TorrentBroadcast": (
         ("broadcast_reading", r"Started reading broadcast variable (?P<id>\d{1,15})" + _PIECES),
-        ("broadcast_read", r"Reading broadcast variable (?P<id>\d{1,15}) took"),
     ),
     "ShuffleBlockFetcherIterator": (("shuffle_read", r"Getting \d+ (?:\(<bytes>\) )?non-empty blocks"),),
     **dict.fromkeys(

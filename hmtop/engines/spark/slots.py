@@ -30,7 +30,7 @@ class Slots:
         self.spilling = False
         """A task of the present stages has spilled."""
         self.reading: dict[int, int] = {}
-        """Broadcasts that are being read, and their sizes."""
+        """Broadcasts that are being read or built, or did not fit the store, and their sizes."""
         self._stages: set[int] = set()
         self._finished: deque[Running] = deque(maxlen=_COMPARED)
 
@@ -57,8 +57,9 @@ class Slots:
                 self.spills, self.spilling = self.spills + 1, True
             case "broadcast_reading" if len(self.reading) < _MAX_RUNNING:
                 self.reading[values.get("id", 0)] = values.get("bytes", 0)
-            case "broadcast_read":
-                self.reading.pop(values.get("id", 0), None)
+            case "block_stored" if (number := fact.text.removeprefix("broadcast_")).isdecimal():
+                # Not when the log says how long reading took: the value is built after that.
+                self.reading.pop(int(number[:18]), None)
 
     def _start(self, number: int, task: Running) -> None:
         if task.stage not in self._stages and not self.running:

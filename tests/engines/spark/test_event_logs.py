@@ -154,3 +154,13 @@ def test_whose_error_it_is():
     assert of_driver(
         "stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize"
     )
+
+
+def test_an_executor_that_went_silent_is_not_flagged_and_not_shrunk(tmp_path):
+    silence = text_of("leak-4").replace(
+        b"Command exited with code 52", b"Executor heartbeat timed out after 130595 ms"
+    )
+    (path := tmp_path / APP).write_bytes(silence)
+    (task,) = answer("check", path)["tasks"]
+    assert (task["flagged"], task["ending"], task["findings"][-1]["code"]) == (False, "failed", "went-silent")
+    assert answer("advise", path)["changes"] == []

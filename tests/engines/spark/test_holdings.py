@@ -1,4 +1,5 @@
 import json
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -12,6 +13,7 @@ from hmtop.events.jvm import Attempt, Counters, Geometry, Jvm
 from hmtop.formats.tasklog.parser import TaskLogParser
 from hmtop.jvm.command import parse_command
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.parts import Circumstances
 from hmtop.text import MIB
 from tests.engines.spark.material import FIXTURES
 
@@ -161,3 +163,34 @@ def test_a_log_in_json_lines():
     failed, thrown = [*parser.feed(json.dumps(entry)), *parser.flush()]
     assert (failed.code, failed.t) == ("task_failed", 1798522253.12)
     assert (thrown.text, thrown.frames) == ("Java heap space", ("a.B.c(B.java:3)",))
+
+
+def test_a_saved_histogram_is_held_to_the_stated_heap():
+    stated = Assumptions({"spark.executor.memory": "768m"})
+    known = ENGINE.circumstances(["[B", "org.apache.spark.executor.Executor"], stated)
+    assert known.predicted.objects["execution"] == UNIFIED
+    assert ENGINE.circumstances(["[B", "java.util.concurrent.Executor"], stated) is None
+
+
+def test_a_broadcast_is_being_built_until_it_is_stored():
+    reading = (
+        "TorrentBroadcast: Started reading broadcast variable 4 with 2 pieces (estimated total size 8.0 MiB)"
+    )
+    took = "TorrentBroadcast: Reading broadcast variable 4 took 5165 ms"
+    assert ledger_after(OPENED, RUNNING, reading, took).inputs().reading_broadcast
+    assert (
+        not ledger_after(OPENED, RUNNING, reading, stored("broadcast_4", 90, 190.8))
+        .inputs()
+        .reading_broadcast
+    )
+
+
+def test_cached_blocks_are_not_the_user_s_in_a_histogram():
+    ledger = ledger_after(OPENED, RUNNING, stored("rdd_1_0", 100, 180.8))
+    prediction = expected(ledger)
+    known = Circumstances(prediction.phases["executing"], 40 * MIB, ledger.inputs(), engine="spark")
+    snapshot = SimpleNamespace(total=300 * MIB, classes=())
+    assert [(part.name, part.high) for part in ENGINE.claim(snapshot, known)[1]] == [
+        ("storage", 100 * MIB),
+        ("execution", 0),
+    ]

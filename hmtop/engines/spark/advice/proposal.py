@@ -51,6 +51,12 @@ class Proposal:
 
     def partitions(self, times: int, reason: str) -> None:
         """Nothing says whether the stage is SQL's or an RDD's, so both settings change."""
+        if not (self.settings.stated(keys.DEPLOY_MODE) or self.settings.stated(keys.SHUFFLE_PARTITIONS)):
+            # A multiple of the default could be fewer than it has now.
+            self.notes.append(
+                f"Use {times} times as many partitions. {reason} For a number, pass the settings."
+            )
+            return
         self.set(keys.SHUFFLE_PARTITIONS, str(self.settings.integer(keys.SHUFFLE_PARTITIONS) * times), reason)
         if now := self.settings.integer(keys.PARALLELISM) or self.inputs.counters.get(counters.STAGE_TASKS):
             self.set(

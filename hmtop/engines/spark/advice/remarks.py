@@ -26,9 +26,15 @@ def remarks(inputs: SparkInputs) -> Iterator[Finding]:
     millis = told.get(counters.TASK_MILLIS, 0)
     if millis > _LONG_ENOUGH and (share := told.get(counters.GC_MILLIS, 0) / millis) > _SLOW_COLLECTIONS:
         yield Finding("slow-collections", "info", f"Collections took {min(share, 1):.0%} of its tasks' time.")
-    if code := told.get(counters.UNEXPLAINED_KILL):
-        yield Finding(
-            "unexplained-kill",
-            "warning",
-            f"It was killed with exit code {code}, and the event log does not say why.",
-        )
+    yield from losses(inputs)
+
+
+def losses(inputs: SparkInputs) -> Iterator[Finding]:
+    """Deaths that memory often causes, and that an event log cannot prove it did."""
+    look = "Give its own log to `hmtop explain`, or run it under `hmtop record`."
+    if code := inputs.counters.get(counters.UNEXPLAINED_KILL):
+        message = f"An executor was killed with exit code {code}, which may be for memory. {look}"
+        yield Finding("unexplained-kill", "warning", message)
+    if inputs.counters.get(counters.WENT_SILENT):
+        message = f"An executor stopped answering, as one does that only collects garbage. {look}"
+        yield Finding("went-silent", "warning", message)

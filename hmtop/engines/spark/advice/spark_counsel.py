@@ -10,6 +10,7 @@ from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.advice.cures import cure
 from hmtop.engines.spark.advice.pitfalls import Pitfall, name_findings, pitfalls
 from hmtop.engines.spark.advice.proposal import Proposal
+from hmtop.engines.spark.advice.remarks import losses
 from hmtop.engines.spark.advice.sheet import Sheet, sheet_text
 from hmtop.engines.spark.advice.shrinking import shrink
 from hmtop.engines.spark.expected import SparkInputs
@@ -76,7 +77,7 @@ class SparkCounsel(Counsel):
             tuple(changes.values())[::-1],
             tuple(dict.fromkeys(notes)),
             needs_code,
-            failed=any(task.view.ending in ("out-of-memory", "killed") for task, _ in seen),
+            failed=any(task.view.ending in ("out-of-memory", "killed", "failed") for task, _ in seen),
         )
 
     def _from_settings(self) -> Advice:
@@ -138,9 +139,4 @@ class SparkCounsel(Counsel):
 
 
 def _unexplained(seen: Sequence[Seen]) -> list[str]:
-    codes = {inputs.counters.get(counters.UNEXPLAINED_KILL) for _, inputs in seen} - {None}
-    return [
-        f"An executor was killed with exit code {code}, which may be for memory. Give its log to"
-        " `hmtop explain`."
-        for code in codes
-    ]
+    return [finding.message for _, inputs in seen for finding in losses(inputs)]

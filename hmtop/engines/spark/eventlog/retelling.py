@@ -125,7 +125,9 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
         yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
     if executor.death:
         yield LogFact(max(executor.death[0], began), key, *executor.death[1])
-    elif tally.ended and not executor.peaks[counters.UNEXPLAINED_KILL]:
+    elif executor.peaks[counters.UNEXPLAINED_KILL] or executor.peaks[counters.WENT_SILENT]:
+        yield LogFact(end, key, "failed", text="ExecutorLostFailure")
+    elif tally.ended:
         yield LogFact(end, key, "done")
     if tally.ended or executor.removed or executor.death:
         yield Exit(end, key)

@@ -22,6 +22,7 @@ _PROFILED = {
     "pyspark.memory": keys.PYSPARK,
 }
 _KILLS = (137, 143)
+_SILENCES = ("Executor heartbeat timed out", "Remote RPC client disassociated")
 
 
 class StageTally:
@@ -164,6 +165,8 @@ class Tally:
             executor.die(self.now, deaths.of_loss(reason))
             if not executor.death and (code := deaths.exit_code(reason)) in _KILLS:
                 executor.peaks[counters.UNEXPLAINED_KILL] = code or 0
+            elif not executor.death and reason.startswith(_SILENCES):
+                executor.peaks[counters.WENT_SILENT] = 1
 
     def _stage_submitted(self, entry: ListenerEvent) -> None:
         if info := entry.stage_info:
