@@ -15,6 +15,8 @@ _FEWEST_SAMPLES = 3
 _LEAST_SHARE = 0.05
 _LEAST_OF_OTHERS = 0.3
 """An engine's or a library's field is usually just part of the baseline."""
+FIND_THE_HOLDER = "`hmtop heap PID --holders` names what holds it."
+"""The next step, until it has been taken."""
 _PACKAGE = re.compile(r"\b(?:[a-z_][a-z0-9_]*\.)+(?=[A-Z])")
 
 
@@ -54,7 +56,8 @@ def with_holder(diagnosis: Diagnosis, surveys: Sequence[HolderSurvey]) -> Diagno
     named = next(filter(None, map(name_holder, reversed(surveys))), "")
     if not named or diagnosis.cause == "off-heap":
         return diagnosis
-    return replace(diagnosis, summary=f"{diagnosis.summary} {named}", holder=named)
+    next_step = diagnosis.next_step.replace(FIND_THE_HOLDER, "Have the code keep less in that holder.")
+    return replace(diagnosis, summary=f"{diagnosis.summary} {named}", next_step=next_step, holder=named)
 
 
 def short(name: str) -> str:
@@ -68,5 +71,7 @@ def contents(holder: Holder) -> str:
     if holder.elements:
         noun = "entries" if holder.element == "entry" else short(holder.element)
         elements = f" {'of' if holder.instances == 1 else 'with'} {holder.elements:,} {noun}"
+    if holder.elements and holder.element == holder.type:
+        return f"a chain of {holder.elements:,} {kind}"
     number = f"{holder.instances:,}" if holder.instances > 1 else "an" if kind[:1] in tuple("AEIOUi") else "a"
     return ": ".join(filter(None, (holder.role, f"{number} {kind}{elements}" if kind else "")))

@@ -13,7 +13,7 @@
 /* Set in a reference that holds nothing: a weak one, or a frame's use of what something else holds. */
 #define IGNORED 0x80000000u
 
-enum { BUFFER_SIZE = 1 << 18, TYPE_BITS = 22, PAGE_WORDS = 128 };
+enum { BUFFER_SIZE = 1 << 18, TYPE_BITS = 22, PAGE_WORDS = 128, AHEAD = 12 };
 enum basic { OBJECT = 2, BOOLEAN = 4, CHAR, FLOAT, DOUBLE, BYTE, SHORT, INT, LONG };
 /* The types of primitive arrays are numbered as their elements are. */
 enum { UNKNOWN_TYPE = 1, MIRROR_TYPE = 2, FIRST_CLASS = LONG + 1 };
@@ -133,6 +133,12 @@ static inline uint32_t *references_in(const struct hprof *dump, uint32_t *record
     enum shape shape = shape_in(record);
     *count = shape == INSTANCE ? layout_in(dump, record)->slots : shape == PRIMITIVES ? 0 : record[2];
     return record + (shape == INSTANCE ? 1 : 3);
+}
+
+/* A hash table's elements are all over the heap. Asking for them in stages overlaps the waits for memory. */
+static inline void fetch_ahead(const struct hprof *dump, const uint32_t *objects, uint32_t left) {
+    if (left > 2 * AHEAD) __builtin_prefetch(&dump->record_at[objects[2 * AHEAD] & ~IGNORED]);
+    if (left > AHEAD) __builtin_prefetch(record_of(dump, objects[AHEAD] & ~IGNORED));
 }
 
 static inline bool holds(uint32_t reference) { return (int32_t)reference > 0; }

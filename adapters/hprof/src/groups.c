@@ -97,9 +97,21 @@ static inline void expand(struct walk *walk, uint32_t object, uint32_t imposed_l
     }
 }
 
+static inline void fetch_targets(const struct hprof *dump, uint32_t object) {
+    uint32_t count, *references = references_in(dump, record_of(dump, object), &count);
+    __builtin_prefetch(&dump->group_of[object]);
+    for (uint32_t index = 0; index < count && index < AHEAD; index++) {
+        __builtin_prefetch(&dump->group_of[references[index] & ~IGNORED]);
+        __builtin_prefetch(&dump->dominator[references[index] & ~IGNORED]);
+    }
+}
+
 static void drain(struct walk *walk) {
     struct hprof *dump = walk->dump;
     while (walk->done < walk->queued) {
+        uint32_t left = walk->queued - walk->done;
+        fetch_ahead(dump, dump->queue + walk->done, left);
+        if (left > AHEAD) fetch_targets(dump, dump->queue[walk->done + AHEAD / 2]);
         uint32_t object = dump->queue[walk->done++];
         const uint32_t *record = record_of(dump, object);
         if (shape_in(record) == INSTANCE && layout_in(dump, record)->is_thread_local) *APPEND(dump, dump->postponed) = object;

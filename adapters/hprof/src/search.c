@@ -27,6 +27,10 @@ static void search(struct hprof *dump, uint32_t start, bool borrows) {
         uint32_t index = resume_at[at], child = 0;
         for (; index < count && !child; index++) {
             uint32_t target = references[index];
+            if (count - index > 2 * AHEAD) {
+                fetch_ahead(dump, references + index, count - index);
+                __builtin_prefetch(&number[references[index + AHEAD] & ~IGNORED]);
+            }
             if (!holds(target)) continue;
             if (!number[target]) child = target;
             else if (borrows && !ranked_at && number[target] < first) references[index] |= IGNORED;

@@ -51,6 +51,11 @@ class Groups:
     def element_of(self, branch: Branch) -> tuple[str, int | None]:
         """What its collection is of, and how many there are at any depth."""
         head = self.type_of(branch)
+        links = [
+            child for child in branch.children if child.heads > branch.heads and self.type_of(child) == head
+        ]
+        if links and rank_of(head):
+            return head, branch.heads + sum(link.heads for link in links)
         inner = [row for row in self._classes(branch) if row.name != head]
         entries = next((row for row in inner if _ENTRY.search(row.name) and not rank_of(row.name)), None)
         if entries and (rank_of(head) or _MAP.search(head)) and not head.endswith("Set"):

@@ -25,6 +25,8 @@ SET hive.auto.convert.join.noconditionaltask.size=1000000000;
 SET hive.vectorized.execution.enabled=false;
 SELECT max(reflect('java.lang.Thread', 'sleep', cast(length(concat(b.line, s.line)) AS bigint)))
 FROM big b LEFT JOIN small s ON substr(b.line, 1, 12) = substr(s.line, 1, 12)"""
+_UNVERIFIED = "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"
+"""Verifying Pig's main class would load the library of its interactive shell."""
 
 
 class Task(NamedTuple):
@@ -43,7 +45,7 @@ def _pig(folder):
     script = folder / "script.pig"
     script.write_text(_PIG.format(clicks=write_clicks(folder / "clicks.txt", 200_000), folder=folder))
     settings = f"-Dhadoop.tmp.dir={folder}", f"-Dpig.temp.dir={folder}", "-Dpig.cachedbag.memusage=0.8"
-    return local_job(folder, path, "org.apache.pig.Main", *settings, "-x", "local", script)
+    return local_job(folder, path, "org.apache.pig.Main", *settings, "-x", "local", script, flags=_UNVERIFIED)
 
 
 @contextlib.contextmanager
