@@ -25,6 +25,11 @@ def jcmd(pid, command):
         return target.run("jcmd", command, timeout=200)
 
 
+def heed_ctrl_c():
+    """A test run that was started in the background ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def files_of_recordings():
     return set(Path("/tmp").glob("hmtop-*.jf[cr]"))
 
@@ -52,7 +57,7 @@ def test_names_the_field_and_the_line_and_leaves_nothing(jvms, tmp_path, version
 def test_ctrl_c_stops_its_own_recording_and_no_other(jvms, tmp_path):
     before, jvm = files_of_recordings(), jvms.start(QUICK, f"-Djava.io.tmpdir={tmp_path}")
     jcmd(jvm.pid, "JFR.start name=theirs")
-    with running("heap", jvm.pid, "--holders", "--seconds", 200) as hmtop:
+    with running("heap", jvm.pid, "--holders", "--seconds", 200, preexec_fn=heed_ctrl_c) as hmtop:
         wait_for(lambda: "hmtop-" in jcmd(jvm.pid, "JFR.check"), 200)
         hmtop.send_signal(signal.SIGINT)
         assert hmtop.wait() == 130
