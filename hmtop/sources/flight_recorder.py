@@ -43,7 +43,7 @@ def recording(jvm: Jvm, seconds: float) -> Iterator["Recording"]:
     """It has a name of its own, so no other recording is touched. If hmtop is killed, it ends by itself."""
     with Attachment(jvm) as target, contextlib.ExitStack() as undo:
         target.check()
-        name = f"hmtop-{secrets.token_hex(6)}"
+        name = f"hmtop-{target.pid}-{secrets.token_hex(6)}"
         for file, contents in ((f"{name}.jfc", _SETTINGS), (f"{name}.jfr", b"")):
             undo.callback(target.remove, file)
             with _explained(target), os.fdopen(target.create(file), "wb") as opened:

@@ -30,18 +30,17 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def files_of_recordings():
-    return set(Path("/tmp").glob("hmtop-*.jf[cr]"))
+def files_left(jvm):
+    return list(Path("/tmp").glob(f"hmtop-{jvm.pid}-*"))
 
 
 @pytest.mark.parametrize(("version", "collector"), [(8, "Parallel"), (25, "G1")])
 def test_names_the_field_and_the_line_and_leaves_nothing(jvms, tmp_path, version, collector):
-    before = files_of_recordings()
     jvm = leaking(jvms, tmp_path, "-Xmn8m", f"-XX:+Use{collector}GC", version=version)
     try:
         survey = find_holders(jvm_of(jvm.pid), 1.5)
         assert "No available recordings" in jcmd(jvm.pid, "JFR.check")
-        assert (list(tmp_path.iterdir()), files_of_recordings() - before) == ([], set())
+        assert (list(tmp_path.iterdir()), files_left(jvm)) == ([], [])
         # The recorder still works for the task's owner.
         assert "Started" in jcmd(jvm.pid, "JFR.start name=later")
         assert "Dumped" in jcmd(jvm.pid, f"JFR.dump name=later filename={tmp_path}/later.jfr")
@@ -55,7 +54,7 @@ def test_names_the_field_and_the_line_and_leaves_nothing(jvms, tmp_path, version
 
 
 def test_ctrl_c_stops_its_own_recording_and_no_other(jvms, tmp_path):
-    before, jvm = files_of_recordings(), jvms.start(QUICK, f"-Djava.io.tmpdir={tmp_path}")
+    jvm = jvms.start(QUICK, f"-Djava.io.tmpdir={tmp_path}")
     jcmd(jvm.pid, "JFR.start name=theirs")
     with running("heap", jvm.pid, "--holders", "--seconds", 200, preexec_fn=heed_ctrl_c) as hmtop:
         wait_for(lambda: "hmtop-" in jcmd(jvm.pid, "JFR.check"), 200)
@@ -63,7 +62,7 @@ def test_ctrl_c_stops_its_own_recording_and_no_other(jvms, tmp_path):
         assert hmtop.wait() == 130
     left = jcmd(jvm.pid, "JFR.check")
     assert "theirs" in left and "running" in left and "hmtop-" not in left
-    assert files_of_recordings() <= before
+    assert not files_left(jvm)
 
 
 def test_what_was_loaded_earlier_is_not_found_and_nothing_else_is_blamed(jvms, tmp_path):
@@ -72,7 +71,7 @@ def test_what_was_loaded_earlier_is_not_found_and_nothing_else_is_blamed(jvms, t
 
 
 def test_a_jvm_without_the_recorder_is_offered_a_dump(jvms):
-    before = files_of_recordings()
+    jvm = jvms.start("--limit-modules=java.base")
     with pytest.raises(HmtopError, match=r"Flight Recorder cannot run.*--dump"):
-        find_holders(jvm_of(jvms.start("--limit-modules=java.base").pid), 0.5)
-    assert files_of_recordings() <= before
+        find_holders(jvm_of(jvm.pid), 0.5)
+    assert not files_left(jvm)
