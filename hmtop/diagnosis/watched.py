@@ -26,6 +26,12 @@ _FEW = 4
 
 
 def diagnose(engine: Engine, symptoms: Symptoms) -> Diagnosis:
+    fatal, inputs = symptoms.fatal, symptoms.plan.inputs
+    if fatal and fatal.values.get("guard"):
+        from hmtop.diagnosis.deaths import stopped_by
+
+        if told := stopped_by(engine.name, inputs.kind if inputs else "", fatal.text):
+            return told
     failure = _failure(symptoms)
     on_heap = symptoms.alerts.keys() - {"container-limit", "killed"}
     if failure in ("direct", "metaspace", "threads") or not on_heap:

@@ -2,7 +2,9 @@
 
 import importlib
 import os
+import re
 from collections.abc import Iterable
+from functools import cache
 
 from hmtop.engines import generic, mapreduce, spark, tez
 from hmtop.engines.engine import Engine
@@ -19,6 +21,8 @@ NAMED = {engine.name: engine for engine in ENGINES if engine.name}
 PHASES = {name: label for engine in reversed(ENGINES) for name, label in engine.phases.items()}
 RELAYS = frozenset(name for engine in ENGINES for name in engine.relays)
 TELLTALE_CLASSES = frozenset(name for engine in ENGINES for name in engine.telltale_classes)
+_GUARD_WITHIN = 2000
+"""Characters. The rest of so long a line is a record or a list of files."""
 
 
 def named(name: str | None) -> Engine:
@@ -42,3 +46,15 @@ def phase_label(phase: str | None) -> str:
 
 def owner_of(setting: str) -> Engine:
     return next((engine for engine in reversed(ENGINES) if setting in engine.keys.newest), DEFAULT)
+
+
+def guard_in(line: str) -> str:
+    """The words of an engine that gave up for want of memory, before any ran out. Only they are kept."""
+    head = line[:_GUARD_WITHIN]
+    return next((found[0] for guard in _guards() if (found := guard.search(head))), "")
+
+
+@cache
+def _guards() -> list[re.Pattern[str]]:
+    signs = (sign for engine in ENGINES for table in engine.knowledge() for sign in table.signs)
+    return [re.compile(sign.pattern, re.I) for sign in signs if sign.shortage == "limit" and not sign.when]

@@ -98,7 +98,7 @@ class Logs:
     def _open(self, path: str) -> None:
         reader = self.engine.log_reader(self._jvm, os.path.basename(path))  # noqa: PTH119
         tail = self._files[path][0] if path in self._files else Tail(self._process, path)
-        self._files[path] = tail, TaskLogParser(self._jvm, [reader], registry.RELAYS)
+        self._files[path] = tail, TaskLogParser(self._jvm, [reader], registry.RELAYS, None, registry.guard_in)
 
     def poll(self, now: float, paths: Sequence[str] | None, started: float) -> list[LogEvent]:
         """A file that is no longer among `paths` is read once more. None: the JVM has exited."""

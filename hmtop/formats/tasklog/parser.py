@@ -1,7 +1,7 @@
 """One file of a task's log, a line at a time."""
 
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from msgspec.structs import replace
 
@@ -13,6 +13,7 @@ from hmtop.jvm.errors import NAME, message_of
 MAX_LINE = 64 * 1024
 """Characters read of one line. The longest that matter list the files of a combined split."""
 MAX_FRAMES = 40
+_SEVERE = ("WARN", "ERROR", "FATAL")
 
 
 Said = LogFact | Counters | Attempt
@@ -48,9 +49,16 @@ class TaskLogParser:
     """Use one parser a file. A stack trace or a block of counters comes out when the next line ends it."""
 
     def __init__(
-        self, jvm: str, readers: Sequence[LogReader], relays: Container[str], utc_offset: float | None = None
+        self,
+        jvm: str,
+        readers: Sequence[LogReader],
+        relays: Container[str],
+        utc_offset: float | None = None,
+        guard_in: Callable[[str], str] = lambda _: "",
     ) -> None:
-        self._readers, self._relays = readers, relays
+        """`guard_in` finds the words with which an engine gives up before its memory runs out."""
+        self._readers, self._relays, self._guard_in = readers, relays, guard_in
+        self._guard, self._failed = "", False
         self.stamp = ""
         """Of the latest entry, as written."""
         self.logger = ""
@@ -81,7 +89,9 @@ class TaskLogParser:
             for said in reader.entry(logger, message, self.stamp):
                 found.append(replace(said, t=self._time()))
                 if isinstance(said, LogFact) and said.code == "attempt":
-                    self._last_error = None
+                    self._last_error, self._guard, self._failed = None, "", False
+                self._failed |= isinstance(said, LogFact) and said.code == "failed"
+        found += self._stopped_by_guard(message if entry["level"] in _SEVERE else "")
         if NAME in message and not self._relaying and thrown.in_message(entry["level"], message):
             self._open_error(message)
         return found
@@ -114,12 +124,23 @@ class TaskLogParser:
             return found
         for reader in self._readers:
             reader.more(self.logger, line)
+        if stopped := self._stopped_by_guard("" if self._quoting else line):
+            return [*self.flush(), *stopped]
         if self._error:
             frame = thrown.frame_of(line)
             if not frame or len(self._error.frames) == MAX_FRAMES:
                 return self.flush()
             self._error = replace(self._error, frames=(*self._error.frames, frame))
         return []
+
+    def _stopped_by_guard(self, text: str) -> list[Said]:
+        """A guard's exception can be caught, so it counts only beside the attempt's failure."""
+        if ("Exception" in text or "Error" in text) and not (self._relaying or text.startswith("at ")):
+            self._guard = self._guard or self._guard_in(text)
+        if not (self._guard and self._failed):
+            return []
+        self._failed = False
+        return [LogFact(self._time(), self._jvm, "out_of_memory", {"guard": 1}, self._guard)]
 
     def _open_error(self, line: str) -> None:
         self._error = LogFact(self._time(), self._jvm, "out_of_memory", text=message_of(line))

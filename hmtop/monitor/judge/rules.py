@@ -150,6 +150,8 @@ class Judge:
 
 
 def fatal_charge(fact: LogFact) -> Charge | None:
+    if fact.values.get("guard"):
+        return Charge("out-of-memory", f"Its engine stopped it before memory ran out: {fact.text}.")
     if fact.code == "out_of_memory":
         frame = next((frame for frame in fact.frames if not frame.startswith(JDK_PACKAGES)), None)
         error = f"OutOfMemoryError: {fact.text}" if fact.text else "OutOfMemoryError"

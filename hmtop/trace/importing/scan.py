@@ -40,7 +40,7 @@ class Scan:
             engine: engine.log_reader(engine.name, Path(name).name) for engine in registry.ENGINES
         }
         """Until its JVM is known, an engine's facts bear that engine's name."""
-        self.log = TaskLogParser("", list(self.readers.values()), registry.RELAYS, utc_offset=0)
+        self.log = TaskLogParser("", list(self.readers.values()), registry.RELAYS, 0, registry.guard_in)
         self.gc = GcLogParser("", started=0)
         self.jstat = JstatParser("")
         self.facts: list[Said] = []

@@ -10,7 +10,7 @@ INDENT = 11
 _ENDINGS = {
     "done": ("Finished normally.", "dim"),
     "failed": ("Failed: its log ends in an exception.", "bad"),
-    "out-of-memory": ("Died of an OutOfMemoryError.", "bad"),
+    "out-of-memory": ("Died for want of memory.", "bad"),
     "killed": ("Killed.", "bad"),
     "unknown": ("Exited. No log says how.", "dim"),
 }

@@ -105,10 +105,19 @@ def truth_in_range(tasks, rule):
     ]
 
 
+_FAMILY = {
+    "map-join": "setup-data",
+    "large-record": "user-objects",
+    "file-writers": "accumulation",
+    "hash-aggregation": "accumulation",
+}
+"""A stack can narrow a cause down. That counts as the wider one, in which tasks are labelled."""
+
+
 def right_cause(tasks, rule):
     def trial(task):
         found = task.final.diagnosis.cause if task.final and task.final.diagnosis else None
-        return _trial(task, found == task.truth.cause, f"{found} instead of {task.truth.cause}")
+        return _trial(task, task.truth.cause in (found, _FAMILY.get(found)), f"{found} instead of {task.truth.cause}")
 
     return [trial(task) for task in faulty(tasks)]
 

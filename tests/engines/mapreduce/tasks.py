@@ -32,4 +32,4 @@ def findings(settings=None, **arguments):
 
 
 def syslog_parser(jvm, utc_offset=None, reader=None):
-    return TaskLogParser(jvm, [reader or SyslogReader(jvm)], registry.RELAYS, utc_offset)
+    return TaskLogParser(jvm, [reader or SyslogReader(jvm)], registry.RELAYS, utc_offset, registry.guard_in)
