@@ -55,7 +55,8 @@ def _beside_the_stack(measured: Diagnosis, engine: Engine, symptoms: Symptoms) -
     if told.cause == measured.cause and figures:
         return measured  # the same, with figures
     shapeless = not symptoms.course or measured.cause == "user-objects"
-    telling = told.cause != "heap-full" or (not symptoms.course and measured.cause == "user-objects")
+    vague = told.cause == "heap-full" or (told.cause == "user-objects" and measured.cause != told.cause)
+    telling = not vague or (not symptoms.course and measured.cause == "user-objects")
     return as_diagnosis(told) if told.certain or (shapeless and telling) else measured
 
 

@@ -117,7 +117,9 @@ _FAMILY = {
 def right_cause(tasks, rule):
     def trial(task):
         found = task.final.diagnosis.cause if task.final and task.final.diagnosis else None
-        return _trial(task, task.truth.cause in (found, _FAMILY.get(found)), f"{found} instead of {task.truth.cause}")
+        return _trial(
+            task, task.truth.cause in (found, _FAMILY.get(found)), f"{found} instead of {task.truth.cause}"
+        )
 
     return [trial(task) for task in faulty(tasks)]
 
