@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from hmtop.engines.engine import Engine
 from hmtop.jvm.errors import space_of
+from hmtop.model.culprit import FIND_THE_HOLDER
 from hmtop.model.symptoms import Symptoms
 from hmtop.model.views import Diagnosis
 from hmtop.text import duration, size
@@ -97,7 +98,7 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     excess = [max(min(row.after_gc, row.live_high) - expected, 0) for row in rows]
     top = max(excess, default=0)
     amount = f"{size(top)} of unmodelled user memory" if plan.standard else f"{size(top)} of objects"
-    look = "`hmtop heap PID --holders` names what holds it."
+    look = FIND_THE_HOLDER
     if engine.loading_frames and re.search(engine.loading_frames, frames):
         return _setup_data("The task ran out of memory while it loaded data in set-up.")
     if top < plan.tolerance and (as_predicted := _as_predicted(symptoms)):

@@ -111,4 +111,6 @@ def _failure(task: TaskSummary) -> Failure | None:
         return None
     if diagnosis.failure in ("physical", "virtual"):
         return Failure(diagnosis.failure, task.max_rss if diagnosis.failure == "physical" else None)
+    if (diagnosis.failure, diagnosis.cause) == ("limit", "file-writers"):
+        return Failure("file-writers")
     return Failure(_OUT_OF_MEMORY.get(diagnosis.cause, "heap"))
