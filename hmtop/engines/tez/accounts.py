@@ -8,7 +8,7 @@ from hmtop.engines.saved import Account, SavedJvm
 from hmtop.engines.tez import ids, keys
 from hmtop.engines.tez.launch import container_behind
 from hmtop.engines.tez.master_log import DagLog
-from hmtop.events.jvm import Attempt, Role
+from hmtop.events.jvm import Attempt, LogFact, Role
 
 
 def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
@@ -39,6 +39,7 @@ def _account(saved: SavedJvm, role: Role, master: DagLog) -> Account:
         *(container_behind(session, role, tuple(command.options)) for command in saved.commands),
     ]
     container = next(filter(None, sizes), None)
+    hive = [LogFact(0, "", "processor", text="Hive")] * any(reader.dags.hive for reader in saved.readers)
     first = Attempt(
         0,
         "",
@@ -49,7 +50,12 @@ def _account(saved: SavedJvm, role: Role, master: DagLog) -> Account:
     )
     asked = master.sizes.get(saved.container)
     return Account(
-        saved, role, first, container=container or asked, facts=kills, idle=not (saved.measured or attempts)
+        saved,
+        role,
+        first,
+        container=container or asked,
+        facts=[*hive, *kills],
+        idle=not (saved.measured or attempts),
     )
 
 

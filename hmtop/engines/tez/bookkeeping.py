@@ -90,6 +90,8 @@ class VertexLedger(Ledger):
         super().enter(event)
         if isinstance(event, Attempt):
             self._session = event.settings or self._session
+            if keys.HIVE_MB.name in self._session and not self._known.frontend:  # until the log says
+                self._known = replace(self._known, frontend="Hive")
         if not isinstance(event, LogFact):
             return None
         self._shuffle.enter(event)

@@ -40,6 +40,7 @@ class DagLog:
         """By container, as asked for or as granted."""
         self.names: dict[str, str] = {}
         """By DAG."""
+        self.hive = False
         self._running = ""
 
     def feed(self, logger: str, message: str, stamp: str) -> bool:
@@ -51,6 +52,7 @@ class DagLog:
             if match and len(self.sizes) < _MAX_ATTEMPTS:
                 self.sizes[match[1]] = int(match[2]) * MIB
         elif message.startswith("Running DAG: "):
+            self.hive |= "callerContext={ context=HIVE" in message
             self._running = message[13:].partition(", callerContext=")[0][:MAX_NAME]
         elif match := re.match(r"\[HISTORY\]\[DAG:(dag_[\d_]{1,50})\]", message, re.ASCII):
             self.names.setdefault(match[1], self._running)

@@ -119,8 +119,6 @@ class TezLogReader(LogReader):
         return LogFact(0, self.jvm, code, values, text)
 
     def _read(self, logger: str, message: str) -> Sequence[Said]:
-        if logger == "DAGAppMaster" and "callerContext={ context=HIVE" in message:
-            return [self._fact("processor", {}, "Hive")]
         if logger == "LogicalIOProcessorRuntimeTask":
             self._spec = message.partition(" with TaskSpec: DAGName : ")[2]
             if message.startswith("Final Counters for "):
