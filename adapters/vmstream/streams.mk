@@ -19,3 +19,12 @@ $(LIB)/libvmbench_fstream.so: bench/fstream.cpp bench/bench.h $(BUILD)/bench/pas
 	@mkdir -p $(@D)
 	$(CXX) -O2 -fPIC -Wall -Wextra $(CXXFLAGS) $(LDFLAGS) -shared -o $@ $(filter-out %.h,$^)
 endif
+
+ifeq ($(shell $(CXX) -x c++ -E -include hwy/contrib/sort/vqsort.h /dev/null >/dev/null 2>&1 && echo yes),yes)
+all: $(LIB)/libvmbench_vqsort.so
+
+# A version of Highway that this does not compile with costs the peer, and not the sort.
+$(LIB)/libvmbench_vqsort.so: bench/vqsort.cpp bench/bench.h
+	@mkdir -p $(@D)
+	-$(CXX) -O2 -fPIC -Wall -Wextra $(CXXFLAGS) $(LDFLAGS) -shared -o $@ $< -lhwy_contrib -lhwy
+endif

@@ -79,6 +79,8 @@ class BenchResult(BenchRecord, frozen=True, tag="bench_result"):
     mapping_seconds: Seconds | None = None
     cached: Share | None = None
     """How much of the file was in the page cache when reading began."""
+    kernel: str | None = None
+    """The instructions that a peer of the sort was fastest with, such as `avx2`."""
 
 
 class BenchEnd(BenchRecord, frozen=True, tag="bench_end"):

@@ -14,8 +14,11 @@ if TYPE_CHECKING:
     from typing_extensions import Buffer
 
 KERNELS = ("best", "portable", "avx2", "avx512")  # in the order of vms_kernel
+KEY_TYPES = ("uint64", "int64", "float64")  # in the order of vms_key_type
 KEY_SIZE, PAIR_SIZE = 8, 16
 MAX_BUCKETS, MAX_THREADS = 512, 256
+
+_TYPE_OF_FORMAT = {"L": "uint64", "Q": "uint64", "l": "int64", "q": "int64", "d": "float64"}
 
 
 class Progress(ctypes.Structure):
@@ -50,8 +53,8 @@ def _library() -> ctypes.CDLL:
     for function, result, arguments in (
         (library.vms_allocate, pointer, (size, size)),
         (library.vms_free, None, (pointer,)),
-        (library.vms_sort_keys, ctypes.c_int, (pointer, size, settings)),
-        (library.vms_sort_pairs, ctypes.c_int, (pointer, size, settings)),
+        (library.vms_sort_typed_keys, ctypes.c_int, (pointer, size, ctypes.c_int, settings)),
+        (library.vms_sort_typed_pairs, ctypes.c_int, (pointer, size, ctypes.c_int, settings)),
         (library.vms_sort_peak, size, (size, size, settings)),
         (library.vms_kernel_name, ctypes.c_char_p, (ctypes.c_int,)),
     ):
@@ -80,8 +83,9 @@ def allocate(nbytes: int, *, block_size: int = 0) -> memoryview:
 
 
 def sort(buffer: "Buffer", threads: int = 1, *, pairs: bool = False) -> None:
-    """Sorts the unsigned 64-bit keys in a writable, contiguous buffer in place, with the GIL released.
+    """Sorts the 64-bit keys in a writable, contiguous buffer in place, with the GIL released.
 
+    They are uint64, int64 or float64, as the buffer says, and plain bytes count as uint64. NaNs come last.
     With `pairs`, each key is followed by 8 bytes that move with it. Equal keys end up in any order.
     """
     sort_with(buffer, threads, pairs=pairs)
@@ -92,20 +96,22 @@ def sort_with(
     threads: int = 1,
     *,
     pairs: bool = False,
+    key_type: str | None = None,
     kernel: str = "best",
     bucket_size: int = 0,
     progress: Progress | None = None,
 ) -> None:
-    """`sort`, with the settings that benchmarks and tests need."""
+    """`sort`, with the settings that files, benchmarks and tests need."""
     settings = _settings(threads, kernel, bucket_size, progress)
     item_size = PAIR_SIZE if pairs else KEY_SIZE
-    function = _library().vms_sort_pairs if pairs else _library().vms_sort_keys
+    function = _library().vms_sort_typed_pairs if pairs else _library().vms_sort_typed_keys
+    type_number = KEY_TYPES.index(key_type or _key_type_of(buffer, item_size))
     with _bytes_of(buffer, item_size) as data:
         if not data:
             return
         # The kernels need aligned keys, which a file mapped from an odd offset does not have.
         aligned = data if address_of(data) % KEY_SIZE == 0 else _copy_of(data)
-        error = function(address_of(aligned), len(data) // item_size, settings)
+        error = function(address_of(aligned), len(data) // item_size, type_number, settings)
         if error == errno.ENOMEM:
             raise MemoryError("no room for the sort's scratch")
         if error:
@@ -141,22 +147,25 @@ def _bytes_of(buffer: "Buffer", item_size: int) -> memoryview:
             raise TypeError("the buffer is read-only, and the sort works in place")
         if not view.c_contiguous:
             raise ValueError("the buffer is not contiguous; sort a copy")
-        if not _holds_keys(view, item_size):
-            raise TypeError(
-                f"the buffer's items (format {view.format!r}) are not unsigned 64-bit integers in native "
-                "byte order; to sort their bits as such, pass a view of them as bytes or uint64"
-            )
         if view.nbytes % item_size:
             raise ValueError(f"the buffer's {view.nbytes:,} bytes are not a multiple of {item_size}")
         return view.cast("B") if view.nbytes else memoryview(b"")
 
 
-def _holds_keys(view: memoryview, item_size: int) -> bool:
-    """Signed, floating and narrower items would come out in an order that nobody wants."""
-    is_record = view.format.startswith("T{") and view.itemsize == item_size
-    first_field = view.format[2:].partition(":")[0] if is_record else view.format
-    is_key = first_field.lstrip("@=<" if sys.byteorder == "little" else "@=>") in ("L", "Q")
-    return view.itemsize == 1 or (is_key and view.itemsize >= KEY_SIZE)
+def _key_type_of(buffer: "Buffer", item_size: int) -> str:
+    """Narrower and byte-swapped items would come out in an order that nobody wants."""
+    with memoryview(buffer) as view:
+        form, width = view.format, view.itemsize
+    if width == 1:
+        return "uint64"
+    first_field = form[2:].partition(":")[0] if form.startswith("T{") and width == item_size else form
+    key_type = _TYPE_OF_FORMAT.get(first_field.lstrip("@=<" if sys.byteorder == "little" else "@=>"))
+    if key_type is None or width < KEY_SIZE:
+        raise TypeError(
+            f"the buffer's items (format {form!r}) are not uint64, int64 or float64 in native byte order; "
+            "convert them with astype"
+        )
+    return key_type
 
 
 def _copy_of(data: memoryview) -> memoryview:

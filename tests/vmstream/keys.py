@@ -42,6 +42,32 @@ def keys_of(shape, count, seed=0):
     return np.ascontiguousarray(SHAPES[shape](np.random.default_rng(seed), count))
 
 
+_ODD_DOUBLES = [0.0, -0.0, np.inf, -np.inf, np.nan, -np.nan, 5e-324, -5e-324, 1.7976931348623157e308]
+
+DOUBLES = {
+    "fractions": lambda random, count: random.random(count),
+    "normal": lambda random, count: random.normal(0, 1e3, count),
+    "log-normal": lambda random, count: -random.lognormal(0, 30, count),
+    "prices": lambda random, count: random.exponential(20, count).round(2),
+    "odd": lambda random, count: random.choice(_ODD_DOUBLES, count),
+    "with-gaps": lambda random, count: np.where(
+        random.random(count) < 0.3, np.nan, random.normal(size=count)
+    ),
+    "rising": lambda random, count: np.linspace(-5, 5, count),
+    "falling": lambda random, count: np.linspace(5, -5, count),
+}
+
+
+def doubles_of(shape, count, seed=0):
+    return DOUBLES[shape](np.random.default_rng(seed), count)
+
+
+def assert_sorted_as_numpy(result, keys):
+    """NumPy may rewrite a NaN or the sign of a zero, and this sort may not."""
+    assert np.array_equal(result, np.sort(keys), equal_nan=True)
+    assert np.array_equal(np.sort(result.view(np.uint64)), np.sort(keys.view(np.uint64)))
+
+
 def pairs_of(keys):
     """Each key with its index."""
     return np.column_stack([keys, np.arange(len(keys), dtype=np.uint64)])

@@ -65,9 +65,9 @@ def test_sizes_around_the_kernels_boundaries(kernel, shape, pairs):
 @pytest.mark.parametrize("pairs", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
 def test_sizes_around_block_boundaries(shape, pairs, threads):
-    """Streams start at 16 buckets, and there are never more than 512."""
+    """Streams start at 12 buckets, and there are never more than 512."""
     per_block = PAGE // (16 if pairs else 8)
-    for count in around(*(blocks * per_block for blocks in (15, 16, 17, 64, 512))):
+    for count in around(*(blocks * per_block for blocks in (11, 12, 13, 64, 512))):
         check(keys_of(shape, count, seed=count), pairs, PAGE, threads=threads, bucket_size=PAGE)
 
 
@@ -127,7 +127,7 @@ assert (keys[1:] > keys[:-1]).all() and keys.sum() == total
 
 def test_the_peak_is_within_the_prediction():
     extra = in_a_child("before = status('VmRSS'); sort(keys, 2); print(status('VmHWM') - before)")
-    assert 2**28 + extra <= predicted_peak(2**28, 2) + MIB < 1.13 * 2**28
+    assert 2**28 + extra <= predicted_peak(2**28, 2) + MIB < 1.08 * 2**28
 
 
 @pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", "VmSize"), ("RLIMIT_DATA", "VmData")])
@@ -229,9 +229,9 @@ def test_allocated_memory_is_zeroed_and_lives_as_long_as_a_view():
         (lambda: sort(bytes(8)), TypeError, "read-only"),
         (lambda: sort([2, 1]), TypeError, "bytes-like"),
         (lambda: sort(np.zeros(4, np.uint64)[::2]), ValueError, "not contiguous"),
-        (lambda: sort(np.zeros(4, np.int64)), TypeError, "unsigned 64-bit"),
-        (lambda: sort(np.zeros(4, np.float64)), TypeError, "unsigned 64-bit"),
-        (lambda: sort(np.zeros(4, np.uint32)), TypeError, "unsigned 64-bit"),
+        (lambda: sort(np.zeros(4, np.float32)), TypeError, "not uint64, int64 or float64"),
+        (lambda: sort(np.zeros(4, np.complex64)), TypeError, "not uint64, int64 or float64"),
+        (lambda: sort(np.zeros(4, np.uint32)), TypeError, "not uint64, int64 or float64"),
         (lambda: sort(np.zeros(4, ">u8")), TypeError, "byte order"),
         (lambda: sort(bytearray(12)), ValueError, "multiple of 8"),
         (lambda: sort(bytearray(24), pairs=True), ValueError, "multiple of 16"),

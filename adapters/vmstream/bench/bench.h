@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "../include/vmstream.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -12,16 +14,25 @@ extern "C" {
 
 /* ---- Sorting */
 
-enum distribution { UNIFORM, SORTED, REVERSED, ALL_EQUAL, FEW_VALUED, ZIPF, SHARED_PREFIX };
+enum distribution {
+    UNIFORM, SORTED, REVERSED, ALL_EQUAL, FEW_VALUED, ZIPF, SHARED_PREFIX, INT64, FLOAT64, FLOAT64_NORMAL
+};
 
 /* The same arguments give the same keys. */
 void bench_generate(uint64_t *keys, size_t count, enum distribution distribution);
 /* The same for any order of the same keys. */
 uint64_t bench_fingerprint(const uint64_t *keys, size_t count);
-bool bench_is_sorted(const uint64_t *keys, size_t count);
+bool bench_is_sorted(const void *keys, size_t count, vms_key_type type);
 
+/* These two sort unsigned keys, so keys of other types go through them as their ranks. */
+void bench_to_ranks(uint64_t *keys, size_t count, vms_key_type type);
+void bench_to_keys(uint64_t *ranks, size_t count, vms_key_type type);
 void bench_classic_sort(uint64_t *keys, uint64_t *spare, size_t count);
 void bench_qsort(uint64_t *keys, size_t count);
+
+/* Lets vqsort use its widest vectors, or none wider than AVX2's. Returns the kernel that it will use. */
+const char *bench_vqsort_kernel(bool widest);
+void bench_vqsort(void *keys, size_t count, vms_key_type type);
 
 /* ---- Streaming. Sizes are multiples of 4 KiB. */
 

@@ -28,6 +28,9 @@ typedef struct {
 
 typedef enum { VMS_KERNEL_BEST, VMS_KERNEL_PORTABLE, VMS_KERNEL_AVX2, VMS_KERNEL_AVX512 } vms_kernel;
 
+/* Doubles sort as in NumPy, with every NaN last. -0.0 comes before 0.0, and no bit of any key changes. */
+typedef enum { VMS_UINT64, VMS_INT64, VMS_FLOAT64 } vms_key_type;
+
 enum { VMS_MAX_BUCKETS = 512, VMS_MAX_THREADS = 256 };
 
 /* Zero it before the sort. Another thread may read it meanwhile, with relaxed atomic loads. */
@@ -46,7 +49,7 @@ typedef struct {
 typedef struct {
     unsigned threads;   /* at most VMS_MAX_THREADS (1) */
     vms_kernel kernel;  /* ENOTSUP if this CPU lacks it */
-    size_t bucket_size; /* what one thread sorts in its cache, 4 KiB to 64 MiB (8 MiB for 1 GiB) */
+    size_t bucket_size; /* what one thread sorts in its cache, 4 KiB to 64 MiB (10 MiB for 1 GiB) */
     vms_progress *progress;
 } vms_sort_settings;
 
@@ -59,6 +62,10 @@ void vms_free(void *memory);
  * A failure loses no item, but for EIO: the kernel refused a mapping halfway, and the contents are gone. */
 int vms_sort_keys(uint64_t *keys, size_t count, const vms_sort_settings *settings);
 int vms_sort_pairs(vms_pair *pairs, size_t count, const vms_sort_settings *settings);
+
+/* The same for keys of any type. A pair is such a key and the 8 bytes that follow it. */
+int vms_sort_typed_keys(void *keys, size_t count, vms_key_type type, const vms_sort_settings *settings);
+int vms_sort_typed_pairs(void *pairs, size_t count, vms_key_type type, const vms_sort_settings *settings);
 
 /* The most that sorting vms_allocate(size, block_size) commits, the data included. 0 for bad settings. */
 size_t vms_sort_peak(size_t size, size_t block_size, const vms_sort_settings *settings);

@@ -53,6 +53,8 @@ int pages_commit(char *at, size_t size) { return map_over(at, size, PROT_READ | 
 
 int pages_seal(char *at, size_t size) { return map_over(at, size, PROT_NONE, 0); }
 
+void pages_empty(char *at, size_t size) { madvise(at, size, MADV_DONTNEED); }
+
 int pages_protect(char *at, size_t size, int protection) { return mprotect(at, size, protection) ? errno : 0; }
 
 /* Not the C library's mremap: older ones refuse a flag that they do not know. */

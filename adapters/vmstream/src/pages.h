@@ -23,6 +23,8 @@ void pages_keep_small(char *at, size_t size);
 int pages_commit(char *at, size_t size);
 /* Drops the pages at `at` and makes the range inaccessible. */
 int pages_seal(char *at, size_t size);
+/* Drops the pages at `at`. Touching them brings zeroed ones. */
+void pages_empty(char *at, size_t size);
 int pages_protect(char *at, size_t size, int protection);
 
 /* Moves the pages, which lie in one mapping, with their protection. `from` stays mapped, but empty. */

@@ -18,6 +18,7 @@ struct trial {
     enum shape shape;
     size_t count, words; /* 1 word for a key, 2 for a pair */
     vms_sort_settings settings;
+    vms_key_type type;
 };
 
 static _Thread_local struct trial current;
@@ -57,8 +58,13 @@ static int by_key(const void *a, const void *b) {
 }
 
 static int sort(struct trial trial, uint64_t *words) {
-    return trial.words == 1 ? vms_sort_keys(words, trial.count, &trial.settings)
-                            : vms_sort_pairs((vms_pair *)words, trial.count, &trial.settings);
+    /* The shapes are of ranks, so that each takes the same path whatever the type. */
+    uint64_t *end = words + trial.count * trial.words;
+    for (uint64_t *key = words; key < end; key += trial.words) *key = key_of(trial.type, *key);
+    int error = (trial.words == 1 ? vms_sort_typed_keys : vms_sort_typed_pairs)(words, trial.count, trial.type,
+                                                                                &trial.settings);
+    for (uint64_t *key = words; key < end; key += trial.words) *key = rank_of(trial.type, *key);
+    return error;
 }
 
 /* A pair's value is its first index, so the result must be a permutation with the keys in order. */
@@ -124,8 +130,9 @@ static void test_kernel(vms_kernel kernel) {
     for (enum shape shape = 0; shape < SHAPES; shape++)
         for (size_t words = 1; words <= 2; words++) {
             for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-                sort_on_heap((struct trial){shape, counts[i], words, {.kernel = kernel}});
-            struct trial large = {shape, 40000 + kernel, words, {.kernel = kernel, .bucket_size = 16 * KIB}};
+                sort_on_heap((struct trial){shape, counts[i], words, {.kernel = kernel}, (shape + i) % 3});
+            struct trial large = {shape, 40000 + kernel, words, {.kernel = kernel, .bucket_size = 16 * KIB},
+                                  (shape + kernel) % 3};
             sort_allocated(large, page_size(), 0);
         }
     printf("%s kernel: ok\n", vms_kernel_name(kernel));
@@ -135,7 +142,7 @@ static void test_threads(void) {
     for (enum shape shape = 0; shape < SHAPES; shape++)
         for (size_t words = 1; words <= 2; words++) {
             unsigned threads = 2 + (shape + words) % 3;
-            struct trial trial = {shape, 30011, words, {.threads = threads, .bucket_size = 8 * KIB}};
+            struct trial trial = {shape, 30011, words, {.threads = threads, .bucket_size = 8 * KIB}, shape % 3};
             sort_on_heap(trial);
             sort_allocated(trial, page_size() << shape % 4, 2 * (shape % 3));
         }
@@ -145,12 +152,12 @@ static void test_threads(void) {
 static void test_slots(void) {
     static const enum shape shapes[] = {UNIFORM, ZIPF, NARROW};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
-        struct trial trial = {shapes[i], 300000, 2, {.threads = 2, .bucket_size = 256 * KIB}};
+        struct trial trial = {shapes[i], 300000, 2, {.threads = 2, .bucket_size = 256 * KIB}, VMS_UINT64};
         CHECK(sort_allocated(trial, 16 * page_size(), 0) > 0);
     }
 }
 
-static const struct trial STREAMED = {UNIFORM, 50000, 1, {.threads = 2, .bucket_size = 16 * KIB}};
+static const struct trial STREAMED = {UNIFORM, 50000, 1, {.threads = 2, .bucket_size = 16 * KIB}, VMS_UINT64};
 
 static void test_part_of_a_buffer(void) {
     CHECK(sort_allocated(STREAMED, page_size(), 1) > 0);
@@ -203,6 +210,7 @@ static void test_refusals(void) {
     CHECK(vms_sort_keys(keys, 3, &(vms_sort_settings){.threads = VMS_MAX_THREADS + 1}) == EINVAL);
     CHECK(vms_sort_keys(keys, 3, &(vms_sort_settings){.bucket_size = 100}) == EINVAL);
     CHECK(vms_sort_keys(keys, 3, &(vms_sort_settings){.kernel = 99}) == ENOTSUP);
+    CHECK(vms_sort_typed_keys(keys, 3, 99, NULL) == EINVAL);
     CHECK(keys[0] == 3 && vms_sort_keys(keys, 3, NULL) == 0 && keys[0] == 1);
     CHECK(!vms_allocate(MIB, 3 * page_size()) && errno == EINVAL);
     CHECK(!vms_allocate(SIZE_MAX, 0) && errno == ENOMEM);

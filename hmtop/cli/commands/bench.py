@@ -81,7 +81,11 @@ def command() -> None:
 @click.option("--block-size", type=SIZE, default=0, help="How much moves at once (to suit the size).")
 @_shared_options("sort")
 def sort(distributions: tuple[str, ...], threads: tuple[int, ...], block_size: int, **options: Any) -> None:
-    """Sort 64-bit keys beside numpy.sort, a classic 2n bucket sort and the C library's qsort."""
+    """Sort 64-bit keys beside numpy.sort, Highway's vqsort, a classic 2n bucket sort and qsort.
+
+    NumPy and vqsort each run their fastest kernel for these keys, and SPEED is over the fastest peer.
+    vqsort is left out unless Highway (libhwy-dev) was there when hmtop was installed.
+    """
     names = plans.DISTRIBUTIONS if "all" in distributions else dict.fromkeys(distributions)
     settings = threads or plans.usual_threads(), block_size, _peers("sort", options), options["rounds"]
     _bench([plans.sort_plan(options["nbytes"], name, *settings) for name in names], options)

@@ -20,6 +20,7 @@ from hmtop.vmstream.bench.file_reads import FileTrial
 from hmtop.vmstream.bench.native import native
 from hmtop.vmstream.bench.plans import predict, title_of
 from hmtop.vmstream.bench.readings import Meter
+from hmtop.vmstream.bench.rivals import choose_kernels
 from hmtop.vmstream.bench.sorts import SortTrial
 from hmtop.vmstream.bench.streams import StreamTrial
 from hmtop.vmstream.bench.trial import Fields, Trial
@@ -48,7 +49,7 @@ def _sample(trial: Trial, meter: Meter, run: str, elapsed: float) -> BenchSample
     )
 
 
-def _measure(trial: Trial, run: str, worker: Executor) -> BenchResult:
+def _measure(trial: Trial, run: str, worker: Executor, kernel: str | None) -> BenchResult:
     meter = Meter()
     with trial.resources:
         trial.prepare()
@@ -62,7 +63,7 @@ def _measure(trial: Trial, run: str, worker: Executor) -> BenchResult:
                 break
             interval = max(_SHORTEST_INTERVAL, last.elapsed * _INTERVAL_SHARE)
         fields: Fields = {"seconds": timing.result(), "page_faults": last.page_faults, **trial.verify()}
-    fields |= {"peak": meter.peak, "page_tables": meter.page_tables}
+    fields |= {"peak": meter.peak, "page_tables": meter.page_tables, "kernel": kernel}
     return BenchResult(time.time(), run, trial.contender, **fields)
 
 
@@ -71,10 +72,13 @@ def _run(start: BenchStart, folder: Path) -> BenchEnd:
     with ThreadPoolExecutor(1) as worker:
         # The libraries, and the worker's stack and arena, belong to the idle process.
         list(worker.map(native, ("vmstream", "vmbench")))
+        kernels = choose_kernels(plan)
         for contender in plan.contenders * plan.rounds:
             _emit(BenchTrial(time.time(), start.run, contender, predict(plan, contender)))
             try:
-                _emit(_measure(_TRIALS[plan.benchmark](plan, contender, folder), start.run, worker))
+                trial = _TRIALS[plan.benchmark](plan, contender, folder)
+                _emit(_measure(trial, start.run, worker, kernels.get(contender)))
+                del trial  # its keys would count as part of the next one's idle process
             except (OSError, MemoryError, HmtopError) as error:
                 cause = f"{title_of(contender)} failed: {getattr(error, 'strerror', None) or error}"
                 return BenchEnd(time.time(), start.run, "failed", cause)

@@ -42,7 +42,9 @@ _SIGNATURES: dict[str, dict[str, tuple[Any, ...]]] = {
     "vmbench": {
         "bench_generate": (None, c_void_p, c_size_t, c_int),
         "bench_fingerprint": (c_uint64, c_void_p, c_size_t),
-        "bench_is_sorted": (c_bool, c_void_p, c_size_t),
+        "bench_is_sorted": (c_bool, c_void_p, c_size_t, c_int),
+        "bench_to_ranks": (None, c_void_p, c_size_t, c_int),
+        "bench_to_keys": (None, c_void_p, c_size_t, c_int),
         "bench_classic_sort": (None, c_void_p, c_void_p, c_size_t),
         "bench_qsort": (None, c_void_p, c_size_t),
         "bench_write": (None, _PASS, c_void_p, c_size_t),
@@ -54,6 +56,10 @@ _SIGNATURES: dict[str, dict[str, tuple[Any, ...]]] = {
         "bench_cached_share": (c_double, c_int, c_size_t),
     },
     "vmbench_fstream": {"bench_ofstream": _THROUGH_BUFFER, "bench_ifstream": _THROUGH_BUFFER},
+    "vmbench_vqsort": {
+        "bench_vqsort_kernel": (c_char_p, c_bool),
+        "bench_vqsort": (None, c_void_p, c_size_t, c_int),
+    },
 }
 """By library and function: the result, then the arguments."""
 

@@ -4,22 +4,22 @@ import mmap
 import os
 from collections.abc import Sequence
 
-from hmtop import paths
 from hmtop.errors import HmtopError
 from hmtop.events.bench import BenchPlan
 from hmtop.text import KIB, MIB, TIB, count, size
+from hmtop.vmstream.library import load
 from hmtop.vmstream.sorting import predicted_peak
 
-DISTRIBUTIONS = ("uniform", "sorted", "reversed", "all-equal", "few-valued", "zipf", "shared-prefix")
+_UNSIGNED = ("uniform", "sorted", "reversed", "all-equal", "few-valued", "zipf", "shared-prefix")
+DISTRIBUTIONS = (*_UNSIGNED, "int64", "float64", "float64-normal")
 """In the order of bench.h."""
 MODELS = ("single-buffer", "producer-consumer", "commit")
 """In the order of vms_model."""
 PEERS = {
-    "sort": ("numpy", "classic", "qsort"),
+    "sort": ("numpy", "vqsort", "classic", "qsort"),
     "stream": ("warm-buffer", "fresh-buffer"),
     "io": ("syscalls", "mmap", "fstream"),
 }
-"""Speeds are compared with the first that ran."""
 BLOCK_SIZE, BLOCK_COUNT = 2 * MIB, 8
 LARGEST_BLOCK = 64 * MIB
 
@@ -27,6 +27,8 @@ _UNIT = 4 * KIB
 _LARGEST = 32 * TIB
 _SORT = "hmtop-"
 _POINTER_SIZE = 8
+_OPTIONAL_PEERS = {"fstream": "a C++ compiler", "vqsort": "a C++ compiler and Highway (libhwy-dev)"}
+"""Each is a library of its own, which needs this."""
 _TITLES = {
     "numpy": "numpy.sort",
     "classic": "2n bucket sort",
@@ -45,7 +47,7 @@ def sort_plan(
     distribution: str = "uniform",
     threads: Sequence[int] = (1,),
     block_size: int = 0,
-    peers: Sequence[str] = PEERS["sort"],
+    peers: Sequence[str] = ("numpy", "classic", "qsort"),
     rounds: int = 1,
 ) -> BenchPlan:
     contenders = (*(f"{_SORT}{number}" for number in dict.fromkeys(threads)), *peers)
@@ -64,17 +66,24 @@ def stream_plan(
     rounds: int = 1,
 ) -> BenchPlan:
     """For `stream` or `io`."""
-    if "fstream" in peers and "fstream" not in usual_peers(benchmark):
-        raise HmtopError("--peer fstream", "it was not compiled", "Install a C++ compiler, then hmtop again")
     return _checked(
         BenchPlan(benchmark, _whole(nbytes), (*MODELS, *peers), rounds, block_size, block_count, cache=cache)
     )
 
 
 def usual_peers(benchmark: str) -> tuple[str, ...]:
-    """fstream is built only where there is a C++ compiler."""
-    has_fstream = (paths.adapter("vmstream") / "lib" / "libvmbench_fstream.so").exists()
-    return tuple(peer for peer in PEERS[benchmark] if peer != "fstream" or has_fstream)
+    return tuple(filter(_can_run, PEERS[benchmark]))
+
+
+def _can_run(contender: str) -> bool:
+    try:
+        return contender not in _OPTIONAL_PEERS or bool(load(f"vmbench_{contender}"))
+    except HmtopError:
+        return False
+
+
+def key_type_of(distribution: str) -> str:
+    return "uint64" if distribution in _UNSIGNED else distribution.partition("-")[0]
 
 
 def usual_threads() -> tuple[int, ...]:
@@ -92,6 +101,10 @@ def _whole(nbytes: int) -> int:
 
 
 def _checked(plan: BenchPlan) -> BenchPlan:
+    for peer in plan.contenders:
+        if not _can_run(peer):
+            remedy = f"Install {_OPTIONAL_PEERS[peer]}, then hmtop again with pip's --no-cache-dir"
+            raise HmtopError(f"--peer {peer}", "it was not compiled, or its library is gone", remedy)
     block = plan.block_size
     if block and not (mmap.PAGESIZE <= block <= LARGEST_BLOCK and block.bit_count() == 1):
         remedy = f"Give a power of two from {size(mmap.PAGESIZE)} to {size(LARGEST_BLOCK)}"

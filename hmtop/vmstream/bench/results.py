@@ -70,7 +70,11 @@ class BenchRun:
 
     @property
     def baseline(self) -> Contender | None:
-        return next((entry for entry in self.finished if not is_ours(entry.name)), None)
+        """The sort is compared with its fastest peer, and a stream with the first: the ordinary way."""
+        peers = [entry for entry in self.finished if not is_ours(entry.name)]
+        if self.plan.benchmark == "sort":
+            peers.sort(key=lambda entry: entry.median.seconds)
+        return next(iter(peers), None)
 
     def speedup(self, entry: Contender) -> float | None:
         return _ratio(self.baseline.median.seconds, entry.median.seconds) if self.baseline else None
@@ -142,8 +146,13 @@ def _faults(_: BenchRun, entry: Contender) -> str:
     return f"{entry.median.page_faults + (entry.median.block_faults or 0):,}"
 
 
+def _contender(_: BenchRun, entry: Contender) -> str:
+    kernel = entry.median.kernel if entry.results else None
+    return title_of(entry.name) + (f", {kernel}" if kernel else "")
+
+
 _COLUMNS = (
-    Figure("CONTENDER", lambda _, entry: title_of(entry.name)),
+    Figure("CONTENDER", _contender),
     Figure(
         "WRITE ms",
         lambda _, entry: _shown(_ratio(entry.median.write_seconds, 1e-3), "{:,.0f}"),

@@ -95,6 +95,13 @@ def _crash(status: int, errors: IO[bytes]) -> str:
 
 
 def _machine() -> str:
-    model = re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     cpus = count(len(os.sched_getaffinity(0)), "CPU")
-    return f"{model[1] if model else platform.machine()}, {cpus}, {kernels()[-1]}, Linux {platform.release()}"
+    return f"{_processor()}, {cpus}, {kernels()[-1]}, Linux {platform.release()}"
+
+
+def _processor() -> str:
+    """A virtual machine often hides the name, and only the numbers tell one Xeon from another."""
+    facts = dict(re.findall(r"^(.+?)\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE))
+    if not facts.keys() >= {"model name", "cpu family", "model"}:
+        return platform.machine()
+    return f"{facts['model name']} (family {facts['cpu family']}, model {facts['model']})"

@@ -33,11 +33,17 @@ def results_of(*arguments):
 
 def test_the_sort_runs_beside_its_peers_and_reports_the_median_round():
     results = results_of("sort", "--size", "2m", "--threads", 1, "--threads", 3, "--rounds", 3)
-    assert list(results) == ["hmtop-1", "hmtop-3", "numpy", "classic", "qsort"]
+    assert list(results) == ["hmtop-1", "hmtop-3", *usual_peers("sort")]
     ours = results["hmtop-1"]
     assert ours["seconds"] == sorted(ours["round_seconds"])[1]
-    assert ours["speedup"] == results["numpy"]["seconds"] / ours["seconds"]
+    assert ours["speedup"] == min(results[peer]["seconds"] for peer in usual_peers("sort")) / ours["seconds"]
     assert results["numpy"]["predicted_peak"] is None
+
+
+@pytest.mark.parametrize("distribution", ["int64", "float64-normal"])
+def test_every_peer_sorts_keys_that_have_a_sign(distribution):
+    results = results_of("sort", "--size", "1m", "--distribution", distribution)
+    assert results.keys() >= {"hmtop-1", *usual_peers("sort")}
 
 
 def test_every_distribution_gets_a_table():

@@ -96,9 +96,15 @@ def test_bad_input(folder, args, message):
     assert_untouched(folder)
 
 
-def test_refuses_a_npy_file(folder):
-    np.save("keys.npy", KEYS[:10])
-    assert "keys.npy: a .npy file" in sort("keys.npy", "out").stderr
+def test_sorts_a_npy_file_and_says_as_what(folder):
+    np.save("keys.npy", [2.5, np.nan, -1.0])
+    assert sort("keys.npy", "keys.npy").stderr.endswith("s, as float64\n")
+    assert np.array_equal(np.load("keys.npy"), [-1.0, 2.5, np.nan], equal_nan=True)
+
+
+def test_the_type_of_a_raw_file(folder):
+    assert sort("in", "out", "--type", "INT64").exit_code == 0
+    assert np.array_equal(np.fromfile("out", "<i8"), np.sort(KEYS.view(np.int64)))
 
 
 def test_refuses_a_file_larger_than_memory(folder):

@@ -5,6 +5,7 @@ import pytest
 
 from hmtop.vmstream.bench.native import Pass, native
 from hmtop.vmstream.bench.plans import DISTRIBUTIONS
+from hmtop.vmstream.sorting import KEY_TYPES
 
 COUNT = 100_000
 PAGE = 512
@@ -27,6 +28,16 @@ def test_each_distribution_is_what_it_is_called():
     assert distinct["shared-prefix"] > 0.99 * COUNT
     ranks = np.bincount(keys["zipf"].astype(int))
     assert ranks[10:20].sum() == pytest.approx(ranks[1000:2000].sum(), rel=0.1)
+    fractions, normal = keys["float64"].view(np.float64), keys["float64-normal"].view(np.float64)
+    assert np.quantile(fractions, [0, 0.3, 1]) == pytest.approx([0, 0.3, 1], abs=0.01)
+    assert np.quantile(normal, [0.025, 0.5, 0.841]) == pytest.approx([-1.96, 0, 1], abs=0.03)
+
+
+@pytest.mark.parametrize("key_type", KEY_TYPES)
+def test_keys_count_as_sorted_only_in_the_order_of_their_type(key_type):
+    keys = np.sort(generated("float64-normal").view(key_type))
+    verdicts = [native().bench_is_sorted(keys.ctypes.data, COUNT, number) for number in range(len(KEY_TYPES))]
+    assert verdicts == [name == key_type for name in KEY_TYPES]
 
 
 @pytest.mark.parametrize("distribution", DISTRIBUTIONS)

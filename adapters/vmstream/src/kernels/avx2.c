@@ -59,4 +59,4 @@ static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
     _mm_sfence();
 }
 
-const struct kernel avx2_kernel = {"avx2", ROWS, 6, 8, sort_columns, rises, count_equal, fill_lines};
+const struct kernel avx2_kernel = {"avx2", ROWS, 6, 8, KERNEL_FUNCTIONS};

@@ -54,4 +54,4 @@ static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
     _mm_sfence();
 }
 
-const struct kernel avx512_kernel = {"avx512", ROWS, 8, 16, sort_columns, rises, count_equal, fill_lines};
+const struct kernel avx512_kernel = {"avx512", ROWS, 8, 16, KERNEL_FUNCTIONS};

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "../common.h"
+#include "ranks.h"
 
 enum {
     LINE = 64,
@@ -24,6 +24,7 @@ struct grid {
     _Alignas(LINE) uint64_t cells[GRID_ROWS + 1][GRID_COLUMNS]; /* the extra row takes what does not fit */
     uint32_t heights[GRID_COLUMNS]; /* may exceed the kernel's rows: the rest is then kept elsewhere */
     uint32_t starts[GRID_COLUMNS];
+    const char *coming; /* the next leaf, to fetch while the networks leave the memory idle */
     uint64_t last[LARGEST_LEAF + GRID_ROWS];
 };
 
@@ -35,8 +36,11 @@ struct kernel {
     /* Writes `columns` (whole groups) to `out`, each sorted and taking up its height. They come to `count`
      * keys, none below `base`. Notes where each starts. */
     void (*sort_columns)(struct grid *grid, size_t columns, uint64_t base, uint64_t *out, size_t count);
-    /* Whether no key is less than the one before it, once `flip` is XORed into each. */
-    bool (*rises)(const uint64_t *keys, size_t count, uint64_t flip);
+    /* Whether no key is less than the one before it, once `flip` is XORed into each one's rank. */
+    bool (*rises)(const uint64_t *keys, size_t count, vms_key_type type, uint64_t flip);
+    /* Turns signed keys or doubles into their ranks in place, and back. */
+    void (*to_ranks)(uint64_t *keys, size_t count, vms_key_type type);
+    void (*to_keys)(uint64_t *ranks, size_t count, vms_key_type type);
     /* How many of SEARCHED keys equal each of SOUGHT values. */
     void (*count_equal)(const uint64_t *keys, const uint64_t *values, uint64_t *counts);
     /* For long runs: writes whole aligned cache lines, past the cache if it can. */

@@ -29,4 +29,4 @@ static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {
     for (size_t i = 0; i < lines * LINE / sizeof key; i++) to[i] = key;
 }
 
-const struct kernel portable_kernel = {"portable", ROWS, 6, 4, sort_columns, rises, count_equal, fill_lines};
+const struct kernel portable_kernel = {"portable", ROWS, 6, 4, KERNEL_FUNCTIONS};

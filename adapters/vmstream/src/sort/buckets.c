@@ -83,16 +83,18 @@ int buckets_close(struct buckets *buckets) {
     return failed ? EIO : 0;
 }
 
+static void note_committed(struct buckets *buckets, uint64_t change) {
+    buckets->fresh += change;
+    counter_add(&buckets->job->progress->committed, change);
+}
+
 /* Call with the mapping lock. */
 static bool map_block(struct buckets *buckets, char *at) {
     if (counter_get(&buckets->failed)) return false;
     size_t size = buckets->block_size;
     char *block = pool_newest(&buckets->pool);
     int error = block ? pages_move(block, at, size) : pages_commit(at, size);
-    if (!block) {
-        buckets->fresh += size;
-        counter_add(&buckets->job->progress->committed, size);
-    }
+    if (!block) note_committed(buckets, size);
     counter_add(&buckets->job->progress->blocks_mapped, 1);
     if (error) counter_set(&buckets->failed, 1);
     return !error;
@@ -132,31 +134,14 @@ void buckets_consumed(struct buckets *buckets, char *from, char *to) {
     pool_give(&buckets->pool, from);
 }
 
-void buckets_settle(struct buckets *buckets) {
-    /* Input blocks that no bucket took are already where the output needs them. */
-    for (size_t left = buckets->pool.tail - buckets->pool.head; left; left--) {
-        char *block = pool_oldest(&buckets->pool);
-        if ((uintptr_t)block - (uintptr_t)buckets->data < buckets->size)
-            buckets->drained[block_index(buckets, block)] = false;
-        else
-            pool_give(&buckets->pool, block);
-    }
-    char *output = buckets->data;
-    for (struct bucket *bucket = buckets->each; bucket < buckets->each + buckets->count; bucket++) {
-        for (unsigned thread = 0; thread < buckets->job->threads; thread++)
-            bucket->size -= (uintptr_t)bucket->chunks[thread].end - (uintptr_t)bucket->chunks[thread].next;
-        bucket->output = output;
-        output += bucket->size;
-    }
-}
-
 static int last_first(const void *a, const void *b) {
     uintptr_t first = (uintptr_t)((const struct chunk *)a)->end,
               second = (uintptr_t)((const struct chunk *)b)->end;
     return (first < second) - (first > second);
 }
 
-void bucket_close_gaps(const struct buckets *buckets, struct bucket *bucket) {
+/* Each thread's last chunk is part empty. */
+static void close_gaps(const struct buckets *buckets, struct bucket *bucket) {
     struct chunk *gaps = bucket->chunks, *last = gaps + buckets->job->threads;
     qsort(gaps, buckets->job->threads, sizeof *gaps, last_first);
     char *end = gaps->end; /* the last chunk claimed is some thread's current one */
@@ -167,22 +152,62 @@ void bucket_close_gaps(const struct buckets *buckets, struct bucket *bucket) {
     }
 }
 
-void bucket_release(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to) {
-    for (; from < to; from += buckets->block_size) {
-        pool_give(&buckets->pool, bucket->start + from);
-        counter_add(shown_size(buckets, bucket), -buckets->block_size);
+/* Call with the mapping lock, or with one thread. */
+static void drop_idle_blocks(struct buckets *buckets) {
+    for (char *block; (block = pool_newest(&buckets->pool));) {
+        if (pages_seal(block, buckets->block_size)) counter_set(&buckets->failed, 1);
+        note_committed(buckets, -buckets->block_size);
     }
 }
 
-bool buckets_map_output(struct buckets *buckets, char *from, size_t size) {
-    bool mapped = true;
-    pthread_mutex_lock(&buckets->mapping);
-    size_t last = block_index(buckets, from + size - 1);
-    for (size_t index = block_index(buckets, from); index <= last && mapped; index++) {
-        if (!buckets->drained[index]) continue;
-        mapped = map_block(buckets, buckets->buffer->start + index * buckets->block_size);
-        buckets->drained[index] = !mapped;
+static size_t empty_tail(const struct bucket *bucket) {
+    return bucket->mapped - round_up(bucket->size, page_size());
+}
+
+void buckets_settle(struct buckets *buckets) {
+    drop_idle_blocks(buckets);
+    char *output = buckets->data;
+    for (struct bucket *bucket = buckets->each; bucket < buckets->each + buckets->count; bucket++) {
+        for (unsigned thread = 0; thread < buckets->job->threads; thread++)
+            bucket->size -= (uintptr_t)bucket->chunks[thread].end - (uintptr_t)bucket->chunks[thread].next;
+        if (bucket->size) close_gaps(buckets, bucket);
+        pages_empty(bucket->start + bucket->mapped - empty_tail(bucket), empty_tail(bucket));
+        note_committed(buckets, -empty_tail(bucket));
+        bucket->output = output;
+        output += bucket->size;
     }
+}
+
+/* Gives up the bucket's blocks from offset `from` to `to`, and maps `size` bytes at `output`. That gets the very
+ * blocks that were just read, while they are still cached. */
+static bool trade_blocks(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to, char *output,
+                         size_t size) {
+    pthread_mutex_lock(&buckets->mapping);
+    if (from < to && to == bucket->mapped) note_committed(buckets, empty_tail(bucket));
+    counter_add(shown_size(buckets, bucket), from - to);
+    for (; from < to; to -= buckets->block_size)
+        pool_give(&buckets->pool, bucket->start + to - buckets->block_size);
+    for (char *at = output; at < output + size;) {
+        size_t index = block_index(buckets, at);
+        at = buckets->buffer->start + index * buckets->block_size;
+        if (buckets->drained[index]) buckets->drained[index] = !map_block(buckets, at);
+        at += buckets->block_size;
+    }
+    drop_idle_blocks(buckets);
     pthread_mutex_unlock(&buckets->mapping);
-    return mapped;
+    return !counter_get(&buckets->failed);
+}
+
+bool bucket_to_output(struct buckets *buckets, struct bucket *bucket) {
+    return trade_blocks(buckets, bucket, 0, bucket->mapped, bucket->output, bucket->size);
+}
+
+bool bucket_copy_to_output(struct buckets *buckets, struct bucket *bucket) {
+    size_t given = 0;
+    for (size_t done = 0; done < bucket->size; given = done, done += buckets->block_size) {
+        size_t size = min(buckets->block_size, bucket->size - done);
+        if (!trade_blocks(buckets, bucket, given, done, bucket->output + done, size)) return false;
+        memcpy(bucket->output + done, bucket->start + done, size);
+    }
+    return trade_blocks(buckets, bucket, given, bucket->mapped, bucket->output, 0);
 }

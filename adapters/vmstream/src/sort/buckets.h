@@ -1,6 +1,6 @@
-/* The sort's streams. The input is one, and so is each bucket: a range as large as the whole input, of which
- * only what has been written is committed. Blocks go from the input to the buckets as it is consumed, and
- * back as the sorted output is written.
+/* The sort's buckets. As a stream is, each is a range as large as the whole input, of which only what has
+ * been written is committed. Blocks go from the input to the buckets as it is consumed, and back as the sorted
+ * output is written.
  *
  * The sort knows when it reaches a new block, so it asks for it where a stream's user would fault. That
  * saves a signal per block and keeps a handler out of the caller's process.
@@ -33,12 +33,15 @@ struct buckets {
     bool *drained; /* for each block of the buffer */
     struct pool pool;
     pthread_mutex_t mapping;
-    uint64_t fresh; /* bytes committed beyond the data */
+    uint64_t fresh; /* bytes committed beyond the data, modulo 2^64 */
     uint64_t failed;
     struct bucket each[VMS_MAX_BUCKETS];
 };
 
-/* How many blocks beyond the data the buckets can need. */
+/* During output, a thread has a block that is part empty at each end of its bucket's place, and one on the way. */
+enum { BLOCKS_IN_HAND = 3 };
+
+/* How many blocks beyond the data the buckets can need during distribution. */
 size_t buckets_spare_blocks(size_t count, unsigned threads, size_t block_size);
 
 /* NULL if the data cannot be streamed, and then nothing has changed. */
@@ -51,11 +54,11 @@ void *buckets_claim(struct buckets *buckets, size_t index);
 /* A thread has done with a bucket, and its next item would have gone to `next`. */
 void buckets_leave(struct buckets *buckets, size_t index, unsigned thread, void *next);
 void buckets_consumed(struct buckets *buckets, char *from, char *to);
-/* Call once, between distribution and output: settles each bucket's size and place. */
+/* Call once, between distribution and output. Makes each bucket one run of items, finds its place, and gives
+ * the kernel every page that holds none, to make room for the scratch. */
 void buckets_settle(struct buckets *buckets);
 
-/* Output. Makes a bucket one run of items, which it is not while threads' last chunks are part empty. */
-void bucket_close_gaps(const struct buckets *buckets, struct bucket *bucket);
-/* Gives the pool the bucket's blocks that start at offsets `from` up to `to`. */
-void bucket_release(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to);
-bool buckets_map_output(struct buckets *buckets, char *from, size_t size);
+/* Output. Moves the blocks of a bucket that has been read to its place. What they hold there is unspecified. */
+bool bucket_to_output(struct buckets *buckets, struct bucket *bucket);
+/* The same, but its items go too, a block at a time. */
+bool bucket_copy_to_output(struct buckets *buckets, struct bucket *bucket);

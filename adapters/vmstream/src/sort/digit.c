@@ -1,31 +1,78 @@
 #include "digit.h"
 
-/* Whether no bucket would get much more than its share, beyond the luck of the sample. */
-static bool is_even(const struct first_digit *digit, const uint64_t *sample, size_t count) {
-    size_t too_many = 2 * count / digit->buckets + 4;
-    for (size_t i = too_many; i < count; i++)
-        if (scale_digit(digit->scale, sample[i]) == scale_digit(digit->scale, sample[i - too_many]))
-            return false;
-    return true;
+static size_t sampled_bucket(const struct first_digit *digit, uint64_t key) {
+    return bucket_of(digit, digit->cut, digit->sampled, digit->scale, key);
+}
+
+/* The most keys of the sample that one bucket would get. */
+static size_t fullest(const struct first_digit *digit, const uint64_t *sample, size_t count) {
+    uint32_t sizes[VMS_MAX_BUCKETS] = {0};
+    size_t most = 0;
+    for (size_t i = 0; i < count; i++) most = max(most, ++sizes[sampled_bucket(digit, sample[i])]);
+    return most;
+}
+
+static void divide_regions(struct first_digit *digit, const uint64_t *sample, size_t count) {
+    digit->scale = scale_for(digit->sampled, REGIONS);
+    for (size_t region = 0, first = 0, end = 0; region < REGIONS; region++) {
+        size_t start = end;
+        while (end < count && scale_digit(digit->scale, sample[end]) == region) end++;
+        size_t cells = 1 + (end - start) * REGIONS / count;
+        digit->regions[region] = (struct region_cells){(uint16_t)first, (uint16_t)cells};
+        first += cells;
+    }
 }
 
 static void deal_cells(struct first_digit *digit, const uint64_t *sample, size_t count) {
     size_t before = 0;
     for (size_t cell = 0; cell < CELLS; cell++) {
         digit->bucket_of_cell[cell] = (uint16_t)min(before * digit->buckets / count, digit->buckets - 1);
-        while (before < count && cell_of(sample[before] - digit->sampled.low) == cell) before++;
+        while (before < count && cell_of(digit, digit->cut, digit->sampled, digit->scale, sample[before]) == cell)
+            before++;
+    }
+}
+
+static size_t try_cut(struct first_digit *digit, enum cut cut, const uint64_t *sample, size_t count) {
+    digit->cut = cut;
+    if (cut == EVENLY) digit->scale = scale_for(digit->sampled, digit->buckets);
+    if (cut == BY_REGION) divide_regions(digit, sample, count);
+    if (cut != EVENLY) deal_cells(digit, sample, count);
+    return fullest(digit, sample, count);
+}
+
+/* The least key of the sampled span that goes to this bucket or a later one. Some key must. */
+static uint64_t first_key(const struct first_digit *digit, size_t bucket) {
+    struct span rest = digit->sampled;
+    while (rest.low < rest.high) {
+        uint64_t middle = rest.low + (rest.high - rest.low) / 2;
+        if (sampled_bucket(digit, middle) < bucket)
+            rest.low = middle + 1;
+        else
+            rest.high = middle;
+    }
+    return rest.low;
+}
+
+/* Knowing a bucket's span saves a pass over it. The outer buckets also get the keys beyond the sample, and a
+ * span that is mostly empty would make the next digit useless. */
+static void find_spans(struct first_digit *digit, const uint64_t *sample, size_t count) {
+    for (size_t bucket = 0; bucket < digit->buckets; bucket++) digit->spans[bucket] = ALL_KEYS;
+    for (size_t start = 0, end = 0; start < count; start = end) {
+        size_t bucket = sampled_bucket(digit, sample[start]);
+        while (end < count && sampled_bucket(digit, sample[end]) == bucket) end++;
+        if (start == 0 || end == count) continue;
+        struct span span = {first_key(digit, bucket), first_key(digit, bucket + 1) - 1};
+        if (sample[end - 1] - sample[start] >= (span.high - span.low) / 4 * 3) digit->spans[bucket] = span;
     }
 }
 
 void choose_first_digit(struct first_digit *digit, const uint64_t *sample, size_t count, size_t buckets) {
     digit->buckets = buckets;
     digit->sampled = (struct span){sample[0], sample[count - 1]};
-    digit->scale = scale_for(digit->sampled, buckets);
-    digit->skewed = !is_even(digit, sample, count);
-    if (digit->skewed) deal_cells(digit, sample, count);
-}
-
-struct span bucket_span(const struct first_digit *digit, size_t bucket) {
-    bool inner = bucket > 0 && bucket < scale_digit(digit->scale, digit->sampled.high);
-    return inner && !digit->skewed ? scale_span(digit->scale, digit->sampled, bucket) : ALL_KEYS;
+    /* Half as much again as its share is within the luck of the sample. */
+    if (try_cut(digit, EVENLY, sample, count) > 3 * count / (2 * buckets) + 4) {
+        size_t by_magnitude = try_cut(digit, BY_MAGNITUDE, sample, count);
+        if (try_cut(digit, BY_REGION, sample, count) > by_magnitude) try_cut(digit, BY_MAGNITUDE, sample, count);
+    }
+    find_spans(digit, sample, count);
 }

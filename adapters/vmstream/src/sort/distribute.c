@@ -16,16 +16,7 @@ struct scatter {
     item *next[VMS_MAX_BUCKETS];
 };
 
-INLINE size_t bucket_of(const struct first_digit *digit, struct span sampled, struct scale scale,
-                        uint64_t key, bool skewed) {
-    if (unlikely(key - sampled.low > sampled.high - sampled.low)) {
-        key = clamp(key, sampled.low, sampled.high);
-        __asm__ volatile(""); /* keeps this a branch, which is cheaper than clamping every key */
-    }
-    return skewed ? digit->bucket_of_cell[cell_of(key - sampled.low)] : scale_digit(scale, key);
-}
-
-INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t count, bool skewed) {
+INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t count, enum cut cut) {
     struct buckets *buckets = scatter->shared->buckets;
     const struct first_digit *digit = &scatter->shared->digit;
     const struct span sampled = digit->sampled;
@@ -33,13 +24,28 @@ INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t cou
     const uintptr_t within_chunk = buckets->chunk_size - 1;
     FOR_EACH(i, items, count, {
         item next = items[i];
-        size_t bucket = bucket_of(digit, sampled, scale, KEY(next), skewed);
+        size_t bucket = bucket_of(digit, cut, sampled, scale, KEY(next));
         item *place = scatter->next[bucket];
         if (unlikely(!((uintptr_t)place & within_chunk)) && !(place = buckets_claim(buckets, bucket)))
             return false;
         scatter->next[bucket] = place + 1;
         append(place, next);
     });
+    return true;
+}
+
+static bool scatter_block(struct scatter *scatter, item *items, size_t count) {
+    /* Each stretch was fetched while the one before it was scattered. */
+    const size_t stretch = PREFETCH_DISTANCE / sizeof(item);
+    const enum cut cut = scatter->shared->digit.cut;
+    for (size_t done = 0; done < count; done += stretch) {
+        size_t next = min(stretch, count - done);
+        items_to_ranks(scatter->shared->buckets->job, items + done, next);
+        bool sent = cut == EVENLY      ? scatter_items(scatter, items + done, next, EVENLY)
+                    : cut == BY_REGION ? scatter_items(scatter, items + done, next, BY_REGION)
+                                       : scatter_items(scatter, items + done, next, BY_MAGNITUDE);
+        if (!sent) return false;
+    }
     return true;
 }
 
@@ -57,39 +63,25 @@ static void drain_input(struct worker *worker, void *argument) {
         size_t block = counter_add(&scatter.shared->next_block, 1);
         char *from = block_start(buckets, block), *end = block_start(buckets, block + 1);
         if (from == end) break;
-        size_t count = (size_t)(end - from) / sizeof(item);
-        bool sent = scatter.shared->digit.skewed ? scatter_items(&scatter, (item *)from, count, true)
-                                                 : scatter_items(&scatter, (item *)from, count, false);
-        if (!sent) return;
+        if (!scatter_block(&scatter, (item *)from, (size_t)(end - from) / sizeof(item))) return;
         buckets_consumed(buckets, from, end);
     }
     for (size_t bucket = 0; bucket < buckets->count; bucket++)
         buckets_leave(buckets, bucket, worker->index, scatter.next[bucket]);
 }
 
-/* A bucket too large for the scratch is copied to its place a block at a time, to be sorted there. */
+/* A bucket too large for the scratch is sorted later, in its place. */
 static bool put_aside(struct distribution *shared, struct bucket *bucket, struct piece piece) {
-    struct buckets *buckets = shared->buckets;
-    size_t done = 0;
-    for (; done < bucket->size; done += buckets->block_size) {
-        size_t size = min(buckets->block_size, bucket->size - done);
-        if (!buckets_map_output(buckets, bucket->output + done, size)) return false;
-        memcpy(bucket->output + done, bucket->start + done, size);
-        bucket_release(buckets, bucket, done, done + size);
-    }
-    bucket_release(buckets, bucket, done, bucket->mapped);
     piece.items = (item *)bucket->output;
     shared->oversized[counter_add(&shared->oversized_count, 1)] = piece;
-    return true;
+    return bucket_copy_to_output(shared->buckets, bucket);
 }
 
 static bool sort_bucket(struct worker *worker, struct buckets *buckets, struct bucket *bucket,
                         struct piece piece) {
     uint32_t ends[MOST_PARTS];
     struct parts parts = split_piece(worker, piece, ends);
-    /* The output gets the very blocks that were just read, while they are still cached. */
-    bucket_release(buckets, bucket, 0, bucket->mapped);
-    if (!buckets_map_output(buckets, bucket->output, bucket->size)) return false;
+    if (!bucket_to_output(buckets, bucket)) return false;
     sort_parts(worker, parts, (item *)bucket->output);
     counter_add(&worker->job->progress->sorted, bucket->size);
     return true;
@@ -101,9 +93,7 @@ static void drain_buckets(struct worker *worker, void *argument) {
     for (size_t index; (index = counter_add(&shared->next_bucket, 1)) < buckets->count;) {
         struct bucket *bucket = &buckets->each[index];
         if (!bucket->size) continue;
-        bucket_close_gaps(buckets, bucket);
-        struct piece piece = {(item *)bucket->start, bucket->size / sizeof(item),
-                              bucket_span(&shared->digit, index)};
+        struct piece piece = {(item *)bucket->start, bucket->size / sizeof(item), shared->digit.spans[index]};
         bool fits = bucket->size <= worker->job->scratch_size;
         if (!(fits ? sort_bucket(worker, buckets, bucket, piece) : put_aside(shared, bucket, piece))) return;
     }
@@ -118,6 +108,7 @@ int stream_sort(struct job *job, item *items, size_t count, size_t sample_count)
         return ENOTSUP;
     }
     shared->buckets = buckets;
+    for (size_t i = 0; i < sample_count; i++) job->sample[i] = rank_of(job->type, job->sample[i]);
     choose_first_digit(&shared->digit, job->sample, sample_count, buckets->count);
     job_run(job, drain_input, shared);
     if (!buckets->failed) {

@@ -140,10 +140,11 @@ static int greatest_first(const void *a, const void *b) {
     return (first < second) - (first > second);
 }
 
-static size_t total_runs(struct frequent *frequent, unsigned threads) {
+/* Lists the runs by rank, the greatest first. */
+static size_t total_runs(struct frequent *frequent, vms_key_type type, unsigned threads) {
     size_t runs = 0;
     for (size_t slot = 0; slot < SLOTS; slot++) {
-        struct run run = {frequent->keys[slot], 0};
+        struct run run = {rank_of(type, frequent->keys[slot]), 0};
         for (size_t thread = 0; thread < threads; thread++)
             for (size_t tally = 0; tally < TALLIES; tally++)
                 run.count += frequent->tallies[thread][tally][slot];
@@ -153,11 +154,11 @@ static size_t total_runs(struct frequent *frequent, unsigned threads) {
     return runs;
 }
 
-static size_t count_below(const uint64_t *keys, size_t count, uint64_t key) {
+static size_t count_below(const uint64_t *keys, size_t count, vms_key_type type, uint64_t rank) {
     size_t low = 0;
     while (low < count) {
         size_t middle = low + (count - low) / 2;
-        if (keys[middle] < key)
+        if (rank_of(type, keys[middle]) < rank)
             low = middle + 1;
         else
             count = middle;
@@ -177,13 +178,13 @@ static void write_run(const struct kernel *kernel, uint64_t *to, struct run run)
 }
 
 void frequent_restore(struct job *job, struct frequent *frequent, uint64_t *keys, size_t rest, size_t count) {
-    size_t runs = total_runs(frequent, job->threads);
+    size_t runs = total_runs(frequent, job->type, job->threads);
     for (const struct run *run = frequent->runs; run < frequent->runs + runs; run++) {
-        size_t below = count_below(keys, rest, run->key), above = rest - below;
+        size_t below = count_below(keys, rest, job->type, run->key), above = rest - below;
         memmove(keys + count - above, keys + below, above * sizeof *keys);
         count -= above + run->count;
         rest = below;
-        write_run(job->kernel, keys + count, *run);
+        write_run(job->kernel, keys + count, (struct run){key_of(job->type, run->key), run->count});
         counter_add(&job->progress->sorted, run->count * sizeof *keys);
     }
     free(frequent);

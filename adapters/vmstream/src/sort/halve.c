@@ -62,7 +62,10 @@ static void halve(struct worker *worker, struct tasks *tasks, struct task task) 
         piece->count = left;
         piece->span.high = pivot;
     }
-    if (piece->span.low < piece->span.high) sort_piece(worker, *piece);
+    if (piece->span.low < piece->span.high)
+        sort_piece(worker, *piece);
+    else
+        items_to_keys(worker->job, piece->items, piece->count);
     counter_add(&worker->job->progress->sorted, piece->count * sizeof(item));
 }
 

@@ -2,6 +2,9 @@
  *
  * A sort goes: sort.c (checks and choices) -> distribute.c (into streams) or halve.c (in place) ->
  * split.c (a piece, in cache) -> leaf.c (a few thousand items, by the kernel).
+ *
+ * A piece holds ranks. Keys become ranks as the first pass reads them, and keys again as each leaf is done,
+ * so that they are in the cache both times.
  */
 #pragma once
 
@@ -48,7 +51,8 @@ void sort_part(struct worker *worker, struct piece piece, item *spare, item *to)
 /* For at most LARGEST_LEAF items. False if the keys do not suit the kernel, and then nothing has changed. */
 bool sort_leaf(struct worker *worker, struct piece piece, item *spare, item *to);
 
-/* The two halves of sorting a piece that fits the scratch. Between them, the piece's memory is free. */
+/* The two halves of sorting a piece that fits the scratch. Between them, the piece's memory is free. What
+ * comes out is keys. */
 struct parts split_piece(struct worker *worker, struct piece piece, uint32_t ends[MOST_PARTS]);
 void sort_parts(struct worker *worker, struct parts parts, item *to);
 /* Both, in place. */
@@ -59,6 +63,24 @@ void halve_pieces(struct job *job, const struct piece *pieces, size_t count);
 
 /* ENOTSUP if the items cannot be streamed, and then nothing has changed. */
 int stream_sort(struct job *job, item *items, size_t count, size_t sample_count);
+
+INLINE void items_to_ranks(const struct job *job, item *items, size_t count) {
+    if (job->type == VMS_UINT64) return;
+#ifdef PAIRS
+    for (size_t i = 0; i < count; i++) items[i].key = rank_of(job->type, items[i].key);
+#else
+    job->kernel->to_ranks(items, count, job->type);
+#endif
+}
+
+INLINE void items_to_keys(const struct job *job, item *items, size_t count) {
+    if (job->type == VMS_UINT64) return;
+#ifdef PAIRS
+    for (size_t i = 0; i < count; i++) items[i].key = key_of(job->type, items[i].key);
+#else
+    job->kernel->to_keys(items, count, job->type);
+#endif
+}
 
 /* Writes an item of one of many interleaved runs, which are more than the hardware can follow. */
 INLINE void append(item *place, item next) {

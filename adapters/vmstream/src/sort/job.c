@@ -6,13 +6,14 @@
 
 #define SMALLEST_BUCKET (4 * KIB)
 #define LARGEST_BUCKET (64 * MIB)
-enum { FEWEST_BUCKETS = 16 };
+enum { FEWEST_BUCKETS = 12 };
 
-/* Each bucket wastes up to a block, and each thread needs scratch for a bucket. Their sum is least when the
- * size and the number of buckets both grow as the root of the input: 128 buckets of 8 MiB for 1 GiB. */
+/* In the first pass each bucket wastes up to a block, and in the others each thread needs scratch for a bucket.
+ * With two threads these are level when the size and the number of buckets both grow as the root of the input:
+ * 100 buckets of 10 MiB for 1 GiB. */
 static size_t usual_bucket_size(size_t size) {
     size_t bucket = MIB;
-    while (bucket < LARGEST_BUCKET && bucket * bucket / (64 * KIB) < size) bucket += 256 * KIB;
+    while (bucket < LARGEST_BUCKET && bucket * bucket / (104 * KIB) < size) bucket += 256 * KIB;
     return bucket;
 }
 
@@ -41,6 +42,7 @@ static int open_worker(struct job *job, unsigned index) {
     worker->index = index;
     /* A masked load from a page that was never touched takes hundreds of cycles, every time. */
     memset(&worker->grid, 0, sizeof worker->grid);
+    worker->grid.coming = (const char *)worker;
     worker->scratch = pages_allocate(job->scratch_size);
     return worker->scratch ? 0 : ENOMEM;
 }
@@ -98,8 +100,10 @@ size_t vms_sort_peak(size_t size, size_t block_size, const vms_sort_settings *se
         block_size = buffer_block_size(size, block_size);
         size_t buckets = job_bucket_count(job, size);
         size_t spare = buckets ? buckets_spare_blocks(buckets, job->threads, block_size) * block_size : 0;
-        peak = round_up(size, block_size) + spare + sizeof *job +
-               job->threads * (job->scratch_size + sizeof *job->workers);
+        size_t distributing = spare + min(job->scratch_size, HUGE_PAGE); /* where the sample was sorted */
+        size_t sorting = job->threads * (job->scratch_size + (buckets ? BLOCKS_IN_HAND * block_size : 0));
+        peak = round_up(size, block_size) + max(distributing, sorting) + sizeof *job +
+               job->threads * sizeof *job->workers;
     }
     free(job);
     return peak;

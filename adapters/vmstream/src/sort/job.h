@@ -36,6 +36,7 @@ struct worker {
 
 struct job {
     const struct kernel *kernel;
+    vms_key_type type;
     unsigned threads;
     size_t bucket_size;
     size_t scratch_size; /* each worker's, and so the largest piece */

@@ -9,6 +9,7 @@ void sort_sample(struct job *job, size_t count);
 
 #ifndef PAIRS
 void sort_sample(struct job *job, size_t count) {
+    items_to_ranks(job, job->sample, count);
     sort_piece(&job->workers[0], (struct piece){job->sample, count, ALL_KEYS});
 }
 #endif
@@ -16,13 +17,13 @@ void sort_sample(struct job *job, size_t count) {
 /* Unsorted input is found out at once, so this costs it nothing. */
 static bool is_ordered(const struct job *job, const item *items, size_t count, uint64_t flip) {
 #ifdef PAIRS
-    (void)job;
     FOR_EACH(i, items, count, {
-        if (i && (items[i].key ^ flip) < (items[i - 1].key ^ flip)) return false;
+        if (i && (rank_of(job->type, items[i].key) ^ flip) < (rank_of(job->type, items[i - 1].key) ^ flip))
+            return false;
     });
     return true;
 #else
-    return job->kernel->rises(items, count, flip);
+    return job->kernel->rises(items, count, job->type, flip);
 #endif
 }
 
@@ -62,14 +63,17 @@ static int sort_items(struct job *job, item *items, size_t count, unsigned round
 #endif
     int error = sampled ? stream_sort(job, items, count, sampled) : ENOTSUP;
     if (error != ENOTSUP) return error;
+    items_to_ranks(job, items, count);
     halve_pieces(job, &(struct piece){items, count, ALL_KEYS}, 1);
     return 0;
 }
 
-int TYPED(vms_sort)(item *items, size_t count, const vms_sort_settings *settings) {
+int TYPED(vms_sort_typed)(void *items, size_t count, vms_key_type type, const vms_sort_settings *settings) {
+    if ((unsigned)type > VMS_FLOAT64) return EINVAL;
     if ((uintptr_t)items % sizeof(uint64_t) || count > SIZE_MAX / sizeof(item)) return EINVAL;
     struct job *job;
     int error = job_open(&job, count * sizeof(item), settings);
+    if (!error) job->type = type;
     if (!error && !sort_if_ordered(job, items, count)) error = sort_items(job, items, count, 0);
     if (!error) {
         counter_set(&job->progress->consumed, count * sizeof(item));
@@ -77,4 +81,8 @@ int TYPED(vms_sort)(item *items, size_t count, const vms_sort_settings *settings
     }
     job_close(job);
     return error;
+}
+
+int TYPED(vms_sort)(item *items, size_t count, const vms_sort_settings *settings) {
+    return TYPED(vms_sort_typed)(items, count, VMS_UINT64, settings);
 }

@@ -63,7 +63,12 @@ static bool split_into_slots(struct piece piece, struct parts parts) {
     return true;
 }
 
-static void sort_each_part(struct worker *worker, struct parts parts, item *spare, item *to);
+static struct piece part_at(const struct parts *parts, size_t digit) {
+    size_t start = parts->slot ? digit * parts->slot : digit ? parts->ends[digit - 1] : 0;
+    struct piece part = {.items = parts->items + start, .count = parts->ends[digit] - start};
+    if (part.count > FEW) part.span = scale_span(parts->scale, parts->span, digit);
+    return part;
+}
 
 /* No digit can split a key that repeats, so one that is a good share of the piece is taken out. */
 static bool sort_around_repeats(struct worker *worker, struct piece piece, item *spare, item *to) {
@@ -108,15 +113,9 @@ void sort_part(struct worker *worker, struct piece piece, item *spare, item *to)
     uint32_t ends[part_count(piece.count)];
     struct parts parts = plan_parts(piece, spare, ends);
     split_by_count(piece, parts);
-    sort_each_part(worker, parts, piece.items, to);
-}
-
-static void sort_each_part(struct worker *worker, struct parts parts, item *spare, item *to) {
     for (size_t digit = 0, done = 0; digit < parts.count; digit++) {
-        size_t start = parts.slot ? digit * parts.slot : done;
-        struct piece part = {.items = parts.items + start, .count = parts.ends[digit] - start};
-        if (part.count > FEW) part.span = scale_span(parts.scale, parts.span, digit);
-        sort_part(worker, part, spare + done, to + done);
+        struct piece part = part_at(&parts, digit);
+        sort_part(worker, part, piece.items + done, to + done);
         done += part.count;
     }
 }
@@ -138,13 +137,21 @@ struct parts split_piece(struct worker *worker, struct piece piece, uint32_t end
 }
 
 void sort_parts(struct worker *worker, struct parts parts, item *to) {
-    sort_each_part(worker, parts, to, to);
+    for (size_t digit = 0; digit < parts.count; digit++) {
+        struct piece part = part_at(&parts, digit);
+        worker->grid.coming = (const char *)(part.items + max(parts.slot, part.count));
+        sort_part(worker, part, to, to);
+        items_to_keys(worker->job, to, part.count);
+        to += part.count;
+    }
 }
 
 void sort_piece(struct worker *worker, struct piece piece) {
     uint32_t ends[MOST_PARTS];
-    if (piece.count <= FEW)
-        insertion_sort(piece.items, piece.count, piece.items);
-    else
+    if (piece.count > FEW) {
         sort_parts(worker, split_piece(worker, piece, ends), piece.items);
+        return;
+    }
+    insertion_sort(piece.items, piece.count, piece.items);
+    items_to_keys(worker->job, piece.items, piece.count);
 }
