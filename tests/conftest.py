@@ -5,7 +5,7 @@ from hypothesis import settings
 
 from tests.jvms import Jvms
 
-pytest_plugins = ["tests.hadoop", "tests.web"]
+pytest_plugins = ["tests.hadoop", "tests.signals", "tests.skips", "tests.web"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -17,7 +17,7 @@ REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "real-files"
 def real_files():
     """Files from other people's clusters. They are not ours to ship."""
     if not REAL_FILES.is_dir():
-        pytest.skip("../shared/real-files is not beside this checkout")
+        pytest.skip("../shared/real-files is missing. It holds files of other people, which cannot be shipped")
     return REAL_FILES
 
 

@@ -11,15 +11,15 @@ static void lock(struct pool *pool) {
 
 static void unlock(struct pool *pool) { __atomic_clear(&pool->locked, __ATOMIC_RELEASE); }
 
-int pool_open(struct pool *pool, size_t block_size, size_t slot_count, size_t filled, size_t capacity) {
+int pool_open(struct pool *pool, size_t block_size, size_t slot_count, size_t capacity) {
     *pool = (struct pool){.block_size = block_size, .slot_count = slot_count, .capacity = capacity};
     pool->slots = pages_allocate(slot_count * block_size);
     pool->queue = calloc(capacity, sizeof *pool->queue);
     if (!pool->slots || !pool->queue) return ENOMEM;
     size_t page = page_size();
-    for (size_t offset = 0; offset < filled * block_size; offset += page) pool->slots[offset] = 0;
+    for (size_t offset = 0; offset < slot_count * block_size; offset += page) pool->slots[offset] = 0;
     pages_keep_small(pool->slots, slot_count * block_size);
-    for (size_t slot = 0; slot < filled; slot++) pool_give(pool, pool->slots + slot * block_size);
+    for (size_t slot = 0; slot < slot_count; slot++) pool_give(pool, pool->slots + slot * block_size);
     return 0;
 }
 
@@ -32,13 +32,6 @@ void pool_give(struct pool *pool, char *at) {
     lock(pool);
     pool->queue[pool->tail++ % pool->capacity] = at;
     unlock(pool);
-}
-
-int pool_park(struct pool *pool, char *from) {
-    char *slot = pool->slots + pool->tail % pool->slot_count * pool->block_size;
-    int error = pages_move(from, slot, pool->block_size);
-    if (!error) pool_give(pool, slot);
-    return error;
 }
 
 char *pool_oldest(struct pool *pool) {

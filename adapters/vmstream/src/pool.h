@@ -15,14 +15,12 @@ struct pool {
     bool locked;
 };
 
-/* The pool starts with `filled` of its slots holding a block, and can queue `capacity` blocks. */
-int pool_open(struct pool *pool, size_t block_size, size_t slot_count, size_t filled, size_t capacity);
+/* The pool starts with a block in each of its slots, and can queue `capacity` blocks. */
+int pool_open(struct pool *pool, size_t block_size, size_t slot_count, size_t capacity);
 void pool_close(struct pool *pool);
 
 /* Queues the block at `at` and leaves it there until it is taken. */
 void pool_give(struct pool *pool, char *at);
-/* Moves the block at `from` into a slot and queues it. For one thread at a time, with pool_oldest. */
-int pool_park(struct pool *pool, char *from);
 
 /* Where the next block lies, now out of the queue, or NULL. The newest is the likeliest to be cached. */
 char *pool_oldest(struct pool *pool);

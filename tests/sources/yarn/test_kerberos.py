@@ -63,9 +63,9 @@ def realm(folder, patch):
 
 @pytest.fixture(scope="module")
 def secured(tmp_path_factory):
-    pytest.importorskip("httpx_gssapi")
+    pytest.importorskip("httpx_gssapi", reason="needs libkrb5-dev, then pip install -e '.[kerberos]'")
     if not shutil.which("krb5kdc"):
-        pytest.skip("MIT Kerberos's KDC is not installed")
+        pytest.skip("MIT Kerberos is not installed: it comes with krb5-kdc and krb5-user")
     with (
         pytest.MonkeyPatch.context() as patch,
         realm(tmp_path_factory.mktemp("realm"), patch) as site,

@@ -40,7 +40,7 @@ static bool acquire(struct buckets *buckets) {
     return (buckets->range = pages_reserve(buckets->count * buckets->stride)) &&
            (buckets->chunks = calloc(buckets->count * threads, sizeof *buckets->chunks)) &&
            (buckets->drained = calloc(blocks, sizeof *buckets->drained)) &&
-           pool_open(&buckets->pool, buckets->block_size, 0, 0, 2 * (blocks + spare)) == 0;
+           pool_open(&buckets->pool, buckets->block_size, 0, 2 * (blocks + spare)) == 0;
 }
 
 struct buckets *buckets_open(struct job *job, char *data, size_t size) {

@@ -64,7 +64,7 @@ static int plan(vms_stream *stream, const vms_stream_settings *given) {
 }
 
 static int reserve(vms_stream *stream) {
-    /* Each block can be a mapping in a view and leave one in each queue. */
+    /* Each block can be a mapping in a view and leave one behind in each view. */
     size_t mappings = (stream->model->views + 1) * stream->block_count + MAPPINGS_BESIDE_BLOCKS;
     if (!mappings_claim(mappings)) return ENOMEM;
     stream->mappings = mappings;

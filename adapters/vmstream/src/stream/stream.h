@@ -34,8 +34,7 @@ extern const struct model single_buffer_model, producer_consumer_model, commit_m
 
 /* How the two sides of VMS_PRODUCER_CONSUMER tell each other of blocks. */
 struct exchange {
-    struct pool full;
-    uint64_t written, freed; /* blocks queued so far in `full` and in the stream's pool */
+    uint64_t written, freed; /* blocks that the reader, and the writer, has been offered so far */
     uint64_t ended;          /* no more will be written, or the stream is closing */
     uint32_t changes;        /* the futex */
     uint32_t sleepers;

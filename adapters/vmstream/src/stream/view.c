@@ -23,5 +23,5 @@ int view_seal_behind(const vms_stream *stream, const struct view *view) {
 int stream_fill_pool(vms_stream *stream) {
     size_t count = stream->block_count;
     counter_set(&stream->committed, count * stream->block_size);
-    return pool_open(&stream->pool, stream->block_size, count, count, count);
+    return pool_open(&stream->pool, stream->block_size, count, count);
 }
