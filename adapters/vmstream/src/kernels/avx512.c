@@ -46,6 +46,7 @@ INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t 
     }
 }
 
+#define MULTIPLY(a, b) _mm512_mul_epu32((__m512i)(a), (__m512i)(b))
 #include "loops.h"
 
 static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ranks.h"
+#include "scale.h"
 
 enum {
     LINE = 64,
@@ -13,6 +14,7 @@ enum {
     GRID_COLUMNS = 696, /* an odd number of cache lines, so that the rows fall into different sets */
     COLUMN_GROUP = 8,
     LARGEST_LEAF = 4096, /* items in a grid */
+    BATCH = 128,         /* keys whose digits are found at once */
     SOUGHT = 4,
     SEARCHED = 512,
 };
@@ -36,6 +38,8 @@ struct kernel {
     /* Writes `columns` (whole groups) to `out`, each sorted and taking up its height. They come to `count`
      * keys, none below `base`. Notes where each starts. */
     void (*sort_columns)(struct grid *grid, size_t columns, uint64_t base, uint64_t *out, size_t count);
+    /* The digits of BATCH keys. False if one is outside the scale's span, and then they mean nothing. */
+    bool (*find_digits)(const uint64_t *keys, const struct scale *scale, uint64_t *digits);
     /* Whether no key is less than the one before it, once `flip` is XORed into each one's rank. */
     bool (*rises)(const uint64_t *keys, size_t count, vms_key_type type, uint64_t flip);
     /* Turns signed keys or doubles into their ranks in place, and back. */

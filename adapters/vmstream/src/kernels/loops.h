@@ -1,10 +1,11 @@
-/* The loops that the kernels share. A kernel defines ROWS, LANES and sort_group, then includes this.
+/* The loops that the kernels share. A kernel defines ROWS, LANES, MULTIPLY and sort_group, then includes this.
  *
+ * MULTIPLY(a, b) multiplies lanes that hold 32-bit numbers.
  * sort_group(cells, heights, base, out) sorts LANES columns. It may write all ROWS of each, since the next
  * column overwrites the excess.
  */
 
-#define KERNEL_FUNCTIONS sort_columns, rises, to_ranks, to_keys, count_equal, fill_lines
+#define KERNEL_FUNCTIONS sort_columns, find_digits, rises, to_ranks, to_keys, count_equal, fill_lines
 
 static void sort_columns(struct grid *grid, size_t columns, uint64_t base, uint64_t *out, size_t count) {
     const char *coming = grid->coming;
@@ -27,6 +28,22 @@ static void sort_columns(struct grid *grid, size_t columns, uint64_t base, uint6
 
 typedef uint64_t lanes __attribute__((vector_size(LANES * sizeof(uint64_t)), aligned(8), may_alias));
 enum { PER_LINE = LINE / sizeof(uint64_t) };
+
+static bool find_digits(const uint64_t *keys, const struct scale *scale, uint64_t *digits) {
+    const uint64_t low = scale->span.low, width = scale->span.high - low, shift = scale->shift;
+    const lanes factor = (lanes){0} + scale->factor;
+    lanes outside = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < BATCH; i += LANES) {
+        lanes distance = *(const lanes *)(keys + i) - low;
+        outside |= (lanes)(distance > width);
+        *(lanes *)(digits + i) = (lanes)MULTIPLY(distance >> shift, factor) >> FACTOR_BITS;
+    }
+    uint64_t any = 0;
+#pragma GCC unroll 8
+    for (int lane = 0; lane < LANES; lane++) any |= outside[lane];
+    return !any;
+}
 
 #define ORDERED(keys) (doubles ? RANK_OF_DOUBLE(keys) ^ flip : (keys) ^ flip)
 

@@ -22,6 +22,7 @@ INLINE void sort_group(const uint64_t *cells, const uint32_t *heights, uint64_t 
     for (int row = 0; row < ROWS; row++) out[row] = rows[row];
 }
 
+#define MULTIPLY(a, b) ((a) * (b))
 #include "loops.h"
 
 static void fill_lines(uint64_t *to, uint64_t key, size_t lines) {

@@ -16,34 +16,34 @@ struct scatter {
     item *next[VMS_MAX_BUCKETS];
 };
 
-INLINE bool scatter_items(struct scatter *scatter, const item *items, size_t count, enum cut cut) {
+INLINE bool scatter_batch(struct scatter *scatter, const item *items, size_t count, enum cut cut) {
     struct buckets *buckets = scatter->shared->buckets;
     const struct first_digit *digit = &scatter->shared->digit;
-    const struct span sampled = digit->sampled;
-    const struct scale scale = digit->scale;
+    const struct span sampled = digit->scale.span;
     const uintptr_t within_chunk = buckets->chunk_size - 1;
+    _Alignas(LINE) uint64_t digits[BATCH];
+    if (cut != BY_MAGNITUDE) find_digits(buckets->job->kernel, items, count, &digit->scale, digits);
     FOR_EACH(i, items, count, {
-        item next = items[i];
-        size_t bucket = bucket_of(digit, cut, sampled, scale, KEY(next));
+        size_t bucket = cut == EVENLY      ? digits[i]
+                        : cut == BY_REGION ? digit->bucket_of_cell[cell_by_region(digit, digits[i])]
+                                           : digit->bucket_of_cell[cell_by_magnitude(sampled, KEY(items[i]))];
         item *place = scatter->next[bucket];
         if (unlikely(!((uintptr_t)place & within_chunk)) && !(place = buckets_claim(buckets, bucket)))
             return false;
         scatter->next[bucket] = place + 1;
-        append(place, next);
+        append(place, items[i]);
     });
     return true;
 }
 
 static bool scatter_block(struct scatter *scatter, item *items, size_t count) {
-    /* Each stretch was fetched while the one before it was scattered. */
-    const size_t stretch = PREFETCH_DISTANCE / sizeof(item);
     const enum cut cut = scatter->shared->digit.cut;
-    for (size_t done = 0; done < count; done += stretch) {
-        size_t next = min(stretch, count - done);
-        items_to_ranks(scatter->shared->buckets->job, items + done, next);
-        bool sent = cut == EVENLY      ? scatter_items(scatter, items + done, next, EVENLY)
-                    : cut == BY_REGION ? scatter_items(scatter, items + done, next, BY_REGION)
-                                       : scatter_items(scatter, items + done, next, BY_MAGNITUDE);
+    for (size_t done = 0; done < count; done += BATCH) {
+        size_t size = min(BATCH, count - done);
+        items_to_ranks(scatter->shared->buckets->job, items + done, size);
+        bool sent = cut == EVENLY      ? scatter_batch(scatter, items + done, size, EVENLY)
+                    : cut == BY_REGION ? scatter_batch(scatter, items + done, size, BY_REGION)
+                                       : scatter_batch(scatter, items + done, size, BY_MAGNITUDE);
         if (!sent) return false;
     }
     return true;

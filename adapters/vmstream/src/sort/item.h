@@ -40,7 +40,6 @@ struct piece {
  * d - 1 ends. */
 struct parts {
     item *items;
-    struct span span;
     struct scale scale;
     size_t count, slot;
     uint32_t *ends;
@@ -81,6 +80,33 @@ INLINE void items_to_keys(const struct job *job, item *items, size_t count) {
     job->kernel->to_keys(items, count, job->type);
 #endif
 }
+
+/* For at most BATCH items. Keys outside the scale's span count as its ends. */
+INLINE void find_digits(const struct kernel *kernel, const item *items, size_t count, const struct scale *scale,
+                        uint64_t *digits) {
+    bool packed = sizeof(item) == sizeof(uint64_t);
+    if (packed && count == BATCH && kernel->find_digits((const uint64_t *)items, scale, digits)) return;
+    const struct scale own = *scale;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = KEY(items[i]);
+        if (unlikely(key - own.span.low > own.span.high - own.span.low)) key = clamp(key, own.span.low, own.span.high);
+        digits[i] = scale_digit(own, key);
+    }
+}
+
+/* Runs `statement` for each `next` item, the `i`th of its `batch`, with its `digit`. Finding the digits apart,
+ * in vectors, takes a third of the instructions out of the loop. */
+#define FOR_EACH_DIGIT(kernel, items, count, scale, statement)                            \
+    for (const item *batch = (items), *end = batch + (count); batch < end; batch += BATCH) { \
+        _Alignas(LINE) uint64_t digits[BATCH];                                            \
+        const size_t size = min(BATCH, (size_t)(end - batch));                            \
+        find_digits(kernel, batch, size, scale, digits);                                  \
+        FOR_EACH(i, batch, size, {                                                        \
+            const size_t digit = digits[i];                                               \
+            const item next = batch[i];                                                   \
+            statement;                                                                    \
+        });                                                                               \
+    }
 
 /* Writes an item of one of many interleaved runs, which are more than the hardware can follow. */
 INLINE void append(item *place, item next) {

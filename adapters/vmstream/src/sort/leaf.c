@@ -23,17 +23,17 @@ INLINE size_t drop_keys(struct worker *worker, const uint64_t *keys, size_t coun
     struct grid *grid = &worker->grid;
     struct spill *spill = worker->spills;
     const size_t rows = worker->job->kernel->rows;
-    FOR_EACH(i, keys, count, {
-        if (i % ITEMS_PER_LINE == 0) __builtin_prefetch(to + i, 1);
-        uint64_t key = keys[i];
-        size_t column = scale_digit(scale, key);
-        size_t row = grid->heights[column]++;
+    uint32_t *heights = grid->heights;
+    __asm__("" : "+r"(heights)); /* or GCC finds it from `grid` again for each key */
+    FOR_EACH_DIGIT(worker->job->kernel, keys, count, &scale, {
+        if (i % ITEMS_PER_LINE == 0) __builtin_prefetch(to + (batch - keys) + i, 0, 2);
+        size_t row = heights[digit]++;
         if (many_spill || unlikely(row >= rows)) {
-            grid->cells[min(row, rows)][column] = key;
-            *spill = ((struct spill){key, (uint32_t)column, (uint32_t)row});
+            grid->cells[min(row, rows)][digit] = next;
+            *spill = ((struct spill){next, (uint32_t)digit, (uint32_t)row});
             spill += row >= rows;
         } else {
-            grid->cells[row][column] = key;
+            grid->cells[row][digit] = next;
         }
     });
     return (size_t)(spill - worker->spills);
@@ -68,7 +68,7 @@ void sort_in_grid(struct worker *worker, const uint64_t *keys, size_t count, str
     size_t spilled = worker->spilling ? drop_keys(worker, keys, count, scale, to, true)
                                       : drop_keys(worker, keys, count, scale, to, false);
     worker->spilling = spilled > count / 32;
-    kernel->sort_columns(&worker->grid, columns, scale.base, to, count);
+    kernel->sort_columns(&worker->grid, columns, span.low, to, count);
     place_spills(worker, spilled, to, unsorted);
 }
 

@@ -21,20 +21,20 @@ static size_t part_count(size_t count) {
 
 static struct parts plan_parts(struct piece piece, item *to, uint32_t *ends) {
     size_t count = part_count(piece.count);
-    return (struct parts){to, piece.span, scale_for(piece.span, count), count, 0, ends};
+    return (struct parts){to, scale_for(piece.span, count), count, 0, ends};
 }
 
-static void scatter(const item *items, size_t count, struct parts parts) {
-    FOR_EACH(i, items, count, {
-        size_t digit = scale_digit(parts.scale, KEY(items[i]));
-        append(parts.items + parts.ends[digit]++, items[i]);
-    });
+static void scatter(const struct kernel *kernel, const item *items, size_t count, const struct parts *parts) {
+    item *const to = parts->items;
+    uint32_t *const ends = parts->ends;
+    FOR_EACH_DIGIT(kernel, items, count, &parts->scale, append(to + ends[digit]++, next));
 }
 
 /* Returns the size of the largest part. */
-static size_t split_by_count(struct piece piece, struct parts parts) {
+static size_t split_by_count(const struct kernel *kernel, struct piece piece, struct parts parts) {
     memset(parts.ends, 0, parts.count * sizeof *parts.ends);
-    FOR_EACH(i, piece.items, piece.count, parts.ends[scale_digit(parts.scale, KEY(piece.items[i]))]++);
+    uint32_t *const sizes = parts.ends;
+    FOR_EACH_DIGIT(kernel, piece.items, piece.count, &parts.scale, (sizes[digit]++, (void)next));
     size_t largest = 0;
     for (uint32_t digit = 0, start = 0; digit < parts.count; digit++) {
         uint32_t size = parts.ends[digit];
@@ -42,7 +42,7 @@ static size_t split_by_count(struct piece piece, struct parts parts) {
         start += size;
         largest = max(largest, size);
     }
-    scatter(piece.items, piece.count, parts);
+    scatter(kernel, piece.items, piece.count, &parts);
     return largest;
 }
 
@@ -53,10 +53,12 @@ static size_t slot_for(size_t share) {
 
 /* Saves the counting pass, if every part fits its slot. One that does not runs into the next, which is
  * harmless as the piece is only read. The last may run over by ITEMS_PER_CHECK for each part. */
-static bool split_into_slots(struct piece piece, struct parts parts) {
+static bool split_into_slots(const struct kernel *kernel, struct piece piece, struct parts parts) {
     for (size_t digit = 0; digit < parts.count; digit++) parts.ends[digit] = (uint32_t)(digit * parts.slot);
-    for (size_t done = 0, stretch = parts.count * ITEMS_PER_CHECK; done < piece.count; done += stretch) {
-        scatter(piece.items + done, min(stretch, piece.count - done), parts);
+    size_t stretch = parts.count * ITEMS_PER_CHECK;
+    if (stretch > BATCH) stretch -= stretch % BATCH;
+    for (size_t done = 0; done < piece.count; done += stretch) {
+        scatter(kernel, piece.items + done, min(stretch, piece.count - done), &parts);
         for (size_t digit = 0; digit < parts.count; digit++)
             if (parts.ends[digit] > (digit + 1) * parts.slot) return false;
     }
@@ -66,7 +68,7 @@ static bool split_into_slots(struct piece piece, struct parts parts) {
 static struct piece part_at(const struct parts *parts, size_t digit) {
     size_t start = parts->slot ? digit * parts->slot : digit ? parts->ends[digit - 1] : 0;
     struct piece part = {.items = parts->items + start, .count = parts->ends[digit] - start};
-    if (part.count > FEW) part.span = scale_span(parts->scale, parts->span, digit);
+    if (part.count > FEW) part.span = scale_span(parts->scale, digit);
     return part;
 }
 
@@ -112,7 +114,7 @@ void sort_part(struct worker *worker, struct piece piece, item *spare, item *to)
     if (is_leaf && sort_leaf(worker, piece, spare, to)) return;
     uint32_t ends[part_count(piece.count)];
     struct parts parts = plan_parts(piece, spare, ends);
-    split_by_count(piece, parts);
+    split_by_count(worker->job->kernel, piece, parts);
     for (size_t digit = 0, done = 0; digit < parts.count; digit++) {
         struct piece part = part_at(&parts, digit);
         sort_part(worker, part, piece.items + done, to + done);
@@ -128,11 +130,11 @@ struct parts split_piece(struct worker *worker, struct piece piece, uint32_t end
     if (!worker->uneven && slots_size <= worker->job->scratch_size) {
         note_scratch(worker, slots_size);
         parts.slot = slot;
-        if (split_into_slots(piece, parts)) return parts;
+        if (split_into_slots(worker->job->kernel, piece, parts)) return parts;
         parts.slot = 0;
     }
     note_scratch(worker, piece.count * sizeof(item));
-    worker->uneven = split_by_count(piece, parts) > slot;
+    worker->uneven = split_by_count(worker->job->kernel, piece, parts) > slot;
     return parts;
 }
 
