@@ -17,7 +17,9 @@ REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "real-files"
 def real_files():
     """Files from other people's clusters. They are not ours to ship."""
     if not REAL_FILES.is_dir():
-        pytest.skip("../shared/real-files is missing. It holds files of other people, which cannot be shipped")
+        pytest.skip(
+            "../shared/real-files is missing. It holds files of other people, which cannot be shipped"
+        )
     return REAL_FILES
 
 
