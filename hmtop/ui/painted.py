@@ -1,13 +1,22 @@
 """The base class of widgets that draw their own lines."""
 
+from functools import lru_cache
+
 from rich.segment import Segment
 from rich.style import Style
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from hmtop.ui.rows import Row, runs
+from hmtop.ui.rows import Piece, Row, runs
 from hmtop.ui.theme import ink_style
+
+
+@lru_cache(maxsize=256)
+def _strip(row: tuple[Piece, ...], width: int, dark: bool, base: Style) -> Strip:
+    """The cache holds a few screens, since many lines are blank or come back with their tab."""
+    strip = Strip([Segment(text, ink_style(inks, dark, base)) for text, inks in runs(row) if text])
+    return strip.adjust_cell_length(width, base)
 
 
 class Painted(Widget):
@@ -45,12 +54,21 @@ class Painted(Widget):
         if self._painted_size != self.size:
             self._paint()
         self._base, self._dark = self.rich_style, self.app.current_theme.dark
-        return super().render_lines(crop)
+        if self.styles.gutter.width:
+            return super().render_lines(crop)
+        # With no border to add, Textual would only copy each strip, and lose what the strip has cached.
+        strips = [self.render_line(y) for y in crop.line_range]
+        _, background = self.background_colors
+        for line_filter in self.get_line_filters():
+            strips = [strip.apply_filter(line_filter, background) for strip in strips]
+        return [strip.crop(*crop.column_span) for strip in strips]
 
     def render_line(self, y: int) -> Strip:
-        row = runs(self._rows[y]) if y < len(self._rows) else []
-        strip = Strip([Segment(text, ink_style(inks, self._dark, self._base)) for text, inks in row if text])
-        return strip.adjust_cell_length(self._painted_size[0], self._base)
+        row = tuple(self._rows[y]) if y < len(self._rows) else ()
+        return _strip(row, self._painted_size[0], self._dark, self._base)
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """No style depends on the focus, so there is nothing to match again or to repaint."""
 
     def _paint(self) -> None:
         self._painted_size = width, height = self.size

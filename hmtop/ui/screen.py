@@ -1,5 +1,6 @@
 """The main screen: the bars, and one tab at a time between them."""
 
+import asyncio
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -7,7 +8,9 @@ from msgspec.structs import replace
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingType
+from textual.geometry import Size
 from textual.timer import Timer
+from textual.widget import AwaitMount
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls, Feed
@@ -30,6 +33,8 @@ from hmtop.ui.transport import Transport
 from hmtop.ui.viewer import Viewer
 
 _TIME_ACTIONS = {binding.action.partition("(")[0] for binding in TIME_KEYS}
+_SETTLING = 1.0
+"""Seconds that the first tab has to itself, before the others are made ready."""
 _GRACE = 0.15
 """Seconds. With none, the charts blink at each move. With many, they pass for the new task's."""
 
@@ -48,6 +53,7 @@ class MainScreen(Transport):
         self._tasks_tab = TasksTab(self.viewer)
         self.tab: Tab = self._tasks_tab
         self._tabs: dict[int, Tab] = {0: self.tab}
+        self._mounting: dict[int, AwaitMount] = {}
         self._header, self._footer = TitleBar(self.viewer), Footer(self.viewer)
         self._notices, self._subject = Notices(self.viewer), SubjectBar(self.viewer)
         self._timeline = TimelineBar(self.viewer)
@@ -58,6 +64,7 @@ class MainScreen(Transport):
     def on_mount(self) -> None:
         self.redraw()
         self.viewer.pump.start()
+        self.set_timer(_SETTLING, lambda: self.run_worker(self._prepare_tabs()))
 
     def on_unmount(self) -> None:
         self.viewer.pump.stop()
@@ -129,13 +136,27 @@ class MainScreen(Transport):
             return self.viewer.controls is not None and (action == "record" or bool(self.viewer.tasks))
         return True
 
-    async def action_tab(self, index: int) -> None:
+    async def _prepare_tabs(self) -> None:
+        """Importing and mounting a tab takes longer than drawing it, so it is done ahead of its key."""
+        for index, entry in enumerate(TABS):
+            await asyncio.to_thread(entry.load)
+            await self._mounted(index)
+
+    async def _mounted(self, index: int) -> Tab:
         if index not in self._tabs:
             self._tabs[index] = TABS[index].load()(self.viewer)
             self._tabs[index].display = False
-            await self.mount(self._tabs[index], before=self._timeline)
+            self._mounting[index] = self.mount(self._tabs[index], before=self._timeline)
+        if index in self._mounting and not self._tabs[index].is_mounted:
+            await self._mounting[index]
+        return self._tabs[index]
+
+    async def action_tab(self, index: int) -> None:
+        tab = await self._mounted(index)
+        width, height = self.tab.size
+        tab.expected_size = Size(width, height + self.tab.PER_TASK - tab.PER_TASK)
         self.tab.display = False
-        self.tab = self._tabs[index]
+        self.tab = tab
         self.tab.display = True
         self.tab.take_focus()
         self._header.active = TABS[index].title

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, Protocol, TypeVar
 
 from textual.binding import BindingType
+from textual.geometry import Size
 from textual.message import Message
 from textual.widget import Widget
 
@@ -45,7 +46,7 @@ class Session(Protocol):
 
 
 class Tab(Widget, can_focus=True):
-    """Created on first use and kept. It has the focus while it shows, so its BINDINGS are in force.
+    """Created soon after the start, and kept. It has the focus while it shows, so its BINDINGS are in force.
 
     The footer lists the bindings with `show=True`. Help lists all that have a description, and prefers a
     binding's `tooltip` to it.
@@ -74,13 +75,24 @@ class Tab(Widget, can_focus=True):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
+        self.expected_size = Size()
+        """What the next layout will give it. With it, a tab is arranged only once as it comes on show."""
+
+    @property
+    def size(self) -> Size:
+        return super().size or self.expected_size
 
     def show(self, frame: Frame) -> None:
         """Called with each frame and after a resize, while the tab is showing."""
         raise NotImplementedError
 
     def on_resize(self) -> None:
-        self.post_message(self.Resized())
+        if self.size != self.expected_size:
+            self.expected_size = self.size
+            self.post_message(self.Resized())
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        """No style depends on the focus, so there is nothing to match again or to repaint."""
 
     def take_focus(self) -> None:
         """Gives the keys to the first table or page on show, so that the arrows work at once."""

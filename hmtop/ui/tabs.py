@@ -1,4 +1,4 @@
-"""The tabs, in order. Each is imported when it is first opened, which keeps start-up short."""
+"""The tabs, in order. Each is imported only once the first is on show, which keeps start-up short."""
 
 import importlib
 from typing import NamedTuple
