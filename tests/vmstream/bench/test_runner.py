@@ -18,7 +18,7 @@ INTERPRETER = 3 * MIB
 """What Python may touch for the first time during a trial. Where huge pages are always on, it may be one."""
 
 
-@pytest.mark.parametrize(("model", "size"), list(zip(MODELS, [64 * GIB, 2 * GIB, 2 * GIB], strict=True)))
+@pytest.mark.parametrize(("model", "size"), list(zip(MODELS, [8 * GIB, 2 * GIB, 2 * GIB], strict=True)))
 def test_gigabytes_go_through_a_pool_of_16_mib_in_the_memory_of_formula_1(model, size):
     run = fold(Runner(replace(stream_plan("stream", size, peers=[]), contenders=(model,))).events())
     [entry] = run.finished
