@@ -9,7 +9,6 @@ from hmtop.engines.mapreduce.formulas.buffers import ShuffleLimits, shuffle_limi
 from hmtop.engines.mapreduce.formulas.context import Context
 from hmtop.engines.mapreduce.formulas.dataflow import Shuffle
 from hmtop.engines.mapreduce.formulas.query import allowances
-from hmtop.engines.mapreduce.formulas.query import frontend as frontend
 from hmtop.engines.mapreduce.formulas.terms import MapFlow, ReduceFlow
 from hmtop.model.profile import Profile, Terms
 from hmtop.text import KIB, MIB

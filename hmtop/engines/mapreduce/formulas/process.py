@@ -1,21 +1,33 @@
 """What a task's process takes beyond its heap. YARN counts it all."""
 
+from msgspec.structs import replace
+
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas.context import Context
 from hmtop.engines.mapreduce.formulas.objects import native_output
+from hmtop.engines.mapreduce.formulas.query import frontend, runs_child
 from hmtop.jvm.flags import numbers
+from hmtop.jvm.overhead import TASK_METASPACE, overhead
 from hmtop.model.containers import CROWDED
 from hmtop.text import GIB, MIB
 
 JVM_ITSELF = 112 * MIB
-"""Classes, compiled code, thread stacks and libraries, in RSS. Measured; see docs/model.md."""
+"""Roughly `overhead`, for a small heap of which nothing else is known."""
+HIVE_METASPACE = 42 * MIB
+CHILD = 32 * MIB
+"""An interpreter that passes records on. What its script keeps is known only from a run."""
 RESERVED = 700 * MIB
 """Address space for code, stacks and the four malloc arenas that Hadoop's scripts allow."""
 
 
 def off_heap(context: Context, xmx: int) -> int:
     """Resident memory outside a heap of `xmx`. The collector's tables grow with the heap."""
-    held = JVM_ITSELF + xmx * (2 if context.heap.fixed_generations else 4) // 100
+    metaspace = HIVE_METASPACE if frontend(context) == "Hive" else TASK_METASPACE
+    held = overhead(
+        replace(context.heap, xmx=xmx), context.host.java, metaspace=metaspace, flags=context.flags
+    )
+    if runs_child(context):
+        held += CHILD
     if context.task.kind == "map" and native_output(context):
         held += context.settings.integer(keys.SORT_MB) * MIB
     return held

@@ -21,6 +21,14 @@ def frontend(context: Context) -> operators.Frontend | None:
     return operators.frontend_of(context.settings.stated(key) or "" for key in names) or by_log
 
 
+def runs_child(context: Context) -> bool:
+    """Streaming, Hive's TRANSFORM and Pig's STREAM pass records through a process in the same container."""
+    task = context.task
+    runner = context.settings.stated(keys.OLD_MAPPER if task.kind == "map" else keys.OLD_REDUCER) or ""
+    piped = runner.startswith("org.apache.hadoop.streaming.Pipe")
+    return task.operators.child or piped or "STREAMING" in operators.pig_features(task.settings)
+
+
 def plan(context: Context) -> dict[str, int]:
     name = frontend(context)
     return {f"{name}'s plan": _PLAN[name]} if name else {}

@@ -70,7 +70,7 @@ def test_a_history_sizes_for_the_worst_attempt_and_is_unverified():
 
 def test_a_recording_verifies_a_smaller_heap():
     result = advice({MEMORY: 8192} | FINE_STEPS, mapper(0, 3 * GIB), evidence=Witnessed(held=100 * MIB))
-    assert values(result) == {MEMORY: "512", OPTS: "-Xmx368m"}
+    assert values(result) == {MEMORY: "512", OPTS: "-Xmx384m"}
     assert all(change.verified for change in result.changes)
 
 

@@ -1,0 +1,68 @@
+"""What real JVMs take beside their heaps, against hmtop.jvm.overhead.
+
+Each heap is touched at the start, so all other RSS is overhead. It is then half filled with small objects and
+collected, since a collector touches some of its tables only for the part of the heap that is in use.
+"""
+
+import argparse
+from typing import NamedTuple
+
+import psutil
+
+from hmtop.jvm.flags import COLLECTOR_FLAGS, geometry_of
+from hmtop.jvm.layout import Host, complete
+from hmtop.jvm.overhead import overhead
+from hmtop.text import MIB
+from tests.jvms import Jvms
+
+TARGET = 0.15
+HEAPS = (200, 1024, 8192)
+COLLECTORS = {
+    8: ("serial", "parallel", "cms", "g1"),
+    11: ("parallel", "g1"),
+    17: ("serial", "parallel", "g1", "shenandoah", "zgc"),
+    21: ("g1", "zgc"),
+    25: ("serial", "parallel", "g1", "shenandoah", "zgc"),
+}
+_OWN_THREADS = 6
+_PIECE = 1024  # MiB. The puppet counts bytes in an int.
+
+
+class Overhead(NamedTuple):
+    measured: int
+    modelled: int
+
+    @property
+    def error(self):
+        return self.modelled / self.measured - 1
+
+
+def measure(java, collector, mib, threads=0):
+    switch = next(name for name, each in COLLECTOR_FLAGS.items() if each == collector)
+    flags = (f"-Xmx{mib}m", f"-Xms{mib}m", "-XX:+AlwaysPreTouch", f"-XX:+{switch}")
+    with Jvms() as jvms:
+        puppet = jvms.start(*flags, version=None if java == 17 else java)
+        held = [f"hold {min(mib // 2 - done, _PIECE)}" for done in range(0, mib // 2, _PIECE)]
+        puppet.do(*["thread idle"] * threads, *held, "churn 100", "gc")
+        rss = psutil.Process(puppet.pid).memory_info().rss
+    heap = complete(geometry_of(flags), flags, Host(java, psutil.virtual_memory().total, psutil.cpu_count()))
+    return Overhead(rss - heap.xmx, overhead(heap, java, _OWN_THREADS + threads, metaspace=0, filled=0.5))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases", nargs="*", metavar="JDK:COLLECTOR:MIB[:THREADS]", help="default: all")
+    every = [f"{java}:{each}:{mib}" for mib in HEAPS for java in COLLECTORS for each in COLLECTORS[java]]
+    errors = []
+    for case in parser.parse_args().cases or [*every, "17:g1:200:300"]:
+        java, collector, *sizes = case.split(":")
+        found = measure(int(java), collector, *map(int, sizes))
+        errors.append(abs(found.error))
+        figures = f"{found.measured / MIB:8.1f} MiB, modelled {found.modelled / MIB:8.1f} {found.error:+.0%}"
+        print(f"{case:20} {figures}", flush=True)
+    within = sum(error <= TARGET for error in errors)
+    print(f"{within} of {len(errors)} within {TARGET:.0%}; worst {max(errors):.0%}")
+
+
+if __name__ == "__main__":
+    main()
