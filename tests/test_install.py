@@ -187,7 +187,15 @@ def test_only_the_kernels_that_are_chosen_at_run_time_use_avx(dist, tmp_path):
         listing = run("objdump", "--disassemble", "--no-show-raw-insn", library).stdout
         functions = re.findall(r"^\w+ <([\w@]+)[^>]*>:\n((?:.+\n)+)", listing, re.MULTILINE)
         users |= {name for name, code in functions if re.search(r":\t(v|mulx|shlx|shrx)", code)}
-    assert users == {"sort_columns", "rises", "count_equal", "fill_lines"}
+    assert users == {
+        "sort_columns",
+        "find_digits",
+        "rises",
+        "to_ranks",
+        "to_keys",
+        "count_equal",
+        "fill_lines",
+    }
 
 
 def test_without_a_compiler_the_rest_works_and_the_sort_says_what_it_needs(dist, enter, monkeypatch):
