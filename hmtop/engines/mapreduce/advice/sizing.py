@@ -145,6 +145,8 @@ def _fit_container(draft: Draft, need: _Need | None) -> None:
         draft.notes.append(
             "If a child process or native buffers keep growing, only a change of code will help."
         )
+        if killed.code == "off-heap":
+            draft.notes.append("The JVM's own limit must be raised too. `hmtop explain` names the flag.")
     elif not need:
         wanted = current
     if any(attempt.failure for attempt in draft.attempts):
