@@ -64,7 +64,7 @@ CASUALTIES = (
         "leak",
         "mapreduce",
         "count",
-        {**_MAP_ONLY, _OPTIONS: "-Xmx96m -XX:+UseSerialGC", "demo.map.leak": 90},
+        {**_MAP_ONLY, _CONTAINER: 1024, _OPTIONS: "-Xmx96m -XX:+UseSerialGC", "demo.map.leak": 90},
         "heap",
     ),
     Casualty(

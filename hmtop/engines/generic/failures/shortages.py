@@ -152,6 +152,14 @@ SIGNS = (
         advice="A size with no unit is in bytes.",
     ),
     Sign(
+        r"NegativeArraySizeException(?=.{0,160}(?:Text|BytesWritable)\.set(?:Capacity|Size))",
+        "limit",
+        "huge-array",
+        "One record passed 2G, which no heap of any size allows, or its length was misread.",
+        (SKIP_LONG_LINES._replace(when="LineReader"),),
+        advice="Split that record, or check the input's format.",
+    ),
+    Sign(
         r"Invalid (?:maximum|initial) heap size",
         "limit",
         "bad-flags",
@@ -194,5 +202,5 @@ CUES = (
     *("Memory cgroup out", "elastic cgroups", "low on resource", "Out of memory: Kill", "invoked oom-killer"),
     *("insufficient memory", "Cannot allocate m", "Could not reserve", "MemoryError: Unable"),
     *("'std::bad_alloc", "allocate vector", "Initial heap size", "Too small initial", "Too small maximum"),
-    *("Invalid maximum heap", "Invalid resource req"),
+    *("Invalid maximum heap", "NegativeArraySize", "Invalid resource req"),
 )

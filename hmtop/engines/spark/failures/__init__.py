@@ -5,7 +5,8 @@ from hmtop.engines.spark.failures import allocations, jvms, wordings
 
 KNOWLEDGE = Knowledge(
     "spark",
-    marks=r"apache\.spark\b|\bspark\.(?:executor|driver|yarn|sql|kubernetes|master|memory)\b|pyspark|sparklyr"
+    marks=r"apache\.spark\b|\bspark\.(?:executor|driver|yarn|sql|kubernetes|master|memory)\b|pyspark"
+    r"|sparklyr|AWS ?Glue"
     r"|spark-(?:submit|shell|sql|class|kubernetes|defaults)(?![_\w])|in stage \d+\.\d|\[Stage \d+:|\bpy4j"
     r"|Spark(?:Context|Session|Submit|Exception|Application|Uncaught)|ExecutorLostFailure|Lost executor"
     r"|\b(?:TaskSetManager|YarnAllocator|Yarn(?:Cluster)?Scheduler|HeartbeatReceiver|FileFormatWriter)\b"

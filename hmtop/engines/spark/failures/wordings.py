@@ -1,6 +1,6 @@
 """Spark's own words for a lack of memory, and its guards."""
 
-from hmtop.engines.knowledge import SIZE, Cure, Knob, Proof, Sign
+from hmtop.engines.knowledge import SIZE, Cure, Knob, Proof, Sign, Tactic
 from hmtop.engines.remedies import refused
 from hmtop.engines.spark.failures import lookalikes
 from hmtop.engines.spark.failures.allocations import KEEP_DISTRIBUTED, SMALLER_ARROW_BATCHES, SMALLER_BATCHES
@@ -19,7 +19,23 @@ _KRYO_BUFFER = Knob(
 )
 _SPARK = r"spark|executor"
 
+_OFF_HEAP_POOL: tuple[Cure | Tactic, ...] = (
+    Cure(
+        Knob("spark.memory.offHeap.size", "size"),
+        "raise",
+        "Spark adds this pool to the container that it asks for.",
+    ),
+    "less-work",
+)
 _HEAP = (
+    Sign(
+        r"Not enough spark off-heap execution memory",
+        "direct",
+        "off-heap",
+        "Spark's own pool outside the heap ran out. A larger heap will not help.",
+        _OFF_HEAP_POOL,
+        victim="executor",
+    ),
     Sign(
         r"Unable to acquire \d+ bytes of memory|UNABLE_TO_ACQUIRE_MEMORY"
         r"|not enough memory (?:to (?:grow pointer|build hash)|for aggregation)"
@@ -199,6 +215,7 @@ CUES = (
         "heartbeat timed",
         "Executor decommission",
         "likely due to GC",
+        "spark off-heap ex",
         "to allocate a page",
         "exited unexpectedly",
         "FetchFailedExce",
