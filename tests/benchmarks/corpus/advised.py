@@ -29,7 +29,7 @@ def chosen(raw, half=HELD_OUT):
 def with_advice(raw, case):
     """As a user would ask: a failed job by its history, and any other by its recording."""
     if case.fault:
-        source = ["--history", min((_before(raw, case) / "history").glob("*.jhist"))]
+        source = ["--history", max((_before(raw, case) / "history").glob("*.jhist"))]
     else:
         source = [store.trace_path(store.RECORDINGS / "mapreduce" / HALF[case.name], case.name)]
     changes = json.loads(hmtop("advise", *source, "--json"))["changes"]
