@@ -35,6 +35,7 @@ def _greedy_shuffle(buffer, merge):
 _BUFFER, _SEGMENTS = Fault("map", "sort-buffer"), Fault("reduce", "shuffle-segments")
 _OUTSIDE, _HOT, _RECORD = Fault("map", "off-heap"), Fault("reduce", "hot-key"), Fault("map", "user-objects")
 _REDUCE = ("reduce",)
+_ALL_IN = _greedy_shuffle(1.0, 0.99) | {f"{_SHUFFLE}memory.limit.percent": 0.5, REDUCES: 2}
 
 HEALTHY = [
     _example("wordcount-17", "wordcount <text-3>", 17, {}),
@@ -130,4 +131,14 @@ FAULTY = [
         memory(1024, container=768) | {SORT_MB: 640},
         _OUTSIDE,
     ),
+    _example(
+        "greedy-shuffle-11",
+        "terasort <tera-4>",
+        11,
+        memory(200, "parallel", sides=_REDUCE) | _ALL_IN,
+        _SEGMENTS,
+    ),
+    _example("greedy-shuffle-17", "terasort <tera-4>", 17, memory(200, sides=_REDUCE) | _ALL_IN, _SEGMENTS),
+    _example("unbroken-line-25-zgc", "wordcount <unbroken-3>", 25, memory(400, "zgc"), _RECORD),
+    _example("unbroken-line-21-shenandoah", "wordmean <unbroken-3>", 21, memory(400, "shenandoah"), _RECORD),
 ]

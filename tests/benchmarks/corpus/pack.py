@@ -34,7 +34,7 @@ def pack(case, raw, destination):
     for own in by_jvm.values():
         jvm = [event for event in own if isinstance(event, Jvm)][-1]
         attempt = next((event.attempt for event in own if isinstance(event, Attempt)), None)
-        if attempt in outcomes:
+        if attempt in outcomes and isinstance(own[-1], Exit):  # or the recorder gave up before its end
             logs, sizes = raw / "logs" / watched[str(jvm.pid)]["container"], watched[str(jvm.pid)]["sizes"]
             began = began_work(logs)
             points = _checkpoints(raw / "probes" / f"{jvm.pid}.jsonl", own, sizes, began)
