@@ -18,6 +18,8 @@ _LULL = 3.0
 _FRESH = 20.0
 """Seconds for which the driver's word holds."""
 _SHOWN_STAGES = 3
+_LEAN = 0.25
+"""Of the baseline, what the leanest JVM holds: Java 8, with no SQL."""
 _PIECE = 4 * MIB
 """spark.broadcast.blockSize"""
 
@@ -131,7 +133,11 @@ class SparkLedger(Ledger):
         sure = (blocks.cached - blocks.serialized) // 2 + blocks.serialized * 3 // 4 * on_heap
         parts = [Holding(name, 0, objects.get(name, 0)) for name in (BROADCASTS, EXECUTION)]
         cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
-        return Holdings(phase, "working", (cache, *parts), True, prediction.baseline, detail=self._detail())
+        starting = self.fresh and not (
+            self._slots.changed or blocks.peak or self.counters.values.get(counters.TASKS)
+        )
+        baseline = MIB // 2 if starting else int(_LEAN * prediction.baseline)
+        return Holdings(phase, "working", (cache, *parts), True, baseline, detail=self._detail())
 
     def _detail(self) -> str:
         stages = self._slots.stages if self._slots.changed else sorted(self._stages)

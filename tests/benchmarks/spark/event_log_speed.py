@@ -9,7 +9,7 @@ from pathlib import Path
 
 import zstandard
 
-_SEED = Path(__file__).parents[2] / "engines" / "spark" / "fixtures" / "sql-4.zstd"
+_SEED = Path(__file__).parents[2] / "engines" / "spark" / "fixtures" / "cache-4.zstd"
 _PEER = "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)"
 
 

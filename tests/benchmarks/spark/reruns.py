@@ -2,61 +2,54 @@
 
 import json
 import re
-import subprocess
-import sys
 
 from tests.benchmarks.scorecard import store
 from tests.benchmarks.spark.derive import recordings
 from tests.benchmarks.spark.plan import BATCHES, OVERSIZED
+from tests.engines.spark.material import answer
 
-FAILING = ("six-cores", "hot-key", "broadcast", "collect", "hoard")
+FAILING = ("35-a", "collect-a", "python-a")
 _DRIVER = "spark.driver."
 
 
 def prove(names, folder, run):
-    for batch in (*BATCHES, *OVERSIZED):
-        for application in (each for each in batch.applications if each.name in (names or _all())):
-            alone, name = batch._replace(applications=[application]), application.name
-            root, before = store.RECORDINGS / "spark" / batch.half, folder / f"{name}-before"
-            if batch in OVERSIZED:
-                if not before.exists():
-                    run(alone, before, probed=False)
-                store.save(root := folder, *next(recordings(alone, before)))
-            changes, after = _advice(store.trace_path(root, name)), folder / f"{name}-after"
-            if not after.exists():
-                run(_changed(alone, changes), after, probed=False)
-            print(
-                name,
-                changes,
-                *(f"\n  {each.name}: {_outcome(each)}" for each in (before, after) if each.exists()),
-            )
-
-
-def _all():
-    return *FAILING, *(each.name for batch in OVERSIZED for each in batch.applications)
+    for batch in (each for each in (*BATCHES, *OVERSIZED) if each.name in (names or (*FAILING, "oversized"))):
+        root, before, after = store.RECORDINGS / "spark" / batch.half, folder / "before", folder / batch.name
+        wanted = [each for each in batch.applications if each.cause not in (None, "accumulation")]
+        if batch in OVERSIZED:
+            root, wanted = folder, batch.applications
+            if not before.exists():
+                run(batch, before, probed=False)
+            for recorded in recordings(batch, before):
+                store.save(root, *recorded)
+            print("before", *_outcomes(before), sep="\n  ")
+        advice = {each.name: _advice(store.trace_path(root, each.name)) for each in wanted}
+        print(*advice.items(), sep="\n", flush=True)
+        if not after.exists():
+            drivers = {
+                k: v for changes in advice.values() for k, v in changes.items() if k.startswith(_DRIVER)
+            }
+            changed = [_changed(each, advice[each.name]) for each in wanted]
+            run(batch._replace(applications=changed, settings=batch.settings | drivers), after, probed=False)
+        print("after", *_outcomes(after), sep="\n  ", flush=True)
 
 
 def _advice(trace):
-    printed = subprocess.check_output([sys.executable, "-m", "hmtop", "advise", "--json", trace])
-    return {change["key"]: change["value"] for change in json.loads(printed)["changes"]}
+    return {change["key"]: change["value"] for change in answer("advise", trace)["changes"]}
 
 
-def _changed(batch, changes):
-    application = batch.applications[0]
+def _changed(application, changes):
     settings = application.settings | changes
     settings["spark.cores.max"] = settings["spark.executor.instances"] * int(settings["spark.executor.cores"])
-    drivers = {key: value for key, value in changes.items() if key.startswith(_DRIVER)}
-    return batch._replace(
-        applications=[application._replace(settings=settings)], settings=batch.settings | drivers
-    )
+    return application._replace(settings=settings)
 
 
-def _outcome(folder):
+def _outcomes(folder):
     jvms = [json.loads(path.read_text()) for path in (folder / "jvms").iterdir()]
-    cpu = sum(jvm["cpu"] for jvm in jvms if "--executor-id" in jvm["command"])
     console = (folder / "console.log").read_text(errors="replace")
-    took = "".join(
-        f", {(int(end) - int(start)) / 1000:.1f} s"
-        for start, end in re.findall(r"(?m)^outcome .* (\d+) (\d+)$", console)
-    )
-    return f"exit {(folder / 'exit').read_text()}{took}, executors' CPU {cpu:.1f} s"
+    for name, id_, outcome, began, ended in re.findall(
+        r"(?m)^outcome (\S+) (\S+) (\w+) (\d+) (\d+)$", console
+    ):
+        cpu = sum(jvm["cpu"] for jvm in jvms if id_ in jvm["command"])
+        yield f"{name} {outcome} in {(int(ended) - int(began)) / 1000:.1f} s, executors' CPU {cpu:.1f} s"
+    yield f"exit {(folder / 'exit').read_text()}"

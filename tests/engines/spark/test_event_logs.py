@@ -164,3 +164,9 @@ def test_an_executor_that_went_silent_is_not_flagged_and_not_shrunk(tmp_path):
     (task,) = answer("check", path)["tasks"]
     assert (task["flagged"], task["ending"], task["findings"][-1]["code"]) == (False, "failed", "went-silent")
     assert answer("advise", path)["changes"] == []
+
+
+def test_six_tasks_that_filled_a_heap_together_under_spark_3():
+    (task,) = answer("check", FIXTURES / "cores-35.zstd")["tasks"]
+    assert (task["ending"], task["cause"]) == ("out-of-memory", "too-many-cores")
+    assert "--conf spark.executor.cores=2" in run("advise", FIXTURES / "cores-35.zstd", "--flags").stdout

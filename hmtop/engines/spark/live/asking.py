@@ -19,7 +19,8 @@ from hmtop.system.http import Http
 UI_VARIABLE = "HMTOP_SPARK_UI"
 """`off`, or the addresses of drivers on other machines, with commas between them."""
 PERIOD = 5.0
-_TIMEOUT = 4.0
+_TIMEOUT = 60.0
+"""Generous, since hanging up on a busy driver leaves an error in its log."""
 _MAX_REPLY = 32 << 20
 _LONGEST_WAIT = 120.0
 

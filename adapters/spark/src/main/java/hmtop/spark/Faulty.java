@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
 
 /** Programs that hold memory of which Spark knows nothing. With little input they are healthy. */
@@ -16,8 +17,9 @@ final class Faulty {
    * leaker}, only the executor of that ID does.
    */
   static void leak(Work work) {
+    JavaRDD<String> cached = work.lines(work.number("cached", 0), 0);
     if (work.number("cached", 0) > 0) {
-      work.lines(work.number("cached", 0), 0).persist(StorageLevel.MEMORY_ONLY()).count();
+      cached.persist(StorageLevel.MEMORY_ONLY()).count();
     }
     String leaker = work.text("leaker", "");
     work.lines().map(line -> {
@@ -26,6 +28,7 @@ final class Faulty {
       }
       return line.toUpperCase().trim();
     }).count();
+    cached.unpersist(); // Spark drops a cache as soon as nothing refers to it
   }
 
   /** Each task reads its whole partition into a list, and works on it for {@code hold} seconds. */
