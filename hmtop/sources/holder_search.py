@@ -32,6 +32,8 @@ def check_room(task: TaskView) -> None:
 
 
 def find_holders(jvm: Jvm, seconds: float = SECONDS, stop: threading.Event | None = None) -> HolderSurvey:
+    if jvm.heap.collector == "shenandoah":
+        raise HmtopError(f"PID {jvm.pid}", "Flight Recorder takes no samples under Shenandoah", USE_A_DUMP)
     with recording(jvm, seconds) as recorder:
         began = time.monotonic()
         forced = not recorder.wait(seconds, stop or threading.Event())

@@ -71,7 +71,7 @@ def test_what_was_loaded_earlier_is_not_found_and_nothing_else_is_blamed(jvms, t
 
 
 def test_a_jvm_without_the_recorder_is_offered_a_dump(jvms):
-    jvm = jvms.start("--limit-modules=java.base")
+    jvm = jvms.start("-XX:-FlightRecorder")
     with pytest.raises(HmtopError, match=r"Flight Recorder cannot run.*--dump"):
         find_holders(jvm_of(jvm.pid), 0.5)
     assert not files_left(jvm)

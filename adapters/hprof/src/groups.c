@@ -4,11 +4,16 @@
 enum { TOP = 1, GROUP_BITS = 20, MAX_DEPTH = 64 };
 /* Below a field of this many objects, only a few levels are told apart. A parse tree has endless paths. */
 enum { CROWD = 1000, LEVELS_IN_CROWD = 3 };
+/* A long queue means a large collection. Each element's own objects are then taken with it, while they are in
+ * the cache, rather than one level at a time. */
+enum { LONG_QUEUE = 4096, MAX_DESCENT = 6 };
 
 struct walk {
     struct hprof *dump;
-    uint32_t done, queued;
+    uint32_t done, queued, descent;
 };
+
+static void visit(struct walk *walk, uint32_t object);
 
 static uint32_t new_group(struct hprof *dump, struct hprof_group group) {
     if (dump->groups.count >> GROUP_BITS) return group.parent;
@@ -33,21 +38,28 @@ static uint32_t choose_group(struct hprof *dump, uint32_t parent, uint32_t via, 
         dump, (struct hprof_group){.parent = parent, .via = via, .label = label, .depth = depth, .crowded = crowded});
 }
 
-static inline void enter(struct walk *walk, uint32_t object, uint32_t group, bool is_head) {
+static inline void enter(struct walk *walk, uint32_t object, uint32_t group, bool is_head, bool is_owned) {
     struct hprof *dump = walk->dump;
     if (is_head && !dump->groups.at[group].heads++) dump->groups.at[group].head = object;
     dump->group_of[object] = group;
-    dump->queue[walk->queued++] = object;
+    if (!is_owned || walk->queued - walk->done < LONG_QUEUE || walk->descent == MAX_DESCENT) {
+        dump->queue[walk->queued++] = object;
+        return;
+    }
+    walk->descent++;
+    visit(walk, object);
+    walk->descent--;
 }
 
-static inline void discover(struct walk *walk, uint32_t object, uint32_t via, uint32_t label) {
+static inline void discover(struct walk *walk, uint32_t object, uint32_t referrer, uint32_t via, uint32_t label) {
     struct hprof *dump = walk->dump;
     uint32_t parent = dump->group_of[dump->dominator[object]];
-    if (parent == via && !label) return enter(walk, object, via, false);
+    bool is_owned = dump->dominator[object] == referrer;
+    if (parent == via && !label) return enter(walk, object, via, false, is_owned);
     uint64_t key = ((uint64_t)label << GROUP_BITS | via) << GROUP_BITS | parent;
     uint32_t group = table_get(&dump->steps, key);
     if (!group) table_put(dump, &dump->steps, key, group = choose_group(dump, parent, via, label));
-    enter(walk, object, group, dump->groups.at[group].label == label);
+    enter(walk, object, group, dump->groups.at[group].label == label, is_owned);
 }
 
 static inline uint32_t rank_of_label(const struct hprof *dump, uint32_t label) {
@@ -90,32 +102,29 @@ static inline void expand(struct walk *walk, uint32_t object, uint32_t imposed_l
     tally(dump, group, record);
     for (uint32_t index = 0; index < count; index++) {
         uint32_t target = references[index];
+        if (count - index > 2 * AHEAD) {
+            fetch_ahead(dump, references + index, count - index);
+            __builtin_prefetch(&dump->group_of[references[index + AHEAD] & ~IGNORED]);
+            __builtin_prefetch(&dump->dominator[references[index + AHEAD] & ~IGNORED]);
+        }
         if (!holds(target)) continue;
         uint32_t label = imposed_label ? imposed_label : label_at(dump, record, index);
         if (dump->group_of[target]) meet_again(dump, target, group, label);
-        else discover(walk, target, group, label);
+        else discover(walk, target, object, group, label);
     }
 }
 
-static inline void fetch_targets(const struct hprof *dump, uint32_t object) {
-    uint32_t count, *references = references_in(dump, record_of(dump, object), &count);
-    __builtin_prefetch(&dump->group_of[object]);
-    for (uint32_t index = 0; index < count && index < AHEAD; index++) {
-        __builtin_prefetch(&dump->group_of[references[index] & ~IGNORED]);
-        __builtin_prefetch(&dump->dominator[references[index] & ~IGNORED]);
-    }
+static void visit(struct walk *walk, uint32_t object) {
+    struct hprof *dump = walk->dump;
+    const uint32_t *record = record_of(dump, object);
+    if (shape_in(record) == INSTANCE && layout_in(dump, record)->is_thread_local) *APPEND(dump, dump->postponed) = object;
+    else expand(walk, object, 0);
 }
 
 static void drain(struct walk *walk) {
-    struct hprof *dump = walk->dump;
     while (walk->done < walk->queued) {
-        uint32_t left = walk->queued - walk->done;
-        fetch_ahead(dump, dump->queue + walk->done, left);
-        if (left > AHEAD) fetch_targets(dump, dump->queue[walk->done + AHEAD / 2]);
-        uint32_t object = dump->queue[walk->done++];
-        const uint32_t *record = record_of(dump, object);
-        if (shape_in(record) == INSTANCE && layout_in(dump, record)->is_thread_local) *APPEND(dump, dump->postponed) = object;
-        else expand(walk, object, 0);
+        fetch_ahead(walk->dump, walk->dump->queue + walk->done, walk->queued - walk->done);
+        visit(walk, walk->dump->queue[walk->done++]);
     }
 }
 
@@ -132,7 +141,7 @@ static void expand_thread_locals(struct walk *walk) {
 }
 
 void form_groups(struct hprof *dump) {
-    struct walk walk = {dump, 0, 0};
+    struct walk walk = {.dump = dump};
     APPEND(dump, dump->groups);
     APPEND(dump, dump->groups);
     dump->group_of[0] = TOP;
@@ -143,7 +152,7 @@ void form_groups(struct hprof *dump) {
         if (dump->group_of[start.object]) continue;
         if (start.root != root)
             group = new_group(dump, (struct hprof_group){.parent = TOP, .via = TOP, .root = root = start.root});
-        enter(&walk, start.object, group, group != TOP);
+        enter(&walk, start.object, group, group != TOP, false);
     }
     drain(&walk);
     expand_thread_locals(&walk);

@@ -98,7 +98,7 @@ def _holder(groups: Groups, claims: list[Claim], total: int) -> Holder:
         retained / total,
         path if len(path) <= _MAX_PATH else (path[0], "…", *path[2 - _MAX_PATH :]),
         retained,
-        sum(found.heads for found in own) or branch.heads,
+        sum(found.heads for found in own or (claim.branch for claim in claims)),
         groups.type_of(own[0] if own else branch),
         element,
         elements,
