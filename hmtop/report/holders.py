@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from msgspec.structs import asdict
 
 from hmtop.analyzer.arrangement import Arrangement
+from hmtop.analyzer.dump.declarations import Ending
 from hmtop.analyzer.dump.findings import DumpFindings
 from hmtop.analyzer.dump.measured import task_settings, unexplained, unreachable
-from hmtop.analyzer.dump.native import Ending
 from hmtop.analyzer.holders import wording
 from hmtop.events.holders import Holder, HolderSurvey
 from hmtop.model.culprit import contents, culprit, short

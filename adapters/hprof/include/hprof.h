@@ -4,7 +4,7 @@
  * The result is a tree of groups. A group is all the objects that are dominated through one chain of ranked
  * fields, so a million list nodes, or one field of a million records, make one group.
  *
- * Objects, types, fields and groups are numbered from 1, and 0 is none. hmtop/analyzer/dump/native.py mirrors
+ * Objects, types, fields and groups are numbered from 1, and 0 is none. hmtop/analyzer/dump/declarations.py mirrors
  * these declarations. */
 #ifndef HPROF_H
 #define HPROF_H

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from hmtop.analyzer.dump.call_stacks import failed_thread, read_stacks
+from hmtop.analyzer.dump.declarations import Ending
 from hmtop.analyzer.dump.graph import Progress, open_graph
 from hmtop.analyzer.dump.groups import Groups
-from hmtop.analyzer.dump.native import Ending
 from hmtop.analyzer.dump.strings import read_properties
-from hmtop.analyzer.dump.threads import failed_thread, read_stacks
 from hmtop.analyzer.holders.choice import Claim, choose
 from hmtop.errors import HmtopError
 from hmtop.events.contents import ClassCount, ThreadFrames

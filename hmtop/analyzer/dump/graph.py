@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from hmtop.analyzer.dump import native
+from hmtop.analyzer.dump import declarations
+from hmtop.analyzer.dump.declarations import Status
 from hmtop.analyzer.dump.hprof_file import HprofFile
-from hmtop.analyzer.dump.native import Status
 from hmtop.analyzer.holders.ranks import rank_of
 from hmtop.errors import HmtopError
 from hmtop.formats.histogram import source_name
@@ -62,8 +62,8 @@ class ObjectGraph:
         self.error: OSError | None = None
         self.type_names: list[str] = []
         self._reading = 0
-        self._library = native.library()
-        self._callbacks = native.Read(self._read), native.Step(self._step)
+        self._library = declarations.library()
+        self._callbacks = declarations.Read(self._read), declarations.Step(self._step)
         self._handle = self._library.hprof_open(*self._callbacks)
 
     def close(self) -> None:
@@ -73,22 +73,28 @@ class ObjectGraph:
     def analyze(self) -> Status:
         if status := self._library.hprof_scan(self._handle) if self._handle else Status.NO_MEMORY:
             return Status(status)
-        symbols = self.table("types")["name"][len(native.BUILT_IN_TYPES) :].tolist()
+        symbols = self.table("types")["name"][len(declarations.BUILT_IN_TYPES) :].tolist()
         names = (source_name(self.symbol(symbol).replace("/", ".")) for symbol in symbols)
-        self.type_names = [*native.BUILT_IN_TYPES, *names]
+        self.type_names = [*declarations.BUILT_IN_TYPES, *names]
         for number, name in enumerate(self.type_names):
             self._library.hprof_rank(self._handle, number, rank_of(name))
         self._reading = 1
         return Status(self._library.hprof_analyze(self._handle))
 
     def summary(self) -> dict[str, int]:
-        data = ctypes.string_at(self._library.hprof_summary(self._handle), native.SUMMARY.itemsize)
-        return dict(zip(native.SUMMARY.names or (), np.frombuffer(data, native.SUMMARY).item(), strict=True))
+        data = ctypes.string_at(self._library.hprof_summary(self._handle), declarations.SUMMARY.itemsize)
+        return dict(
+            zip(
+                declarations.SUMMARY.names or (),
+                np.frombuffer(data, declarations.SUMMARY).item(),
+                strict=True,
+            )
+        )
 
     def table(self, name: str) -> NDArray[Any]:
         """A copy."""
-        count, record = ctypes.c_uint64(), native.TABLES[name]
-        address = self._library.hprof_table(self._handle, list(native.TABLES).index(name), count)
+        count, record = ctypes.c_uint64(), declarations.TABLES[name]
+        address = self._library.hprof_table(self._handle, list(declarations.TABLES).index(name), count)
         return np.frombuffer(ctypes.string_at(address, count.value * record.itemsize), record)
 
     def symbol(self, number: int) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hmtop.analyzer.dump.call_stacks import Stacks
+from hmtop.analyzer.dump.declarations import THREAD_LOCAL, TOP, RootKind
 from hmtop.analyzer.dump.graph import ObjectGraph
-from hmtop.analyzer.dump.native import THREAD_LOCAL, TOP, RootKind
-from hmtop.analyzer.dump.threads import Stacks
 from hmtop.analyzer.holders.branch import Branch, Place, field_place, local_place
 from hmtop.analyzer.holders.ranks import rank_of
 from hmtop.events.contents import ClassCount

@@ -8,8 +8,8 @@ from typing import Any
 import click
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
+from hmtop.cli.flags.html_file import refuse_to_replace_other_files, write_page
 from hmtop.cli.flags.options import PATH, assumptions_from, json_option, verdict_options
-from hmtop.cli.flags.pages import refuse_to_replace_other_files, write_page
 from hmtop.cli.pasted import load_or_explain
 from hmtop.feeds.recordings import label_of
 from hmtop.model.views import Series, TaskSummary

@@ -10,8 +10,8 @@ from msgspec.structs import asdict, replace
 
 from hmtop.analyzer.arrangement import Arrangement, arrange, arrange_latest, has_room_for_agent
 from hmtop.analyzer.dump.hprof_file import is_dump
+from hmtop.cli.flags.html_file import refuse_to_replace_other_files
 from hmtop.cli.flags.options import DURATION, PATH, assumptions_from, json_option, verdict_options
-from hmtop.cli.flags.pages import refuse_to_replace_other_files
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.events.holders import HolderSurvey

@@ -13,7 +13,7 @@ from hmtop.analyzer import captions
 from hmtop.analyzer.dump.findings import read_dump
 from hmtop.analyzer.dump.graph import Progress
 from hmtop.analyzer.dump.measured import arrange_dump
-from hmtop.cli.flags.pages import write_page
+from hmtop.cli.flags.html_file import write_page
 from hmtop.events.holders import HolderSurvey
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import TaskSummary

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
+from hmtop.analyzer.dump.declarations import Ending
 from hmtop.analyzer.dump.findings import read_dump
 from hmtop.analyzer.dump.measured import arrange_dump
-from hmtop.analyzer.dump.native import Ending
 from hmtop.errors import HmtopError
 from hmtop.model.assumptions import Assumptions
 from hmtop.text import MIB

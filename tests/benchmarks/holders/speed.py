@@ -1,9 +1,8 @@
-"""python -m tests.benchmarks.holders.speed [--peer-up-to GIB] [GIB...]
+"""python -m tests.benchmarks.holders.speed [GIB...]
 
 Has a JVM write a dump of each size, with 21 million objects a GiB, and reads it straight afterwards.
 """
 
-import argparse
 import os
 import re
 import subprocess
@@ -12,11 +11,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from hmtop import paths
 from hmtop.text import GIB, size
+from tests.commands import HMTOP
 from tests.jvms import Jvms, java_home
 
-_PEER = "org.graalvm.visualvm.modules:org-graalvm-visualvm-lib-jfluid-heap:2.1.10"
 _ENTRIES_A_GIB = 5_320_000
 """Each is a map's node, a Long, a String and its bytes."""
 
@@ -42,40 +40,16 @@ def write_dump(gib, path):
     return float(re.search(r"in ([\d.]+) secs", said)[1])
 
 
-def peer():
-    """The command, without the dump."""
-    folder = paths.cache() / "peers" / "visualvm"
-    if not (folder / "VisualVm.class").exists():
-        fetch = ["mvn", "--quiet", "--batch-mode", "dependency:copy", f"-Dartifact={_PEER}"]
-        quick = {**os.environ, "MAVEN_OPTS": "-XX:TieredStopAtLevel=1"}
-        subprocess.run([*fetch, f"-DoutputDirectory={folder}"], env=quick, check=True)
-        source = paths.adapter("keepers") / "VisualVm.java"
-        subprocess.run(
-            [java_home() / "bin" / "javac", "-cp", f"{folder}/*", "-d", folder, source], check=True
-        )
-    return [java_home() / "bin" / "java", "-cp", f"{folder}:{folder}/*", "VisualVm"]
-
-
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("sizes", nargs="*", type=float, default=[0.1, 1, 4])
-    parser.add_argument("--peer-up-to", type=float, default=0.1)
-    options = parser.parse_args()
-    for gib in options.sizes:
+    for gib in map(float, sys.argv[1:] or (1, 4)):
         with tempfile.TemporaryDirectory() as folder:
             dump = Path(folder, "table.hprof")
             written, length = write_dump(gib, dump), dump.stat().st_size
-            print(
-                f"{length / GIB:.2f} GiB, {4e-6 * _ENTRIES_A_GIB * gib:.0f} million objects: written in {written:.1f} s",
-                flush=True,
-            )
-            readers = {"hmtop": [sys.executable, "-m", "hmtop", "heap", "--file"]}
-            if gib <= options.peer_up_to:
-                readers["VisualVM"] = peer()
-            for name, command in readers.items():
-                wall, cpu, rss = measured([*command, dump])
-                ratios = f"{wall / written:.2f} of the write, {rss / length:.2f} of the size"
-                print(f"  {name:8} {wall:6.1f} s, {cpu:6.1f} s of CPU, {size(rss):>6}: {ratios}", flush=True)
+            wall, cpu, rss = measured([*HMTOP, "heap", "--file", dump])
+        millions = 4e-6 * _ENTRIES_A_GIB * gib
+        print(f"{length / GIB:.2f} GiB, {millions:.0f} million objects, written in {written:.1f} s")
+        print(f"  read in {wall:.1f} s ({cpu:.1f} s of CPU), {wall / written:.2f} of that")
+        print(f"  with {size(rss)}, {rss / length:.2f} of its size", flush=True)
 
 
 if __name__ == "__main__":

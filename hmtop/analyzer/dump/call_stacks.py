@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
+from hmtop.analyzer.dump.declarations import RootKind
 from hmtop.analyzer.dump.graph import ObjectGraph
-from hmtop.analyzer.dump.native import RootKind
 from hmtop.analyzer.dump.strings import read_strings
 from hmtop.analyzer.holders.branch import CodeLine
 from hmtop.events.contents import ThreadFrames
