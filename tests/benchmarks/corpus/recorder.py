@@ -24,7 +24,7 @@ from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.corpus.programs import start
 
-_TIMEOUT = 1500
+_TIMEOUT = 3600
 _LOG_FOLDER = "-Dyarn.app.container.log.dir="
 
 
