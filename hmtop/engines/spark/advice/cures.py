@@ -48,9 +48,9 @@ def _partitions(proposal: Proposal, task: TaskSummary, why: str) -> None:
 
 
 def _broadcast(proposal: Proposal, task: TaskSummary, why: str) -> None:
-    # Its compressed pieces stay beside it, and the table is built while they are read.
-    needed = 2 * proposal.largest_broadcast + 512 * MIB if proposal.largest_broadcast else 0
-    proposal.heap(max(needed, (2 if needed > proposal.sizes.xmx else 3) * proposal.sizes.xmx), why)
+    # Only the driver logs the size of a value that no executor could store. Its pieces stay beside it.
+    xmx, value = proposal.sizes.xmx, proposal.largest_broadcast
+    proposal.heap(max(2 * value + 512 * MIB, 2 * xmx) if value > xmx / 4 else 3 * xmx, why)
     proposal.set(
         keys.BROADCAST, "-1", "If it is a join's table, Spark then shuffles it. Remove any broadcast() hint."
     )
