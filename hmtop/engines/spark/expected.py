@@ -17,7 +17,7 @@ PHASES = {EXECUTOR: "executing", DRIVER: "driving"}
 """One for a JVM's whole life, since what leaks in one stage is still there in the next."""
 BASELINE, CACHE, BROADCASTS, EXECUTION, USER = "baseline", "cached blocks", "broadcasts", "execution", "rObj"
 _BASELINES = {False: 40 * MIB, True: 80 * MIB}
-"""An executor's, and a driver's. Measured: see docs/spark.md."""
+"""An executor's, and a driver's. Real executors held 6 to 27 MiB before any SQL."""
 _ROOM = 1 / 5
 _ROOM_WHEN_KNOWN = 1 / 2
 """Of the heap outside unified memory, what user objects may take: beside a bound, and beside a reading."""
