@@ -4,7 +4,7 @@
 scorecard: setup
 	$(BIN)/python -m tests.benchmarks.scorecard score
 
-# Runs Hadoop's examples, streaming, Pig and Hive, and replaces their recordings. About an hour on two cores.
+# Runs Hadoop's examples, streaming, Pig and Hive, and replaces their recordings. Over an hour on two cores.
 corpus: setup jdks
 	$(BIN)/python -m tests.benchmarks.corpus record
 	$(BIN)/python -m tests.benchmarks.corpus pack
