@@ -68,7 +68,7 @@ CASUALTIES = (
         "heap",
     ),
     Casualty(
-        "child-process", "mapreduce", "sort", {**_SLOW, _CONTAINER: 640, "demo.map.child": 400}, "physical"
+        "child-process", "mapreduce", "sort", {**_SLOW, _CONTAINER: 1024, "demo.map.child": 600}, "physical"
     ),
     Casualty(
         "heap-fills-container",

@@ -10,7 +10,7 @@ from hmtop.demo import janitor
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.jobs import Job
 
-FINISHED = 400
+FINISHED = 300
 _TINY = {"demo.input.mb": 0.001, "demo.words": 10, "mapreduce.job.reduces": 0}
 _ROOMY = {"yarn.app.mapreduce.am.resource.mb": 1536, "yarn.app.mapreduce.am.command-opts": "-Xmx1g"}
 _NEVER_PLACED = {"mapreduce.map.memory.mb": 16384}
