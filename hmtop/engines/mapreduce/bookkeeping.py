@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
 from hmtop.engines.mapreduce.log_lines import in_reduce
-from hmtop.engines.mapreduce.misfits import first_buffer, next_segment, whole_heap
+from hmtop.engines.mapreduce.misfits import first_buffer, many_writers, next_segment, whole_heap
 from hmtop.engines.operators.allowances import parts, pig_features
 from hmtop.engines.operators.state import Operators, fold
 from hmtop.engines.operators.tables import TableGauge
@@ -136,7 +136,7 @@ class AttemptLedger(Ledger):
                 else None
             )
         known = plan.phase, plan.inputs, plan.prediction
-        return first_buffer(*known) or whole_heap(*known)
+        return first_buffer(*known) or whole_heap(*known) or many_writers(plan.inputs, plan.prediction)
 
     def _advance(self, phase: str) -> None:
         """Phases only advance, since the log and the threads tell of the same change at different times."""

@@ -4,6 +4,7 @@ import re
 
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction
+from hmtop.engines.mapreduce.misfits import many_writers
 from hmtop.engines.operators.guards import TOO_MANY_WRITERS
 from hmtop.formats.diagnostics import memory_failure
 from hmtop.model.failure import Failure
@@ -48,6 +49,8 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         )
     if table := _join_table(plan) or _join_table(symptoms.last_plan):
         return table
+    if "wont-fit" in codes and (other := _other_misfit(plan)):
+        return other
     # It may have held no more than it should, and that was too much for its heap.
     room = min(plan.max_heap or 0, (plan.prediction and plan.prediction.heap.old_max) or 2**62)
     crowded = not codes.keys() & {"over-resident", "growing"} and plan.array > 0.75 * room
@@ -62,6 +65,26 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         f"The {buffer}sort buffer is too large for the {heap}heap.",
         f"Lower {_named(plan, keys.SORT_MB)} or raise -Xmx; `hmtop advise` gives values.",
     )
+
+
+def _other_misfit(plan: Plan) -> Diagnosis | None:
+    """One that is not the sort buffer."""
+    inputs, prediction = plan.inputs, plan.prediction
+    if not (isinstance(inputs, AttemptInputs) and isinstance(prediction, AttemptPrediction)):
+        return None
+    if many_writers(inputs, prediction):
+        return Diagnosis(
+            "accumulation",
+            "It opens a Parquet file for each partition that it meets, and keeps them all open.",
+            "Write one partition at a time (hive.optimize.sort.dynamic.partition.threshold=1), or raise -Xmx.",
+        )
+    if inputs.kind == "reduce" and 2 * (inputs.logged.retained_bytes or 0) > prediction.max_heap:
+        return Diagnosis(
+            "shuffle-segments",
+            f"{size(inputs.logged.retained_bytes)} of shuffle segments stay in the heap during reduce.",
+            f"Lower {_named(plan, keys.REDUCE_PERCENT)}.",
+        )
+    return None
 
 
 def _join_table(plan: Plan) -> Diagnosis | None:

@@ -2,9 +2,12 @@
 
 from hmtop.engines.mapreduce.formulas.objects import PADDING
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Logged
+from hmtop.engines.mapreduce.keys import JobSettings
+from hmtop.engines.operators.allowances import most_parquet_writers
 from hmtop.events.jvm import Collection
 from hmtop.text import size
 
+_MOST_WRITERS = 0.75
 _NEARLY_ALL = 0.95
 """Of the heap. Less is left than a collector needs to copy into, so any of the task's own objects end it."""
 
@@ -37,6 +40,19 @@ def whole_heap(phase: str | None, inputs: AttemptInputs, prediction: AttemptPred
     return (
         f"It is predicted to hold {size(held)}, {held / prediction.max_heap:.0%} of its"
         f" {size(prediction.max_heap)} heap. The largest part is {largest}, {size(figures.objects[largest])}."
+    )
+
+
+def many_writers(inputs: AttemptInputs, prediction: AttemptPrediction) -> str | None:
+    """A Hive map closes no file until it ends. A reducer may get its partitions one after another."""
+    state = inputs.operators
+    if inputs.kind != "map" or not state.parquet_files:
+        return None
+    most = most_parquet_writers(state, JobSettings({}, inputs.settings), prediction.max_heap)
+    if not most or state.parquet_files < _MOST_WRITERS * most:
+        return None
+    return (
+        f"It has {state.parquet_files} Parquet files open, and Parquet allows {most} in a heap of this size."
     )
 
 

@@ -28,6 +28,7 @@ _WHILE_WRITTEN = 1.5
 """A stripe is measured only now and then, and its dictionaries are copied as it is written or read."""
 _VECTOR_FLOOR = 0.3
 """Of its limit. A vectorized group-by that holds less is not flushed for the number of its entries."""
+_HIVE_PARQUET_POOL = 0.5
 _PIG_THRESHOLD = 0.7
 _WHOLE_GROUPS = {"COLLECTED_GROUP", "MERGE_COGROUP", "CROSS"}
 _STREAMED = {"COMBINER", "DISTINCT", "ORDER_BY", "LIMIT"}
@@ -97,8 +98,19 @@ def _writers(state: Operators, settings: Settings, max_heap: int) -> int:
         allowed += min(int(stripes * _WHILE_WRITTEN), share_of(max_heap, settings.number(keys.ORC_POOL)))
     if state.parquet:
         groups = state.parquet * (state.row_group or settings.integer(keys.PARQUET_ROW_GROUP))
-        allowed += min(int(groups * _WHILE_WRITTEN), share_of(max_heap, settings.number(keys.PARQUET_POOL)))
+        allowed += min(int(groups * _WHILE_WRITTEN), _parquet_pool(state, settings, max_heap))
     return allowed
+
+
+def _parquet_pool(state: Operators, settings: Settings, max_heap: int) -> int:
+    hives = state.parquet_files and not settings.stated(keys.PARQUET_POOL)
+    return share_of(max_heap, _HIVE_PARQUET_POOL if hives else settings.number(keys.PARQUET_POOL))
+
+
+def most_parquet_writers(state: Operators, settings: Settings, max_heap: int) -> int | None:
+    """With one more, each one's part of the pool is too small, and Parquet ends the task."""
+    least = settings.integer(keys.PARQUET_LEAST)
+    return _parquet_pool(state, settings, max_heap) // least if least else None
 
 
 def hive_allowances(settings: Settings, max_heap: int, aggregates: bool) -> dict[str, int]:

@@ -77,6 +77,13 @@ def test_a_task_that_must_hold_nearly_all_its_heap_is_warned():
     assert not warning(Running("map", {"mapreduce.task.io.sort.mb": "900"}))
 
 
+def test_a_map_is_warned_before_parquet_refuses_another_writer():
+    opened = ["ParquetRecordWriterWrapper: creating real writer to write at file:/t/day=1/_tmp.0"]
+    few, many = (Running("map", {"mapreduce.job.reduces": "0"}, *opened * n, xmx=GIB // 4) for n in (90, 100))
+    assert not warning(few)
+    assert "100 Parquet files open, and Parquet allows 128" in warning(many)
+
+
 def test_what_need_not_be_used_raises_no_warning():
     hive = Running("map", {"hive.map.aggr": "true"}, "MapJoinOperator: Initializing Operator: MAPJOIN[2]")
     greedy = {
