@@ -96,7 +96,10 @@ def measure(arguments, seconds, tabs):
         program.read(seconds)
         share = (program.cpu_seconds() - before) / seconds
         answers = press_keys(program)
-        openings = [program.answer(key, pattern) for key, pattern in tabs.items()]
+        openings = []
+        for key, pattern in tabs.items():
+            openings.append(program.answer(key, pattern))
+            program.read(0.13)  # or the next key would wait for the rest of this one's work
         rss = peak_rss(program.process.pid)
     return {
         "first chart, median (s)": statistics.median(starts),

@@ -108,6 +108,8 @@ class VertexLedger(Ledger):
             self._reached, self._sorting = "idle", 0
         elif fact.code in ("closing", "flush"):
             self._reached, self._sorting = "close", 0
+        elif fact.code == "max_heap":  # however old the JVM, the attempt has just begun
+            self._reached = "setup"
         elif fact.code == "sort_block":
             self._sorting += fact.values.get("bytes", 0)
         # Hive starts its outputs before its operators. Other processors may start them at any time.

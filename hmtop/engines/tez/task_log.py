@@ -61,6 +61,7 @@ _PATTERNS = {
     },
 }
 _ALLOCATION = re.compile(rf"\.(\w+):(?:INPUT|OUTPUT|PROCESSOR):({_N}):({_N})\]", re.ASCII)
+_REQUEST = re.compile(rf":(?:INPUT|OUTPUT|PROCESSOR):({_N}):[\w.$]*\.([\w$]+)\]", re.ASCII)
 _SPEC = re.compile(
     rf", VertexName: (.{{1,400}}?), VertexParallelism: -?\d+, TaskAttemptID:({ids.ATTEMPT}),"
     r" processorName=([\w.$]+)",
@@ -84,6 +85,7 @@ class TezLogReader(LogReader):
         named = ids.ATTEMPT_LOG.search(name)
         self._unannounced = named[1] if named else ""
         self._spec = ""
+        self._unscaled = False
 
     def entry(self, logger: str, message: str, stamp: str) -> Sequence[Said]:
         said: list[Said] = []
@@ -125,13 +127,8 @@ class TezLogReader(LogReader):
                 return [
                     Counters(0, self.jvm, {name: int(value) for name, value in _COUNTER.findall(message)})
                 ]
-        elif logger == "MemoryDistributor" and message.startswith("Allocations="):
-            return [
-                self._fact(
-                    "grant", {"requested": int(asked), "granted": int(given)}, PORT_CLASSES.get(name, "other")
-                )
-                for name, asked, given in _ALLOCATION.findall(message)
-            ]
+        elif logger == "MemoryDistributor" and (grants := self._grants(message)):
+            return grants
         for code, pattern in _PATTERNS.get(logger, {}).items():
             if match := re.search(pattern, message, re.ASCII):
                 return [
@@ -139,6 +136,20 @@ class TezLogReader(LogReader):
                 ]
         found = log_lines.read(logger, message)
         return [self._fact(*found)] if found else ()
+
+    def _grants(self, message: str) -> list[LogFact]:
+        """With scaling off, each gets what it asks for, and only the requests are logged."""
+        found = _ALLOCATION.findall(message) if message.startswith("Allocations=") else []
+        if message.startswith("InitialMemoryDistributor"):
+            self._unscaled = "isEnabled=false" in message
+        elif self._unscaled and message.startswith("InitialRequests="):
+            found = [(name, asked, asked) for asked, name in _REQUEST.findall(message)]
+        return [
+            self._fact(
+                "grant", {"requested": int(asked), "granted": int(given)}, PORT_CLASSES.get(name, "other")
+            )
+            for name, asked, given in found
+        ]
 
 
 def _value(text: str) -> int:

@@ -1,13 +1,26 @@
 """Whether a task's process tree is nearing what YARN allows it."""
 
-from hmtop.events.jvm import Sample
+from hmtop.events.jvm import Geometry, Sample
+from hmtop.jvm.layout import Host, complete, java_major
+from hmtop.jvm.overhead import TASK_METASPACE, TASK_THREADS, overhead
 from hmtop.model.holdings import Plan
+from hmtop.model.inputs import TaskInputs
 from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY, Scale
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.text import MIB, forecast, size
 
-_JVM_ITSELF = 224 * MIB  # classes, compiled code, stacks and the collector's tables stay below this
+_SPIKES = 1.5  # of a JVM's own memory: its compilers take and return large arenas
 _STACK = MIB  # the default -Xss
+
+
+def _jvm_itself(now: Sample, plan: Plan) -> int:
+    """The most that classes, compiled code, stacks and the collector's tables take."""
+    inputs = plan.inputs or TaskInputs("", heap=Geometry(xmx=plan.max_heap))
+    host = Host(
+        java_major(inputs.java) or 8, inputs.host_memory or 4 * (plan.max_heap or 0), inputs.cpus or 2
+    )
+    heap, classes = complete(inputs.heap, inputs.flags, host), max(now.metaspace or 0, TASK_METASPACE)
+    return int(_SPIKES * overhead(heap, host.java, now.threads or TASK_THREADS, classes, inputs.flags))
 
 
 class _Mapped:
@@ -99,10 +112,8 @@ class ContainerWatch:
         if plan.inputs and plan.inputs.heap.collector == "zgc":  # it commits more than its counters say
             committed = plan.max_heap or rss
         # Classes and compiled code go on growing, to a few times what they were.
-        return (
-            rss - committed >= max(_JVM_ITSELF, min(HABIT * self._at_start, (plan.container or 0) // HABIT))
-            or known >= enough
-        )
+        itself = max(_jvm_itself(now, plan), min(HABIT * self._at_start, (plan.container or 0) // HABIT))
+        return rss - committed >= itself or known >= enough
 
     def _virtual(self, now: Sample, plan: Plan) -> str | None:
         """Most clusters turn this check off on the nodes alone, and their tasks start out past the limit."""

@@ -24,7 +24,7 @@ class Canvas:
         A cell has one colour, so dots in another ink are wiped rather than recoloured.
         """
         column, dots = x >> 1, _DOTS[x & 1]
-        for y in range(max(low, 0), min(high + 1, self.dots_up), step):
+        for y in range(low if low > 0 else 0, high + 1 if high < self.dots_up else self.dots_up, step):
             line = y >> 2
             if self._inks[line][column] == ink:
                 self._bits[line][column] |= dots[y & 3]

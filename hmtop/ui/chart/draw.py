@@ -25,7 +25,12 @@ def canvas_width(width: int) -> int:
 
 
 def dot_column(t: float, start: float, end: float, dots: int) -> int:
-    return round((t - start) * (dots - 1) / ((end - start) or 1))
+    return dot_columns((t,), start, end, dots)[0]
+
+
+def dot_columns(times: Sequence[float], start: float, end: float, dots: int) -> list[int]:
+    last, length = dots - 1, (end - start) or 1
+    return [round((t - start) * last / length) for t in times]
 
 
 def draw_plot(plot: Plot, width: int, height: int, dividers: Sequence[float] = ()) -> list[Row]:
@@ -70,7 +75,7 @@ def _last(values: Sequence[float]) -> float | None:
 def _scale(top: float, log_floor: float | None, dots: int) -> Callable[[float], int]:
     last = dots - 1
     if log_floor is None:
-        return lambda value: min(last, round(value * last / top))
+        return lambda value: last if value >= top else round(value * last / top)
     decades = math.log(max(top / log_floor, 2))
     return lambda value: min(last, round(math.log(max(value / log_floor, 1)) * last / decades))
 
@@ -83,7 +88,7 @@ def _scale_labels(plot: Plot, top: float, to_dot: Callable[[float], int], height
 
 
 def _draw_line(canvas: Canvas, line: Line, plot: Plot, to_dot: Callable[[float], int]) -> None:
-    columns = [dot_column(t, plot.start, plot.end, canvas.dots_across) for t in line.times]
+    columns = dot_columns(line.times, plot.start, plot.end, canvas.dots_across)
     extents = _trace(columns, line.values, to_dot, line.step, canvas.dots_across)
     if line.floor is not None:
         for x, (low, high) in _trace(columns, line.floor, to_dot, line.step, canvas.dots_across).items():
@@ -113,13 +118,15 @@ def _trace(
         y = to_dot(value)
         x0, y0 = last or (x, y)
         reached = y0
-        for column in range(max(x0 + 1, 0), min(x, across)):
+        # Most points are next to the last, and even an empty range takes time.
+        for column in range(max(x0 + 1, 0), min(x, across)) if x - x0 > 1 else ():
             here = y0 if step else y0 + round((y - y0) * (column - x0) / (x - x0))
             extents[column] = (min(reached, here), max(reached, here))
             reached = here
         if 0 <= x < across:
-            low, high = extents.get(x, (y, y))
-            extents[x] = (min(low, reached, y), max(high, reached, y))
+            extent = (reached, y) if reached < y else (y, reached)
+            known = extents.get(x, extent)
+            extents[x] = extent if known == extent else (min(known[0], extent[0]), max(known[1], extent[1]))
         last = (x, y)
     return extents
 

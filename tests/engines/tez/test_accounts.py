@@ -11,6 +11,7 @@ from hmtop.cli import hmtop
 
 FIXTURES = Path(__file__).with_name("fixtures")
 GROUP_BY = FIXTURES / "group-by.log.gz"
+SORT_BUFFER = FIXTURES / "sort-buffer.log.gz"
 
 
 def run(*arguments):
@@ -57,3 +58,22 @@ def test_an_application_selects_its_dags():
 
 def test_a_healthy_query_needs_no_change():
     assert json.loads(run("advise", GROUP_BY, "--json").stdout)["changes"] == []
+
+
+def test_a_death_is_flagged_with_the_size_that_tez_gave_unscaled():
+    result = run("check", SORT_BUFFER)
+    assert result.exit_code == 1
+    assert "Map 1 #0  ▲ over  FLAGGED: sort-buffer" in result.stdout
+    assert "The sort buffer needs 460M in one piece" in result.stdout
+
+
+def test_a_death_gets_set_lines():
+    lines = run("advise", SORT_BUFFER, "--flags").stdout.splitlines()
+    assert lines == ["SET tez.runtime.io.sort.mb=150;", "SET tez.task.scale.memory.enabled=true;"]
+
+
+def test_the_masters_log_alone_tells_of_a_death(tmp_path):
+    master = min(unpack(SORT_BUFFER, tmp_path).iterdir())
+    assert [task["attempt"] for task in tasks_in(master, "--flagged")] == [
+        "attempt_1798524472240_0001_2_00_000000_0"
+    ]

@@ -12,6 +12,7 @@ from hmtop.cli import hmtop
 from hmtop.demo.janitor import members
 from hmtop.engines.tez.distributor import granted
 from hmtop.errors import HmtopError
+from hmtop.feeds.selection import Selection
 from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.monitor import Monitor
 from hmtop.sources.node import Node
@@ -55,8 +56,11 @@ def test_a_real_dag_is_followed_from_attempt_to_attempt(cluster, tmp_path):
     with ThreadPoolExecutor(1) as pool:
         arguments = ["orderedwordcount", tmp_path / "words", tmp_path / "out"]
         running = pool.submit(run_tez_example, cluster, arguments, SETTINGS | ONE_CONTAINER)
-        tasks = {task.view.name: task for task in watch(cluster, running)}
+        seen = watch(cluster, running)
     assert running.result().succeeded, running.result().console[-3000:]
+    application = running.result().applications[0]
+    own = Selection(application)
+    tasks = {task.view.name: task for task in seen if own.matches(task.view)}
 
     attempts = {"Tokenizer #0", "Summation #0", "Sorter #0"}
     assert tasks.keys() >= {"Tez master", *attempts}
@@ -70,5 +74,5 @@ def test_a_real_dag_is_followed_from_attempt_to_attempt(cluster, tmp_path):
     predicted = as_json("predict", "--engine", "tez", *defines)["task"]
     assert granted(first.inputs.grants, "sorted_output") == pytest.approx(predicted["sort_buffer"], rel=0.02)
 
-    saved = as_json("check", cluster.folder / "logs" / running.result().applications[0])["tasks"]
+    saved = as_json("check", cluster.folder / "logs" / application)["tasks"]
     assert {tasks[name].view.attempt for name in attempts} <= {task["attempt"] for task in saved}
