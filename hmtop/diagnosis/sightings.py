@@ -19,6 +19,10 @@ _GAP = 250
 _NEXT_TRACE = r"caused by|stacktrace|\w(?:exception|error)\b|\.\.\. \d+ more"
 _NEW_ENTRY = r"\d\d:\d\d:\d\d|exception in thread"
 _CAUSED = r"caused by:[\w.$: ]*$"
+_NAMING = (
+    r"(?:\d: [\d,.]+ [\d,.]+ (?:\[l)?|\[loaded |class, ?load ?\] |catch ?\( ?|throws )(?:java\.lang\.)?$"
+)
+"""Before an error's class in a histogram, a log of loaded classes or source code. Nothing was thrown there."""
 COMMAND = (
     r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])(?:(?! \|- | [12]>|container killed| \d\d:\d\d:\d\d).){0,6000}"
 )
@@ -79,7 +83,8 @@ def sightings_in(passage: Passage, whole: Passage, focus: int | None) -> Iterato
                     continue
                 sizes = _sizes(match)
                 under = sizes.get("used", 1) < sizes.get("limit", 0) and "used" in sizes
-                if not under and whole.holds(sign.when):
+                named = lowered(_NAMING).search(passage.low, max(match.start() - 60, 0), match.start())
+                if not (under or named) and whole.holds(sign.when):
                     yield _sighting(passage, table.engine, sign, sizes, match)
 
 

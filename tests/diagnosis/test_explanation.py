@@ -201,3 +201,17 @@ def test_a_killed_container_always_grows(limit, percent, which):
     change = explained(text)[0].changes[0]
     assert change.key == "mapreduce.reduce.memory.mb"
     assert int(change.value) > used
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " 162:             8            256  java.lang.OutOfMemoryError",
+        " 486:             1             32  [Ljava.lang.OutOfMemoryError; (java.base@17)",
+        "[Loaded java.lang.OutOfMemoryError from /usr/lib/jvm/jre/lib/rt.jar]",
+        "[0.031s][info][class,load] java.lang.OutOfMemoryError source: shared objects file",
+        "} catch (OutOfMemoryError error) {",
+    ],
+)
+def test_the_name_of_the_errors_class_is_no_failure(text):
+    assert not explained(text)

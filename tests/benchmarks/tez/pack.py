@@ -7,6 +7,7 @@ import re
 import shutil
 import tempfile
 from collections import defaultdict
+from datetime import datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -35,7 +36,7 @@ def pack(case, raw, destination):
         logs = raw / "logs" / seen["container"]
         own = neutral(list(_follow_again(own, logs, seen)))
         for attempt in dict.fromkeys(event.attempt for event in own if isinstance(event, Attempt)):
-            if truth := _truth(case, attempt, outcomes, logs):
+            if truth := _truth(case, attempt, outcomes, logs, seen["stuck"]):
                 truths[attempt.split("_", 3)[3]] = replace(truth, jvm=own[0].jvm)
         events += own
     save(destination, case.name, events, truths)
@@ -47,8 +48,11 @@ def _outcomes(raw):
     return {attempt: (vertex, status, rest) for vertex, attempt, status, rest in _FINISHED.findall(text)}
 
 
-def _truth(case, attempt, outcomes, logs):
-    """Faulty: it was set up to die of memory, and did. Healthy: it finished, and none of its vertex died."""
+def _truth(case, attempt, outcomes, logs, stuck):
+    """Faulty: it was set up to die of memory, and died or did nothing but collect.
+
+    Healthy: it finished, and none of its vertex died.
+    """
     if attempt not in outcomes:
         return None
     vertex, status, diagnostics = outcomes[attempt]
@@ -57,9 +61,10 @@ def _truth(case, attempt, outcomes, logs):
     failing = {name for name, ending, _ in outcomes.values() if ending == "FAILED"}
     healthy = status == "SUCCEEDED" and vertex not in failing and bool(failing or not case.fault)
     default_heap = "-Xmx" not in case.settings.get("hive.tez.java.opts", "")
-    labelled = healthy or (died and bool(case.fault))
+    cause = case.fault if died or (stuck and status == "FAILED") else None
+    began = datetime.fromisoformat(own_words[:19]).timestamp()
     return Truth(
-        vertex, case.fault if died else None, default_heap, died, [], attempt=attempt, labelled=labelled
+        vertex, cause, default_heap, died, [], attempt=attempt, began=began, labelled=healthy or bool(cause)
     )
 
 

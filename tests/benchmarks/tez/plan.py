@@ -17,7 +17,11 @@ class Case:
     example: bool = False
 
 
-def _hive(container, options="", **more):
+ROOMY = 1280
+"""A container that leaves Hive's JVM room beside the heap that Tez derives from it. Smaller ones do not."""
+
+
+def _hive(options="", container=ROOMY, **more):
     named = {key.replace("__", "-").replace("_", "."): value for key, value in more.items()}
     return {"hive.tez.container.size": container, "hive.tez.java.opts": options, **named}
 
@@ -35,14 +39,15 @@ LOAD = Case(
         FROM {_ROWS};
     CREATE TABLE items STORED AS ORC AS SELECT id AS item, pmod(id, 40) AS kind, note AS title
         FROM sales WHERE id < 50021""",
-    _hive(640),
+    _hive(),
 )
 
 _ROW_MODE = {"hive.vectorized.execution.enabled": "false"}
 _FETCHED = {"tez.runtime.optimize.local.fetch": "false"}
 """As from other nodes: Tez reads its own node's output from disk."""
 _SHUFFLE_JOIN = {"hive.auto.convert.join": "false"}
-_ANY_MAP_JOIN = {"hive.auto.convert.join.noconditionaltask.size": 4_000_000_000}
+_ANY_MAP_JOIN = {"hive.auto.convert.join.noconditionaltask.size": 4_000_000_000, "hive.cbo.enable": "false"}
+"""The optimiser would widen the rows after the join."""
 _UNSORTED = {"hive.optimize.sort.dynamic.partition.threshold": -1}
 _UNSCALED = {"tez.task.scale.memory.enabled": "false"}
 _G1, _PARALLEL = "-XX:+UseG1GC", "-XX:+UseParallelGC"
@@ -58,7 +63,7 @@ def _partitioned(table, columns, key):
 def _wide_join(rows, width):
     """The side that is broadcast is `rows` times `width` bytes."""
     return f"""SELECT count(*), max(length(concat(s.note, w.wide))) FROM sales s LEFT JOIN
-        (SELECT id, max(rpad(note, {width}, note)) AS wide FROM sales WHERE id < {rows} GROUP BY id) w
+        (SELECT id, rpad(note, {width}, note) AS wide FROM sales WHERE id < {rows}) w
         ON s.buyer = w.id"""
 
 
@@ -82,36 +87,36 @@ _LEAK = "SELECT sum(remember(rpad(note, {0}, note))) FROM {1}"
 
 PAIRS = (
     (
-        Case("group-distinct", f"{_GROUP.format('buyer')}; {_DISTINCT.format('buyer', 'item')}", _hive(640)),
-        Case("distinct-group", f"{_DISTINCT.format('note', 'dy')}; {_GROUP.format('item, dy')}", _hive(704)),
+        Case("group-distinct", f"{_GROUP.format('buyer')}; {_DISTINCT.format('buyer', 'item')}", _hive()),
+        Case("distinct-group", f"{_DISTINCT.format('note', 'dy')}; {_GROUP.format('item, dy')}", _hive()),
     ),
     (
         Case(
             "map-join-large",
             _wide_join(120000, 700),
-            _hive(640) | _ANY_MAP_JOIN | {"tez.runtime.io.sort.mb": 40},
+            _hive("-Xmx512m") | _ANY_MAP_JOIN | {"tez.runtime.io.sort.mb": 40},
         ),
         Case(
             "map-join-broad",
             _wide_join(60000, 1200),
-            _hive(704) | _ANY_MAP_JOIN | {"tez.runtime.io.sort.mb": 48},
+            _hive("-Xmx564m") | _ANY_MAP_JOIN | {"tez.runtime.io.sort.mb": 48},
         ),
     ),
     (
-        Case("join-too-wide", _wide_join(200000, 1500), _hive(512, "-Xmx300m") | _ANY_MAP_JOIN, "map-join"),
-        Case("join-too-long", _wide_join(400000, 700), _hive(512, "-Xmx320m") | _ANY_MAP_JOIN, "map-join"),
+        Case("join-too-wide", _wide_join(200000, 1500), _hive("-Xmx300m") | _ANY_MAP_JOIN, "map-join"),
+        Case("join-too-long", _wide_join(400000, 700), _hive("-Xmx320m") | _ANY_MAP_JOIN, "map-join"),
     ),
     (
         Case(
             "list-by-region",
             _COLLECT.format("collect_list", 900),
-            _hive(512, "-Xmx280m", hive_map_aggr="false"),
+            _hive("-Xmx280m", hive_map_aggr="false"),
             "hot-key",
         ),
         Case(
             "set-by-region",
             _COLLECT.format("collect_set", 800),
-            _hive(512, "-Xmx300m", hive_map_aggr="false"),
+            _hive("-Xmx300m", hive_map_aggr="false"),
             "hot-key",
         ),
     ),
@@ -119,13 +124,13 @@ PAIRS = (
         Case(
             "daily-partitions",
             _partitioned("daily", _WIDE, "dy"),
-            _hive(512, "-Xmx256m") | _UNSORTED,
+            _hive("-Xmx256m") | _UNSORTED,
             "file-writers",
         ),
         Case(
             "item-partitions",
             _partitioned("hashed", _WIDE[2:], "pmod(item, 600)"),
-            _hive(512, "-Xmx300m") | _UNSORTED,
+            _hive("-Xmx300m") | _UNSORTED,
             "file-writers",
         ),
     ),
@@ -133,31 +138,31 @@ PAIRS = (
         Case(
             "unscaled-sort",
             _GROUP.format("buyer"),
-            _hive(512, tez_runtime_io_sort_mb=330) | _UNSCALED,
+            _hive("-Xmx410m", tez_runtime_io_sort_mb=330) | _UNSCALED,
             "sort-buffer",
         ),
         Case(
             "unscaled-distinct",
             _DISTINCT.format("buyer", "dy"),
-            _hive(640, tez_runtime_io_sort_mb=420) | _UNSCALED,
+            _hive("-Xmx512m", tez_runtime_io_sort_mb=460) | _UNSCALED,
             "sort-buffer",
         ),
     ),
     (
-        Case("function-leaks", _LEAK.format(400, "sales"), _hive(512, "-Xmx320m"), "accumulation"),
-        Case("function-hoards", _LEAK.format(500, "sales"), _hive(512, "-Xmx360m"), "accumulation"),
+        Case("function-leaks", _LEAK.format(400, "sales"), _hive("-Xmx320m"), "accumulation"),
+        Case("function-hoards", _LEAK.format(500, "sales"), _hive("-Xmx360m"), "accumulation"),
     ),
     (
         Case(
             "shuffle-join-window",
             f"{_SELF_JOIN.format('buyer')}; {_WINDOW.format('rank()', 'dy')}",
-            _hive(640, _G1) | _SHUFFLE_JOIN | _FETCHED,
+            _hive(f"-Xmx512m {_G1}") | _SHUFFLE_JOIN | _FETCHED,
             jdk=17,
         ),
         Case(
             "window-shuffle-join",
             f"{_WINDOW.format('sum(price)', 'item')}; {_SELF_JOIN.format('item')}",
-            _hive(576, _G1) | _SHUFFLE_JOIN | _FETCHED,
+            _hive(f"-Xmx460m {_G1}") | _SHUFFLE_JOIN | _FETCHED,
             jdk=11,
         ),
     ),
@@ -165,25 +170,25 @@ PAIRS = (
         Case(
             "rows-join-partitions",
             f"{_JOIN}; {_GROUP.format('buyer, dy')}; {_partitioned('few', _WIDE[2:6], 'dy % 12')}",
-            _hive(640) | _ROW_MODE | _UNSORTED,
+            _hive() | _ROW_MODE | _UNSORTED,
         ),
         Case(
             "rows-partitions-join",
             f"{_partitioned('some', _WIDE[2:5], 'item % 20')}; {_JOIN}; {_GROUP.format('note')}",
-            _hive(704) | _ROW_MODE | _UNSORTED,
+            _hive() | _ROW_MODE | _UNSORTED,
         ),
     ),
     (
         Case(
             "heap-fills-container",
             _SORT.format(400),
-            _hive(512, "-Xmx700m -Xms700m -XX:+AlwaysPreTouch"),
+            _hive("-Xmx700m -Xms700m -XX:+AlwaysPreTouch", 704),
             "off-heap",
         ),
         Case(
             "heap-exceeds-container",
             _SORT.format(600),
-            _hive(512, "-Xmx900m", tez_runtime_io_sort_mb=420),
+            _hive("-Xmx1100m", 704, tez_runtime_io_sort_mb=620),
             "off-heap",
         ),
     ),
@@ -191,25 +196,23 @@ PAIRS = (
         Case(
             "aggregate-lists",
             _COLLECT.format("collect_list", 1500),
-            _hive(512, "-Xmx300m"),
+            _hive("-Xmx300m"),
             "hash-aggregation",
         ),
-        Case(
-            "aggregate-sets", _COLLECT.format("collect_set", 1400), _hive(512, "-Xmx280m"), "hash-aggregation"
-        ),
+        Case("aggregate-sets", _COLLECT.format("collect_set", 1400), _hive("-Xmx280m"), "hash-aggregation"),
     ),
     (
         Case(
             "row-join-too-wide",
             _wide_join(150000, 1800),
-            _hive(512, f"-Xmx280m {_G1}") | _ANY_MAP_JOIN | _ROW_MODE,
+            _hive(f"-Xmx280m {_G1}") | _ANY_MAP_JOIN | _ROW_MODE,
             "map-join",
             11,
         ),
         Case(
             "row-join-too-long",
             _wide_join(300000, 900),
-            _hive(512, f"-Xmx300m {_G1}") | _ANY_MAP_JOIN | _ROW_MODE,
+            _hive(f"-Xmx300m {_G1}") | _ANY_MAP_JOIN | _ROW_MODE,
             "map-join",
             17,
         ),
@@ -219,7 +222,6 @@ PAIRS = (
             "greedy-shuffle",
             _SORT.format(700),
             _hive(
-                512,
                 "-Xmx256m",
                 tez_runtime_io_sort_mb=32,
                 tez_runtime_shuffle_memory_limit_percent=0.95,
@@ -234,7 +236,6 @@ PAIRS = (
             "eager-shuffle",
             _SORT.format(800),
             _hive(
-                512,
                 "-Xmx300m",
                 tez_runtime_io_sort_mb=40,
                 tez_runtime_shuffle_memory_limit_percent=0.9,
@@ -250,14 +251,14 @@ PAIRS = (
         Case(
             "unscaled-sort-g1",
             _SELF_JOIN.format("item"),
-            _hive(512, _G1, tez_runtime_io_sort_mb=390) | _UNSCALED | _SHUFFLE_JOIN,
+            _hive(f"-Xmx410m {_G1}", tez_runtime_io_sort_mb=400) | _UNSCALED | _SHUFFLE_JOIN,
             "sort-buffer",
             17,
         ),
         Case(
             "unscaled-window-g1",
             _WINDOW.format("rank()", "dy"),
-            _hive(576, _G1, tez_runtime_io_sort_mb=440) | _UNSCALED,
+            _hive(f"-Xmx460m {_G1}", tez_runtime_io_sort_mb=450) | _UNSCALED,
             "sort-buffer",
             11,
         ),
@@ -266,14 +267,14 @@ PAIRS = (
         Case(
             "function-leaks-g1",
             _LEAK.format(900, "sales"),
-            _hive(512, f"-Xmx300m {_G1}") | _ROW_MODE,
+            _hive(f"-Xmx300m {_G1}") | _ROW_MODE,
             "accumulation",
             17,
         ),
         Case(
             "function-hoards-g1",
             _LEAK.format(700, "sales"),
-            _hive(512, f"-Xmx260m {_G1}") | _ROW_MODE,
+            _hive(f"-Xmx260m {_G1}") | _ROW_MODE,
             "accumulation",
             11,
         ),
@@ -282,13 +283,13 @@ PAIRS = (
         Case(
             "ordered-word-count",
             "orderedwordcount {text} {out} 2",
-            {"tez.task.resource.memory.mb": 640} | _FETCHED,
+            {"tez.task.resource.memory.mb": 1024} | _FETCHED,
             example=True,
         ),
         Case(
             "word-count",
             "wordcount {text} {out} 3",
-            {"tez.task.resource.memory.mb": 576, "tez.runtime.io.sort.mb": 300} | _FETCHED,
+            {"tez.task.resource.memory.mb": 1024, "tez.runtime.io.sort.mb": 300} | _FETCHED,
             example=True,
         ),
     ),
@@ -296,19 +297,19 @@ PAIRS = (
         Case(
             "hash-join",
             "hashjoin {text} {keys} 2 {out}",
-            {"tez.task.resource.memory.mb": 640} | _FETCHED,
+            {"tez.task.resource.memory.mb": 1024} | _FETCHED,
             example=True,
         ),
         Case(
             "broadcast-join",
             "hashjoin {text} {keys} 2 {out} doBroadcast",
-            {"tez.task.resource.memory.mb": 704} | _FETCHED,
+            {"tez.task.resource.memory.mb": 1024} | _FETCHED,
             example=True,
         ),
     ),
     (
-        Case("wide-sort", _SORT.format(300), _hive(640, tez_runtime_io_sort_mb=256) | _FETCHED),
-        Case("broad-sort", _SORT.format(350), _hive(704, tez_runtime_io_sort_mb=400) | _FETCHED),
+        Case("wide-sort", _SORT.format(300), _hive("-Xmx512m", tez_runtime_io_sort_mb=256) | _FETCHED),
+        Case("broad-sort", _SORT.format(350), _hive("-Xmx564m", tez_runtime_io_sort_mb=400) | _FETCHED),
     ),
 )
 CASES = {case.name: case for pair in PAIRS for case in pair}

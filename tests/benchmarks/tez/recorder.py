@@ -22,15 +22,15 @@ from hmtop.demo.build import find_jdk
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.site import QUICK_START
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Exit
+from hmtop.events.jvm import Exit, Sample
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.tez.plan import LOAD
 from tests.hive import hive_session, opens, run_tez_example
 
-_PATIENCE = 420
-"""Seconds for which a JVM may collect without a word in its log."""
+_PATIENCE = 40
+"""Seconds for which a JVM may do little but collect."""
 _SITE = {
     "tez.am.resource.memory.mb": 768,
     "tez.am.container.idle.release-timeout-min.millis": 600_000,
@@ -74,14 +74,11 @@ class _Container:
 
     @property
     def stuck(self):
-        return len(self.sizes) > _PATIENCE and all(
-            size == self.sizes[-_PATIENCE][1].get(name)
-            for name, size in self.sizes[-1][1].items()
-            if name.startswith("syslog")
-        )
+        times = [event.full_time or 0 for event in self.events if isinstance(event, Sample)]
+        return len(times) > _PATIENCE and times[-1] - times[-1 - _PATIENCE] > 0.9 * _PATIENCE
 
 
-def record_all(cases, root, memory_mb=1750):
+def record_all(cases, root, memory_mb=2100):
     """Cases that `root` has are skipped. The node has room for the master and one container."""
     wanted = [case for case in cases if not (root / case.name).exists()]
     with running_cluster(memory_mb=memory_mb) as cluster:
@@ -184,5 +181,6 @@ def _keep(folder, result, containers, dag_logs):
                 "container": each.logs.name,
                 "command": each.command,
                 "sizes": each.sizes,
+                "stuck": each.stuck,
             }
     (folder / "watched.json").write_text(json.dumps(watched))

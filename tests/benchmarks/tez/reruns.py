@@ -9,7 +9,7 @@ from tests.commands import HMTOP
 
 
 def rerun(cases, raw):
-    record_all([_advised(case, next(raw.glob(f"*/{case.name}/logs"))) for case in cases], raw / "cured", 3000)
+    record_all([_advised(case, next(raw.glob(f"*/{case.name}/logs"))) for case in cases], raw / "cured", 3400)
 
 
 def _advised(case, logs):
