@@ -213,5 +213,5 @@ def test_a_killed_container_always_grows(limit, percent, which):
         "} catch (OutOfMemoryError error) {",
     ],
 )
-def test_the_name_of_the_errors_class_is_no_failure(text):
-    assert not explained(text)
+def test_the_name_of_the_errors_class_is_no_memory_failure(text):
+    assert all(each.failure == "none" for each in explained(text))

@@ -130,7 +130,7 @@ CLUES = (
     ),
     Clue(
         rf"{_THREAD}(?:{_DRIVER_THREADS})|Exception while getting task result|Task serialization failed"
-        r"|driver container failed|User class threw exception|spark-kubernetes-driver",
+        r"|driver container failed|User class threw exception|spark-kubernetes-driver|driver has stopped",
         "driver",
         Weight.HEADING,
     ),
@@ -158,7 +158,7 @@ CLUES = (
     ),
     Clue(
         r"An error occurred while calling|spark\.sql\.Dataset\.|SparkPlan\.executeCollect"
-        r"|catalyst\.(?:trees|plans)\."
+        r"|catalyst\.(?:trees|plans|analysis|optimizer)\.|QueryExecution\.|AdaptiveSparkPlanExec\."
         r"|spark\.SparkContext\.|apache\.spark\.(?:status|ui)\.|ERROR (?:yarn\.)?ApplicationMaster"
         r"|InMemoryFileIndex"
         r"|spark\.ml\S*\.(?:fit|train)\(|sparklyr\.(?:Utils|Collectors)",
