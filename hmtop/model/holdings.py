@@ -16,6 +16,8 @@ class Holding(NamedTuple):
     name: str
     low: int
     high: int
+    flushed: bool = False
+    """It is filled and emptied over and over, and no log says when."""
 
 
 class Holdings(Struct):
@@ -40,6 +42,10 @@ class Holdings(Struct):
     """Says more than the phase's label, and is shown in its place."""
     low: int = 0
     high: int = 0
+
+    @property
+    def flushed(self) -> int:
+        return sum(part.high for part in self.parts if part.flushed)
 
     def __post_init__(self) -> None:
         self.low, self.high = sum(part.low for part in self.parts), sum(part.high for part in self.parts)

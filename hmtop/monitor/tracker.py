@@ -109,6 +109,8 @@ class Tracker:
             if task.step and step > 3 * task.step + 2:
                 task.history.append(pack(*Moment(min(max(task.last_seen, before.t + 2 * task.step), t))))
             task.step = step
+        elif (age := now.t - task.attempt.t) > SETUP_SECONDS:
+            self._live.missed_start(compacted=(now.full_at or 0) > now.uptime - age)
         task.last_sample = now
         task.samples += 1
         if t >= self._next_details:

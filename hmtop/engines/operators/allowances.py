@@ -60,7 +60,7 @@ def parts(objects: Mapping[str, int]) -> tuple[Holding, ...]:
 
     Tables are not among them. They never shrink, so what a collection proves of them stays true.
     """
-    return tuple(Holding(name, 0, objects[name]) for name in _COME_AND_GO if name in objects)
+    return tuple(Holding(name, 0, objects[name], flushed=True) for name in _COME_AND_GO if name in objects)
 
 
 def table_size(state: Operators) -> int:

@@ -144,9 +144,12 @@ class TezLogReader(LogReader):
             self._unscaled = "isEnabled=false" in message
         elif self._unscaled and message.startswith("InitialRequests="):
             found = [(name, asked, asked) for asked, name in _REQUEST.findall(message)]
+        # An unordered output with one partition, such as a broadcast, has no buffer and asks for nothing.
         return [
             self._fact(
-                "grant", {"requested": int(asked), "granted": int(given)}, PORT_CLASSES.get(name, "other")
+                "grant",
+                {"requested": int(asked), "granted": int(given)},
+                PORT_CLASSES.get(name, "other") if int(asked) else "other",
             )
             for name, asked, given in found
         ]

@@ -75,6 +75,14 @@ class LiveSet:
         elif new_phase and holdings.stage == "working":
             self.growth.restart()
 
+    def missed_start(self, compacted: bool) -> None:
+        """The work began long before the first sample, so what Old holds may be this attempt's own.
+
+        `compacted`: a full collection has run since, and left nothing of earlier attempts.
+        """
+        if self._garbage.inherited and self.holdings.stage == "working":
+            self._garbage.writing_off, self._garbage.inherited = False, not compacted
+
     def sample(self, now: Sample) -> int:
         """Returns the kind of collection since the last sample, unless it was reported exactly."""
         old = now.old_used

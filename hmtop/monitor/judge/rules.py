@@ -96,8 +96,11 @@ class Judge:
         if not plan.max_heap:
             return
         rate, room = trend.rate(uptime), max(plan.max_heap - live.after_gc, 0)
-        margin = 0 if trend is live.growth.proven else live.scale.tolerance
-        if plan.line and live.after_gc > plan.line + margin:
+        proven = trend is live.growth.proven
+        margin = 0 if proven else live.scale.tolerance
+        # What is filled and flushed in turn, such as a file's stripe, leaves each filling dead in Old.
+        explained = not proven and live.holdings.flushed > live.scale.tolerance
+        if plan.line and live.after_gc > plan.line + margin and not explained:
             self._doubted = True
             yield Charge(
                 "growing",

@@ -24,7 +24,8 @@ class Query:
         self.returncode = None
         jdk = jdk_of(release)
         admin = {key: " ".join([value, *opens(jdk)]) for key, value in settings.items() if ".admin." in key}
-        settings = {**settings, **admin, "mapreduce.admin.user.env": f"JAVA_HOME={jdk.home}"}
+        unset = {f"mapreduce.{side}.java.opts": "-Dunset" for side in ("map", "reduce")}  # RESET leaves them
+        settings = {**unset, **settings, **admin, "mapreduce.admin.user.env": f"JAVA_HOME={jdk.home}"}
         script = "".join(["RESET;", *(f"SET {key}={value};" for key, value in settings.items()), script])
         _TURN.acquire()
         self._thread = threading.Thread(target=self._run, args=(cluster, script, console), daemon=True)

@@ -4,23 +4,32 @@ from itertools import groupby
 
 from hmtop.engines.tez.distributor import distribute
 from hmtop.engines.tez.footprint import VertexInputs, settle
-from hmtop.engines.tez.keys import KEYS
+from hmtop.engines.tez.keys import KEYS, UNORDERED_MB
 from hmtop.events.jvm import LogFact
 from hmtop.model.assumptions import Assumptions
+from hmtop.text import MIB
 from hmtop.trace.reader import read_events
 from tests.benchmarks.scorecard.store import names_in, trace_path
 from tests.benchmarks.tez.plan import CASES
 
+_TOTALS = {UNORDERED_MB.name: 1}
+"""What Hive itself sets on the edge to a query's grand totals."""
+
+
+def _surroundings(case, more):
+    stated = Assumptions(KEYS.allowed({key: str(value) for key, value in (case.settings | more).items()}))
+    return settle(VertexInputs("", frontend="" if case.example else "Hive", java=str(case.jdk)), stated)
+
 
 def errors(case, trace):
     """Relative, for each buffer of each attempt."""
-    stated = Assumptions(KEYS.allowed({key: str(value) for key, value in case.settings.items()}))
-    around = settle(VertexInputs("", frontend="" if case.example else "Hive", java=str(case.jdk)), stated)
     for is_grant, facts in groupby(
         read_events(trace), lambda event: isinstance(event, LogFact) and event.code == "grant"
     ):
         if is_grant:
             facts = list(facts)
+            totals = not case.example and any(fact.values["requested"] == MIB for fact in facts)
+            around = _surroundings(case, _TOTALS if totals else {})
             predicted = distribute(
                 [fact.text for fact in facts], around.settings, around.heap.max_heap, not case.example
             )

@@ -36,7 +36,8 @@ _SITE = {
     "tez.am.container.idle.release-timeout-min.millis": 600_000,
     "tez.am.container.idle.release-timeout-max.millis": 600_000,
     "tez.session.am.dag.submit.timeout.secs": 3600,
-    "tez.task.timeout-ms": 0,
+    "tez.task.timeout-ms": 25_000,  # a JVM can be too full even to halt
+    "tez.task.heartbeat.timeout.check-ms": 2000,
     "tez.grouping.split-count": 4,
     "tez.grouping.min-size": 1,
     "tez.grouping.max-size": 8_000_000,
@@ -49,6 +50,15 @@ _HIVE_SITE = _SITE | {
     "hive.exec.max.dynamic.partitions.pernode": 1000,
     "hive.fetch.task.conversion": "none",
 }
+_STOCK = {
+    "tez.runtime.io.sort.mb": 100,
+    "tez.task.scale.memory.enabled": "true",
+    "tez.runtime.optimize.local.fetch": "true",
+    "tez.runtime.shuffle.fetch.buffer.percent": 0.7,
+    "tez.runtime.shuffle.memory.limit.percent": 0.25,
+    "tez.runtime.shuffle.merge.percent": 0.66,
+}
+"""As Hive leaves them. RESET does not know them, so one case's would hold for the next."""
 
 
 class _Container:
@@ -108,12 +118,16 @@ def _jdk(release):
 def _query(hive, case):
     """RESET goes back to the site files."""
     jdk = _jdk(case.jdk)
-    wanted = case.settings | {
-        "mapreduce.admin.user.env": f"JAVA_HOME={jdk.home}",
-        "hive.tez.java.opts": " ".join(
-            [case.settings.get("hive.tez.java.opts", ""), *opens(jdk), *QUICK_START[1:]]
-        ),
-    }
+    wanted = (
+        _STOCK
+        | case.settings
+        | {
+            "mapreduce.admin.user.env": f"JAVA_HOME={jdk.home}",
+            "hive.tez.java.opts": " ".join(
+                [case.settings.get("hive.tez.java.opts", ""), *opens(jdk), *QUICK_START[1:]]
+            ),
+        }
+    )
     result = hive.run("".join(f"SET {key}={value};" for key, value in wanted.items()) + case.script)
     hive.run(f"RESET {' '.join(wanted)}")
     return result

@@ -147,5 +147,7 @@ CLUES = (
     ),
     Clue(r"MRAppMaster|v2\.app\.", "master", Weight.HINT),
     Clue(r"mapreduce\.JobSubmitter\.|mapred\.JobClient\.(?:submit|write)", "client", Weight.BASE),
-    Clue(r"oozie\.action\.hadoop\.Launcher(?:Mapper|AM)\.|Failing Oozie Launcher", "launcher", Weight.HEADING),
+    Clue(
+        r"oozie\.action\.hadoop\.Launcher(?:Mapper|AM)\.|Failing Oozie Launcher", "launcher", Weight.HEADING
+    ),
 )
