@@ -22,6 +22,8 @@ class Traits(NamedTuple):
     """The garbage that such a cycle leaves in regions that are not worth moving."""
     dead_wood: float = 0.05
     """The garbage that a full collection may leave in place: MarkSweepDeadRatio."""
+    page: float = 0.0
+    """Of the heap, the empty half of its open page for medium objects, which counts as used."""
 
 
 _TRAITS: dict[Collector | None, Traits] = {
@@ -30,7 +32,7 @@ _TRAITS: dict[Collector | None, Traits] = {
     "parallel": Traits(races=True, dead_wood=0.1),  # ParallelOldDeadWoodLimiter, at its most
     "cms": Traits(races=True, full_counts_cycles=True, marks=True),
     "g1": Traits(regions=True, marks=True, unswept=0.15),  # G1MixedGCLiveThresholdPercent
-    "zgc": Traits(concurrent=True, regions=True, unswept=0.25),  # ZFragmentationLimit
+    "zgc": Traits(concurrent=True, regions=True, unswept=0.25, page=1 / 64),  # ZFragmentationLimit
     "shenandoah": Traits(  # ShenandoahGarbageThreshold
         concurrent=True, regions=True, full_counts_cycles=True, times_cycles=True, unswept=0.25
     ),

@@ -105,6 +105,8 @@ class LiveSet:
                 self.allocated += filled
             if not self.traits.concurrent and (old != self._old or self._garbage.writing_off):
                 self._settle(old, self._young, eden)
+            elif self._garbage.writing_off:
+                self._settle(self._old, 0, 0)
         elif self.traits.concurrent:
             kind = self._cycle(now, before, old + eden)
         else:
@@ -289,7 +291,7 @@ class LiveSet:
         proven = marking.sample(now, old, self.holdings.array)
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
-            proven -= self._garbage.in_old + self.scale.noise
+            proven -= self._garbage.in_old + self.scale.noise + int(self.traits.page * (self.heap.xmx or 0))
             if proven - self.holdings.high > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 
