@@ -22,7 +22,7 @@ _CAUSED = r"caused by:[\w.$: ]*$"
 _NAMING = (
     r"(?:\d: [\d,.]+ [\d,.]+ (?:\[l)?|\[loaded |class, ?load ?\] |catch ?\( ?|throws )(?:java\.lang\.)?$"
 )
-"""Before an error's class in a histogram, a log of loaded classes or source code. Nothing was thrown there."""
+"""What stands before an error's class in a histogram, a log of loaded classes or source code."""
 COMMAND = (
     r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])(?:(?! \|- | [12]>|container killed| \d\d:\d\d:\d\d).){0,6000}"
 )

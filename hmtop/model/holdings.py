@@ -17,7 +17,7 @@ class Holding(NamedTuple):
     low: int
     high: int
     flushed: bool = False
-    """It is filled and emptied over and over, and no log says when."""
+    """It is filled and emptied over and over, which leaves garbage of unknown size."""
 
 
 class Holdings(Struct):

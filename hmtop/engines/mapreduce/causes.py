@@ -76,7 +76,7 @@ def _other_misfit(plan: Plan) -> Diagnosis | None:
         return Diagnosis(
             "accumulation",
             "It opens a Parquet file for each partition that it meets, and keeps them all open.",
-            "Write one partition at a time (hive.optimize.sort.dynamic.partition.threshold=1), or raise -Xmx.",
+            "Write one partition at a time (hive.optimize.sort.dynamic.partition.threshold=1) or raise -Xmx.",
         )
     if inputs.kind == "reduce" and 2 * (inputs.logged.retained_bytes or 0) > prediction.max_heap:
         return Diagnosis(

@@ -131,7 +131,10 @@ class SparkLedger(Ledger):
             "unified"
         ] and not prediction.dataflow.get("off-heap")
         sure = (blocks.cached - blocks.serialized) // 2 + blocks.serialized * 3 // 4 * on_heap
-        parts = [Holding(name, 0, objects.get(name, 0)) for name in (BROADCASTS, EXECUTION)]
+        parts = [
+            Holding(BROADCASTS, 0, objects.get(BROADCASTS, 0)),
+            Holding(EXECUTION, 0, objects.get(EXECUTION, 0), flushed=self._slots.spilling),
+        ]
         cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
         starting = self.fresh and not (
             self._slots.changed or blocks.peak or self.counters.values.get(counters.TASKS)

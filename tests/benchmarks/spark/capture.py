@@ -27,7 +27,7 @@ from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.corpus.tools import jdk_of, probe_flag
 
 _REST_EVERY = 5
-_GIVE_UP = 3600
+_GIVE_UP = 900
 _OPTIONS = "spark.executor.extraJavaOptions"
 
 

@@ -51,6 +51,7 @@ _JOIN = "SELECT name, sum(amount), max(shout(note)) FROM orders JOIN customers U
 _WINDOW = "SELECT note, rank() OVER (PARTITION BY customer ORDER BY amount) FROM orders"
 _CACHED = "CACHE TABLE orders;SELECT amount, count(shout(note)) FROM orders GROUP BY amount"
 _HOT_LIST = "SELECT size(sort_array(collect_list(note))) FROM orders GROUP BY if(id % 20 = 0, customer, -1)"
+_ROLLUP = "SELECT customer, amount, count(DISTINCT note) FROM orders GROUP BY ROLLUP(customer, amount)"
 _REMEMBER = "SELECT id FROM orders WHERE remember(repeat(note, 3))"
 _OFF_HEAP = {"spark.memory.offHeap.enabled": "true", "spark.memory.offHeap.size": "200m"}
 _OVERHEAD = {"spark.executor.memoryOverhead": "384m"}
@@ -98,6 +99,22 @@ BATCHES = [
         app("sql-cache", "sql", 512, rows=600_000, query=_CACHED, partitions=4),
         faulty("hot-key-35", "group", 600, "hot-key", mb=680, hot=95, reducers=6, conf=_QUICK),
     ]),
+    Batch("4-c", "held-out", "4", 17, [
+        app("sql-rollup", "sql", 1024, rows=300_000, query=_ROLLUP, partitions=4),
+        faulty("udf-leak-4", "sql", 700, "accumulation", rows=1_400_000, query=_REMEMBER, partitions=40),
+        app("reduce-parallel", "reduce", 768, executors=3, mb=700, gc="Parallel", conf=_QUICK),
+        faulty("broadcast-4", "lookup", 700, "broadcast", table=700, mb=20),
+        faulty("hot-key-4", "group", 768, "hot-key", mb=800, hot=95, gc="Parallel", conf=_QUICK),
+    ], settings=_BIG_DRIVER),
+    Batch("35-e", "held-out", "3.5", 8, [
+        app("sql-broadcast-join", "sql", 768, rows=600_000, query=_JOIN, partitions=4),
+        faulty("four-cores", "buffer", 768, "too-many-cores", cores=4, mb=2000, partitions=8, seconds=100),
+        app("cache-large", "cache", 3072, executors=3, mb=1200, passes=2, cores=2),
+        faulty("leak-cms", "leak", 800, "accumulation", mb=1000, seconds=50, gc="ConcMarkSweep"),
+        app("group-even", "group", 640, mb=400, reducers=8, conf=_QUICK),
+    ]),
+    Batch("python-b", "held-out", "4", 17,
+          [faulty("hoard-4", "hoard.py 900 0.05", 600, "python-workers")], yarn=True),
     Batch("yarn-b", "held-out", "4", 17, [
         app("yarn-cache", "cache", 600, mb=500, passes=1),
         faulty("yarn-direct", "direct", 1200, "direct-buffers", mb=1600, seconds=60, conf=_OVERHEAD),
@@ -110,6 +127,7 @@ BATCHES = [
     Batch("collect-b", "held-out", "3.5", 17,
           [faulty("collect-g1", "collect", 512, "collected-results", mb=800, seconds=40, partitions=60)],
           settings={"spark.driver.memory": "700m", "spark.driver.extraJavaOptions": SKIP_VERIFYING}),
+    Batch("als", "held-out", "4", 21, [app("als", "examples/als.py 100 500 10 3 2", 768)]),
     Batch("pi", "tuning", "4", 17, [app("pi", "examples/pi.py 4", 1024)]),
     Batch("closure", "held-out", "3.5", 17, [app("closure", "examples/transitive_closure.py 2", 512)]),
 ]  # fmt: skip

@@ -44,8 +44,11 @@ def pack(raw):
 def compare_grants():
     """How near the buffers predicted from settings alone are to those that Tez granted."""
     for half in HALVES:
-        errors = grants.errors_in(_RECORDINGS / half)
-        click.echo(f"{half}: {len(errors)} buffers, the worst {max(errors, default=0):.2%} off")
+        found = grants.errors_in(_RECORDINGS / half)
+        for wanted, heap in ((False, "as launched"), (True, "drifted")):
+            errors = [error for error, drifted in found if drifted == wanted]
+            near = f"{sum(error <= 0.02 for error in errors)} of {len(errors)} buffers within 2%"
+            click.echo(f"{half}, heap {heap}: {near}, the worst {max(errors, default=0):.2%} off")
 
 
 @main.command()

@@ -22,20 +22,28 @@ def _surroundings(case, more):
 
 
 def errors(case, trace):
-    """Relative, for each buffer of each attempt."""
+    """For each buffer of each attempt: the relative error, and whether Runtime.maxMemory() had drifted."""
+    logged = None
     for is_grant, facts in groupby(
         read_events(trace), lambda event: isinstance(event, LogFact) and event.code == "grant"
     ):
-        if is_grant:
-            facts = list(facts)
+        facts = list(facts)
+        if not is_grant:
+            heaps = [fact.values["bytes"] for fact in facts if getattr(fact, "code", "") == "max_heap"]
+            logged = heaps[-1] if heaps else logged
+        else:
             totals = not case.example and any(fact.values["requested"] == MIB for fact in facts)
             around = _surroundings(case, _TOTALS if totals else {})
             predicted = distribute(
-                [fact.text for fact in facts], around.settings, around.heap.max_heap, not case.example
+                [fact.text for fact in facts],
+                around.settings,
+                around.heap.max_heap,
+                not case.example,
             )
             for fact, grant in zip(facts, predicted, strict=True):
                 if fact.values["granted"]:
-                    yield abs(grant.granted / fact.values["granted"] - 1)
+                    drifted = abs(logged / around.heap.max_heap - 1) > 0.01
+                    yield abs(grant.granted / fact.values["granted"] - 1), drifted
 
 
 def errors_in(root):
