@@ -8,6 +8,8 @@ from pathlib import Path
 
 import msgspec
 
+from hmtop.events.jvm import Sample
+
 EXACT_COLLECTIONS = {
     "UseZGC": "-XX:ZFragmentationLimit=1",
     "UseShenandoahGC": "-XX:-ExplicitGCInvokesConcurrent",
@@ -15,6 +17,14 @@ EXACT_COLLECTIONS = {
 }
 """By default a full collection may leave dead objects in place, and a thread that allocates just after it
 counts as several MiB."""
+
+_PATIENCE = 40
+
+
+def stuck(events):
+    """Whether a JVM has done little but collect for its last 40 samples. It can go on so for hours."""
+    times = [event.full_time or 0 for event in events if isinstance(event, Sample) and event.old_used]
+    return len(times) > _PATIENCE and times[-1] - times[-1 - _PATIENCE] > 0.7 * _PATIENCE
 
 
 class Checkpoint(msgspec.Struct, frozen=True):

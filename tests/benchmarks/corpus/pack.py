@@ -18,7 +18,7 @@ from hmtop.trace.reader import read_events
 from tests.benchmarks.corpus.outcomes import began_work, read_outcomes
 from tests.benchmarks.neutral import neutral
 from tests.benchmarks.scorecard.store import Truth, save
-from tests.benchmarks.truth import Checkpoint
+from tests.benchmarks.truth import Checkpoint, stuck
 
 _LOGS = "syslog", "syslog.shuffle", "stderr", "stdout"
 _AT_THE_BRINK = 0.85
@@ -41,6 +41,8 @@ def pack(case, raw, destination):
             own = neutral(_read_again(own, jvm, logs, sizes))
             cause, labelled = _label(case, attempt, outcomes, jvm, points)
             failed = outcomes[attempt].status == "FAILED"
+            if failed and not labelled and case.fault and stuck(own):  # the recorder ended it
+                cause, labelled, failed = case.fault.cause, True, False
             truths[attempt.split("_", 2)[2]] = Truth(
                 case.tool,
                 cause,

@@ -23,6 +23,7 @@ from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.corpus.programs import start
+from tests.benchmarks.truth import stuck
 
 _TIMEOUT = 3600
 _LOG_FOLDER = "-Dyarn.app.container.log.dir="
@@ -32,7 +33,7 @@ class _Task:
     """One task's JVM, sampled as `hmtop record --pid` would."""
 
     def __init__(self, pid):
-        process = psutil.Process(pid)
+        self._process = process = psutil.Process(pid)
         self.logs = Path(next(a for a in process.cmdline() if a.startswith(_LOG_FOLDER)).split("=")[1])
         self._work = Path(process.cwd())
         self.node = Node(Watch(pids=(pid,)))
@@ -46,6 +47,9 @@ class _Task:
         if any(isinstance(event, Attempt) and event.settings for event in events):
             with contextlib.suppress(OSError):
                 shutil.copy(self._work / "job.xml", self.logs)
+        if stuck(self.events):
+            with contextlib.suppress(psutil.Error):
+                self._process.kill()
 
 
 def say(text):

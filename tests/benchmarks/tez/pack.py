@@ -20,6 +20,7 @@ from hmtop.system.procfs import Process
 from hmtop.trace.reader import read_events
 from tests.benchmarks.neutral import neutral
 from tests.benchmarks.scorecard.store import Truth, save
+from tests.benchmarks.truth import stuck
 
 _FINISHED = re.compile(r"TASK_ATTEMPT_FINISHED\]: vertexName=(.+?), taskAttemptId=(\w+),.*? status=(\w+)(.*)")
 _OF_MEMORY = re.compile(r"OutOfMemoryError|Out Of Memory|beyond the '\w+' memory limit")
@@ -36,7 +37,7 @@ def pack(case, raw, destination):
         logs = raw / "logs" / seen["container"]
         own = neutral(list(_follow_again(own, logs, seen)))
         for attempt in dict.fromkeys(event.attempt for event in own if isinstance(event, Attempt)):
-            if truth := _truth(case, attempt, outcomes, logs, seen["stuck"]):
+            if truth := _truth(case, attempt, outcomes, logs, stuck(own)):
                 truths[attempt.split("_", 3)[3]] = replace(truth, jvm=own[0].jvm)
         events += own
     save(destination, case.name, events, truths)
@@ -48,7 +49,7 @@ def _outcomes(raw):
     return {attempt: (vertex, status, rest) for vertex, attempt, status, rest in _FINISHED.findall(text)}
 
 
-def _truth(case, attempt, outcomes, logs, stuck):
+def _truth(case, attempt, outcomes, logs, stalled):
     """Faulty: it was set up to die of memory, and died or did nothing but collect.
 
     Healthy: it finished, and none of its vertex died.
@@ -61,7 +62,7 @@ def _truth(case, attempt, outcomes, logs, stuck):
     failing = {name for name, ending, _ in outcomes.values() if ending == "FAILED"}
     healthy = status == "SUCCEEDED" and vertex not in failing and bool(failing or not case.fault)
     default_heap = "-Xmx" not in case.settings.get("hive.tez.java.opts", "")
-    cause = case.fault if died or (stuck and status == "FAILED") else None
+    cause = case.fault if died or (stalled and status == "FAILED") else None
     began = datetime.fromisoformat(own_words[:19]).timestamp()
     return Truth(
         vertex, cause, default_heap, died, [], attempt=attempt, began=began, labelled=healthy or bool(cause)

@@ -22,15 +22,14 @@ from hmtop.demo.build import find_jdk
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.site import QUICK_START
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Exit, Sample
+from hmtop.events.jvm import Exit
 from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.tez.plan import LOAD
+from tests.benchmarks.truth import stuck
 from tests.hive import hive_session, opens, run_tez_example
 
-_PATIENCE = 40
-"""Seconds for which a JVM may do little but collect."""
 _SITE = {
     "tez.am.resource.memory.mb": 768,
     "tez.am.container.idle.release-timeout-min.millis": 600_000,
@@ -81,11 +80,6 @@ class _Container:
     def stop(self):
         with contextlib.suppress(psutil.Error):
             self.process.kill()
-
-    @property
-    def stuck(self):
-        times = [event.full_time or 0 for event in self.events if isinstance(event, Sample)]
-        return len(times) > _PATIENCE and times[-1] - times[-1 - _PATIENCE] > 0.9 * _PATIENCE
 
 
 def record_all(cases, root, memory_mb=2100):
@@ -174,7 +168,7 @@ def _poll(containers, syslogs):
     for container in containers.values():
         if not container.ended:
             container.poll()
-            if container.stuck:
+            if stuck(container.events):
                 container.stop()
 
 
@@ -195,6 +189,5 @@ def _keep(folder, result, containers, dag_logs):
                 "container": each.logs.name,
                 "command": each.command,
                 "sizes": each.sizes,
-                "stuck": each.stuck,
             }
     (folder / "watched.json").write_text(json.dumps(watched))
