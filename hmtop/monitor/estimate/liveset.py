@@ -82,6 +82,8 @@ class LiveSet:
         """
         if self._garbage.inherited and self.holdings.stage == "working":
             self._garbage.writing_off, self._garbage.inherited = False, not compacted
+            if compacted:
+                self._garbage.old_collected()
 
     def sample(self, now: Sample) -> int:
         """Returns the kind of collection since the last sample, unless it was reported exactly."""

@@ -1,8 +1,9 @@
 from hmtop.events.contents import HeapSnapshot
+from hmtop.events.jvm import Attempt
 from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
-from tests.monitor.script import Script
+from tests.monitor.script import SETTINGS, Script
 
 
 def test_a_full_eden_is_not_held_against_a_task():
@@ -134,3 +135,19 @@ def test_a_forced_histogram_settles_it():
 def test_a_missing_reading_is_a_gap_not_a_zero():
     task = Script().mapping().sample(old_used=None).view
     assert (task.verdict, task.old_used, task.live_high) == ("unknown", None, None)
+
+
+def second_attempt_met_late(full_at):
+    script = Script()
+    script.feed(Attempt(script.t, script.key, "attempt_1_0001_m_000002_0", "map", "job", SETTINGS))
+    return script.log("buffer_ready").sample(seconds=120, old_used=400, full_at=full_at).young(400)
+
+
+def test_only_the_last_buffer_is_written_off_when_a_reused_jvms_attempt_was_not_seen_to_begin():
+    script = second_attempt_met_late(full_at=None)
+    assert 300 * MIB <= script.view.live_high < 400 * MIB
+    assert (script.view.verdict, script.alerts) == ("suspect", [])
+
+
+def test_nothing_is_written_off_once_a_full_collection_has_cleared_earlier_attempts():
+    assert second_attempt_met_late(full_at=60).view.live_high >= 400 * MIB
