@@ -28,6 +28,7 @@ from tests.benchmarks.corpus.tools import jdk_of, probe_flag
 
 _REST_EVERY = 5
 _GIVE_UP = 900
+_SILENCE = 30
 _OPTIONS = "spark.executor.extraJavaOptions"
 
 
@@ -45,18 +46,18 @@ def capture(batch, installed, jar, folder, probed=True):
         if batch.yarn:
             cluster = stack.enter_context(running_cluster())
             env["HADOOP_CONF_DIR"], roots = str(cluster.conf), janitor.members(cluster.folder)
-            settings |= _on_yarn(installed)
+            settings |= _on_yarn(installed, spark.home / "staging")
         words = _words(batch, installed, jar, probe_flag(folder / "live") if probed else "")
         driver = spark.submit(words, settings, folder / "console.log", env)
         _watch(driver, [root.pid for root in roots], folder)
         (folder / "exit").write_text(str(driver.poll()))
 
 
-def _on_yarn(installed):
+def _on_yarn(installed, staging):
     return {
         "spark.yarn.jars": f"local:{installed}/jars/*",
         "spark.yarn.am.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.yarn.stagingDir": "staging",
+        "spark.yarn.stagingDir": staging.as_uri(),
         "spark.yarn.am.waitTime": "300s",
         "spark.executorEnv.SPARK_LOCAL_IP": "127.0.0.1",
         "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": "127.0.0.1",
@@ -93,10 +94,17 @@ def _watch(driver, roots, folder):
                 noted.look()
             if tick % _REST_EVERY == 0:
                 _ask(folder)
-            if driver.poll() is not None or time.monotonic() - began > _GIVE_UP:
+            if driver.poll() is not None or time.monotonic() - began > _GIVE_UP or _hangs(folder):
                 break
     for pid, noted in seen.items():
         noted.save(folder / "jvms" / f"{pid}.json", folder / "logs" / f"{pid}.log")
+
+
+def _hangs(folder):
+    """A driver waits for ever for a result whose thread ran out of memory."""
+    console = folder / "console.log"
+    silent = time.time() - console.stat().st_mtime > _SILENCE
+    return silent and bool(re.search(rb'in thread "task-result.*OutOfMemoryError', console.read_bytes()))
 
 
 class _Noted:
