@@ -110,7 +110,7 @@ def test_a_line_past_a_limit_is_passed_over(tmp_path, name, write, warning):
     ("headers", "body", "cause"),
     [
         ({}, itertools.repeat(b" " * MIB), "larger than the limit"),
-        ({"Content-Encoding": "gzip"}, gzip.compress(b" " * MIB), "does not answer in JSON"),
+        ({"Content-Encoding": "gzip"}, gzip.compress(b" " * 128 * MIB, 1), "larger than the limit"),
         ({}, b"[" * MIB, "does not answer in JSON"),
     ],
     ids=["endless", "packed", "deep"],

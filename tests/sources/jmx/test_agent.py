@@ -171,7 +171,7 @@ def test_root_runs_nothing_from_a_path_that_the_task_chose(jvms, tmp_path, tmp_p
         with Watcher(pid, source=source) as watcher:
             watcher.until(ready)
     assert any("jstat" in command for command in commands)
-    assert any("jmx.child" in command for command in commands)
+    assert any("jmx.worker" in command for command in commands)
     assert not [command for command in commands if str(home) in command or str(tmp_path) in command]
 
 
