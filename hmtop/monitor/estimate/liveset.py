@@ -38,6 +38,8 @@ class LiveSet:
         self.heap = Geometry()
         self._marking: Marking | MajorCycles | None = None
         self.traits = traits_of(None)
+        self.open_page = 0
+        """What the collector counts as used although it is empty."""
         self._previous: Sample | None = None
         self._old = 0
         self._young = self._young_before = 0
@@ -59,6 +61,7 @@ class LiveSet:
         if heap != self.heap:
             self.heap = heap
             self.traits = traits_of(heap.collector)
+            self.open_page = int(self.traits.page * (heap.xmx or 0))
             self._marking = marking_of(self.traits)
 
     def hold(self, holdings: Holdings, new_phase: bool) -> None:
@@ -293,7 +296,7 @@ class LiveSet:
         proven = marking.sample(now, old, self.holdings.array)
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
-            proven -= self._garbage.in_old + self.scale.noise + int(self.traits.page * (self.heap.xmx or 0))
+            proven -= self._garbage.in_old + self.scale.noise + self.open_page
             if proven - self.holdings.high > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 

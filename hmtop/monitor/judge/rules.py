@@ -60,7 +60,7 @@ class Judge:
             return UNKNOWN
         # A concurrent collector leaves that much garbage in every reading.
         unswept = live.traits.unswept if live.traits.concurrent and live.basis > USED else 0
-        if max(live.low, live.proof, live.high * (1 - unswept)) <= plan.line:
+        if max(live.low, live.proof, (live.high - live.open_page) * (1 - unswept)) <= plan.line:
             return OK
         self.over = max(live.low, live.proof) > plan.line and not (
             plan.prediction and plan.prediction.guessed

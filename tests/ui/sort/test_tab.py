@@ -9,6 +9,7 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.text import GIB
 from hmtop.vmstream.bench import room
+from hmtop.vmstream.bench.plans import usual_peers
 from tests.commands import running
 from tests.ui.harness import screen
 from tests.ui.tmux import HMTOP, Terminal
@@ -31,26 +32,11 @@ async def test_a_chosen_sort_runs_beside_its_peers_and_its_recording_shows_the_s
     async with sort_tab(jvms) as (shown, feed):
         feed.record(tmp_path / "run.jsonl")
         await shown.press(*"SSSDkn")
-        assert shown.lines[1].split() == [
-            "b",
-            "sort",
-            "s",
-            "64M",
-            "d",
-            "shared-prefix",
-            "k",
-            "64K",
-            "blocks",
-            "n",
-            "2",
-            "threads",
-            "e",
-            "with",
-            "peers",
-        ]
+        chosen = " ".join(shown.lines[1].split())
+        assert chosen == "b sort s 64M d float64-normal k 64K blocks n 2 threads e with peers"
         await shown.press("enter")
         await shown.finish_actions()
-        assert shown.text.count("verified") == 4
+        assert shown.text.count("verified") == 1 + len(usual_peers("sort"))
         assert "> hmtop, 2 threads" in shown.text
         assert all(label in shown.words for label in ("2n 128M", "n 64M", "predicted", "library", "virtual"))
         assert "rerun" in shown.lines[-1]
