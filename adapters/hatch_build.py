@@ -11,7 +11,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-SOURCES = ("hadoop/pom.xml", "hadoop/src/**/*.*", "jmx/*.java", "vmstream/include/*.h")
+DEMOS = (f"{engine}/{files}" for engine in ("hadoop", "spark") for files in ("pom.xml", "src/**/*.*"))
+SOURCES = (*DEMOS, "jmx/*.java", "vmstream/include/*.h")
 LIBRARIES = {"vmstream": "the native sort", "hprof": "the dump reader"}
 
 

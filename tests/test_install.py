@@ -169,9 +169,11 @@ def test_the_wheel_holds_the_adapters_and_no_litter(dist):
     names = zipfile.ZipFile(dist["wheel"]).namelist()
     shipped = {name.removeprefix("hmtop/_adapters/") for name in names if name.startswith("hmtop/_adapters/")}
     adapters = CHECKOUT / "adapters"
-    java = [*adapters.glob("hadoop/src/**/*.java"), *adapters.glob("jmx/*.java")]
+    java = [file for name in ("hadoop", "spark", "jmx") for file in (adapters / name).rglob("*.java")]
     assert shipped >= {
         "hadoop/pom.xml",
+        "spark/pom.xml",
+        "hprof/lib/libhprof.so",
         "vmstream/lib/libvmstream.so",
         *(str(each.relative_to(adapters)) for each in java),
     }

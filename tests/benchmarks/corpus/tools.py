@@ -18,8 +18,13 @@ def jdk_of(release):
 
 def workload_jars():
     """The folder with Hadoop's examples, streaming and Pig."""
-    pom = ADAPTERS / "workloads" / "pom.xml"
-    folder = paths.cache() / "hadoop" / f"workloads-{digest([pom])}"
+    return jars_of("workloads")
+
+
+def jars_of(adapter):
+    """The folder with the artifacts that an adapter's pom.xml lists."""
+    pom = ADAPTERS / adapter / "pom.xml"
+    folder = paths.cache() / "hadoop" / f"{adapter}-{digest([pom])}"
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent) as project:

@@ -1,6 +1,7 @@
 """python -m tests.benchmarks.holders.speed [GIB...]
 
 Has a JVM write a dump of each size, with 21 million objects a GiB, and reads it straight afterwards.
+The peer, which takes minutes, reads the first dump only.
 """
 
 import os
@@ -12,6 +13,7 @@ import time
 from pathlib import Path
 
 from hmtop.text import GIB, size
+from tests.benchmarks.corpus.tools import ADAPTERS, jars_of
 from tests.commands import HMTOP
 from tests.jvms import Jvms, java_home
 
@@ -40,16 +42,25 @@ def write_dump(gib, path):
     return float(re.search(r"in ([\d.]+) secs", said)[1])
 
 
+def peer(dump):
+    source, classpath = ADAPTERS / "dumppeer" / "Biggest.java", jars_of("dumppeer") / "*"
+    return [java_home() / "bin" / "java", f"-Djava.io.tmpdir={dump.parent}", "-cp", classpath, source, dump]
+
+
 def main():
-    for gib in map(float, sys.argv[1:] or (1, 4)):
+    for index, gib in enumerate(map(float, sys.argv[1:] or (1, 4))):
         with tempfile.TemporaryDirectory() as folder:
             dump = Path(folder, "table.hprof")
             written, length = write_dump(gib, dump), dump.stat().st_size
-            wall, cpu, rss = measured([*HMTOP, "heap", "--file", dump])
-        millions = 4e-6 * _ENTRIES_A_GIB * gib
-        print(f"{length / GIB:.2f} GiB, {millions:.0f} million objects, written in {written:.1f} s")
-        print(f"  read in {wall:.1f} s ({cpu:.1f} s of CPU), {wall / written:.2f} of that")
-        print(f"  with {size(rss)}, {rss / length:.2f} of its size", flush=True)
+            millions = 4e-6 * _ENTRIES_A_GIB * gib
+            print(f"{length / GIB:.2f} GiB, {millions:.0f} million objects, written in {written:.1f} s")
+            readers = {"hmtop": [*HMTOP, "heap", "--file", dump]} | (
+                {} if index else {"NetBeans": peer(dump)}
+            )
+            for name, command in readers.items():
+                wall, cpu, rss = measured(command)
+                print(f"  {name}: {wall:.1f} s ({cpu:.1f} s of CPU), {wall / written:.2f} of that,", end=" ")
+                print(f"with {size(rss)}, {rss / length:.2f} of its size", flush=True)
 
 
 if __name__ == "__main__":
