@@ -174,17 +174,18 @@ def _changes(
         fresh = {move.knob.key: (suspect, move) for suspect, move in pairs if move.knob.key not in keys}
         number += bool(fresh)
         keys |= fresh.keys()
-        if number <= MAX_STEPS:
-            yield from (
-                _adjustment(move, number, suspect, stated.whole, several) for suspect, move in fresh.values()
+        for key, (suspect, move) in fresh.items() if number <= MAX_STEPS else ():
+            for_all = sum(other.knob.key == key and other.value == move.value for _, other in pairs) == len(
+                plans
             )
+            yield _adjustment(move, number, suspect, stated.whole, for_all)
 
 
 def _is_the_jobs(cure: Cure | Tactic) -> bool:
     return not isinstance(cure, Cure) or cure.knob.scope == "job"
 
 
-def _adjustment(move: Move, step: int, suspect: Suspect, whole: Passage, several: bool) -> Adjustment:
+def _adjustment(move: Move, step: int, suspect: Suspect, whole: Passage, for_all: bool) -> Adjustment:
     knob, reason = move.knob, move.reason
     if (
         knob.older
@@ -203,7 +204,7 @@ def _adjustment(move: Move, step: int, suspect: Suspect, whole: Passage, several
         None if move.sure else move.value,
         typed(knob, move.value or "...", suspect, whole),
         knob.scope,
-        f"{suspect.victim.title.rstrip(',')} ({suspect.engine})" if several and knob.scope == "job" else None,
+        None if for_all or knob.scope != "job" else f"{suspect.victim.title.rstrip(',')} ({suspect.engine})",
     )
 
 

@@ -81,11 +81,11 @@ def _one(explanation: Explanation, width: int, later: bool) -> Iterator[str]:
 
 
 def _step(label: str, changes: list[Adjustment], width: int) -> Iterator[str]:
-    if not changes[0].only_for:
-        for index, change in enumerate(changes):
-            yield from _change("and" if index else label, change, width)
-        return
-    yield _labelled(label, changes[0].reason, width)
+    for change in (change for change in changes if not change.only_for):
+        yield from _change(label, change, width)
+        label = "and"
+    if changes := [change for change in changes if change.only_for]:
+        yield _labelled(label, changes[0].reason, width)
     for jvm in dict.fromkeys(change.only_for for change in changes):
         yield _labelled("", f"If it was {jvm}:", width)
         yield from (f"{'':<{_LABEL + 4}}{_line(change)}" for change in changes if change.only_for == jvm)

@@ -215,3 +215,11 @@ def test_a_killed_container_always_grows(limit, percent, which):
 )
 def test_the_name_of_the_errors_class_is_no_memory_failure(text):
     assert all(each.failure == "none" for each in explained(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["Kryo serialization failed: Buffer overflow. Available: 0", "MapJoinMemoryExhaustionException"]
+)
+def test_a_change_that_holds_whichever_jvm_died_has_no_condition(text):
+    failure = explained(text)[0]
+    assert (failure.role, failure.changes[0].only_for) == ("unknown", None)

@@ -142,6 +142,7 @@ KNOWLEDGE = Knowledge(
             "master",
             Weight.BASE,
         ),
+        Clue("Hash table loading exceeded memory limits", "task", Weight.BASE),
         Clue(r"\[(?:Dispatcher thread|InputInitializer|App Shared Pool)", "master", Weight.LIKELY),
         Clue(rf"exec\.tez\.\w*Record(?:Processor|Source)|vertexName=|{_ATTEMPT}", "task", Weight.LIKELY),
     ),

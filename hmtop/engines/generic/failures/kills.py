@@ -30,12 +30,20 @@ SIGNS = (
         contained=True,
     ),
     Sign(
-        r"beyond (?:the )?\W?virt(?:ual)?|exceeding virtual memory limits|running beyond memory-limits"
+        r"beyond (?:the )?\W?virt(?:ual)?|exceeding virtual memory limits"
         rf"|exceeding memory limits\W{{1,3}}{SIZE} of {SIZE} virtual",
         "virtual",
         "off-heap",
         _RESERVED,
         _VIRTUAL,
+        contained=True,
+    ),
+    Sign(
+        "running beyond memory-limits",
+        "virtual",
+        "off-heap",
+        "The task passed its tracker's limit on address space. A JVM reserves far more of that than it uses.",
+        ("more-container",),
         contained=True,
     ),
     Sign(

@@ -152,7 +152,8 @@ CLUES = (
     Clue(r"at org\.apache\.spark\.deploy\.(?:history|master\.Master|worker\.Worker)", "daemon", Weight.BASE),
     Clue(
         r"apache\.spark\.(?:shuffle|util\.collection|memory)\.|RDD\.(?:iterator|computeOrReadCheckpoint)|GeneratedIterator"
-        r"|ShuffleBlockFetcherIterator|(?:ERROR|WARN) (?:executor\.)?Executor:",
+        r"|RDD\.compute\b|FileScanRDD|Vectorized\w+RecordReader|OrcColumnarBatchReader|DataWriter\.write"
+        r"|ShuffleBlockFetcherIterator|api\.python\.\w*PythonRunner|(?:ERROR|WARN) (?:executor\.)?Executor:",
         "executor",
         Weight.LIKELY,
     ),
