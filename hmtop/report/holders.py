@@ -16,7 +16,10 @@ from hmtop.report import contents as histogram
 from hmtop.text import printable, size, table
 
 _FRAMES = 12
-_OFFER = "Run `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`."
+_OFFER = (
+    "Run `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`. If the task grows slowly, "
+    "--seconds 60 gives more samples."
+)
 
 
 def sampled_record(survey: HolderSurvey, summary: TaskSummary, top: int) -> dict[str, object]:

@@ -12,9 +12,12 @@ from tests.benchmarks.holders.tasks import TASKS
 
 
 def first_holder(*arguments):
+    """With too few samples for hmtop to blame it, a field does not count."""
     command = [sys.executable, "-m", "hmtop", "heap", *map(str, arguments), "--json"]
     found = json.loads(subprocess.run(command, stdout=subprocess.PIPE, text=True).stdout or "{}")
-    return next((holder["field"] for holder in found.get("holders", ())), "nothing")
+    samples = found.get("samples")
+    enough = (each for each in found.get("holders", ()) if not samples or round(each["share"] * samples) >= 3)
+    return next((holder["field"] for holder in enough), "nothing")
 
 
 def examine(task, folder, dump):
