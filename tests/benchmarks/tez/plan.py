@@ -174,7 +174,7 @@ PAIRS = (
         ),
         Case(
             "rows-partitions-join",
-            f"{_partitioned('some', _WIDE[2:5], 'item % 20')}; {_JOIN}; {_GROUP.format('note')}",
+            f"{_partitioned('part20', _WIDE[2:5], 'item % 20')}; {_JOIN}; {_GROUP.format('note')}",
             _hive() | _ROW_MODE | _UNSORTED,
         ),
     ),
