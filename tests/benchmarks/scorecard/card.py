@@ -35,16 +35,9 @@ def print_card(tasks, max_misses, throttled):
         met = target is None or len(trials) - len(misses[title]) >= target * len(trials)
         goal = "" if target is None else "all" if target == 1 else f">= {target:.0%}"
         rows.append([title, goal, _share(trials), _share(figure(tasks, Naive)) if naive else "", _mark(met)])
-    width = figures.median_map_width(tasks)
-    rows.append(
-        [
-            "Median width of the range in map phases",
-            f"<= {WIDTH_TARGET:.0%}" if throttled else "",
-            f"{width:.1%}",
-            "",
-            _mark(width <= WIDTH_TARGET or not throttled),
-        ]
-    )
+    if width := figures.median_map_width(tasks):
+        goal, met = (f"<= {WIDTH_TARGET:.0%}", width <= WIDTH_TARGET) if throttled else ("", True)
+        rows.append(["Median width of the range in map phases", goal, f"{width:.1%}", "", _mark(met)])
     for title, lines in misses.items():
         _print_misses(title, lines, max_misses)
     _print_population(tasks)

@@ -138,4 +138,4 @@ def median_map_width(tasks):
         for view in [task.moments[index].view]
         if (point.phase or view.phase) in _MAP_PHASES
     ]
-    return statistics.median(widths) if widths else float("nan")
+    return statistics.median(widths) if widths else None

@@ -144,7 +144,7 @@ PAIRS = (
         Case(
             "unscaled-distinct",
             _DISTINCT.format("buyer", "dy"),
-            _hive("-Xmx512m", tez_runtime_io_sort_mb=460) | _UNSCALED,
+            _hive("-Xmx512m", tez_runtime_io_sort_mb=440) | _UNSCALED,
             "sort-buffer",
         ),
     ),
@@ -226,6 +226,7 @@ PAIRS = (
                 tez_runtime_io_sort_mb=32,
                 tez_runtime_shuffle_memory_limit_percent=0.95,
                 tez_runtime_shuffle_fetch_buffer_percent=1.0,
+                tez_runtime_shuffle_merge_percent=0.98,
                 hive_exec_reducers_max=1,
             )
             | _UNSCALED
@@ -309,7 +310,7 @@ PAIRS = (
     ),
     (
         Case("wide-sort", _SORT.format(300), _hive("-Xmx512m", tez_runtime_io_sort_mb=256) | _FETCHED),
-        Case("broad-sort", _SORT.format(350), _hive("-Xmx564m", tez_runtime_io_sort_mb=400) | _FETCHED),
+        Case("broad-sort", _SORT.format(350), _hive("-Xmx564m", tez_runtime_io_sort_mb=280) | _FETCHED),
     ),
 )
 CASES = {case.name: case for pair in PAIRS for case in pair}
