@@ -103,12 +103,13 @@ KNOWLEDGE = Knowledge(
         ),
         unrelated(
             r"Attempt failed because it appears to make no progress|Session timed out, lastDAG"
-            r"|TASK_HEARTBEAT_ERROR"
+            r"|TASK_HEARTBEAT_ERROR|Container container_\w+ timed out"
             rf"|AttemptID:{_ATTEMPT} Timed out",
             "timeout",
             "Tez gave up waiting for it.",
             "See tez.task.timeout-ms, tez.am.progress.stuck.interval-ms and, for an idle session,"
-            " tez.session.am.dag.submit.timeout.secs.",
+            " tez.session.am.dag.submit.timeout.secs. A full heap can silence a task too: its container's"
+            " stderr would then have an OutOfMemoryError.",
         ),
         unrelated(
             r"Shuffle failed with too many fetch failures|failed due to output (?:read )?errors?|OUTPUT_LOST",
