@@ -30,3 +30,20 @@ def test_the_target_is_met(tasks, figure, target):
 
 def test_the_live_range_is_narrow(tasks):
     assert figures.median_map_width(tasks) <= WIDTH_TARGET
+
+
+@pytest.mark.parametrize(
+    ("engine", "name"),
+    [
+        ("mapreduce", "note-histogram-8"),  # a combiner that gathers a key's values
+        ("mapreduce", "hive-collect-set-17"),  # an allowance that fills the heap
+        ("mapreduce", "unbroken-line-21-shenandoah"),  # a death with most of the heap free
+        ("spark", "collect-list"),
+        ("spark", "hoard-4"),  # a last sample from after its workers were killed
+        ("spark", "yarn-direct"),
+    ],
+)
+def test_only_the_faulty_are_flagged_and_for_their_fault(engine, name):
+    tasks = judge(RECORDINGS / engine / "tuning", name)
+    trials = [*figures.right_cause(tasks, Hmtop), *figures.healthy_never_flagged(tasks, Hmtop)]
+    assert set(trials) == {None}

@@ -6,6 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from hmtop.engines.engine import Engine
+from hmtop.engines.operators.allowances import COME_AND_GO
 from hmtop.jvm.errors import space_of
 from hmtop.model.culprit import FIND_THE_HOLDER
 from hmtop.model.symptoms import Symptoms
@@ -55,7 +56,9 @@ def _beside_the_stack(measured: Diagnosis, engine: Engine, symptoms: Symptoms) -
     )
     if told.cause == measured.cause and figures:
         return measured  # the same, with figures
-    shapeless = not symptoms.course or measured.cause == "user-objects"
+    # If most of the heap was still free, what had built up is not what it died of.
+    sudden = measured.cause == "accumulation" and 2 * _most_held(symptoms) < (symptoms.plan.max_heap or 0)
+    shapeless = not symptoms.course or measured.cause == "user-objects" or sudden
     vague = told.cause == "heap-full" or (told.cause == "user-objects" and measured.cause != told.cause)
     telling = not vague or (not symptoms.course and measured.cause == "user-objects")
     return as_diagnosis(told) if told.certain or (shapeless and telling) else measured
@@ -145,19 +148,27 @@ def _user_objects(engine: Engine, symptoms: Symptoms) -> Diagnosis:
     )
 
 
+def _most_held(symptoms: Symptoms) -> float:
+    return max((min(row.after_gc, row.live_high) for row in symptoms.course), default=0)
+
+
 def _as_predicted(symptoms: Symptoms) -> Diagnosis | None:
     """Where what it may hold, and did, is most of the heap."""
-    plan = symptoms.plan
-    held = max((min(row.after_gc, row.live_high) for row in symptoms.course), default=0)
+    plan, held = symptoms.plan, _most_held(symptoms)
     if not (plan.standard and plan.standard.objects and plan.max_heap) or 2 * held < plan.max_heap:
         return None
-    largest = max(plan.standard.objects, key=plan.standard.objects.__getitem__)
-    return Diagnosis(
-        "user-objects",
+    parts = plan.standard.objects
+    summary = (
         f"It held {size(held)}, no more than predicted, which is too much for the {size(plan.max_heap)} heap."
-        f" The largest part that it may hold: {largest.replace('_', ' ')}.",
-        "Raise -Xmx, or lower that part's share; `hmtop advise` gives values.",
     )
+    step = "Raise -Xmx, or lower that part's share; `hmtop advise` gives values."
+    filled = held - (plan.standard.resident - plan.standard.allowance)
+    if plan.standard.allowance and 4 * filled > held and (filling := parts.keys() & COME_AND_GO):
+        largest = max(sorted(filling), key=parts.__getitem__)
+        summary += f" {size(filled)} of it built up as records were processed, most likely in: {largest}."
+        return Diagnosis("accumulation", summary, step)
+    largest = max(parts, key=parts.__getitem__).replace("_", " ")
+    return Diagnosis("user-objects", f"{summary} The largest part that it may hold: {largest}.", step)
 
 
 def _rises(levels: list[float], step: float) -> int:

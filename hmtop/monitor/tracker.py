@@ -109,6 +109,8 @@ class Tracker:
             if task.step and step > 3 * task.step + 2:
                 task.history.append(pack(*Moment(min(max(task.last_seen, before.t + 2 * task.step), t))))
             task.step = step
+            if now.rss and before.rss and now.rss < MOSTLY * before.rss:  # a kill ends the children first
+                task.keep_details(task.last_seen, details_of(before))
         elif (age := now.t - task.attempt.t) > SETUP_SECONDS:
             self._live.missed_start(compacted=(now.full_at or 0) > now.uptime - age)
         task.last_sample = now

@@ -15,7 +15,8 @@ from hmtop.text import KIB, MIB
 
 TABLES, AGGREGATION, WRITERS = "map-join tables", "Hive aggregation", "file writers"
 READER, ROWS, TOP_N, BAGS = "file reader", "Hive row containers", "Hive top-N", "Pig bags"
-_COME_AND_GO = (AGGREGATION, WRITERS, READER, ROWS, TOP_N, BAGS)
+COMBINED = "aggregate combiner"
+COME_AND_GO = (AGGREGATION, WRITERS, READER, ROWS, TOP_N, BAGS, COMBINED)
 
 _ROW = KIB
 """A row as Java objects, where only their number is known. It holds some hundreds of characters."""
@@ -60,7 +61,7 @@ def parts(objects: Mapping[str, int]) -> tuple[Holding, ...]:
 
     Tables are not among them. They never shrink, so what a collection proves of them stays true.
     """
-    return tuple(Holding(name, 0, objects[name], flushed=True) for name in _COME_AND_GO if name in objects)
+    return tuple(Holding(name, 0, objects[name], flushed=True) for name in COME_AND_GO if name in objects)
 
 
 def table_size(state: Operators) -> int:

@@ -48,6 +48,7 @@ _RESULTS = re.compile(
 )
 _ONE_GROUP = re.compile(
     r"CompactBuffer|groupByKey|ExternalIterator|CoGroupedRDD|aggregate\.Collect|UnsafeRowArray"
+    r"|TypedImperativeAggregate"
 )
 _UNROLLING = re.compile(r"MemoryStore\.putIterator|ValuesHolder|CachedBatch|ColumnBuilder")
 _COLLECTING = re.compile(r"collect|toPandas|take|head|toLocalIterator|countBy")

@@ -41,6 +41,10 @@ def _symptoms(
     """From the first `rows` of its history."""
     raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
     last = task.history[rows - 1] if rows else Moment(0)
+    if rows and raised.keys() <= {"container-limit", "killed"}:  # its last readings may be of its death
+        last = max(
+            (task.history[at] for at in range(rows - 1, max(rows - 4, -1), -1)), key=lambda row: row.rss
+        )
     details = task.details_at(last.t) or Details()
     if thrash := raised.get(
         "gc-thrash"

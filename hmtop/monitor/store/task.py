@@ -88,6 +88,7 @@ class Task:
 
     def keep_details(self, t: float, details: Details) -> None:
         self.details.set(t, msgpack.encode(details))
+        self.details.thin(MAX_CHANGES)
 
     def flag(self, t: float, charge: Charge) -> None:
         """An alert keeps the time at which it was first raised."""

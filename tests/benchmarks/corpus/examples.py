@@ -141,4 +141,18 @@ FAULTY = [
     _example("greedy-shuffle-17", "terasort <tera-4>", 17, memory(200, sides=_REDUCE) | _ALL_IN, _SEGMENTS),
     _example("unbroken-line-25-zgc", "wordcount <unbroken-3>", 25, memory(400, "zgc"), _RECORD),
     _example("unbroken-line-21-shenandoah", "wordmean <unbroken-3>", 21, memory(400, "shenandoah"), _RECORD),
+    _example("unbroken-line-8", "wordcount <unbroken-3>", 8, memory(450), _RECORD),
+    _example("unbroken-line-25", "wordmean <unbroken-3>", 25, memory(360, "serial"), _RECORD),
+    *(
+        _streaming(
+            f"{child.replace('_', '-')}-{jdk}",
+            "skewed-1",
+            f"<child> {child}",
+            "aggregate",
+            jdk,
+            memory(200, sides=_REDUCE) | {REDUCES: 2},
+            _HOT,
+        )
+        for child, jdk in (("note_histogram", 11), ("distinct_notes", 8))
+    ),
 ]

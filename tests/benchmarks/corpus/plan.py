@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from tests.benchmarks.corpus import examples, pig, queries
-from tests.benchmarks.scorecard.halves import deal
+from tests.benchmarks.scorecard.halves import TUNING, deal
 
 _LISTS = (
     examples.HEALTHY,
@@ -22,3 +22,5 @@ _PAIRS = [
 ]
 CASES = {case.name: case for pair in _PAIRS for case in pair}
 HALF = {name: half for first, second in _PAIRS for name, half in deal(first.name, second.name).items()}
+# hmtop was changed because of these.
+HALF |= dict.fromkeys(("note-histogram-8", "hive-collect-set-17", "unbroken-line-21-shenandoah"), TUNING)

@@ -162,4 +162,6 @@ FAULTY = [
         memory(300, "cms", sides=_REDUCE) | _IN_REDUCE,
         _HOT,
     ),
+    _hive("hive-collect-set-11", "wide-3", _collected("collect_set", "day"), 11, memory(220), _GROWTH),
+    _hive("hive-collect-list-17", "wide-3", _collected("collect_list", "day"), 17, memory(240), _GROWTH),
 ]

@@ -1,4 +1,4 @@
-"""The applications, what each was set up to do, and its half. All were fixed before hmtop judged any."""
+"""The applications, what each was set up to do, and its half. Each was fixed before hmtop judged it."""
 
 from typing import NamedTuple
 
@@ -51,6 +51,7 @@ _JOIN = "SELECT name, sum(amount), max(shout(note)) FROM orders JOIN customers U
 _WINDOW = "SELECT note, rank() OVER (PARTITION BY customer ORDER BY amount) FROM orders"
 _CACHED = "CACHE TABLE orders;SELECT amount, count(shout(note)) FROM orders GROUP BY amount"
 _HOT_LIST = "SELECT size(sort_array(collect_list(note))) FROM orders GROUP BY if(id % 20 = 0, customer, -1)"
+_HOT_SET = "SELECT size(collect_set(note)) FROM orders GROUP BY if(id % 10 = 0, customer, -1)"
 _ROLLUP = "SELECT customer, amount, count(DISTINCT note) FROM orders GROUP BY ROLLUP(customer, amount)"
 _REMEMBER = "SELECT id FROM orders WHERE remember(repeat(note, 3))"
 _OFF_HEAP = {"spark.memory.offHeap.enabled": "true", "spark.memory.offHeap.size": "200m"}
@@ -78,7 +79,6 @@ BATCHES = [
         faulty("leak-beside-cache", "leak", 900, "accumulation", cached=400, mb=700, seconds=50),
         faulty("eight-cores", "buffer", 1024, "too-many-cores", cores=8, mb=2800, seconds=400),
         app("sql-window", "sql", 512, executors=1, rows=500_000, query=_WINDOW, gc="Parallel", partitions=4),
-        faulty("collect-list", "sql", 512, "hot-key", rows=900_000, query=_HOT_LIST, partitions=4),
     ]),
     Batch("35-b", "held-out", "3.5", 11, [
         faulty("leak-parallel", "leak", 1024, "accumulation", mb=1200, seconds=60, gc="Parallel"),
@@ -113,11 +113,10 @@ BATCHES = [
         faulty("leak-cms", "leak", 800, "accumulation", mb=1000, seconds=50, gc="ConcMarkSweep"),
         app("group-even", "group", 640, mb=400, reducers=8, conf=_QUICK),
     ]),
-    Batch("python-b", "held-out", "4", 17,
+    Batch("python-b", "tuning", "4", 17,
           [faulty("hoard-4", "hoard.py 900 0.05", 600, "python-workers")], yarn=True),
     Batch("yarn-b", "held-out", "4", 17, [
         app("yarn-cache", "cache", 600, mb=500, passes=1),
-        faulty("yarn-direct", "direct", 1200, "direct-buffers", mb=1600, seconds=60, conf=_OVERHEAD),
     ], yarn=True),
     Batch("python-a", "tuning", "3.5", 17,
           [faulty("hoard", "hoard.py 700 0.06", 512, "python-workers")], yarn=True),
@@ -127,6 +126,25 @@ BATCHES = [
     Batch("collect-b", "held-out", "3.5", 17,
           [faulty("collect-g1", "collect", 512, "collected-results", mb=800, seconds=40, partitions=60)],
           settings={"spark.driver.memory": "700m", "spark.driver.extraJavaOptions": SKIP_VERIFYING}),
+    Batch("4-d", "tuning", "4", 21, [
+        faulty("collect-list", "sql", 512, "hot-key", rows=900_000, query=_HOT_LIST, partitions=4),
+    ]),
+    Batch("yarn-a", "tuning", "4", 17, [
+        faulty("yarn-direct", "direct", 1200, "direct-buffers", mb=1600, seconds=60, conf=_OVERHEAD),
+    ], yarn=True),
+    Batch("35-f", "held-out", "3.5", 11, [
+        faulty("collect-set", "sql", 600, "hot-key", rows=1_200_000, query=_HOT_SET, partitions=4),
+        app("reduce-serial", "reduce", 700, mb=600, gc="Serial", conf=_QUICK),
+        faulty("five-cores", "buffer", 900, "too-many-cores", cores=5, mb=2400, partitions=10, seconds=120),
+        app("lookup-small", "lookup", 800, table=120, mb=300, gc="Parallel"),
+        faulty("leak-serial", "leak", 700, "accumulation", mb=900, seconds=50, partitions=30, gc="Serial"),
+        faulty("broadcast-11", "lookup", 800, "broadcast", table=800, mb=20),
+    ], settings=_BIG_DRIVER),
+    Batch("python-c", "held-out", "3.5", 17,
+          [faulty("hoard-35", "hoard.py 1100 0.03", 700, "python-workers")], yarn=True),
+    Batch("yarn-c", "held-out", "3.5", 17, [
+        faulty("direct-35", "direct", 1000, "direct-buffers", mb=1400, seconds=45, conf=_OVERHEAD),
+    ], yarn=True),
     Batch("als", "held-out", "4", 21, [app("als", "examples/als.py 100 500 10 3 2", 768)]),
     Batch("pi", "tuning", "4", 17, [app("pi", "examples/pi.py 4", 1024)]),
     Batch("closure", "held-out", "3.5", 17, [app("closure", "examples/transitive_closure.py 2", 512)]),

@@ -42,7 +42,7 @@ def test_a_logged_limit_counts_in_any_kind_of_task(kind, reduces):
 
 def test_the_ledger_knows_that_the_table_may_be_empty():
     task = Running("map", {}, MAP, GROUP_BY, LIMIT)
-    assert (AGGREGATION, 0, 300_000_000) in task.ledger.holdings(task.prediction).parts
+    assert (AGGREGATION, 0, 300_000_000, True) in task.ledger.holdings(task.prediction).parts
 
 
 def test_a_hash_table_that_hive_gave_up_held_only_its_rows():

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.formulas.buffers import spill_buffer
 from hmtop.engines.mapreduce.formulas.context import Context
 from hmtop.engines.operators import allowances as operators
 from hmtop.engines.operators.state import Operators
@@ -11,6 +12,8 @@ from hmtop.text import MIB
 _PLAN = {"Hive": 32 * MIB, "Pig": 4 * MIB}
 """Its plan, its functions and the copies of its settings, beyond the baseline."""
 _TABLE_FORMATS = ("orc", "parquet")
+_AS_STRINGS = 3
+"""Times their bytes: two for each character, and a copy of the lot as it is written."""
 
 
 def frontend(context: Context) -> operators.Frontend | None:
@@ -47,6 +50,11 @@ def allowances(context: Context) -> dict[str, int]:
         )
     elif name == "Hive" and not state.listed and not reducer:
         allowed |= operators.hive_allowances(settings, heap, settings.integer(keys.REDUCES) != 0)
+    if not reducer and any(
+        (settings.stated(key) or "").endswith(".ValueAggregatorCombiner")
+        for key in (keys.COMBINER, keys.OLD_COMBINER)
+    ):  # it gathers a key's values, and one key can have a whole spill
+        allowed[operators.COMBINED] = _AS_STRINGS * spill_buffer(settings, context.hadoop).soft_bytes
     return allowed | {
         name: size for name, size in operators.allowances(state, settings, heap).items() if size
     }

@@ -115,7 +115,8 @@ CULPRITS = (
         ("more-heap", MORE_PARTITIONS, FEWER_CORES),
     ),
     Culprit(
-        r"CompactBuffer|aggregate\.Collect|ExternalAppendOnlyUnsafeRowArray|window\.WindowExec",
+        r"CompactBuffer|aggregate\.Collect|ExternalAppendOnlyUnsafeRowArray|window\.WindowExec"
+        r"|TypedImperativeAggregate",
         "hot-key",
         "The values of one key or window are held together, and did not fit.",
         ("more-heap", "less-work"),
@@ -167,6 +168,15 @@ CULPRITS = (
         ("more-direct", MORE_PARTITIONS, FETCH_TO_DISK, _IN_FLIGHT),
         words=r"FetchFailed",
         only=("executor",),
+        shortages=("direct",),
+    ),
+    Culprit(
+        r"(?!)",  # any frame says more
+        "direct-buffers",
+        "Direct buffers, which lie outside the heap, reached their limit. By default it is the heap's size.",
+        ("more-direct", "less-work"),
+        words=r"direct (?:buffer )?memory",
+        only=("spark",),
         shortages=("direct",),
     ),
     Culprit(
