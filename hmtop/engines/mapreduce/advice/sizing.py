@@ -80,7 +80,7 @@ def _after_running_out(draft: Draft) -> _Need | None:
     room = draft.context.heap.max_heap - draft.held_at_first
     if draft.changes and (draft.evidence.held is not None or draft.held_at_first - draft.held >= room):
         return None  # the buffers have made room: what was seen to be needed, or else twice what it had
-    reason = f"User code ran out of a heap of {size(draft.context.heap.xmx)}, and what it needs is unknown."
+    reason = f"The task ran out of a heap of {size(draft.context.heap.xmx)}, and what it needs is unknown."
     if not (draft.context.task.settings or draft.context.task.heap.xmx or draft.context.settings.overrides):
         reason = (
             "The heap ran out. Its size is unknown, so this doubles the default: --conf gives the real one."
