@@ -4,8 +4,8 @@ import re
 
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction
-from hmtop.engines.mapreduce.misfits import many_writers
-from hmtop.engines.operators.guards import TOO_MANY_WRITERS
+from hmtop.engines.operators.allowances import crowded_with_files
+from hmtop.engines.operators.guards import TOO_MANY_WRITERS, sorted_partitions
 from hmtop.formats.diagnostics import memory_failure
 from hmtop.model.failure import Failure
 from hmtop.model.holdings import Plan
@@ -49,6 +49,8 @@ def blame(symptoms: Symptoms) -> Diagnosis | None:
         )
     if table := _join_table(plan) or _join_table(symptoms.last_plan):
         return table
+    if files := _open_files(symptoms.last_plan):
+        return files
     if "wont-fit" in codes and (other := _other_misfit(plan)):
         return other
     # It may have held no more than it should, and that was too much for its heap.
@@ -72,12 +74,6 @@ def _other_misfit(plan: Plan) -> Diagnosis | None:
     inputs, prediction = plan.inputs, plan.prediction
     if not (isinstance(inputs, AttemptInputs) and isinstance(prediction, AttemptPrediction)):
         return None
-    if many_writers(inputs, prediction):
-        return Diagnosis(
-            "accumulation",
-            "It opens a Parquet file for each partition that it meets, and keeps them all open.",
-            "Write one partition at a time (hive.optimize.sort.dynamic.partition.threshold=1) or raise -Xmx.",
-        )
     if inputs.kind == "reduce" and 2 * (inputs.logged.retained_bytes or 0) > prediction.max_heap:
         return Diagnosis(
             "shuffle-segments",
@@ -85,6 +81,22 @@ def _other_misfit(plan: Plan) -> Diagnosis | None:
             f"Lower {_named(plan, keys.REDUCE_PERCENT)}.",
         )
     return None
+
+
+def _open_files(plan: Plan) -> Diagnosis | None:
+    inputs = plan.inputs
+    if not (
+        isinstance(inputs, AttemptInputs)
+        and inputs.kind == "map"
+        and crowded_with_files(inputs.operators, plan.max_heap)
+    ):
+        return None
+    key, value = sorted_partitions(inputs.operators)
+    return Diagnosis(
+        "accumulation",
+        f"It opens a file for each partition that it meets, and has {inputs.operators.writers} open.",
+        f"Write one partition at a time ({key.name}={value}) or raise -Xmx.",
+    )
 
 
 def _join_table(plan: Plan) -> Diagnosis | None:

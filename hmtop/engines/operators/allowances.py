@@ -91,6 +91,11 @@ def _aggregation(state: Operators, settings: Settings, max_heap: int) -> int:
     return allowed
 
 
+def crowded_with_files(state: Operators, max_heap: int | None) -> bool:
+    """Whether the buffers of its open files alone may take half the heap."""
+    return state.writers > 1 and 2 * state.writers * _COLUMN_BUFFERS > (max_heap or INT_MAX)
+
+
 def _writers(state: Operators, settings: Settings, max_heap: int) -> int:
     """Each format shrinks its stripes to keep all its writers inside one share of the heap."""
     allowed = state.writers * _COLUMN_BUFFERS

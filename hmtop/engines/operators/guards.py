@@ -1,4 +1,8 @@
-"""The guards of file formats that both a pasted error and a job's history may show."""
+"""Too many files open for writing: the guard that tells of it, and the cure."""
+
+from hmtop.engines.operators import keys
+from hmtop.engines.operators.state import Operators
+from hmtop.model.key import Key
 
 TOO_MANY_WRITERS = r"New Memory allocation \d+ bytes is smaller than the minimum allocation"
 FEWER_WRITERS = (
@@ -6,3 +10,10 @@ FEWER_WRITERS = (
     " hive.optimize.sort.dynamic.partition.threshold=1, or before Hive 4"
     " hive.optimize.sort.dynamic.partition=true."
 )
+
+
+def sorted_partitions(state: Operators) -> tuple[Key, str]:
+    """The setting that keeps one file open at a time, in this release of Hive."""
+    if state.listed and not state.modern:
+        return keys.HIVE_OLD_SORTED_PARTITIONS, "true"
+    return keys.HIVE_SORTED_PARTITIONS, "1"

@@ -17,6 +17,8 @@ HIVE_TABLE_BYTES = _key(
 HIVE_INFLATION = _key("hive.hash.table.inflation.factor", "float", "2.0", low=0)
 HIVE_CACHED_ROWS = _key("hive.join.cache.size", "int", "25000", low=0)
 HIVE_TOP_PERCENT = _key("hive.limit.pushdown.memory.usage", "float", "0.1", low=0, high=1)
+HIVE_SORTED_PARTITIONS = _key("hive.optimize.sort.dynamic.partition.threshold", "int", "0")
+HIVE_OLD_SORTED_PARTITIONS = _key("hive.optimize.sort.dynamic.partition", "bool", "false")
 
 PIG_BAG_PERCENT = _key("pig.cachedbag.memusage", "float", "0.2", low=0, high=1)
 PIG_AGGREGATE = _key("pig.exec.mapPartAgg", "bool", "false")

@@ -42,8 +42,6 @@ HIVE_ENGINE = _add("hive.execution.engine", "name")
 HIVE_MB = _add("hive.tez.container.size", "int", "-1")
 HIVE_OPTS = _add("hive.tez.java.opts", "opts")
 HIVE_HEAP_FRACTION = _add("hive.tez.container.max.java.heap.fraction", "float", "0.8")
-HIVE_SORTED_PARTITIONS = _add("hive.optimize.sort.dynamic.partition.threshold", "int", "0")
-HIVE_OLD_SORTED_PARTITIONS = _add("hive.optimize.sort.dynamic.partition", "bool", "false")
 
 MAPPER_MB = _add("mapreduce.map.memory.mb", "int", "-1")
 MAPPER_OPTS = _add("mapreduce.map.java.opts", "opts")

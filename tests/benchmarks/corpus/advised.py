@@ -27,11 +27,10 @@ def chosen(raw, half=HELD_OUT):
 
 
 def with_advice(raw, case):
-    """As a user would ask: a failed job by its history, and any other by its recording."""
+    """From its recording, and for a failed job its history too, which tells of kills."""
+    source = [store.trace_path(store.RECORDINGS / "mapreduce" / HALF[case.name], case.name)]
     if case.fault:
-        source = ["--history", max((_before(raw, case) / "history").glob("*.jhist"))]
-    else:
-        source = [store.trace_path(store.RECORDINGS / "mapreduce" / HALF[case.name], case.name)]
+        source += ["--history", max((_before(raw, case) / "history").glob("*.jhist"))]
     changes = json.loads(hmtop("advise", *source, "--json"))["changes"]
     return replace(case, settings=case.settings | {change["key"]: change["value"] for change in changes})
 

@@ -23,4 +23,6 @@ _PAIRS = [
 CASES = {case.name: case for pair in _PAIRS for case in pair}
 HALF = {name: half for first, second in _PAIRS for name, half in deal(first.name, second.name).items()}
 # hmtop was changed because of these.
-HALF |= dict.fromkeys(("note-histogram-8", "hive-collect-set-17", "unbroken-line-21-shenandoah"), TUNING)
+HALF |= dict.fromkeys(
+    ("note-histogram-8", "hive-collect-set-17", "hive-orc-writers-17", "unbroken-line-21-shenandoah"), TUNING
+)

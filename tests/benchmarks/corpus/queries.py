@@ -164,4 +164,6 @@ FAULTY = [
     ),
     _hive("hive-collect-set-11", "wide-3", _collected("collect_set", "day"), 11, memory(220), _GROWTH),
     _hive("hive-collect-list-17", "wide-3", _collected("collect_list", "day"), 17, memory(240), _GROWTH),
+    _hive("hive-orc-writers-11", "wide-3", _partitioned("ORC", "day"), 11, memory(300) | _UNSORTED, _GROWTH),
+    _hive("hive-orc-writers-8", "wide-3", _partitioned("ORC", "day"), 8, memory(280) | _UNSORTED, _GROWTH),
 ]

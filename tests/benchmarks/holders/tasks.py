@@ -22,6 +22,7 @@ STORE sorted INTO '{folder}/out';"""
 _HIVE = """CREATE EXTERNAL TABLE small (line string) LOCATION 'file://{folder}/small';
 CREATE EXTERNAL TABLE big (line string) LOCATION 'file://{folder}/big';
 SET hive.auto.convert.join.noconditionaltask.size=1000000000;
+SET mapreduce.task.io.sort.mb=10;
 SET hive.vectorized.execution.enabled=false;
 SELECT max(reflect('java.lang.Thread', 'sleep', cast(length(concat(b.line, s.line)) AS bigint)))
 FROM big b LEFT JOIN small s ON substr(b.line, 1, 12) = substr(s.line, 1, 12)"""

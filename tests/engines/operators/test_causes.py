@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from hmtop.cli import hmtop
+from tests.benchmarks.scorecard.store import RECORDINGS
 from tests.engines.mapreduce.tasks import syslog_parser
 from tests.engines.operators.test_allowances import HIVE, JOIN, MAP, SINK
 from tests.monitor.script import SETTINGS, Script
@@ -63,3 +64,17 @@ def test_a_guard_that_is_caught_ends_nothing(error):
     parser = syslog_parser("j", 0)
     lines = task_log(error, "Retrying: java.lang.RuntimeException: x").splitlines()
     assert [fact.code for line in lines for fact in parser.feed(line)] == ["split"]
+
+
+def test_a_map_that_died_with_many_files_open_is_told_to_sort_by_partition():
+    trace = str(RECORDINGS / "mapreduce" / "tuning" / "hive-orc-writers-17.jsonl.gz")
+    advice = json.loads(CliRunner().invoke(hmtop, ["advise", "--json", trace]).stdout)
+    changes = {change["key"]: change["value"] for change in advice["changes"]}
+    assert changes["hive.optimize.sort.dynamic.partition.threshold"] == "1"
+
+
+@pytest.mark.parametrize(("name", "side"), [("hive-collect-set-17", "map"), ("hive-hot-list-8", "reduce")])
+def test_what_has_an_end_gets_a_larger_heap(name, side):
+    trace = str(RECORDINGS / "mapreduce" / "tuning" / f"{name}.jsonl.gz")
+    advice = json.loads(CliRunner().invoke(hmtop, ["advise", "--json", trace]).stdout)
+    assert f"mapreduce.{side}.java.opts" in [change["key"] for change in advice["changes"]]

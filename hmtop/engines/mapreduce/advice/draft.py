@@ -8,6 +8,7 @@ from hmtop.engines.mapreduce.formulas.context import Context, settle
 from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast
 from hmtop.engines.mapreduce.records import AttemptRecord
+from hmtop.engines.operators.state import Operators
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.change import Change
 from hmtop.model.failure import Failure
@@ -23,6 +24,10 @@ class Witnessed(Struct, frozen=True):
     """A task that ran out of heap was piling up objects as it read."""
     outside: int = 0
     """Child processes and direct buffers."""
+    writing: Operators | None = None
+    """Of a task that had many files open."""
+    still_rising: bool = False
+    """A task died before it had all that it needs, so `held` is too little."""
 
 
 class Draft:

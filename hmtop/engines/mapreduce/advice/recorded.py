@@ -11,6 +11,8 @@ from hmtop.engines.mapreduce.advice.learning import fit_profile, observe
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, Kind
 from hmtop.engines.mapreduce.formulas.whole_job import KINDS, Platform, StatedJob
 from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, State
+from hmtop.engines.operators.allowances import crowded_with_files
+from hmtop.engines.operators.state import Operators
 from hmtop.events.jvm import Geometry
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.failure import Failure
@@ -60,11 +62,12 @@ def recorded_job(tasks: Sequence[TaskSummary], stated: StatedJob, assumptions: A
         own = [task for task in tasks if task.view.kind == kind]
         held = [retention(observed[task.view.key]).held for task in own if task.view.key in observed]
         outside = ((task.activity.children_rss or 0) + (task.activity.direct or 0) for task in own)
-        accumulates = any(
-            _failure(task) and (d := task.view.diagnosis) and d.cause in ("accumulation", "hot-key")
-            for task in own
+        accumulates = any(_failure(task) and _leaks(task) for task in own)
+        writing = next(filter(None, map(_with_open_files, own)), None)
+        rising = any(_failure(task) and _cause(task) in ("accumulation", "hot-key") for task in own)
+        evidence[kind] = Witnessed(
+            max(held, default=None), accumulates, max(outside, default=0), writing, rising
         )
-        evidence[kind] = Witnessed(max(held, default=None), accumulates, max(outside, default=0))
     collector = stated.platform.heap.collector or first.heap.collector
     platform = Platform(
         Geometry(collector) if first.role == "task" else replace(first.heap, collector=collector),
@@ -104,6 +107,24 @@ def _attempt(task: TaskSummary) -> AttemptRecord:
     )
 
 
+def _cause(task: TaskSummary) -> str | None:
+    return task.view.diagnosis.cause if task.view.diagnosis else None
+
+
+def _leaks(task: TaskSummary) -> bool:
+    """One key's values have an end, and so has what a query's operator is allowed."""
+    in_query = isinstance(task.inputs, AttemptInputs) and task.inputs.operators.listed
+    excess = any(alert.code in ("over-resident", "growing") for alert in task.view.alerts)
+    return _cause(task) == "accumulation" and (excess or not in_query)
+
+
+def _with_open_files(task: TaskSummary) -> Operators | None:
+    inputs = task.inputs
+    if isinstance(inputs, AttemptInputs) and inputs.kind == "map":
+        return inputs.operators if crowded_with_files(inputs.operators, inputs.heap.xmx) else None
+    return None
+
+
 def _failure(task: TaskSummary) -> Failure | None:
     """A task that was plainly about to fail, and did not finish, counts as one that did."""
     diagnosis = task.view.diagnosis
@@ -111,6 +132,6 @@ def _failure(task: TaskSummary) -> Failure | None:
         return None
     if diagnosis.failure in ("physical", "virtual"):
         return Failure(diagnosis.failure, task.max_rss if diagnosis.failure == "physical" else None)
-    if (diagnosis.failure, diagnosis.cause) == ("limit", "file-writers"):
+    if diagnosis.cause == "file-writers" or _with_open_files(task):
         return Failure("file-writers")
     return Failure(_OUT_OF_MEMORY.get(diagnosis.cause, "heap"))

@@ -9,7 +9,7 @@ from hmtop.engines.mapreduce.advice.draft import Draft
 from hmtop.engines.mapreduce.advice.risks import TIGHT
 from hmtop.engines.mapreduce.advice.validity import flag_findings
 from hmtop.engines.mapreduce.formulas import launch, process
-from hmtop.engines.operators.guards import FEWER_WRITERS
+from hmtop.engines.operators.guards import FEWER_WRITERS, sorted_partitions
 from hmtop.jvm.arithmetic import round_down, round_up
 from hmtop.jvm.options import with_heap
 from hmtop.model.containers import MAXIMUM_MB, VIRTUAL_CHECK, VIRTUAL_RATIO, granted_mb
@@ -57,6 +57,10 @@ def _larger(draft: Draft) -> _Need | None:
         return _Need(max(needed, min(heap.xmx, STOCK_HEAP)), "The JVM refuses these flags as they are.")
     modelled = draft.side.prediction.profile is not None and draft.side.resident > TIGHT * heap.max_heap
     if draft.failure("file-writers"):
+        if (state := draft.evidence.writing) and state.listed:
+            reason = f"A map had {state.writers} files open. Sorted by partition, it has one at a time."
+            draft.change(*sorted_partitions(state), reason)
+            return None
         draft.notes.append(FEWER_WRITERS)
         return _Need(2 * heap.xmx, "The open files share the heap, and each got too little.", verified=False)
     if draft.failure("heap") and not modelled:
@@ -78,7 +82,8 @@ def _after_running_out(draft: Draft) -> _Need | None:
         )
         return None
     room = draft.context.heap.max_heap - draft.held_at_first
-    if draft.changes and (draft.evidence.held is not None or draft.held_at_first - draft.held >= room):
+    seen = draft.evidence.held is not None or draft.held_at_first - draft.held >= room
+    if draft.changes and seen and not draft.evidence.still_rising:
         return None  # the buffers have made room: what was seen to be needed, or else twice what it had
     reason = f"The task ran out of a heap of {size(draft.context.heap.xmx)}, and what it needs is unknown."
     if not (draft.context.task.settings or draft.context.task.heap.xmx or draft.context.settings.overrides):
@@ -134,7 +139,7 @@ def _fit_container(draft: Draft, need: _Need | None) -> None:
         need.reason if need else "",
         not need or need.verified,
     )
-    if not fits and heap <= xmx:
+    if not fits and heap <= xmx and not (draft.failure("physical") and draft.evidence.outside):
         reason = (
             f"A heap of {size(xmx)} and the JVM's own {size(_outside(draft, xmx))} do not fit"
             f" {size(current)}. Avoids a kill."

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from hmtop.engines.operators.allowances import table_size
+from hmtop.engines.operators.guards import sorted_partitions
 from hmtop.engines.operators.keys import HIVE_AGGREGATE, HIVE_HASH_PERCENT, HIVE_JOIN, HIVE_JOIN_BYTES
 from hmtop.engines.tez import keys
 from hmtop.engines.tez.advice.conflicts import buffer_conflicts, conflicts, outside_heap, table_room
@@ -101,10 +102,7 @@ def _file_writers(draft: Prescription, task: TaskSummary) -> None:
     if not draft.outlook.inputs.hive or state.writers == 1:
         return _user_memory(draft, task)
     reason = f"A task opened {count(state.writers, 'file')}. Sorted by partition, it has one open at a time."
-    if state.modern or not state.listed:
-        draft.change(keys.HIVE_SORTED_PARTITIONS, 1, reason)
-    else:
-        draft.change(keys.HIVE_OLD_SORTED_PARTITIONS, "true", reason)
+    draft.change(*sorted_partitions(state), reason)
     return None
 
 
