@@ -52,7 +52,7 @@ def load(
     paths: Sequence[Path],
     assumptions: Assumptions,
     selection: Selection = EVERYTHING,
-    tell: Callable[[str], None] = warn,
+    warn: Callable[[str], None] = warn,
     zone: str | None = None,
 ) -> Monitor:
     """`paths` are traces, folders of traces, `-`, or anything that can be imported."""
@@ -63,5 +63,5 @@ def load(
         sieve.feed(batch)
     sieve.sift(final=True)
     for warning in inputs.warnings():
-        tell(warning)
+        warn(warning)
     return monitor

@@ -115,7 +115,7 @@ def test_an_exporters_address_is_told_apart_from_prometheus(scene):
 def test_tasks_go_stale_when_prometheus_stops_answering(scene, monkeypatch):
     with ClusterFeed(scene.url) as feed:
         feed.snapshot(None)
-        monkeypatch.setattr(feed._server._client, "base_url", f"{scene.url}/gone")
+        monkeypatch.setattr(feed._server, "_api", f"{scene.url}/gone/")
         snapshot = feed.snapshot(None)
         assert {(task.state, task.verdict) for task in snapshot.tasks if task.kind} == {("stale", "unknown")}
         assert "HTTP 404" in snapshot.notices[0]

@@ -38,7 +38,7 @@ def files_left(jvm):
 def test_names_the_field_and_the_line_and_leaves_nothing(jvms, tmp_path, version, collector):
     jvm = leaking(jvms, tmp_path, "-Xmn8m", f"-XX:+Use{collector}GC", version=version)
     try:
-        survey = find_holders(jvm_of(jvm.pid), 1.5)
+        survey = find_holders(jvm_of(jvm.pid), 6 if version == 8 else 2)  # 8 samples less often
         assert "No available recordings" in jcmd(jvm.pid, "JFR.check")
         assert (list(tmp_path.iterdir()), files_left(jvm)) == ([], [])
         # The recorder still works for the task's owner.

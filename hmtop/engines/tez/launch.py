@@ -84,7 +84,11 @@ def container_behind(session: dict[str, str], role: Role, options: tuple[str, ..
         return None
     if [flag for flag in options if flag.startswith("-Xmx")] == list(options[:1]):  # where Tez puts its own
         fraction = heap_fraction(settings, int(xmx / MIB / 0.7))
-        return int((xmx // MIB + 0.999) / fraction) * MIB if fraction else None
+        if not fraction:
+            return None
+        most = int((xmx // MIB + 0.999) / fraction)
+        even = most - most % 2  # two sizes can give one heap
+        return (even if int(even * fraction) == xmx // MIB else most) * MIB
     stated = task_launch(settings, hive)
     same = session and not stated.derived and geometry_of(stated.flags).xmx == xmx
     return granted_mb(settings, stated.container_mb) * MIB if same else None

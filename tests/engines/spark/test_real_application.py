@@ -65,7 +65,7 @@ def test_the_leak_is_flagged_before_it_kills_and_the_driver_is_not(folder):
     }
     alerts = [alert["code"] for alert in tasks["0"]["alerts"]]
     assert alerts[0] != "out-of-memory"  # which may not follow: a full heap can be too full to log
-    assert (tasks["0"]["diagnosis"]["cause"], tasks["driver"]["alerts"]) == ("accumulation", [])
+    assert (tasks["0"]["cause"], tasks["driver"]["alerts"]) == ("accumulation", [])
 
 
 def test_the_prediction_has_the_cache_and_spark_s_own_unified_memory(folder):

@@ -64,7 +64,7 @@ def test_a_death_is_flagged_with_the_size_that_tez_gave_unscaled():
     result = run("check", SORT_BUFFER)
     assert result.exit_code == 1
     assert "Map 1 #0  ▲ over  FLAGGED: sort-buffer" in result.stdout
-    assert "The sort buffer needs 460M in one piece" in result.stdout
+    assert "setup  0:55      516M" in result.stdout  # 460M and the baseline
 
 
 def test_a_death_gets_set_lines():
