@@ -47,3 +47,8 @@ def test_only_the_faulty_are_flagged_and_for_their_fault(engine, name):
     tasks = judge(RECORDINGS / engine / "tuning", name)
     trials = [*figures.right_cause(tasks, Hmtop), *figures.healthy_never_flagged(tasks, Hmtop)]
     assert set(trials) == {None}
+
+
+def test_too_many_orc_files_are_flagged_in_time():
+    tasks = judge(RECORDINGS / "mapreduce" / "tuning", "hive-orc-writers-17")
+    assert set(figures.warned_before_death(tasks, Hmtop)) == {None}

@@ -5,8 +5,10 @@ from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPredict
 from hmtop.engines.mapreduce.keys import JobSettings
 from hmtop.engines.operators.allowances import most_parquet_writers
 from hmtop.events.jvm import Collection
-from hmtop.text import size
+from hmtop.text import MIB, size
 
+_LEAST_ORC_WRITER = MIB
+"""Four buffers of 256K, which a single column of strings takes."""
 _MOST_WRITERS = 0.75
 _NEARLY_ALL = 0.95
 """Of the heap. Less is left than a collector needs to copy into, so any of the task's own objects end it."""
@@ -46,7 +48,13 @@ def whole_heap(phase: str | None, inputs: AttemptInputs, prediction: AttemptPred
 def many_writers(inputs: AttemptInputs, prediction: AttemptPrediction) -> str | None:
     """A Hive map closes no file until it ends. A reducer may get its partitions one after another."""
     state = inputs.operators
-    if inputs.kind != "map" or not state.parquet_files:
+    if inputs.kind != "map":
+        return None
+    heap = prediction.max_heap
+    # ORC allocates a column's buffers as rows come, so a small input may never fill them.
+    if state.orc * _LEAST_ORC_WRITER > heap and (inputs.logged.split_bytes or 0) > heap / 2:
+        return f"It has {state.orc} ORC files open, whose buffers cannot all fit the {size(heap)} heap."
+    if not state.parquet_files:
         return None
     most = most_parquet_writers(state, JobSettings({}, inputs.settings), prediction.max_heap)
     if not most or state.parquet_files < _MOST_WRITERS * most:
