@@ -1,8 +1,11 @@
 #include "buckets.h"
 
+#include <sched.h>
+
 #include "../pages.h"
 
 #define CHUNK_SIZE (16 * KIB)
+#define LOCK_TRIES 1000
 
 size_t buckets_spare_blocks(size_t count, unsigned threads, size_t block_size) {
     /* A part-filled block in each bucket; for each thread, a block at each end and its part-filled chunks. */
@@ -83,6 +86,15 @@ int buckets_close(struct buckets *buckets) {
     return failed ? EIO : 0;
 }
 
+/* In a virtual machine, waking a thread takes longer than the move that it waits for. */
+static void lock_mapping(struct buckets *buckets) {
+    for (unsigned tries = 0; tries < LOCK_TRIES; tries++) {
+        if (pthread_mutex_trylock(&buckets->mapping) == 0) return;
+        sched_yield();
+    }
+    pthread_mutex_lock(&buckets->mapping);
+}
+
 static void note_committed(struct buckets *buckets, uint64_t change) {
     buckets->fresh += change;
     counter_add(&buckets->job->progress->committed, change);
@@ -108,7 +120,7 @@ void *buckets_claim(struct buckets *buckets, size_t index) {
     struct bucket *bucket = &buckets->each[index];
     size_t start = counter_add(&bucket->size, buckets->chunk_size), end = start + buckets->chunk_size;
     if (end <= __atomic_load_n(&bucket->mapped, __ATOMIC_ACQUIRE)) return bucket->start + start;
-    pthread_mutex_lock(&buckets->mapping);
+    lock_mapping(buckets);
     size_t mapped = bucket->mapped;
     while (mapped < end && map_block(buckets, bucket->start + mapped)) mapped += buckets->block_size;
     __atomic_store_n(&bucket->mapped, mapped, __ATOMIC_RELEASE);
@@ -182,7 +194,7 @@ void buckets_settle(struct buckets *buckets) {
  * blocks that were just read, while they are still cached. */
 static bool trade_blocks(struct buckets *buckets, struct bucket *bucket, size_t from, size_t to, char *output,
                          size_t size) {
-    pthread_mutex_lock(&buckets->mapping);
+    lock_mapping(buckets);
     if (from < to && to == bucket->mapped) note_committed(buckets, empty_tail(bucket));
     counter_add(shown_size(buckets, bucket), from - to);
     for (; from < to; to -= buckets->block_size)
