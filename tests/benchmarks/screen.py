@@ -32,8 +32,8 @@ COLUMNS, LINES = 140, 40
 DOWN, UP = b"\x1b[B", b"\x1b[A"
 STEADY_LIST = b"/benchmark\rss\x1b[H"
 """Our tasks alone, by name, from the top: so that no row moves while keys are timed."""
-TABS = {b"2": b"snapshot", b"3": b"what if", b"4": b"go there"}
-STARTS, PRESSES = 3, 40
+TABS = {b"2": b"snapshot", b"3": b"what if", b"4": b"go there", b"1": b"committed"}
+STARTS, PRESSES, TOURS = 3, 40, 10
 PEER = """
 from textual.app import App
 from textual.widgets import Label
@@ -97,7 +97,7 @@ def measure(arguments, seconds, tabs):
         share = (program.cpu_seconds() - before) / seconds
         answers = press_keys(program)
         openings = []
-        for key, pattern in tabs.items():
+        for key, pattern in [*tabs.items()] * TOURS:
             openings.append(program.answer(key, pattern))
             program.read(0.13)  # or the next key would wait for the rest of this one's work
         rss = peak_rss(program.process.pid)
@@ -107,7 +107,9 @@ def measure(arguments, seconds, tabs):
         "peak RSS (MB)": rss / 1e6,
         "key, median (ms)": 1000 * statistics.median(answers),
         "key, slowest (ms)": 1000 * max(answers),
-        "first opening of a tab, slowest (ms)": 1000 * max(openings),
+        "first opening of a tab, slowest (ms)": 1000 * max(openings[: len(tabs)]),
+        "tab switch, median (ms)": 1000 * statistics.median(openings),
+        "tab switch, slowest (ms)": 1000 * max(openings),
     }
 
 
