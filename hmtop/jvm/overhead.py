@@ -52,5 +52,5 @@ def _tables(heap: Heap, java: int, filled: float) -> int:
         case "g1":
             return int(heap.xmx * (2 * _CARDS + (2 if java < 20 else 1) * _BIT))
         case "shenandoah":
-            return int(heap.xmx * 2 * _BIT * filled) + 2 * MIB
-    return int(heap.xmx * 2.5 * _BIT) + 5 * MIB  # ZGC
+            return int(heap.xmx * 2 * _BIT * (filled if java < 25 else 1)) + 2 * MIB
+    return int(heap.xmx * (2.5 if java < 23 else 3) * _BIT) + 5 * MIB  # ZGC
