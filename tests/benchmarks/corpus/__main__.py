@@ -61,9 +61,7 @@ def advise(raw, jobs):
     failing, oversized = advised.chosen(raw)
     from tests.benchmarks.corpus.recorder import record_all
 
-    record_all(
-        [(advised.with_advice(raw, case), advised.after(raw, case)) for case in failing + oversized], jobs
-    )
+    record_all(advised.reruns(raw, failing, oversized), jobs)
     text, met = advised.summary(raw, failing, oversized)
     print(text)
     sys.exit(not met)

@@ -1,6 +1,7 @@
 """Advice, proved by running held-out jobs again with it."""
 
 import json
+import statistics
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from tests.benchmarks.corpus.plan import CASES, HALF
 from tests.benchmarks.scorecard import store
 from tests.benchmarks.scorecard.halves import HELD_OUT
 
-_FAILING, _OVERSIZED = 6, 4
+_FAILING, _OVERSIZED, _ROUNDS = 6, 4, 3
 _SMALLER, _SLOWER = 0.4, 0.1
 
 
@@ -35,8 +36,24 @@ def with_advice(raw, case):
     return replace(case, settings=case.settings | {change["key"]: change["value"] for change in changes})
 
 
-def after(raw, case):
+def reruns(raw, failing, oversized):
+    """Each case with its folder. An oversized job takes turns with and without the advice, to be timed."""
+    runs = [(with_advice(raw, case), _after(raw, case)) for case in failing]
+    for case in oversized:
+        advised = with_advice(raw, case)
+        for before, after in _turns(raw, case):
+            runs += [(case, before), (advised, after)]
+    return runs
+
+
+def _after(raw, case):
     return raw / "advised" / case.name
+
+
+def _turns(raw, case):
+    return [
+        [raw / side / str(turn) / case.name for side in ("unadvised", "advised")] for turn in range(_ROUNDS)
+    ]
 
 
 def _before(raw, case):
@@ -57,12 +74,8 @@ def summary(raw, failing, oversized):
     return "\n\n".join(tables), all(row[-1] == "met" for row in cured + shrunk)
 
 
-def _ran_with(raw, case):
-    return replace(case, settings=json.loads((after(raw, case) / "settings.json").read_text()))
-
-
-def _runs(raw, case):
-    return [read_outcomes(folder) for folder in (_before(raw, case), after(raw, case))]
+def _ran_with(folder, case):
+    return replace(case, settings=json.loads((folder / "settings.json").read_text()))
 
 
 def _unsuccessful(outcomes):
@@ -70,23 +83,29 @@ def _unsuccessful(outcomes):
 
 
 def _cured(raw, case):
-    was, now = map(_unsuccessful, _runs(raw, case))
-    settings = _ran_with(raw, case).settings.items()
+    was, now = (_unsuccessful(read_outcomes(place(raw, case))) for place in (_before, _after))
+    settings = _ran_with(_after(raw, case), case).settings.items()
     changed = [
         f"{key.removeprefix('mapreduce.')}={new}" for key, new in settings if case.settings.get(key) != new
     ]
     return case.name, case.fault.cause, " ".join(changed), f"{was} -> {now}", "MISSED" if now else "met"
 
 
+def _median(runs, figure):
+    return statistics.median(sum(map(figure, run.values())) for run in runs)
+
+
 def _shrunk(raw, case):
     """Speed is judged by CPU time, since wall time on a shared machine says more about the neighbours."""
-    runs = _runs(raw, case)
+    turns = _turns(raw, case)
+    sides = [list(map(read_outcomes, folders)) for folders in zip(*turns, strict=True)]
     large, small = (
-        sum(_container(each, "map" if "_m_" in attempt else "reduce") for attempt in runs[0])
-        for each in (case, _ran_with(raw, case))
+        sum(_container(each, "map" if "_m_" in attempt else "reduce") for attempt in sides[0][0])
+        for each in (case, _ran_with(turns[0][1], case))
     )
-    was, now = (sum(each.counters.get("CPU_MILLISECONDS", 0) for each in run.values()) / 1000 for run in runs)
-    wall = " -> ".join(f"{sum(each.seconds for each in run.values()):.0f}" for run in runs)
-    met = not _unsuccessful(runs[1]) and small <= (1 - _SMALLER) * large and now <= (1 + _SLOWER) * was
+    was, now = (_median(runs, lambda task: task.counters.get("CPU_MILLISECONDS", 0) / 1000) for runs in sides)
+    wall = " -> ".join(f"{_median(runs, lambda task: task.seconds):.0f}" for runs in sides)
+    succeeded = not any(map(_unsuccessful, sides[1]))
+    met = succeeded and small <= (1 - _SMALLER) * large and now <= (1 + _SLOWER) * was
     sizes, cpu = f"{large} -> {small}", f"{was:.1f} -> {now:.1f} ({now / was - 1:+.0%})"
     return case.name, sizes, f"{1 - small / large:.0%}", cpu, wall, "met" if met else "MISSED"
