@@ -30,7 +30,8 @@ _EXPECTED: dict[Content | None, tuple[str, str]] = {
     "yarn-logs": ("no container's logs", "Save the output of `yarn logs -applicationId ID`"),
     None: (
         "nothing that hmtop reads",
-        "Give a trace, jstat output with its header, a GC log or a task's logs",
+        "Give a trace, jstat output with its header, a GC log or a task's logs. "
+        "A job's history goes to `hmtop advise --history`",
     ),
 }
 
