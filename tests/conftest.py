@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from hmtop import redaction
 from tests.jvms import Jvms
 
 pytest_plugins = ["tests.hadoop", "tests.signals", "tests.skips", "tests.web"]
@@ -21,6 +22,12 @@ def real_files():
             "../shared/real-files is missing. It holds files of other people, which cannot be shipped"
         )
     return REAL_FILES
+
+
+@pytest.fixture(autouse=True)
+def _own_redaction_regex(monkeypatch):
+    """A job's regex holds until the process ends."""
+    monkeypatch.setattr(redaction, "_custom", set())
 
 
 @pytest.fixture

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hmtop.diagnosis.passage import Passage
-from hmtop.diagnosis.sightings import COMMAND, Sighting, is_size, nbytes
+from hmtop.diagnosis.sightings import COMMAND, Sighting
 from hmtop.diagnosis.suspects import Identity, launched
 from hmtop.diagnosis.tables import lowered, tables_of
 from hmtop.engines.knowledge import SIZE, Knob, Victim
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.options import words_of
+from hmtop.sizes import parse_size
 from hmtop.text import KIB, MIB
 
 _USAGE = rf"({SIZE}) of ({SIZE}) (physical|virtual)"
@@ -73,11 +74,11 @@ def amount_of(knob: Knob, text: str | None) -> float | None:
     """Bytes, or a plain number. None where it is unset, unlimited or unreadable."""
     if text and knob.unit == "options":
         return numbers(words_of(text)).get("MaxHeapSize")
-    if not text or not is_size(text):
+    if not text or parse_size(text) is None:
         return None
     if knob.unit in ("count", "ratio"):
-        return nbytes(text, 1000) / 1000 or None
-    return nbytes(text, 1 if knob.unit == "bytes" else MIB) or None
+        return (parse_size(text, 1000) or 0) / 1000 or None
+    return parse_size(text, 1 if knob.unit == "bytes" else MIB) or None
 
 
 def measure(
@@ -104,9 +105,9 @@ def _usage(sighting: Sighting, figures: Figures) -> None:
     low, start = sighting.passage.low, max(sighting.start - 150, sighting.lead)
     for used, limit, which in lowered(_USAGE).findall(low, start, sighting.end + 300):
         if which == "physical":
-            figures.used, figures.container = nbytes(used), nbytes(limit) or None
+            figures.used, figures.container = parse_size(used), parse_size(limit) or None
         else:
-            figures.reserved, figures.reserved_limit = nbytes(used), nbytes(limit) or None
+            figures.reserved, figures.reserved_limit = parse_size(used), parse_size(limit) or None
     for used, limit in lowered(_OLD_USAGE).findall(low, start, sighting.end + 100):
         figures.used, figures.container = int(used), int(limit) or None
     rows = lowered(_PROCESS).findall(low[sighting.end : sighting.tail + 2000].partition("beyond")[0])

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from hmtop.diagnosis.passage import Passage, StackFrame
 from hmtop.diagnosis.tables import TABLES, lowered
-from hmtop.engines.knowledge import SIZE, Proof, Sign
+from hmtop.engines.knowledge import Proof, Sign
 from hmtop.jvm.errors import space_of
-from hmtop.jvm.options import concealed
+from hmtop.redaction import redact
+from hmtop.sizes import parse_size
 from hmtop.text import MIB
 
 _LEAD = 500
@@ -54,23 +55,13 @@ class Sighting(NamedTuple):
         after = text[self.end : min(self.end + 200, self.stack[0].start if self.stack else len(text))]
         rest = re.split(r"\n| Dump of | Consider | To avoid | As a work| \d\d[\d/-]{6}| Killing ", after)[0]
         words = f"{opening[0] if opening else ''}{text[self.start : self.end]}{rest}".split()
-        return " ".join(concealed(word) if re.search("[=@]", word) else word for word in words)
+        return redact(" ".join(words))
 
     @property
     def wrapped(self) -> bool:
         """Its stack is that of an exception that quotes it, and not of the allocation."""
         before = self.passage.low[max(self.start - 80, 0) : self.start]
         return bool(re.search(r"exception: [\w.]*(?:error: )?$", before))
-
-
-def nbytes(text: str, unit: int = 1) -> int:
-    """`1.5 GB`. A bare number counts `unit`s."""
-    number, suffix = re.findall(r"([\d.,]+) ?([kmgtp]|b)?", text.lower())[0]
-    return int(float(number.replace(",", ".")) * (1 << 10 * "bkmgtp".index(suffix) if suffix else unit))
-
-
-def is_size(text: str) -> bool:
-    return bool(re.fullmatch(SIZE, text.lower()))
 
 
 def sightings_in(passage: Passage, whole: Passage, focus: int | None) -> Iterator[Sighting]:
@@ -90,7 +81,7 @@ def sightings_in(passage: Passage, whole: Passage, focus: int | None) -> Iterato
 
 def _sizes(match: re.Match[str]) -> dict[str, int]:
     return {
-        name.removesuffix("_mb"): nbytes(text[:20], MIB if name.endswith("_mb") else 1)
+        name.removesuffix("_mb"): parse_size(text, MIB if name.endswith("_mb") else 1) or 0
         for name, text in match.groupdict().items()
         if text
     }

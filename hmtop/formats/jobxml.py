@@ -14,6 +14,7 @@ from msgspec import Struct
 from hmtop.errors import HmtopError
 from hmtop.formats.files import read_bytes
 from hmtop.model.key import MAX_VALUE, Keys, readable
+from hmtop.redaction import is_secret
 from hmtop.text import MIB, size
 
 MAX_BYTES = 32 * MIB
@@ -30,7 +31,6 @@ Include = Callable[[str], bytes | None]
 
 _VARIABLE = re.compile(r"\$\{([^}$ ]{1,200})\}")
 _ENVIRONMENT = re.compile(r"env\.([^:-]+)(?:(:?)-(.*))?")
-_CREDENTIAL = re.compile(r"pass|pwd|secret|token|credential|key|auth|private|\bpin\b|_pin|signature", re.I)
 _SERVERS_OWN = (
     *("yarn.scheduler.", "yarn.resourcemanager.scheduler.", "yarn.resource-types."),
     *("yarn.nodemanager.vmem-", "yarn.nodemanager.pmem-"),
@@ -251,7 +251,7 @@ class Resolved(Struct, frozen=True):
         return text
 
     def _any_value(self, name: str) -> str | None:
-        if name not in self.newest and _CREDENTIAL.search(name):
+        if name not in self.newest and is_secret(name):
             return None
         if match := _ENVIRONMENT.fullmatch(name):
             value = self.env.get(match[1])

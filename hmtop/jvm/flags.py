@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from hmtop.events.jvm import Collector, Geometry
+from hmtop.sizes import LARGEST, parse_size
 from hmtop.text import MIB
 
 COLLECTOR_FLAGS: dict[str, Collector] = {
@@ -38,8 +39,6 @@ _KEPT = re.compile(
 _LONG_FORMS = {"-Xmx": ("MaxHeapSize",), "-Xms": ("InitialHeapSize",), "-Xmn": ("NewSize", "MaxNewSize")}
 _UNKNOWN_FROM = {"UseParNewGC": 11, "UseConcMarkSweepGC": 17, "UseParallelOldGC": 17}
 """The first long-term release that refuses each."""
-_SHIFTS = {"k": 10, "m": 20, "g": 30, "t": 40}
-_LARGEST = 1 << 52  # more than a process can address, and less than a trace can hold
 
 
 def heap_flags(words: Iterable[str]) -> tuple[str, ...]:
@@ -49,9 +48,8 @@ def heap_flags(words: Iterable[str]) -> tuple[str, ...]:
 
 def amount(text: str) -> int | None:
     """`512m` in bytes, or None where the JVM would refuse it."""
-    shift = _SHIFTS.get(text[-1:].lower(), 0)
-    digits = text[:-1] if shift else text
-    return int(digits) << shift if digits.isdecimal() and int(digits) << shift <= _LARGEST else None
+    size = parse_size(text) if re.fullmatch(r"\d+[kmgtKMGT]?", text) else None
+    return None if size == LARGEST else size
 
 
 def numbers(flags: Iterable[str]) -> dict[str, int]:

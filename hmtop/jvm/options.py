@@ -3,30 +3,16 @@
 import re
 
 from hmtop.jvm.flags import numbers
+from hmtop.redaction import redact
 from hmtop.text import MIB
 
-HIDDEN = "<unchanged>"
-"""Stands for a value that may be a secret."""
-
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]{0,1000}"|'[^']{0,1000}')+|\S+""")
-_SECRET = re.compile(
-    r"pass|pwd|secret|token|credential|key(?!tab|store=)|auth(?!\.login\.config)|private|\bpin\b|_pin|signature"
-    r"|licen[sc]e|cookie|://[^/\s]*@|\w/[^/@\s]+@[^@]*$|(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20}",
-    re.I,
-)
 _MAXIMUM = ("-Xmx", "-XX:MaxHeapSize=")
 
 
 def words_of(options: str) -> list[str]:
     """Each as it was typed, with its quotes."""
     return _WORD.findall(options)
-
-
-def concealed(word: str) -> str:
-    name = re.match(r"[^=]*=|-(?:javaagent|agentlib|agentpath):|\w+://", word)
-    if word.startswith(("-XX:+", "-XX:-")) or not _SECRET.search(word):
-        return word
-    return name[0] + HIDDEN if name and "@" not in name[0] else HIDDEN
 
 
 def with_heap(options: str, xmx: int) -> str:
@@ -43,10 +29,10 @@ def _fitted(word: str, xmx: int) -> str:
         return f"{name[0]}{xmx // 3 // MIB}m"
     if name and (stated.get("InitialHeapSize", 0) > xmx or unreadable):
         return f"{name[0]}{xmx // MIB}m"
-    return concealed(word)
+    return redact(word)
 
 
 def with_size(options: str, name: str, nbytes: int) -> str:
     """`name` is that of an -XX flag."""
-    kept = [concealed(word) for word in words_of(options) if not word.startswith(f"-XX:{name}=")]
+    kept = [redact(word) for word in words_of(options) if not word.startswith(f"-XX:{name}=")]
     return " ".join([*kept, f"-XX:{name}={nbytes // MIB}m"])

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from hmtop.diagnosis.explanation import Adjustment, Explanation
-from hmtop.jvm.options import HIDDEN
 from hmtop.model.change import Advice, Change
+from hmtop.redaction import REDACTED
 from hmtop.text import printable
 
 WIDTH = 110
@@ -107,8 +107,8 @@ def _change(label: str, change: Adjustment, width: int) -> Iterator[str]:
 def _remarks(explanation: Explanation) -> Iterator[tuple[str, str]]:
     for advice in explanation.advice:
         yield "next" if explanation.failure == "none" else "note", advice
-    if any(HIDDEN in change.typed for change in explanation.changes):
-        yield "note", f"{HIDDEN} stands for a value that may be a secret. Put yours back."
+    if any(REDACTED in change.typed for change in explanation.changes):
+        yield "note", f"{REDACTED} stands for a value that may be a secret. Put yours back."
     unsettled = [change for change in explanation.changes if change.value is None and change.step == 1]
     if any(change.only_for for change in explanation.changes):
         yield "unknown", "Which JVM it was. The lines just before the error, or its whole stack, would say."

@@ -147,7 +147,7 @@ def test_a_secret_on_a_command_line_is_not_shown():
         "-Xmx", "-Ddb.password=hunter2 -Dtz=UTC -Xmx"
     )
     failures = explained(text)
-    assert failures[0].changes[1].value == "-Xmx1632m -Ddb.password=<unchanged> -Dtz=UTC"
+    assert failures[0].changes[1].value == "-Xmx1632m -Ddb.password=[redacted] -Dtz=UTC"
     assert "hunter2" not in repr(failures)
 
 

@@ -157,7 +157,7 @@ def test_changed_options_keep_every_other_flag():
     stated = ("-D", f"mapred.child.java.opts=-Xmx64m {others}hunter2")
     result = run("advise", "--flags", *stated)
     flags = dict(flag[2:].split("=", 1) for flag in shlex.split(result.stdout))
-    assert flags["mapreduce.map.java.opts"].partition(" ")[2] == f"{others}<unchanged>"
+    assert flags["mapreduce.map.java.opts"].partition(" ")[2] == f"{others}[redacted]"
     assert "hunter2" not in result.output + run("advise", "--json", *stated).output
 
 

@@ -39,4 +39,4 @@ def test_a_new_heap_keeps_every_other_flag_and_can_start(flags, mb):
 def test_a_secret_keeps_its_place_but_not_its_value(flag):
     for options in (with_heap(flag, 512 * MIB), with_size(flag, "MaxDirectMemorySize", MIB)):
         assert "hunter2" not in options
-        assert f"{flag.partition('=')[0]}=<unchanged>" in options
+        assert f"{flag.partition('=')[0]}=" in options and "[redacted]" in options

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hmtop.sizes import parse_size
 from hmtop.text import MIB
 
 if TYPE_CHECKING:
@@ -22,31 +23,26 @@ PATH = click.Path(path_type=Path)
 class Quantity(click.ParamType[Any]):
     """A positive number with an optional unit, such as 512m or 1.5h."""
 
-    def __init__(self, name: str, units: str, factors: dict[str, float], kind: type[float], example: str):
-        self.name = name
-        self._pattern = re.compile(rf"(\d{{1,15}}(?:\.\d*)?|\.\d+|\d+,\d\d?) ?{units}")
-        self._factors, self._kind, self._example = factors, kind, example
+    def __init__(self, name: str, parse: Callable[[str], float | None], example: str) -> None:
+        self.name, self._parse, self._example = name, parse, example
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if not isinstance(value, str):
             return value
-        match = self._pattern.fullmatch(value.strip().lower())
-        amount = match and self._kind(float(match[1].replace(",", ".")) * self._factors[match[2]])
+        amount = None if re.search(r",\d{3}", value) else self._parse(value)  # 1,024 is ambiguous
         if not amount:
             self.fail(f"{value!r} is not a positive {self.name}. Write it like {self._example}.", param, ctx)
         return amount
 
 
-SIZE = Quantity(
-    "size", "([kmgt]?)(?:i?b)?", {"": 1, "k": 2**10, "m": 2**20, "g": 2**30, "t": 2**40}, int, "512m or 1.5g"
-)
-DURATION = Quantity(
-    "duration",
-    "(ms|s|min|m|h|d|)",
-    {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400},
-    float,
-    "30, 0.5s, 10m or 12h",
-)
+def _seconds(text: str) -> float | None:
+    units = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
+    match = re.fullmatch(r"(\d{1,15}(?:\.\d*)?|\.\d+|\d+,\d\d?) ?(ms|s|min|m|h|d|)", text.strip().lower())
+    return float(match[1].replace(",", ".")) * units[match[2]] if match else None
+
+
+SIZE = Quantity("size", parse_size, "512m or 1.5g")
+DURATION = Quantity("duration", _seconds, "30, 0.5s, 10m or 12h")
 
 
 def group(*options: Callable[[Any], Any]) -> Callable[[F], F]:

@@ -8,9 +8,10 @@ from hmtop.jvm.flags import heap_flags
 from hmtop.model.containers import YARN_KEYS
 from hmtop.model.key import Key, Keys, complaint, readable
 from hmtop.model.settings import Settings
-from hmtop.text import KIB, MIB
+from hmtop.sizes import parse_size
+from hmtop.text import MIB
 
-_SIZE = re.compile(r"(-?\d{1,18})(?:([kmgtp])i?b?|(b))?", re.ASCII)
+_SIZE = re.compile(r"(-?)(\d{1,18}(?:[kmgtp]i?b?|b)?)", re.ASCII)
 _LARGEST = 2**50
 _MANAGERS = {"yarn": "yarn", "k8s": "k8s", "local-cluster": "standalone", "local": "local"}
 _KEPT = 40
@@ -70,7 +71,7 @@ def size_of(key: Key, text: str) -> int | None:
     if not match:
         return None
     unit = KEYS.units[key.name]
-    amount = int(match[1]) * (KIB ** ("kmgtp".index(match[2]) + 1) if match[2] else 1 if match[3] else unit)
+    amount = (parse_size(match[2], unit) or 0) * (-1 if match[1] else 1)
     return amount // unit * unit if abs(amount) <= _LARGEST else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import LogReader
-from hmtop.text import KIB
+from hmtop.sizes import parse_size
 
 RELAYS = (
     "TaskSetManager",
@@ -79,19 +79,13 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 _RULES = {logger: [(code, _compiled(pattern)) for code, pattern in lines] for logger, lines in _LINES.items()}
 
 
-def bytes_of(text: str) -> int:
-    """Spark 2 writes MB, and means MiB."""
-    number, unit = text.split()
-    return int(min(max(float(number.replace(",", ".")), 0) * KIB ** "BKMGT".index(unit[0]), 2**50))
-
-
 def fact_of(jvm: str, logger: str, message: str) -> LogFact | None:
     for code, pattern in _RULES.get(logger, ()):
         if match := pattern.match(message):
             found = {name: value for name, value in match.groupdict().items() if value}
             text = found.pop("text", "")
             values = {
-                name: bytes_of(value) if name in _SIZES else int(value) if value.isdigit() else 1
+                name: (parse_size(value) or 0) if name in _SIZES else int(value) if value.isdigit() else 1
                 for name, value in found.items()
             }
             return LogFact(0, jvm, code, values, text)

@@ -5,14 +5,13 @@ from datetime import datetime
 from typing import NamedTuple
 
 from hmtop.events.jvm import GcKind
+from hmtop.sizes import parse_size
 
 # The decimal mark follows the JVM's locale.
 SECONDS = r"\d{1,8}[.,]\d{1,9}"
 NUMBER = r"\d{1,15}(?:[.,]\d{1,9})?"
 SIZE = rf"{NUMBER} ?[BKMGT]"
 DATE = r"2[01]\d\d-\d\d-\d\dT\d\d:\d\d:\d\d[.,]\d{3}[+-]\d{4}"
-MAX_SIZE = 1 << 52
-"""No heap is as large, and a sum of a few such sizes still fits a trace's integers."""
 
 
 # Parenthesised words that say which step a pause is, not why it happened.
@@ -43,10 +42,6 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def nbytes(text: str) -> int:
-    return min(round(number(text[:-1]) * (1 << 10 * "BKMGT".index(text[-1]))), MAX_SIZE)
-
-
 def date(text: str) -> datetime | None:
     try:
         return datetime.fromisoformat(text)
@@ -58,7 +53,7 @@ def change_in(text: str) -> Occupancy | None:
     """The first `before->after(committed)`. ZGC gives a percentage instead, and some lines two sizes."""
     pattern = rf"(?<![\d.])({SIZE})(?:\([^()]{{1,20}}\))?->({SIZE})(?:\(({SIZE})\))?"
     match = re.search(pattern, text, re.ASCII)
-    return match and Occupancy(*(nbytes(size) if size else None for size in match.groups()))
+    return match and Occupancy(*(parse_size(size) if size else None for size in match.groups()))
 
 
 def combine(first: Occupancy, second: Occupancy, sign: int = 1) -> Occupancy:

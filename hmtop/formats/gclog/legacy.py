@@ -14,9 +14,9 @@ from hmtop.formats.gclog.entry import (
     change_in,
     combine,
     date,
-    nbytes,
     number,
 )
+from hmtop.sizes import parse_size
 
 MAX_ENTRY = 64 * 1024
 """Characters in one collection, with the tenuring tables and class names printed in the midst of it."""
@@ -136,4 +136,4 @@ def _kind(groups: list[str], collected_old: bool, changed: bool) -> GcKind | Non
 
 def _occupancy(text: str) -> Occupancy | None:
     match = re.search(rf" ({SIZE})\(({SIZE})\)", text, re.ASCII)
-    return match and Occupancy(nbytes(match[1]), nbytes(match[1]), nbytes(match[2]))
+    return match and Occupancy(parse_size(match[1]), parse_size(match[1]), parse_size(match[2]))

@@ -5,8 +5,9 @@ import re
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Collector, Geometry
-from hmtop.formats.gclog.entry import MAX_SIZE, SIZE, nbytes
+from hmtop.formats.gclog.entry import SIZE
 from hmtop.jvm.flags import heap_flags
+from hmtop.sizes import LARGEST, parse_size
 
 _ANNOUNCED: dict[str, Collector] = {
     "Using Serial": "serial",
@@ -76,7 +77,7 @@ class Preamble:
     def read_limits(self, message: str) -> None:
         for name, pattern in _LIMITS.items():
             if match := re.match(pattern, message, re.ASCII):
-                self._set(name, nbytes(match[1] or match[2]))
+                self._set(name, parse_size(match[1] or match[2]) or 0)
 
     def _read_generation(self, message: str) -> None:
         """Its three addresses are its start, the end of what is committed and the end of what is reserved."""
@@ -85,5 +86,5 @@ class Preamble:
                 self._set(name, int(match[2], 16) - int(match[1], 16))
 
     def _set(self, name: str, size: int) -> None:
-        if 0 < size < MAX_SIZE:
+        if 0 < size < LARGEST:
             self.heap = replace(self.heap, **{name: size})

@@ -14,9 +14,9 @@ from hmtop.formats.gclog.entry import (
     change_in,
     combine,
     date,
-    nbytes,
     number,
 )
+from hmtop.sizes import parse_size
 
 _SUMMARIES: tuple[tuple[str, GcKind], ...] = (
     ("Pause Young (Mixed)", "mixed"),
@@ -53,7 +53,7 @@ class UnifiedReader:
             self._forget_details()
         if message.startswith("Live:"):
             live = re.search(rf" ({SIZE}) \(", message, re.ASCII)
-            self._live = nbytes(live[1]) if live else None
+            self._live = parse_size(live[1]) if live else None
         elif "->" not in message:
             return None
         elif message.startswith(_YOUNG):

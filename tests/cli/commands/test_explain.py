@@ -73,7 +73,7 @@ def test_settings_give_exact_values_and_keep_their_secrets(tmp_path):
     flags = ("--conf", tmp_path / "job.xml", "-D", "mapreduce.map.memory.mb=4096")
     failure = first(*flags, text=NAMED["mapreduce: set-up"])
     assert [change["value"] for change in failure["changes"][:2]] == [
-        "-Xmx6144m -Dzone=UTC -Ddb.password=<unchanged>",
+        "-Xmx6144m -Dzone=UTC -Ddb.password=[redacted]",
         "7680",
     ]
     assert "hunter2" not in json.dumps(failure)

@@ -6,13 +6,14 @@ from msgspec.structs import replace
 
 from hmtop.engines.mapreduce import keys
 from hmtop.jvm.flags import geometry_of
-from hmtop.jvm.options import HIDDEN, with_heap
+from hmtop.jvm.options import with_heap
 from hmtop.model.change import Advice, Change
+from hmtop.redaction import REDACTED
 
 _UNSEEN = (
     "A recording keeps only the heap and collector flags of java.opts. Add back any others, or pass --conf."
 )
-_CONCEALED = f"{HIDDEN} stands for a value that may be a secret. Put yours back."
+_CONCEALED = f"{REDACTED} stands for a value that may be a secret. Put yours back."
 
 
 def with_other_flags(advice: Advice, options: Mapping[str, str], recorded: bool) -> Advice:
@@ -24,7 +25,7 @@ def with_other_flags(advice: Advice, options: Mapping[str, str], recorded: bool)
         whole, xmx = options.get(name, fallback), geometry_of(change.value.split()).xmx
         if name and xmx and whole is not None:
             change = replace(change, value=with_heap(whole, xmx), was=options.get(name, change.was))
-            notes += [_CONCEALED] if HIDDEN in change.value else []
+            notes += [_CONCEALED] if REDACTED in change.value else []
         elif name and recorded:
             notes.append(_UNSEEN)
         changes.append(change)

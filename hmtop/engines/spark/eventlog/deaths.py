@@ -4,8 +4,9 @@ import re
 from typing import NamedTuple
 
 from hmtop.engines.spark.eventlog.entries import EndReason
-from hmtop.engines.spark.log_lines import RESULT_LIMIT, bytes_of
+from hmtop.engines.spark.log_lines import RESULT_LIMIT
 from hmtop.formats.tasklog.thrown import frame_of
+from hmtop.sizes import parse_size
 
 _MAX_TEXT = 100_000
 _MAX_FRAMES = 40
@@ -79,8 +80,8 @@ def of_loss(reason: str) -> Death | None:
         used, most, limit = next(
             (each for each in figures if each[2] == limit), figures[0] if figures else ("", "", limit)
         )
-        readable = used.count(".") < 2 and most.count(".") < 2 and used[:1].isdigit() and most[:1].isdigit()
-        return Death("killed", {"used": bytes_of(used), "limit": bytes_of(most)} if readable else {}, limit)
+        sizes = {"used": parse_size(used) or 0, "limit": parse_size(most) or 0}
+        return Death("killed", sizes if all(sizes.values()) else {}, limit)
     code = exit_code(reason)
     if code in (-103, -104):
         return Death("killed", {}, "virtual" if code == -103 else "physical")
