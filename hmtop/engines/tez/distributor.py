@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from hmtop.engines.tez import keys
 from hmtop.jvm.arithmetic import share_of
 from hmtop.model.key import Key
+from hmtop.model.prediction import Input
 from hmtop.model.settings import Settings
 from hmtop.text import MIB
 
@@ -36,13 +37,16 @@ class Grant(NamedTuple):
     granted: int
 
 
-def request(port: Port, settings: Settings, max_heap: int, hive: bool) -> int:
+def request(port: Port, settings: Settings, max_heap: int, hive: bool, outputs: int) -> int:
     def number(key: Key) -> float:
         return settings.number(keys.governing(settings, key, hive))
 
     match port:
         case "sorted_output":
-            return int(number(keys.SORT_MB)) * MIB
+            # Hive's TezTask.build divides it by the edges that leave the vertex. A log has the quotient.
+            mb = int(number(keys.SORT_MB))
+            logged = Input(keys.SORT_MB.name, str(mb), "log") in settings.inputs
+            return (mb // outputs if hive and not logged else mb) * MIB
         case "unordered_output":
             return int(number(keys.UNORDERED_MB)) * MIB
         case "merged_input":
@@ -60,7 +64,8 @@ def reserve(settings: Settings, ports: int) -> float:
 
 def distribute(ports: Sequence[Port], settings: Settings, max_heap: int, hive: bool) -> tuple[Grant, ...]:
     """What one port leaves of its share goes to no other."""
-    asked = [request(port, settings, max_heap, hive) for port in ports]
+    outputs = sum(port.endswith("output") for port in ports)
+    asked = [request(port, settings, max_heap, hive, outputs) for port in ports]
     granted = asked
     if settings.switch(keys.SCALING) and any(asked):
         weights = _weights(ports, settings)
