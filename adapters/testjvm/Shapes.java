@@ -1,5 +1,9 @@
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.*;
 
 /** Heaps of known shape. Builds those that its arguments name, says "ok", and waits for input to end. */
@@ -11,6 +15,23 @@ public class Shapes {
     static class Index { final Map<Integer, Map<Integer, long[]>> entries = new HashMap<>(); }
     static class Recent extends LinkedHashMap<Integer, byte[]> {}
 
+    /** Each class loader defines it anew, with statics of its own. */
+    public static class Plugin {
+        static byte[] table = new byte[MIB / 16];
+        final long[] state = new long[16];
+        final Runnable task = () -> {};
+    }
+
+    /** As a compiler of scripts does, it gives each class a new name. */
+    static class Renamer extends ClassLoader {
+        Class<?> define(int number) throws Exception {
+            byte[] code = Files.readAllBytes(Paths.get(Shapes.class.getResource("Shapes$Plugin.class").toURI()));
+            String name = String.format("Script%07d", number);
+            code = new String(code, "ISO-8859-1").replace("Shapes$Plugin", name).getBytes("ISO-8859-1");
+            return Class.forName(defineClass(name, code, 0, code.length).getName(), true, this);
+        }
+    }
+
     static class Worker extends Thread {
         final byte[] buffer = new byte[MIB / 8];
 
@@ -21,6 +42,8 @@ public class Shapes {
     }
 
     static final ThreadLocal<long[]> SCRATCH = new ThreadLocal<>();
+    static final List<Object> LOADERS = new ArrayList<>(), PLUGINS = new ArrayList<>();
+    static final List<Class<?>> SCRIPTS = new ArrayList<>();
     static Point[] points;
     static Node chain;
     static Recent recent;
@@ -81,6 +104,20 @@ public class Shapes {
                 for (int i = 0; i < n; i++) new Worker().start();
                 Thread.sleep(300);
                 break;
+            case "loaders":
+                for (int i = 0; i < n; i++) LOADERS.add(plugin().getClass().getClassLoader());
+                break;
+            case "plugins":
+                for (int i = 0; i < n; i++) PLUGINS.add(plugin());
+                break;
+            case "scripts":
+                for (int i = 0; i < n; i++) SCRIPTS.add(new Renamer().define(i));
+                break;
+            case "grown":
+                java.lang.reflect.Field grown = SCRIPTS.get(0).getDeclaredField("table");
+                grown.setAccessible(true);
+                grown.set(null, new byte[n * MIB]);
+                break;
             case "soft": soft = new SoftReference<>(new byte[n * MIB]); break;
             case "weak": weak = new WeakReference<>(new byte[n * MIB]); break;
             case "secret": secret = String.join("", Collections.nCopies(n, new StringBuilder("2retnuh").reverse())); break;
@@ -95,6 +132,11 @@ public class Shapes {
                 }
             default: throw new IllegalArgumentException(shape);
         }
+    }
+
+    static Object plugin() throws Exception {
+        URL[] path = {Shapes.class.getProtectionDomain().getCodeSource().getLocation()};
+        return new URLClassLoader(path, null).loadClass("Shapes$Plugin").getConstructor().newInstance();
     }
 
     void keep(int n) {

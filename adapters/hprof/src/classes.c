@@ -4,6 +4,8 @@
 enum { MAX_ANCESTORS = 256, MAX_INHERITED = 1 << 26, MAX_ALIGNMENT = 256 };
 /* HotSpot adds fields of its own to java.lang.Class, which a dump leaves out. */
 enum { HIDDEN_IN_MIRROR = 36 };
+/* A JVM needs a few loaders of one kind. With this many, what keeps them matters more than their classes' statics. */
+enum { MANY_LOADERS = 8 };
 
 static uint32_t type_called(const struct hprof *dump, const char *name) {
     for (uint32_t type = FIRST_CLASS; type < dump->types.count; type++)
@@ -34,10 +36,36 @@ static void measure_jvm(struct hprof *dump) {
         dump->array_base[basic] = width_of(basic, jvm->reference) == 8 ? aligned(base, 8) : base;
 }
 
+static bool have_same_fields(const struct hprof *dump, const struct layout *a, const struct layout *b) {
+    if (a->statics != b->statics || a->fields != b->fields) return false;
+    for (uint32_t at = 0; at < a->statics + a->fields; at++)
+        if (dump->fields.at[a->first_static + at].name != dump->fields.at[b->first_static + at].name) return false;
+    return true;
+}
+
+/* A class stays loaded while its loader or an instance is reachable, or while one of the loader's methods runs. */
+static void find_held_classes(struct hprof *dump) {
+    for (size_t at = 0; at < dump->frames.count; at++) {
+        uint64_t loader = dump->layouts.at[dump->frames.at[at].type].loader;
+        if (table_get(&dump->type_by_loader, loader) > UNKNOWN_TYPE) table_put(dump, &dump->type_by_loader, loader, UNKNOWN_TYPE);
+    }
+    for (uint32_t type = 0; type < dump->types.count; type++) {
+        struct layout *layout = &dump->layouts.at[type];
+        layout->twin = type;
+        layout->is_held = dump->layouts.at[table_get(&dump->type_by_loader, layout->loader)].loaders >= MANY_LOADERS;
+        if (!layout->is_held) continue;
+        uint32_t first = table_get(&dump->twin_by_name, dump->types.at[type].name);
+        if (!first) table_put(dump, &dump->twin_by_name, dump->types.at[type].name, type);
+        else if (have_same_fields(dump, layout, &dump->layouts.at[first])) layout->twin = first;
+    }
+}
+
 /* An inner class's pointer to its outer object is nothing that a programmer wrote. */
 static uint32_t label_for(const struct hprof *dump, uint32_t field) {
     const struct hprof_field *found = &dump->fields.at[field];
-    return dump->layouts.at[found->owner].rank && strncmp(hprof_symbol(dump, found->name), "this$", 5) ? field : 0;
+    const struct layout *owner = &dump->layouts.at[found->owner];
+    if (!owner->rank || !strncmp(hprof_symbol(dump, found->name), "this$", 5)) return 0;
+    return dump->layouts.at[owner->twin].first_field + (field - owner->first_field);
 }
 
 static void add_slot(struct hprof *dump, struct layout *layout, uint32_t field, uint32_t offset, bool in_reference) {
@@ -69,6 +97,7 @@ static uint32_t lay_out(struct hprof *dump, uint32_t type) {
         fields += owner->fields;
         type = owner->super ? table_get(&dump->type_by_id, owner->super) : 0;
     }
+    if (layout->is_held) APPEND(dump, dump->slots), layout->slots++;
     layout->size = aligned(size, dump->summary.alignment);
     return fields;
 }
@@ -82,6 +111,7 @@ static void measure_mirror(struct hprof *dump, struct layout *layout, uint32_t e
 
 void lay_out_classes(struct hprof *dump) {
     measure_jvm(dump);
+    find_held_classes(dump);
     uint64_t inherited = 0;
     for (uint32_t type = UNKNOWN_TYPE; type < dump->types.count; type++)
         if ((inherited += lay_out(dump, type)) > MAX_INHERITED) fail(dump, HPROF_TOO_LARGE);

@@ -20,7 +20,7 @@ enum { UNKNOWN_TYPE = 1, MIRROR_TYPE = 2, FIRST_CLASS = LONG + 1 };
 enum strength { STRONG, SOFT, WEAK };
 
 /* An object is a record of 32-bit words. The first has its type, its shape and a spare byte.
- *   INSTANCE     first, a reference for each of the type's slots
+ *   INSTANCE     first, a reference for each of the type's slots. The last is to its class, if `is_held`
  *   ELEMENTS     first, length, count, the references that are not null
  *   PRIMITIVES   first, length, the offset of the values in the file (the spare byte extends it)
  *   MIRROR       first, the type that it stands for, count, a reference for each static and for its loader */
@@ -36,7 +36,10 @@ struct layout {
     uint32_t first_static, statics, first_field, fields;
     uint32_t first_slot, slots, size, mirror_size;
     uint32_t referent; /* its slot, counted from 1 */
+    uint32_t loaders;  /* how many of its instances have defined a class */
+    uint32_t twin;     /* the class whose fields label its own: itself, or the same one of another loader */
     uint8_t rank, strength, is_dumped, is_thread_local;
+    uint8_t is_held; /* by its loader and its instances, and so no root */
 };
 
 /* Which of 64 addresses have an object, and the number of the first. */
@@ -73,7 +76,7 @@ struct hprof {
     LIST(struct slot) slots;
     LIST(struct hprof_root) roots;
     LIST(struct hprof_frame) frames, known_frames;
-    struct table symbols, type_by_id, type_by_serial, frame_by_id;
+    struct table symbols, type_by_id, type_by_serial, frame_by_id, type_by_loader, twin_by_name;
     uint32_t array_base[LONG + 1];
 
     LIST(struct addresses) addresses;
@@ -90,6 +93,7 @@ struct hprof {
     LIST(struct crossing) crossings;
     LIST(struct start) starts;
     size_t firm_starts;
+    LIST(uint32_t) held_classes;
 
     uint32_t *dominator, *group_of, *queue;
     LIST(uint32_t) postponed;

@@ -21,13 +21,15 @@ static inline uint32_t type_of_item(const struct hprof *dump, const struct item 
 
 static inline void add_instance(struct hprof *dump, const struct item *item) {
     const uint8_t *values = take(dump, item->bytes);
-    uint32_t type = type_of_item(dump, item), count = dump->layouts.at[type].slots;
+    uint32_t type = type_of_item(dump, item), count = dump->layouts.at[type].slots - dump->layouts.at[type].is_held;
     const struct slot *slots = count ? &dump->slots.at[dump->layouts.at[type].first_slot] : NULL;
     if (count && slots[count - 1].offset + dump->id_size > item->bytes) type = UNKNOWN_TYPE, count = 0;
-    uint32_t *record = begin_record(dump, 1 + count);
+    bool holds_class = dump->layouts.at[type].is_held;
+    uint32_t *record = begin_record(dump, 1 + count + holds_class);
     record[0] = type | INSTANCE << TYPE_BITS;
     for (uint32_t at = 0; at < count; at++)
         record[1 + at] = object_at(dump, id_at(dump, values + slots[at].offset)) | slots[at].ignored;
+    if (holds_class) record[++count] = object_at(dump, item->class_id);
     end_record(dump, item->id, 1 + count);
 }
 
@@ -80,7 +82,8 @@ static void add_mirror(struct hprof *dump, uint32_t type) {
     record[4 + layout->statics] = object_at(dump, layout->domain);
     end_record(dump, layout->id, 5 + layout->statics);
     uint32_t mirror = object_at(dump, layout->id);
-    if (mirror) *APPEND(dump, dump->starts) = (struct start){mirror, 0};
+    if (mirror && layout->is_held) *APPEND(dump, dump->held_classes) = mirror;
+    else if (mirror) *APPEND(dump, dump->starts) = (struct start){mirror, 0};
 }
 
 void build_graph(struct hprof *dump) {

@@ -81,7 +81,7 @@ static inline uint32_t label_at(const struct hprof *dump, const uint32_t *record
     if (shape_in(record) == INSTANCE) return dump->slots.at[layout_in(dump, record)->first_slot + index].label;
     if (shape_in(record) != MIRROR) return 0;
     const struct layout *layout = &dump->layouts.at[record[1]];
-    return index < layout->statics ? layout->first_static + index : 0;
+    return index < layout->statics ? dump->layouts.at[layout->twin].first_static + index : 0;
 }
 
 static inline void tally(struct hprof *dump, uint32_t group, const uint32_t *record) {

@@ -17,7 +17,8 @@ void hprof_close(struct hprof *dump) {
         dump->type_by_serial.entries, dump->frame_by_id.entries, dump->addresses.at, dump->pages.entries,
         dump->record_at, dump->words, dump->number, dump->parent, dump->semi, dump->ancestor, dump->best,
         dump->crossings.at, dump->starts.at, dump->dominator, dump->group_of, dump->queue, dump->postponed.at,
-        dump->groups.at, dump->tallies.at, dump->steps.entries, dump->tally_by_key.entries, dump,
+        dump->groups.at, dump->tallies.at, dump->steps.entries, dump->tally_by_key.entries,
+        dump->type_by_loader.entries, dump->twin_by_name.entries, dump->held_classes.at, dump,
     };
     for (size_t at = 0; at < sizeof owned / sizeof *owned; at++) free(owned[at]);
 }

@@ -2,6 +2,8 @@
 #include "addresses.h"
 
 enum { MAX_SYMBOL = 65535 };
+/* ClassLoader has more references than this, and most objects have fewer. */
+enum { FEWEST_IN_LOADER = 8 };
 
 uint32_t type_for(struct hprof *dump, uint64_t id) {
     uint32_t type = table_get(&dump->type_by_id, id);
@@ -110,6 +112,17 @@ void read_class(struct hprof *dump, bool keep) {
     note_address(dump, layout.id);
     dump->layouts.at[type] = layout;
     dump->word_room += 5 + layout.statics;
+    if (layout.loader && !table_get(&dump->type_by_loader, layout.loader))
+        table_put(dump, &dump->type_by_loader, layout.loader, UNKNOWN_TYPE);
+}
+
+/* HotSpot writes the classes before the objects, so a loader is known for one when it comes. */
+static void note_if_loader(struct hprof *dump, const struct item *item) {
+    if (table_get(&dump->type_by_loader, item->id) != UNKNOWN_TYPE) return;
+    uint32_t type = table_get(&dump->type_by_id, item->class_id);
+    if (!type) return;
+    table_put(dump, &dump->type_by_loader, item->id, type);
+    dump->layouts.at[type].loaders++;
 }
 
 static void scan_item(struct hprof *dump, uint8_t tag) {
@@ -117,6 +130,7 @@ static void scan_item(struct hprof *dump, uint8_t tag) {
         struct item item = read_item(dump, tag);
         skip(dump, item.bytes);
         note_address(dump, item.id);
+        if (tag == INSTANCE_DUMP && item.bytes >= FEWEST_IN_LOADER * dump->id_size) note_if_loader(dump, &item);
         dump->word_room += 3 + (tag == PRIMITIVES_DUMP ? 0 : item.bytes >> (dump->id_size == 8 ? 3 : 2));
     } else if (tag == CLASS_DUMP) {
         read_class(dump, true);

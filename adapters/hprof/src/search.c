@@ -1,8 +1,9 @@
 /* Chooses the roots, and numbers the objects depth first. The stack is the `parent` array, so depth is free.
  *
- * Classes and threads are always roots. A frame's variable is one only if nothing earlier leads to its object:
- * at an OutOfMemoryError, ArrayList.grow has the leaking list in hand, but a field is what keeps it. For the same
- * reason a frame's iterator, or other object of rank 0, does not hold what was reached before it. */
+ * Threads are always roots, and so are classes, but for those of a loader that is one of many. A frame's variable
+ * is one only if nothing earlier leads to its object: at an OutOfMemoryError, ArrayList.grow has the leaking list in
+ * hand, but a field is what keeps it. For the same reason a frame's iterator, or other object of rank 0, does not
+ * hold what was reached before it. */
 #include "dump.h"
 
 static inline void note_crossing(struct hprof *dump, uint32_t from, uint32_t to) {
@@ -99,4 +100,6 @@ void search_from_roots(struct hprof *dump) {
     }
     for (size_t at = 0; at < dump->roots.count; at++) start_if_new(dump, dump->roots.at[at].object, at + 1);
     if (dump->summary.ending) adopt_orphans(dump);
+    /* A dump does not show all that keeps a class loaded. */
+    for (size_t at = 0; at < dump->held_classes.count; at++) start_if_new(dump, dump->held_classes.at[at], 0);
 }

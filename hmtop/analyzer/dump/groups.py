@@ -78,17 +78,21 @@ class Groups:
 
     def histogram(self) -> list[ClassCount]:
         """Of all that can be reached, as `jmap -histo:live` counts."""
-        objects, sizes = Counter[str](), Counter[str]()
-        for name, (_, count, size) in zip(
-            self._graph.type_names, self._graph.table("types").tolist(), strict=True
-        ):
-            objects[name] += count
-            sizes[name] += size
-        return [ClassCount(name, objects[name], size) for name, size in sizes.most_common() if size]
+        types = enumerate(self._graph.table("types").tolist())
+        rows = self._by_name((kind, count, size) for kind, (_, count, size) in types if size)
+        return sorted(rows, key=lambda row: -row.size)
 
     def _classes(self, branch: Branch) -> list[ClassCount]:
         rows = self._tallies[self._tallies["group"] == branch.number].tolist()
-        return [ClassCount(self._graph.type_names[kind], count, size) for size, _, kind, count, _ in rows]
+        return self._by_name((kind, count, size) for size, _, kind, count, _ in rows)
+
+    def _by_name(self, rows: Iterator[tuple[int, int, int]]) -> list[ClassCount]:
+        """Several loaders may each have a class of one name."""
+        objects, sizes = Counter[str](), Counter[str]()
+        for kind, count, size in rows:
+            objects[self._graph.type_names[kind]] += count
+            sizes[self._graph.type_names[kind]] += size
+        return [ClassCount(name, objects[name], size) for name, size in sizes.items()]
 
     def _branch(self, number: int) -> Branch:
         missing, at = [], number

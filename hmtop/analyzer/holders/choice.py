@@ -36,7 +36,7 @@ def _claims(branch: Branch) -> list[Claim]:
     inner = [
         claim
         for child in branch.children
-        for claim in (_claims(child) if _is_entered(child, place) else _frameworks(child))
+        for claim in (_claims(child) if _is_entered(child, place, branch.size) else _frameworks(child))
         if claim.place.rank >= place.rank or _is_frameworks(claim.place)
     ]
     if place.rank and 2 * _size(inner) < branch.size:
@@ -44,7 +44,9 @@ def _claims(branch: Branch) -> list[Claim]:
     return [*inner, Claim(place, branch.size - _size(inner), branch)]
 
 
-def _is_entered(child: Branch, above: Place) -> bool:
+def _is_entered(child: Branch, above: Place, whole: int) -> bool:
+    if above.rank and child.place and child.place.kind == "static" and 2 * child.size < whole:
+        return False  # of one among the many class loaders that the field keeps
     return not above.rank or (not above.purpose and (child.is_shared or not _fans_out(child)))
 
 

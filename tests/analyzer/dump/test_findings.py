@@ -77,6 +77,29 @@ def test_each_way_of_holding_gets_its_name_and_nothing_is_counted_twice(shapes):
     assert found.soft == pytest.approx(3 * MIB, rel=0.02)
 
 
+@pytest.mark.parametrize("version", [8, None, 25])
+def test_class_loaders_are_put_down_to_the_field_that_keeps_them_or_their_objects(tmp_path, version):
+    dump_shapes(tmp_path / "a.hprof", version=version, loaders=120, plugins=80, scripts=40)
+    holders = read_dump(tmp_path / "a.hprof").survey.holders[:3]
+    assert [(holder.field, holder.element, holder.elements) for holder in holders] == [
+        ("Shapes.LOADERS", "java.net.URLClassLoader", 120),
+        ("Shapes.PLUGINS", "Shapes$Plugin", 80),
+        ("Shapes.SCRIPTS", "java.lang.Class", 40),
+    ]
+    for holder in holders:
+        assert 1 < holder.retained / (holder.elements * MIB / 16) < 1.15
+    assert holders[0].members[0].name == "Shapes$Plugin.table"
+
+
+@pytest.mark.parametrize(
+    ("shapes", "field"),
+    [({"loaders": 3}, "Shapes$Plugin.table"), ({"scripts": 40, "grown": 8}, "Script0000000.table")],
+)
+def test_a_static_is_still_named_if_the_loaders_are_few_or_it_outweighs_them(tmp_path, shapes, field):
+    dump_shapes(tmp_path / "a.hprof", **shapes)
+    assert read_dump(tmp_path / "a.hprof").survey.holders[0].field == field
+
+
 def test_a_weakly_held_array_has_no_holder(tmp_path, jvms):
     jvm = jvms.start("-Xmn128m", main="Shapes", args=["weak=8"])
     subprocess.run(
