@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from os import PathLike
-from pathlib import Path
 from typing import Literal, get_args
 
 from msgspec.structs import asdict, replace
@@ -18,8 +17,8 @@ from hmtop.engines.mapreduce.saved.console import parse_counters
 from hmtop.engines.mapreduce.saved.jhist import read_history
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Collector, Geometry
-from hmtop.formats import jobxml
 from hmtop.formats.profile_file import read_profiles
+from hmtop.formats.settings import load_settings
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.finding import Finding
 from hmtop.model.prediction import PhasePrediction
@@ -46,7 +45,7 @@ def predict(
     """
     dataflow = dataflow or Dataflow()
     _check(dataflow, hadoop, gc)
-    configuration = jobxml.load_files([Path(conf)] if isinstance(conf, str) else map(Path, conf))
+    configuration = load_settings([conf] if isinstance(conf, str) else conf)
     in_files = configuration.names()
     for name, value in (settings or {}).items():
         KEYS.require_readable(name, str(value))
@@ -54,11 +53,11 @@ def predict(
     stated = job_conf(configuration)
     record = JobRecord()
     if history is not None:
-        record = read_history(Path(history))
+        record = read_history(history)
     elif counters is not None:
         record = parse_counters(counters, "counters")[-1]
     record = replace(record, name=record.name or stated.job_name, hadoop=stated.hadoop or record.hadoop)
-    profiles = () if profile is None else read_profiles(Path(profile))
+    profiles = () if profile is None else read_profiles(profile)
     job = StatedJob(record, dataflow, Platform(Geometry(gc), str(java or "")))
     forecast = predict_job(job, Assumptions(stated.settings, hadoop, profiles, model))
     return publish(forecast, validity.name_findings(in_files, settings or (), forecast.hadoop))

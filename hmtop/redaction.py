@@ -28,11 +28,13 @@ _PAIR = (
 _QUOTED = (
     r"(\\?[\"'])(?P<inner>(?:(?!\1)(?:\\.|.)){0,4000}+)\1(?![^\s\"',;&)}\]])|\{(?P<braced>.{0,200}?)\}(?!})"
 )
-_NO_SECRET = r"(?i)true|false|null|none|\$\{[\w.:]+\}|\*+(?:\(redacted\))?|\[redacted\]"
+_NO_SECRET = (
+    r"(?i:true|false|null|none|not?|it|is|the)|VALUE\W?|\$\{[\w.:]+\}|\*+(?:\(redacted\))?|\[redacted\]"
+)
 _RANDOM = r"(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z\d]{20,}={0,2}"
 _SHAPES = (
     # A login in a URL. Azure's container@account has no password, and a port is none.
-    r"(?<=://)(?P<login>[^\s/:@\[]{0,200}:(?!\d{1,5}(?:[/?;,]|$))[^\s\"']{0,400}(?=@[\w\[]))",
+    r"(?<=://)(?P<login>(?!USER:PASSWORD@)[^\s/:@\[]{0,200}:(?!\d{1,5}(?:[/?;,]|$))[^\s\"']{0,400}(?=@[\w\[]))",
     r"\bhttps?://(?P<token>[^\s/:@\[]{1,400})(?=@)",
     # user/password@database, unlike a Kerberos principal with its REALM.
     r"(?:\boracle:\w{3,4}:[\w$#]{1,99}/(?P<oracle>\S{1,200})@"
@@ -100,6 +102,10 @@ def _secret_value(text: str, pair: re.Match[str]) -> tuple[int, int] | None:
         return None
     random = name.startswith("-D") and re.fullmatch(_RANDOM, value) and is_secret(f"token.{name}")
     custom = sign == "=" and any(each.search(value[:200]) for each in _custom)
+    if sign == ":" and (
+        text[pair.start() - 1] == "/" or re.search(r"\.(?:txt|log|gz|xml|jsonl?|conf|sh)$", name)
+    ):
+        return None  # a file before a message about it
     return (start, end) if is_secret(name, not sign.endswith(":")) or random or custom else None
 
 

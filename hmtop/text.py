@@ -5,6 +5,8 @@ import shutil
 import sys
 from collections.abc import Container, Sequence
 
+from hmtop.redaction import redact
+
 KIB = 1 << 10
 MIB = 1 << 20
 GIB = 1 << 30
@@ -77,7 +79,7 @@ def wrap(label: str, text: str, indent: int = 9, width: int | None = None) -> st
 
 
 def warn(text: str) -> None:
-    print(f"hmtop: {printable(text)}", file=sys.stderr, flush=True)
+    print(f"hmtop: {printable(redact(text))}", file=sys.stderr, flush=True)
 
 
 def elapsed(seconds: float) -> str:

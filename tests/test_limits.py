@@ -12,7 +12,7 @@ from hmtop.engines.mapreduce.saved import jhist as history
 from hmtop.formats import jobxml
 from hmtop.formats import profile_file as profile
 from hmtop.text import MIB
-from hmtop.trace.importing import lines
+from hmtop.trace.importing import scan
 from tests.commands import running
 from tests.servers import Servers
 
@@ -62,9 +62,9 @@ def conf(*parts):
 CHECK, CONF = ["check"], ["predict", "--conf"]
 REFUSALS = {
     "line.jsonl": (CHECK, sparse(HEADER, 4096 * MIB), "line longer than the limit"),
-    "bomb.jsonl.gz": (CHECK, bomb(HEADER, b"\n"), "200 times"),
-    "huge.log": (CHECK, sparse(GC_LINE * 20, lines.MAX_BYTES + 1), "more than the limit"),
-    "bomb.log.gz": (CHECK, bomb(GC_LINE, b"\n"), "200 times"),
+    "bomb.jsonl.gz": (CHECK, bomb(HEADER, b"\n"), "300 times"),
+    "huge.log": (CHECK, sparse(GC_LINE * 20, scan.MAX_BYTES + 1), "larger than the limit"),
+    "bomb.log.gz": (CHECK, bomb(GC_LINE, b"\n"), "300 times"),
     "huge.xml": (CONF, sparse(b"<configuration>", 4096 * MIB), "larger than the limit"),
     "laughs.xml": (CONF, holding(b'<!DOCTYPE a [<!ENTITY e0 "a">', LAUGHS, b"]><a>&e11;</a>"), "entity"),
     "deep.xml": (CONF, conf(b"<a>" * 900_000), "nested over"),

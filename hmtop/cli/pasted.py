@@ -1,22 +1,22 @@
 """The text of an error, where `check` or `advise` was given one in place of a recording."""
 
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 from hmtop.diagnosis.explanation import Explanation, explain
 from hmtop.errors import HmtopError
 from hmtop.feeds.recordings import load
 from hmtop.feeds.selection import EVERYTHING, Selection
-from hmtop.formats.blocks import blocks_of, files_under
+from hmtop.formats.logs import log_blocks
+from hmtop.inputs.location import Place, files_in
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import TaskSummary
 from hmtop.monitor.monitor import Monitor
 
-_RECORDINGS = (".jsonl", ".jhist", ".xml")
+_RECORDINGS = (".jhist", ".xml")
 
 
 def load_or_explain(
-    paths: Sequence[Path],
+    paths: Sequence[Place],
     assumptions: Assumptions,
     selection: Selection,
     tell: Callable[[str], None],
@@ -37,14 +37,14 @@ def load_or_explain(
 
 
 def failures_in(
-    paths: Sequence[Path], tasks: Sequence[TaskSummary], settings: Mapping[str, str]
+    paths: Sequence[Place], tasks: Sequence[TaskSummary], settings: Mapping[str, str]
 ) -> list[Explanation]:
     try:
-        files = [file for path in paths for file in files_under(path) if file.is_file()]
-        texts = [file for file in files if not any(suffix in file.name.lower() for suffix in _RECORDINGS)]
-        if len(texts) < len(files) and any(".jsonl" in file.name.lower() for file in files):
+        files = files_in(paths)
+        if any(file.recording for file in files):
             return []  # what lies beside recordings need not be of the same job
-        found = explain((blocks_of(file, lambda _: None, skip_binary=True) for file in texts), settings)
+        texts = [file for file in files if not any(suffix in file.basename.lower() for suffix in _RECORDINGS)]
+        found = explain((log_blocks(file, skip_binary=True) for file in texts), settings)
     except HmtopError:
         return []  # the reader of recordings has said, or will say, what is wrong with them
     # The log of a task that ran well has exceptions and signals in it too.

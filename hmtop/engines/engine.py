@@ -19,13 +19,12 @@ from hmtop.model.prediction import TaskPrediction
 from hmtop.model.views import Diagnosis
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from hmtop.engines.counsel import Counsel, Flag, Request
     from hmtop.engines.master import Master
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
+    from hmtop.inputs.source import Source
     from hmtop.model.finding import Finding
     from hmtop.model.parts import Circumstances, ClassRow, Part
     from hmtop.model.symptoms import Symptoms
@@ -74,8 +73,8 @@ class Engine:
         """Of the JVMs that are its own."""
         return []
 
-    def read_recording(self, path: Path, warn: Callable[[str], None]) -> Iterable[Event] | None:
-        """A file or folder in a format of its own. None: it is not one."""
+    def read_recording(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[Event] | None:
+        """Of the files in a format of its own, which it marks as `recording`. None: there are none."""
         return None
 
     def master(self, yarn: Yarn) -> Master | None:

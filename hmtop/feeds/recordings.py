@@ -3,10 +3,10 @@
 import gc
 from collections.abc import Callable, Sequence
 from itertools import chain
-from pathlib import Path
 
 from hmtop.events import Event
 from hmtop.feeds.selection import EVERYTHING, Selection
+from hmtop.inputs.location import Place, locate
 from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import warn
@@ -43,13 +43,13 @@ class Sieve:
                 self._monitor.forget(task.key)
 
 
-def label_of(paths: Sequence[Path]) -> str:
-    first = "standard input" if str(paths[0]) == "-" else paths[0].absolute().name
+def label_of(paths: Sequence[Place]) -> str:
+    first = locate(paths[0]).name
     return first if len(paths) == 1 else f"{first} and {len(paths) - 1} more"
 
 
 def load(
-    paths: Sequence[Path],
+    paths: Sequence[Place],
     assumptions: Assumptions,
     selection: Selection = EVERYTHING,
     warn: Callable[[str], None] = warn,

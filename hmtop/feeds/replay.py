@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal, Self
 
 from hmtop.errors import HmtopError
@@ -11,6 +10,7 @@ from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
 from hmtop.feeds.recordings import Sieve, label_of
 from hmtop.feeds.selection import EVERYTHING, Selection
+from hmtop.inputs.location import Place
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import Snapshot
 from hmtop.trace.merge import Batches
@@ -25,7 +25,7 @@ class ReplayFeed(MonitorFeed):
 
     def __init__(
         self,
-        paths: Sequence[Path],
+        paths: Sequence[Place],
         assumptions: Assumptions,
         selection: Selection = EVERYTHING,
         zone: str | None = None,

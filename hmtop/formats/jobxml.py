@@ -1,18 +1,15 @@
 """job.xml and site files, read as Hadoop's Configuration reads them. Only memory settings come out."""
 
-import os
 import posixpath
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from functools import partial
-from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
 from msgspec import Struct
 
 from hmtop.errors import HmtopError
-from hmtop.formats.files import read_bytes
+from hmtop.inputs.source import decoded
 from hmtop.model.key import MAX_VALUE, Keys, readable
 from hmtop.redaction import is_secret
 from hmtop.text import MIB, size
@@ -53,35 +50,19 @@ def clients_default(name: str, source: str) -> bool:
     return name.startswith(_SERVERS_OWN) and source.strip().endswith("-default.xml")
 
 
-def load_files(
-    paths: Iterable[Path], others: Iterable[Callable[[bytes, str], Mapping[str, str] | None]] = ()
-) -> "Configuration":
-    """`others` read formats of their own, and give None for any else."""
-    configuration = Configuration()
-    for path in paths:
-        data = read_bytes(path, MAX_BYTES)
-        properties = next((found for parse in others if (found := parse(data, str(path))) is not None), None)
-        if properties is None:
-            configuration.load(data, str(path), partial(_beside, path))
-        configuration.add(properties or {})
-    return configuration
-
-
-def _beside(path: Path, href: str) -> bytes | None:
-    target = path.parent / href
-    return read_bytes(target, MAX_BYTES) if os.path.isfile(target) else None  # noqa: PTH113 (never raises)
-
-
 class Configuration:
     """Properties from several sources. Later ones win, unless an earlier one is final."""
 
     def __init__(self) -> None:
         self._properties: list[_Property] = []
+        self.origins: dict[str, str] = {}
+        """The file of each property that came from anything but XML."""
 
     def load(self, data: bytes, name: str, include: Include | None = None) -> None:
         self._properties += _Document(include).read(data, name)
 
-    def add(self, properties: Mapping[str, str]) -> None:
+    def add(self, properties: Mapping[str, str], origin: str = "") -> None:
+        self.origins |= dict.fromkeys(properties, origin)
         self._properties += [_Property(name, value) for name, value in properties.items()]
 
     def set(self, name: str, value: str) -> None:
@@ -176,9 +157,12 @@ class _Document:
 def _parse(data: bytes, name: str) -> Element:
     if data.count(b"<") > MAX_TAGS:
         raise HmtopError(name, f"more than {MAX_TAGS:,} tags", "Give a Hadoop configuration file")
+    # As copied from a web page, it may have a title, hard spaces, and properties with nothing around them.
+    text = "<" + decoded(data).replace("\xa0", " ").partition("<")[2]
+    text = f"<configuration>{text}</configuration>" if text.startswith("<property") else text
     try:
-        _Guard(name).check(data.lstrip())
-        return fromstring(data.lstrip())
+        _Guard(name).check(text)
+        return fromstring(text)
     except (expat.ExpatError, ParseError, ValueError, LookupError) as error:
         raise HmtopError(name, f"not well-formed XML ({error})", "Check that the file is complete") from error
 
@@ -189,11 +173,11 @@ class _Guard:
     def __init__(self, name: str) -> None:
         self._name, self._depth = name, 0
 
-    def check(self, data: bytes) -> None:
+    def check(self, text: str) -> None:
         parser = expat.ParserCreate()
         parser.EntityDeclHandler = parser.AttlistDeclHandler = self._declaration
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
-        parser.Parse(data, True)
+        parser.Parse(text, True)
 
     def _declaration(self, *_: object) -> None:
         cause = "declares an XML entity or attribute list, which is refused"

@@ -1,14 +1,17 @@
 """Profile files: JSON that people can read and edit, with a version."""
 
 import json
+import re
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from hmtop.errors import HmtopError
-from hmtop.formats.files import read_text
+from hmtop.inputs.location import Place, locate
+from hmtop.inputs.source import decoded
 from hmtop.model.profile import Profile
+from hmtop.output import write_whole
 from hmtop.text import MIB
 
 FORMAT, VERSION = "hmtop-profile", 1
@@ -28,10 +31,10 @@ def write_profile(profile: Profile, path: Path) -> None:
     try:
         if path.is_file() and path.stat().st_size:
             with path.open("rb") as file:
-                if FORMAT.encode() not in file.read(MAX_BYTES):
+                if FORMAT not in decoded(file.read(MAX_BYTES)):
                     raise HmtopError(path, "exists, and is not a profile", "Give -o another name")
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(encode_profile(profile))
+        write_whole(path, encode_profile(profile))
     except OSError as error:
         raise HmtopError(path, error.strerror or str(error), "Name a file in a writable folder") from error
 
@@ -52,13 +55,20 @@ def parse_profile(text: str, name: str) -> Profile:
         raise HmtopError(name, str(error), "Correct that field, or fit the profile again") from error
 
 
-def read_profiles(path: Path) -> tuple[Profile, ...]:
+def read_profiles(place: Place) -> tuple[Profile, ...]:
     """One file, or every .json and .profile file in a folder."""
-    if not path.is_dir():
-        return (replace(parse_profile(read_text(path, MAX_BYTES), str(path)), named=True),)
-    files = sorted(file for file in path.glob("*") if file.suffix.lower() in (".json", ".profile"))
+    found = locate(place).files()
+    named = len(found) == 1 and not found[0].root
+    # An archive may wrap the folder in others, and a folder's own subfolders are not read.
+    files = [
+        file for file in found if not file.root or re.search(r"(?i)\.(?:json|profile)(?:\.\w+)?$", file.name)
+    ]
+    top = min((file.name.count("/") for file in files), default=0)
+    files = [file for file in files if not file.root or file.name.count("/") == top]
     if not files:
-        raise HmtopError(path, "no file in this folder ends in .json or .profile", _REMEDY)
+        raise HmtopError(place, "no file in this folder ends in .json or .profile", _REMEDY)
     if len(files) > MAX_FILES:
-        raise HmtopError(path, f"more than {MAX_FILES:,} profiles", "Use patterns in job_name to merge them")
-    return tuple(parse_profile(read_text(file, MAX_BYTES), str(file)) for file in files)
+        raise HmtopError(place, f"more than {MAX_FILES:,} profiles", "Use patterns in job_name to merge them")
+    return tuple(
+        replace(parse_profile(decoded(file.read(MAX_BYTES)), file.name), named=named) for file in files
+    )

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from hmtop.errors import HmtopError
-from hmtop.system.http import Http
+from hmtop.inputs.http import Http
 from hmtop.text import MIB
 
 MAX_REPLY = 128 * MIB

@@ -1,29 +1,22 @@
 """Events from a trace, whole or cut short, from a file or as they arrive on a pipe."""
 
-import codecs
 import io
-import os
-import zlib
 from collections.abc import Iterator
 from itertools import chain
-from pathlib import Path
 
 import msgspec
 
 from hmtop.errors import HmtopError
 from hmtop.events import Event
+from hmtop.inputs.location import Place, one_file
+from hmtop.inputs.source import CUT, Source
 from hmtop.text import KIB, MIB, count, size
 from hmtop.trace.header import FORMAT, VERSION, Header
 
 MAX_LINE = 4 * MIB
-MAX_EXPANSION = 200
-"""Of gzip, once past MAX_LINE. A recording of idle JVMs expands about 50 times."""
 HEADER_WITHIN = 64 * KIB
 """A login banner may come first when a trace arrives over ssh."""
 
-_CHUNK = 128 * KIB
-_GZIP_MAGIC = b"\x1f\x8b"
-_GZIP = 16 + zlib.MAX_WBITS
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _events: msgspec.json.Decoder[Event] = msgspec.json.Decoder(Event)
 _headers = msgspec.json.Decoder(Header)
@@ -34,32 +27,27 @@ class NotATraceError(HmtopError):
 
 
 class TraceReader:
-    """Reads one trace. `-` is standard input."""
-
-    def __init__(self, path: Path) -> None:
-        self.name = "standard input" if str(path) == "-" else str(path)
-        self.position = 0
-        """Bytes of the file read so far."""
+    def __init__(self, place: Place | Source) -> None:
+        self.source = one_file(place)
+        self.name = self.source.name
         self.damaged = 0
-        self._path = path
-        self._broken_gzip = False
 
     def batches(self) -> Iterator[list[Event]]:
         """The events in file order, as many at a time as have arrived. The header is checked at once."""
-        self.position = self.damaged = 0
-        blocks = self._blocks(self._after_header(self._plain()))
+        self.damaged = 0
+        blocks = self._blocks(self._after_header(self.source.utf8()))
         return filter(None, map(self._decode, blocks))
 
     def peek(self) -> list[Event]:
         """The first batch of a file that can be read again."""
         first = next(self.batches(), [])
-        self.position = 0
+        self.source.position = 0
         return first
 
     def warnings(self) -> list[str]:
         found = [f"{self.name}: skipped {count(self.damaged, 'damaged line')}"] if self.damaged else []
-        if self._broken_gzip:
-            found.append(f"{self.name}: the gzip data is damaged, and what follows the damage is left out")
+        if self.source.damage not in ("", CUT):  # a recording that goes on, or was killed, is cut
+            found.append(f"{self.name}: {self.source.damage}, and what follows the damage is left out")
         return found
 
     def _decode(self, block: bytes) -> list[Event]:
@@ -71,7 +59,7 @@ class TraceReader:
     def _salvage(self, block: bytes) -> Iterator[Event]:
         for line in block.splitlines():
             try:
-                yield _events.decode(line)
+                yield _events.decode(_unprefixed(line))
             except _UNREADABLE:
                 if line.strip() and not self._is_header(line):  # joined traces hold several headers
                     self.damaged += 1
@@ -86,12 +74,12 @@ class TraceReader:
                     return chain([lines.read()], chunks)
             if len(head) > HEADER_WITHIN:
                 break
-        cause = "not an hmtop trace: it has no header on a line of its own" if self.position else "empty"
+        cause = "not an hmtop trace: it has no header on a line of its own" if head else "empty"
         raise NotATraceError(self.name, cause, "Make a trace with `hmtop record` or `hmtop import`")
 
     def _is_header(self, line: bytes) -> bool:
         try:
-            header = _headers.decode(line.removeprefix(codecs.BOM_UTF8))
+            header = _headers.decode(_unprefixed(line))
         except _UNREADABLE:
             return False
         if header.format == FORMAT and header.version > VERSION:
@@ -113,54 +101,11 @@ class TraceReader:
             pending += chunk[end:]
         yield pending
 
-    def _plain(self) -> Iterator[bytes]:
-        chunks = self._raw()
-        first = next(chunks, b"")
-        if not first.startswith(_GZIP_MAGIC):
-            yield from chain([first], chunks)
-            return
-        expanded = 0
-        for chunk in self._inflate(chain([first], chunks)):
-            expanded += len(chunk)
-            if expanded > MAX_LINE + MAX_EXPANSION * self.position:
-                cause = f"expands to more than the limit of {MAX_EXPANSION} times its size"
-                raise HmtopError(self.name, cause, "If you trust it, unpack it with gunzip first")
-            yield chunk
 
-    def _inflate(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
-        """Unlike the gzip module, gives up nothing that precedes a cut or a damaged byte."""
-        inflater = zlib.decompressobj(_GZIP)
-        for data in chunks:
-            step, plain = len(data), b""
-            while data or len(plain) == _CHUNK:
-                if inflater.eof:
-                    inflater = zlib.decompressobj(_GZIP)
-                before = inflater.copy()
-                try:
-                    plain = inflater.decompress(data[:step], _CHUNK)
-                except zlib.error:
-                    if step == 1:
-                        self._broken_gzip = True
-                        return
-                    inflater, step = before, step // 2  # close in on the damage
-                    continue
-                data = (inflater.unused_data if inflater.eof else inflater.unconsumed_tail) + data[step:]
-                yield plain
-
-    def _raw(self) -> Iterator[bytes]:
-        try:
-            with self._open() as file:
-                while chunk := file.read(_CHUNK):
-                    self.position += len(chunk)
-                    yield chunk
-        except OSError as error:
-            cause = error.strerror or str(error)
-            raise HmtopError(self.name, cause, "Check the path and its permissions") from error
-
-    def _open(self) -> io.FileIO:
-        # A copy, because the screen goes on to put the keyboard in standard input's place.
-        return io.FileIO(os.dup(0) if str(self._path) == "-" else self._path)
+def _unprefixed(line: bytes) -> bytes:
+    """A trace that went to standard output may have been through a log collector."""
+    return line[max(line.find(b'{"'), 0) :]
 
 
-def read_events(path: Path) -> Iterator[Event]:
-    return chain.from_iterable(TraceReader(path).batches())
+def read_events(place: Place) -> Iterator[Event]:
+    return chain.from_iterable(TraceReader(place).batches())

@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import sys
 import zlib
 from collections.abc import Iterable, Sequence
@@ -30,15 +31,24 @@ class TraceWriter:
     def __init__(self, path: Path, *, overwrite: bool = False) -> None:
         self.path = path
         self.size = 0
-        self._file = _create(path, overwrite)
+        # The old file is replaced only once the disk has taken the new one's header.
+        target = Path(os.path.realpath(path))
+        draft = (
+            target.with_name(f".hmtop-{os.getpid()}")
+            if overwrite and str(path) != "-" and path.is_file()
+            else None
+        )
+        self._file = _create(draft or path)
         self._gzip = zlib.compressobj(wbits=_GZIP) if path.suffix.lower() == ".gz" else None
         try:
             self._append(_encode([Header(FORMAT, VERSION, __version__)]))
         except HmtopError:
             self._file.close()
-            if str(path) != "-" and path.is_file() and not path.is_symlink():
-                path.unlink()  # a daemon that restarts on a full disk must not litter it
+            _remove(draft or path)  # a daemon that restarts on a full disk must not litter it
             raise
+        if draft:
+            draft.chmod(target.stat().st_mode)
+            draft.replace(target)
 
     def write(self, events: Iterable[Event]) -> None:
         remaining = iter(events)
@@ -74,12 +84,27 @@ class TraceWriter:
         self._torn = False
 
 
-def _create(path: Path, overwrite: bool) -> io.FileIO:
+def write_trace(path: Path, events: Iterable[Event]) -> None:
+    """Whole or not at all, since a part would read as a shorter run."""
+    with TraceWriter(path) as writer:
+        try:
+            writer.write(events)
+        except HmtopError as error:
+            _remove(path)
+            raise HmtopError(path, error.cause, "Make room, or write it somewhere else") from error
+
+
+def _remove(path: Path) -> None:
+    if str(path) != "-" and path.is_file() and not path.is_symlink():
+        path.unlink()
+
+
+def _create(path: Path) -> io.FileIO:
     if str(path) == "-":
         return io.FileIO(sys.stdout.fileno(), "w", closefd=False)
     try:
         # A device or a named pipe holds nothing that could be lost.
-        return io.FileIO(path, "w" if overwrite or (path.exists() and not path.is_file()) else "x")
+        return io.FileIO(path, "w" if path.exists() and not path.is_file() else "x")
     except FileExistsError as error:
         raise HmtopError(path, "already exists", "Choose another name, or remove it first") from error
     except OSError as error:

@@ -7,10 +7,10 @@ from concurrent.futures import Future, wait
 from pathlib import Path
 
 from hmtop.errors import HmtopError
+from hmtop.output import whole_file
 from hmtop.text import MIB, size
 from hmtop.vmstream.free import free_memory
 from hmtop.vmstream.layout import Layout, header_for, layout_of
-from hmtop.vmstream.output import whole_file
 from hmtop.vmstream.sorting import PAIR_SIZE, Progress, allocate, predicted_peak, sort_with
 
 Report = Callable[[str, float], None]

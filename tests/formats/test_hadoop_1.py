@@ -13,7 +13,7 @@ from hmtop.events.contents import ClassCount
 from hmtop.formats.gclog import GcLogParser
 from hmtop.formats.histogram import parse_histograms
 from hmtop.formats.hsperfdata import Layout
-from hmtop.formats.jobxml import load_files
+from hmtop.formats.settings import load_settings
 from hmtop.model.settings import Settings
 
 FOLDER = Path(__file__).parent / "fixtures" / "hadoop-1"
@@ -41,7 +41,7 @@ def test_the_gc_log():
 
 
 def test_job_xml_gives_the_limits_that_the_map_logged():
-    conf = job_conf(load_files([FOLDER / "job.xml"]))
+    conf = job_conf(load_settings([FOLDER / "job.xml"]))
     buffer = spill_buffer(Settings({}, conf.settings), conf.hadoop)
     assert f"data buffer = {buffer.soft_bytes}/{buffer.kvbuffer}" in text("syslog")
     assert f"record buffer = {buffer.soft_records}/{buffer.kvoffsets // 4}" in text("syslog")

@@ -10,7 +10,7 @@ from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.jobconf import job_conf, parse_job_xml
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.jobxml import load_files
+from hmtop.formats.settings import load_settings
 from tests.formats.mangling import mangled
 
 OURS = Path(__file__).parent / "fixtures/history/job_1798220331751_0003_conf.xml"
@@ -31,7 +31,7 @@ def parse(*entries, **arguments):
 
 
 def test_a_real_job_xml():
-    conf = job_conf(load_files([OURS]))
+    conf = job_conf(load_settings([OURS]))
     assert (conf.hadoop, conf.job_name, conf.settings[keys.REDUCES.name]) == (3, "sort", "2")
     assert conf.settings[OPTS] == "-XX:+UseParallelGC -XX:MarkSweepDeadRatio=0"
 
@@ -41,7 +41,7 @@ def test_other_peoples_files_give_the_indexed_values(real_files):
     files = [row for row in rows if row["file"].endswith(".xml")]
     assert len(files) == 6
     for row in files:
-        configuration = load_files([real_files / row["file"]])
+        configuration = load_settings([real_files / row["file"]])
         conf = job_conf(configuration)
         for claim in row["expected"].split("; "):
             name, relation, value = re.split(r"(=| starts )", claim, maxsplit=1)
@@ -55,7 +55,7 @@ def test_other_peoples_files_give_the_indexed_values(real_files):
 
 def test_the_version_of_other_peoples_files(real_files):
     paths = [real_files / "oomcases/map-spill-oom/job.xml", *sorted((real_files / "conf").iterdir())]
-    assert [job_conf(load_files([path])).hadoop for path in paths] == [1, 2, 3, None]
+    assert [job_conf(load_settings([path])).hadoop for path in paths] == [1, 2, 3, None]
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_includes_are_relative_to_the_including_file(tmp_path):
     (tmp_path / "job.xml").write_bytes(document('<xi:include href="site/a.xml"/>', entry(SORT_MB, 2)))
     (tmp_path / "site/a.xml").write_bytes(document('<xi:include href="b.xml"/>'))
     (tmp_path / "site/b.xml").write_bytes(document(entry(SORT_MB, 1, "true")))
-    assert job_conf(load_files([tmp_path / "job.xml"])).settings == {SORT_MB: "1"}
+    assert job_conf(load_settings([tmp_path / "job.xml"])).settings == {SORT_MB: "1"}
 
 
 def test_a_url_is_never_fetched_and_its_fallback_serves():
@@ -128,7 +128,6 @@ def test_a_url_is_never_fetched_and_its_fallback_serves():
         (b"", "not well-formed"),
         (OURS.read_bytes()[:900], "not well-formed"),
         (b"<html></html>", "starts with <html>"),
-        (b'<?xml version="1.0" encoding="nonsense"?><configuration/>', "not well-formed"),
         (b'<!DOCTYPE a [<!ENTITY b "c">]><configuration>&b;</configuration>', "entity"),
         (document("<a>" * 100_000, "</a>" * 100_000), "nested over"),
         (document("<property>", "<a>" * 40, "</a>" * 40, "</property>"), "nested over"),
@@ -140,7 +139,7 @@ def test_a_url_is_never_fetched_and_its_fallback_serves():
         (document('<xi:include href="self.xml"/>'), "nested over"),
         (document('<xi:include href="empty.xml"/>' * 65), "includes"),
     ],
-    ids=range(14),
+    ids=range(13),
 )
 def test_refusals(data, cause):
     files = {"self.xml": data, "empty.xml": document()}

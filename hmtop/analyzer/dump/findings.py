@@ -1,7 +1,6 @@
 """All that hmtop takes from a dump."""
 
 from collections import Counter
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -14,6 +13,8 @@ from hmtop.analyzer.holders.choice import Claim, choose
 from hmtop.errors import HmtopError
 from hmtop.events.contents import ClassCount, ThreadFrames
 from hmtop.events.holders import Holder, HolderSurvey
+from hmtop.inputs.location import Place, one_file
+from hmtop.inputs.source import Source
 from hmtop.text import MIB
 
 _MAX_HOLDERS = 50
@@ -44,11 +45,14 @@ class DumpFindings(Struct, frozen=True):
     """Of the task, before any allow-list."""
 
 
-def read_dump(path: Path, progress: Progress = lambda _: None) -> DumpFindings:
-    with open_graph(path, progress) as graph:
+def read_dump(place: Place | Source, progress: Progress = lambda _: None) -> DumpFindings:
+    source = one_file(place)
+    with open_graph(source, progress) as graph:
         summary = graph.summary()
         if not summary["objects"]:
-            raise HmtopError(path, "it ends before its first object", "Dump again, onto a disk with room")
+            raise HmtopError(
+                source.name, "it ends before its first object", "Dump again, onto a disk with room"
+            )
         stacks = read_stacks(graph)
         groups, total = Groups(graph, stacks), summary["strong"]
         chosen = choose(groups.tree())

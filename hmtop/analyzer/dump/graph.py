@@ -5,7 +5,6 @@ import ctypes
 import itertools
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from hmtop.analyzer.dump.hprof_file import HprofFile
 from hmtop.analyzer.holders.ranks import rank_of
 from hmtop.errors import HmtopError
 from hmtop.formats.histogram import source_name
+from hmtop.inputs.source import Source
 
 Progress = Callable[[float], None]
 """Told how much of the work is done, from 0 to 1, on any thread."""
@@ -37,9 +37,9 @@ _FAILURES = {
 
 
 @contextlib.contextmanager
-def open_graph(path: Path, progress: Progress) -> Iterator["ObjectGraph"]:
+def open_graph(source: Source, progress: Progress) -> Iterator["ObjectGraph"]:
     with (
-        contextlib.closing(HprofFile(path)) as file,
+        contextlib.closing(HprofFile(source)) as file,
         contextlib.closing(ObjectGraph(file, progress)) as graph,
     ):
         # On this thread, Ctrl-C would be raised inside a callback, where ctypes swallows it.
@@ -49,9 +49,9 @@ def open_graph(path: Path, progress: Progress) -> Iterator["ObjectGraph"]:
             finally:
                 graph.stopped = True
         if graph.error:
-            raise HmtopError(path, graph.error.strerror or str(graph.error), "Copy it to a local disk")
+            raise graph.error
         if status:
-            raise HmtopError(path, *_FAILURES[status])
+            raise HmtopError(source.name, *_FAILURES[status])
         yield graph
 
 
@@ -59,7 +59,7 @@ class ObjectGraph:
     def __init__(self, file: HprofFile, progress: Progress) -> None:
         self.file, self._progress = file, progress
         self.stopped = False
-        self.error: OSError | None = None
+        self.error: HmtopError | None = None
         self.type_names: list[str] = []
         self._reading = 0
         self._library = declarations.library()
@@ -132,7 +132,7 @@ class ObjectGraph:
                 memoryview((ctypes.c_char * length).from_address(address)).cast("B"), offset
             )
             self._progress(start + (end - start) * self.file.fraction())
-        except OSError as error:
+        except HmtopError as error:
             self.error = error
             return -1
         return -1 if self.stopped else done

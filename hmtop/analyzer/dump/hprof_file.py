@@ -1,51 +1,50 @@
-"""A dump's bytes, whether or not it is gzipped."""
+"""A dump's bytes at any offset. Going back in a packed one starts it over."""
 
-import contextlib
-import gzip
-import os
-import zlib
-from pathlib import Path
+from hmtop.inputs.compression import codec_of
+from hmtop.inputs.source import Source
+from hmtop.text import GIB
 
-from hmtop.errors import HmtopError
-
+SPARE = 16 * GIB
+"""A heap may hold buffers of zeros, which pack far better than any log."""
 _MAGIC = b"JAVA PROFILE"
-_GZIP = b"\x1f\x8b"
 
 
 class HprofFile:
-    def __init__(self, path: Path) -> None:
-        try:
-            self._raw = path.open("rb")
-            self._size = os.fstat(self._raw.fileno()).st_size
-            self._file = gzip.GzipFile(fileobj=self._raw) if self._raw.peek().startswith(_GZIP) else self._raw
-        except OSError as error:
-            raise HmtopError(path, error.strerror or str(error), "Name a dump that you can read") from error
+    def __init__(self, source: Source) -> None:
+        if source.head.startswith(_MAGIC):
+            source.allowance.spare = SPARE
+        with source.reading():
+            self._file = source.open()
+            self._plain = not (codec_of(self._file.read(8)) or source.pipe or source.member)
+        self._source, self._chunks = source, source.chunks()
+        self._chunk, self._start = memoryview(b""), 0
 
     def close(self) -> None:
-        self._raw.close()
+        self._file.close()
 
     def read_into(self, target: memoryview, offset: int) -> int:
-        """Fewer bytes only at the end. A gzip stream that is cut or damaged ends there."""
+        """Fewer bytes only at the end. Packed data that is cut or damaged ends there."""
+        if self._plain:
+            with self._source.reading():
+                self._source.position = self._file.seek(offset)
+                return int(self._file.readinto(target))  # type: ignore[attr-defined]
+        if offset < self._start:
+            self._chunks, self._chunk, self._start = self._source.chunks(), memoryview(b""), 0
         done = 0
-        with contextlib.suppress(EOFError, zlib.error, gzip.BadGzipFile):
-            self._file.seek(offset)
-            while done < len(target) and (got := self._file.readinto1(target[done:])):
-                done += got
-        return done
+        while True:
+            piece = self._chunk[offset + done - self._start :][: len(target) - done]
+            target[done : (done := done + len(piece))] = piece
+            if done == len(target) or not (chunk := next(self._chunks, b"")):
+                return done
+            self._chunk, self._start = memoryview(chunk), self._start + len(self._chunk)
 
     def read(self, offset: int, length: int) -> bytes:
         target = bytearray(length)
         return bytes(target[: self.read_into(memoryview(target), offset)])
 
     def fraction(self) -> float:
-        return min(self._raw.tell() / max(self._size, 1), 1)
+        return min(self._source.position / (self._source.size or 1), 1)
 
 
-def is_dump(path: Path) -> bool:
-    """A pipe is not looked at, since that would use up its first bytes."""
-    if not path.is_file():
-        return False
-    if ".hprof" in path.suffixes:
-        return True
-    with contextlib.closing(HprofFile(path)) as file:
-        return file.read(0, len(_MAGIC)) == _MAGIC
+def is_dump(source: Source) -> bool:
+    return ".hprof" in source.basename or source.head.startswith(_MAGIC)

@@ -1,6 +1,5 @@
 """hmtop advise"""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -9,11 +8,12 @@ from msgspec.structs import replace
 
 from hmtop.cli.flags.filters import zone_option
 from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
-from hmtop.cli.flags.options import PATH, json_option
+from hmtop.cli.flags.options import LOCATION, json_option
 from hmtop.diagnosis.explanation import Explanation
 from hmtop.engines import registry
 from hmtop.engines.counsel import Request
 from hmtop.errors import HmtopError
+from hmtop.inputs.location import Location
 from hmtop.model.views import TaskSummary
 from hmtop.report.advice import to_text, to_xml
 from hmtop.report.explained import WIDTH, as_advice, explained, flags_of
@@ -29,14 +29,16 @@ Examples:
   hmtop advise --history job_1700000000000_0042.jhist --xml
   hmtop advise --history /mr-history/done"""
 )
-@click.argument("traces", nargs=-1, type=PATH, metavar="[TRACE]...")
+@click.argument("traces", nargs=-1, type=LOCATION, metavar="[LOCATION]...")
 @click.option("--flags", "as_flags", is_flag=True, help="Write only the flags.")
 @click.option("--xml", "as_xml", is_flag=True, help="Write a configuration file.")
 @json_option
 @engine_options("advise")
 @job_options
 @zone_option
-def command(traces: tuple[Path, ...], as_flags: bool, as_xml: bool, as_json: bool, **options: Any) -> None:
+def command(
+    traces: tuple[Location, ...], as_flags: bool, as_xml: bool, as_json: bool, **options: Any
+) -> None:
     """Say which heap, container, sort buffer and shuffle settings to change, and why.
 
     It sizes for the worst attempt. With a folder for --history, it ranks the jobs in it by wasted memory.
@@ -79,7 +81,7 @@ def _holders(tasks: list[TaskSummary]) -> list[str]:
 
 
 def _one_job(
-    traces: tuple[Path, ...], request: Request, wanted: str
+    traces: tuple[Location, ...], request: Request, wanted: str
 ) -> tuple[list[TaskSummary], list[Explanation]]:
     """One set of settings is for one job: the one in the most trouble, or else the latest."""
     from hmtop.cli.pasted import failures_in, load_or_explain

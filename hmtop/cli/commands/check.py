@@ -9,9 +9,10 @@ import click
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files, write_page
-from hmtop.cli.flags.options import PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.flags.options import LOCATION, PATH, assumptions_from, json_option, verdict_options
 from hmtop.cli.pasted import load_or_explain
 from hmtop.feeds.recordings import label_of
+from hmtop.inputs.location import Location
 from hmtop.model.views import Series, TaskSummary
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
@@ -26,17 +27,19 @@ Examples:
   hmtop check run.jsonl.gz --html report.html
   hmtop check /var/lib/hmtop --since 12h --flagged"""
 )
-@click.argument("traces", nargs=-1, required=True, type=PATH, metavar="TRACE...")
+@click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @json_option
 @click.option("--csv", "as_csv", is_flag=True, help="Write one CSV row a task.")
 @click.option("--html", type=PATH, metavar="FILE", help="Also write one page with the charts.")
 @selection_options
 @zone_option
 @verdict_options
-def command(traces: tuple[Path, ...], as_json: bool, as_csv: bool, html: Path | None, **options: Any) -> None:
+def command(
+    traces: tuple[Location, ...], as_json: bool, as_csv: bool, html: Path | None, **options: Any
+) -> None:
     """Print each recorded task's verdict, evidence and alerts. Exits 1 if a task is flagged.
 
-    TRACE is a trace, a folder of them, - for standard input, a container's logs, or an error's text.
+    LOCATION is a trace, a folder of them, - for standard input, a container's logs, or an error's text.
     """
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.job import engine_options, read_request
-from hmtop.cli.flags.options import PATH, assumptions_from, model_options
+from hmtop.cli.flags.options import LOCATION, assumptions_from, model_options
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.feeds.recordings import label_of, load
 from hmtop.formats.profile_file import write_profile
+from hmtop.inputs.location import Location
 from hmtop.model.fitting import name_pattern
 from hmtop.model.observation import Observation
 from hmtop.report.fitted import describe_fit
@@ -28,7 +29,7 @@ Examples:
   hmtop fit small.jsonl.gz large.jsonl.gz -o join.json
   hmtop fit /var/lib/hmtop --since 1d -o profiles/"""
 )
-@click.argument("traces", nargs=-1, required=True, type=PATH, metavar="TRACE...")
+@click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @click.option(
     "-o", "--output", required=True, metavar="PROFILE", help="A file, or a folder for one file a job."
 )
@@ -37,7 +38,7 @@ Examples:
 @selection_options
 @zone_option
 @model_options
-def command(traces: tuple[Path, ...], output: str, name: str | None, **options: Any) -> None:
+def command(traces: tuple[Location, ...], output: str, name: str | None, **options: Any) -> None:
     """Learn what a job's own code allocates and holds, from recordings of healthy runs.
 
     Runs of two sizes tell best what is fixed from what grows. Tasks log their counters from Hadoop 2.10 on;

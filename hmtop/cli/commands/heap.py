@@ -11,13 +11,15 @@ from msgspec.structs import asdict, replace
 from hmtop.analyzer.arrangement import Arrangement, arrange, arrange_latest, has_room_for_agent
 from hmtop.analyzer.dump.hprof_file import is_dump
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files
-from hmtop.cli.flags.options import DURATION, PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.flags.options import DURATION, LOCATION, PATH, assumptions_from, json_option, verdict_options
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Jvm
-from hmtop.formats.files import read_text
 from hmtop.formats.histogram import MAX_BYTES, Histogram, parse_histograms
+from hmtop.formats.logs import log_text
+from hmtop.inputs.location import Location, files_in
+from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.parts import Circumstances
 from hmtop.model.views import TaskSummary, TaskView
@@ -61,8 +63,8 @@ Examples:
 @click.option("--jmx-credentials", metavar="FILE", help="A file with the agent's user and password.")
 @click.option(
     "--file",
-    "files",
-    type=PATH,
+    "locations",
+    type=LOCATION,
     multiple=True,
     metavar="FILE",
     help="Read a heap dump, or saved `jmap -histo` output, instead. A second histogram shows growth.",
@@ -76,12 +78,15 @@ Examples:
 @click.option("--html", type=PATH, metavar="FILE", help="Also draw the holders as a page.")
 @verdict_options
 @json_option
-def command(pid: int | None, files: tuple[Path, ...], top: int, as_json: bool, **options: Any) -> None:
+def command(
+    pid: int | None, locations: tuple[Location, ...], top: int, as_json: bool, **options: Any
+) -> None:
     """Show what fills a heap and who holds it, beside what the model predicts.
 
     With a PID alone, it pauses the JVM while objects are counted by class, and forces no collection.
     """
-    _check_usage(pid, files, options)
+    _check_usage(pid, locations, options)
+    files = files_in(locations)
     assumptions = assumptions_from(options)
     if any(map(is_dump, files)) or options["holders"] or options["html"]:
         _holders(pid, files, assumptions, top, as_json, options)
@@ -104,7 +109,7 @@ def command(pid: int | None, files: tuple[Path, ...], top: int, as_json: bool, *
     click.echo(msgspec.json.encode(as_record(heap, summary, top)) if as_json else as_text(heap, summary, top))
 
 
-def _check_usage(pid: int | None, files: tuple[Path, ...], options: dict[str, Any]) -> None:
+def _check_usage(pid: int | None, files: tuple[Location, ...], options: dict[str, Any]) -> None:
     if bool(pid) + bool(files) + bool(options["jmx"]) != 1:
         raise click.UsageError("Name one heap: a PID (see `hmtop ps`), --file or --jmx.")
     if files and (options["confirm"] or options["again"] or options["dump"]):
@@ -123,7 +128,7 @@ def _check_usage(pid: int | None, files: tuple[Path, ...], options: dict[str, An
 
 def _holders(
     pid: int | None,
-    files: tuple[Path, ...],
+    files: list[Source],
     assumptions: Assumptions,
     top: int,
     as_json: bool,
@@ -204,10 +209,10 @@ def _rates(summary: TaskSummary | None) -> dict[str, float]:
     return {name: value for name, value in activity.items() if name.endswith("_rate") and value is not None}
 
 
-def _from_files(paths: tuple[Path, ...], live: bool, assumptions: Assumptions) -> Arrangement:
-    histograms = [found for path in paths for found in parse_histograms(read_text(path, MAX_BYTES), path)]
+def _from_files(files: list[Source], live: bool, assumptions: Assumptions) -> Arrangement:
+    histograms = [found for file in files for found in parse_histograms(log_text(file, MAX_BYTES), file.name)]
     if not histograms[-1].complete:
-        warn(f"{paths[-1]}: no Total line, so only its rows are counted.")
+        warn(f"{files[-1].name}: no Total line, so only its rows are counted.")
     previous = histograms[0].snapshot(0, "", live, registry.TELLTALE_CLASSES) if len(histograms) > 1 else None
     return arrange(
         histograms[-1].snapshot(0, "", live, registry.TELLTALE_CLASSES),

@@ -15,6 +15,7 @@ from hmtop.analyzer.dump.graph import Progress
 from hmtop.analyzer.dump.measured import arrange_dump
 from hmtop.cli.flags.html_file import write_page
 from hmtop.events.holders import HolderSurvey
+from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import TaskSummary
 from hmtop.report import holders as report
@@ -30,20 +31,21 @@ class Wanted(NamedTuple):
     html: Path | None
 
 
-def show_dump(path: Path, assumptions: Assumptions, wanted: Wanted) -> None:
+def show_dump(file: Source, assumptions: Assumptions, wanted: Wanted) -> None:
     with _progress_bar() as progress:
-        found = read_dump(path, progress)
+        found = read_dump(file, progress)
     heap = arrange_dump(found, assumptions)
     if wanted.html:
         opening, failure = report.dump_opening(found, heap), report.failure_lines(found)
         write_page(
-            wanted.html, holder_page(path.name, opening, found.survey, failure, captions.shown_parts(heap))
+            wanted.html,
+            holder_page(file.basename, opening, found.survey, failure, captions.shown_parts(heap)),
         )
     if not wanted.as_json:
         click.echo(report.dump_text(found, heap, wanted.top))
         return
     if incomplete := report.incompleteness(found):
-        warn(f"{path}: {incomplete}")
+        warn(f"{file.name}: {incomplete}")
     click.echo(msgspec.json.encode(report.dump_record(found, heap, wanted.top)))
 
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import click
 
-from hmtop.cli.flags.options import DURATION, PATH, group
+from hmtop.cli.flags.options import DURATION, LOCATION, PATH, group, server_job_option
 from hmtop.cli.flags.times import parse_time
 from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
+from hmtop.inputs.location import Location, files_in
 from hmtop.text import count, warn
 from hmtop.trace.importing import Hints, Named, import_files, parse_zone
 from hmtop.trace.importing.hints import Content
-from hmtop.trace.writer import TraceWriter
+from hmtop.trace.writer import write_trace
 
 _FILES: dict[Content, str] = {
     "jstat": "Saved output of jstat -gc or -gccapacity.",
@@ -27,16 +28,17 @@ _FILES: dict[Content, str] = {
 
 file_options = group(
     *(
-        click.option(f"--{content}", type=PATH, multiple=True, metavar="FILE", help=f"{text} Repeatable.")
+        click.option(f"--{content}", type=LOCATION, multiple=True, metavar="FILE", help=f"{text} Repeatable.")
         for content, text in _FILES.items()
     )
 )
 
 
 @click.command(epilog="Example: hmtop import --jstat jstat.txt --syslog syslog --conf job.xml -o task.jsonl")
-@click.argument("paths", nargs=-1, type=PATH, metavar="[FILE|FOLDER]...")
+@click.argument("paths", nargs=-1, type=LOCATION, metavar="[LOCATION]...")
 @click.option("-o", "--output", required=True, type=PATH, metavar="TRACE", help="The trace to write, or -.")
 @file_options
+@server_job_option
 @click.option(
     "--interval", type=DURATION, metavar="S", help="Seconds between jstat's rows, if it ran without -t."
 )
@@ -48,14 +50,14 @@ file_options = group(
     help="The task's kind, if no file says.",
 )
 @click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version.")
-def command(paths: tuple[Path, ...], output: Path, **options: Any) -> None:
+def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
     """Make a trace from jstat output, GC logs, task logs and job.xml.
 
     Files named together describe one JVM, and are recognised by their content. A folder may be a
     container's log folder, or hold many of them.
     """
-    named = [Named(path) for path in paths]
-    named += [Named(path, content) for content in _FILES for path in options[content.replace("-", "_")]]
+    named = [Named(file) for file in files_in(paths)]
+    named += [Named(file, kind) for kind in _FILES for file in files_in(options[kind.replace("-", "_")])]
     if not named:
         raise click.UsageError("Name a file or a folder to import.")
     hints = Hints(
@@ -66,9 +68,8 @@ def command(paths: tuple[Path, ...], output: Path, **options: Any) -> None:
         options["kind"],
         options["hadoop"],
     )
-    events = import_files(list(dict.fromkeys(named)), hints)
-    with TraceWriter(output) as writer:
-        writer.write(events)
+    events = import_files(named, hints)
+    write_trace(output, events)
     warn(f"wrote {_contents(events)} to {output}")
     if not any(_names_a_task(event) for event in events):
         warn("no file tells of a task, so there is no prediction. Add its syslog, or give --kind")

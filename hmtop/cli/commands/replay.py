@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
-from hmtop.cli.flags.options import PATH, assumptions_from, verdict_options
+from hmtop.cli.flags.options import LOCATION, assumptions_from, verdict_options
 from hmtop.feeds.replay import ReplayFeed
+from hmtop.inputs.location import Location
 from hmtop.model.assumptions import Assumptions
 from hmtop.text import warn
 
@@ -21,20 +22,20 @@ Examples:
   hmtop replay /var/lib/hmtop --since 12h --flagged
   ssh node17 hmtop record -o - | hmtop replay -"""
 )
-@click.argument("traces", nargs=-1, required=True, type=PATH, metavar="TRACE...")
+@click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @click.option("--play", "from_start", is_flag=True, help="Play from the start instead of opening at the end.")
 @selection_options
 @zone_option
 @verdict_options
-def command(traces: tuple[Path, ...], from_start: bool, **options: Any) -> None:
+def command(traces: tuple[Location, ...], from_start: bool, **options: Any) -> None:
     """Show recordings on the live screen, with a timeline. Several merge by time.
 
-    TRACE is a trace, a folder of them, - for standard input, or a container's log folder.
+    LOCATION is a trace, a folder of them, - for standard input, or a container's log folder.
     """
     assumptions = assumptions_from(options)
     # This waits for a pipe's first line, which leaves the terminal to ssh for as long as it needs it.
     feed = ReplayFeed(traces, assumptions, selection_from(options), options["zone"])
-    if Path("-") in traces:
+    if any(location.is_stdin for location in traces):
         _take_keyboard()
     _show(feed, assumptions, from_start)
 

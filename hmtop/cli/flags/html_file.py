@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hmtop.errors import HmtopError
+from hmtop.output import write_whole
 
 
 def refuse_to_replace_other_files(path: Path) -> None:
@@ -12,7 +13,4 @@ def refuse_to_replace_other_files(path: Path) -> None:
 
 
 def write_page(path: Path, page: str) -> None:
-    try:
-        path.write_text(page, "utf-8")
-    except OSError as error:
-        raise HmtopError(path, error.strerror or str(error), "Name a file in a writable folder") from error
+    write_whole(path, page.encode("utf-8", "replace"))

@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import click
 
-from hmtop.cli.flags.options import PATH, SIZE, F, group, model_options, yarn_options
+from hmtop.cli.flags.options import LOCATION, SIZE, F, group, model_options, yarn_options
 from hmtop.cli.flags.services import named_cluster
 from hmtop.cli.flags.stated import read_stated
 from hmtop.engines import registry
@@ -41,7 +41,7 @@ def _collector(text: str) -> str:
 
 def _option(flag: Flag) -> Callable[[Any], Any]:
     counted = click.IntRange(int(flag.low), int(flag.high))
-    kind = {"size": SIZE, "count": counted, "ratio": _ratio(flag.low, flag.high)}.get(flag.type, PATH)
+    kind = {"size": SIZE, "count": counted, "ratio": _ratio(flag.low, flag.high)}.get(flag.type, LOCATION)
     metavar = {"file": "FILE", "files": "FILE", "count": "N"}.get(flag.type)
     return click.option(
         f"--{flag.name}", type=kind, multiple=flag.type == "files", metavar=metavar, help=flag.help

@@ -20,6 +20,24 @@ F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path)
 
 
+class LocationType(click.ParamType[Any]):
+    """Click converts arguments after options, so a history server's address learns of --job."""
+
+    name = "location"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        from hmtop.inputs.location import Location
+
+        given = ctx.params if ctx else {}
+        return Location(value, given.get("job"), given.get("ca_cert")) if isinstance(value, str) else value
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> Any:
+        return PATH.shell_complete(ctx, param, incomplete)
+
+
+LOCATION = LocationType()
+
+
 class Quantity(click.ParamType[Any]):
     """A positive number with an optional unit, such as 512m or 1.5h."""
 
@@ -55,6 +73,7 @@ def group(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
+server_job_option = click.option("--job", metavar="TEXT", help="On a history server: an ID or a name.")
 
 sampling_options = group(
     click.option(
@@ -81,15 +100,15 @@ model_options = group(
     click.option(
         "--conf",
         "confs",
-        type=PATH,
+        type=LOCATION,
         multiple=True,
         metavar="FILE",
-        help="A job.xml or site file. Repeatable.",
+        help="Settings: XML, properties, a submit script, SET lines, JSON or YAML. Repeatable.",
     ),
     click.option("-D", "defines", multiple=True, metavar="KEY=VALUE", help="Override a Hadoop setting."),
     click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version."),
     click.option(
-        "--profile", type=PATH, metavar="FILE", help="A profile from `hmtop fit`, or a folder of them."
+        "--profile", type=LOCATION, metavar="FILE", help="A profile from `hmtop fit`, or a folder of them."
     ),
     click.option(
         "--model",

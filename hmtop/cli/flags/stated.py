@@ -1,5 +1,6 @@
 """--conf, -D, --hadoop, --profile and the tolerances, read into what the model takes."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,7 +8,9 @@ from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
 from hmtop.formats.profile_file import read_profiles
+from hmtop.formats.settings import load_settings
 from hmtop.model.assumptions import Assumptions
+from hmtop.redaction import SPARK_REGEX, honour
 from hmtop.text import warn
 
 
@@ -23,12 +26,13 @@ def read_assumptions(options: Mapping[str, Any]) -> Assumptions:
 
 def read_stated(options: Mapping[str, Any]) -> tuple[Assumptions, jobxml.Configuration, dict[str, str]]:
     """With all that --conf and -D say, and -D alone."""
-    configuration = jobxml.load_files(
-        options.get("confs", ()), others=[e.parse_conf for e in registry.ENGINES]
+    configuration = load_settings(
+        options.get("confs", ()), [engine.parse_conf for engine in registry.ENGINES]
     )
     defined, default = parse_defines(options.get("defines", ())), Assumptions()
     for name, value in defined.items():
         configuration.set(name, value)
+    honour(configuration.everything().get(SPARK_REGEX))
     assumptions = Assumptions(
         properties={k: v for engine in registry.ENGINES for k, v in engine.settings(configuration).items()},
         hadoop=options.get("hadoop"),
@@ -37,6 +41,10 @@ def read_stated(options: Mapping[str, Any]) -> tuple[Assumptions, jobxml.Configu
         tolerance=options["tolerance"] / 100 if "tolerance" in options else default.tolerance,
         tolerance_floor=options.get("min_tolerance", default.tolerance_floor),
     )
+    for name, value in assumptions.properties.items():
+        if name in configuration.origins and name not in defined and re.search(r"\$[\w{(]|\{\{", value):
+            cause = f"{name} is {value[:40]!r}, whose value only its caller knows"
+            raise HmtopError(configuration.origins[name], cause, f"Add -D {name}=VALUE")
     return assumptions, configuration, defined
 
 

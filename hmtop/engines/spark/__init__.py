@@ -17,13 +17,12 @@ from hmtop.model.parts import Circumstances
 from hmtop.text import size
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from hmtop.engines.counsel import Counsel, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
+    from hmtop.inputs.source import Source
     from hmtop.jvm.command import JavaCommand
     from hmtop.model.finding import Finding
     from hmtop.system.procfs import Process
@@ -57,10 +56,10 @@ class Spark(Engine):
 
         return accounts(saved)
 
-    def read_recording(self, path: Path, warn: Callable[[str], None]) -> Iterable[Event] | None:
+    def read_recording(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[Event] | None:
         from hmtop.engines.spark.eventlog.files import find_logs
 
-        if logs := find_logs(path):
+        if logs := find_logs(files):
             from hmtop.engines.spark.eventlog.retelling import recording
 
             return recording(logs, warn)
@@ -82,13 +81,6 @@ class Spark(Engine):
         kind = EXECUTOR if "Executor" in known else DRIVER
         prediction = self.predict(expected.SparkInputs(kind, drives="SparkContext" in known), assumptions)
         return Circumstances(prediction.phases[expected.PHASES[kind]], prediction.baseline, engine=self.name)
-
-    def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
-        if b"<" in data[:4]:
-            return None
-        from hmtop.engines.spark.properties import parse_properties
-
-        return parse_properties(data, name)
 
     def settings(self, configuration: Configuration) -> dict[str, str]:
         return _KEYS.allowed(configuration.resolve(Keys()).values)

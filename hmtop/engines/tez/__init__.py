@@ -57,7 +57,7 @@ class Tez(Engine):
         return Label("Tez master" if attempt.kind == "master" else "Tez container", attempt.job_id or None)
 
     def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
-        return conf_file.parse(data) if name.endswith(".pb") else None
+        return conf_file.parse(data) if ".pb" in name[-8:] else None
 
     def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
         from hmtop.engines.tez.advice.conflicts import mistakes

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hmtop.errors import HmtopError
-from hmtop.formats.files import read_text
+from hmtop.inputs.location import one_file
+from hmtop.inputs.source import decoded
 
 MAX_CREDENTIALS = 64 << 10
 USER_VARIABLE, PASSWORD_VARIABLE = "HMTOP_JMX_USER", "HMTOP_JMX_PASSWORD"
@@ -44,7 +45,7 @@ def remote_from(text: str, credentials: str | Path | None) -> Remote:
 
 def _login(credentials: str | Path | None) -> tuple[str, str] | None:
     if credentials:
-        return parse_login(read_text(Path(credentials), MAX_CREDENTIALS), credentials)
+        return parse_login(decoded(one_file(credentials).read(MAX_CREDENTIALS)), credentials)
     user, password = os.environ.get(USER_VARIABLE), os.environ.get(PASSWORD_VARIABLE)
     if user and password:
         return user, password

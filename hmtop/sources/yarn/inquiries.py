@@ -7,11 +7,10 @@ from msgspec.structs import replace
 
 from hmtop.engines import registry
 from hmtop.engines.master import PERIOD, Master
-from hmtop.errors import HmtopError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Notice
 from hmtop.formats.diagnostics import kill_fact, memory_failure
-from hmtop.system.http import UnreachableError
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.service import NotRunningError, Yarn
 from hmtop.text import MIB

@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
+from hmtop.formats.settings import load_file
+from hmtop.inputs.location import one_file
 
 _SITE_FILES = ("core-site.xml", "yarn-site.xml", "mapred-site.xml")
 _RM = "yarn.resourcemanager"
@@ -47,7 +49,9 @@ def _not_an_address(where: object, port: int) -> HmtopError:
 
 def configured(folder: Path) -> Addresses:
     """From a HADOOP_CONF_DIR. One that describes no YARN cluster gives no address."""
-    site = jobxml.load_files(path for name in _SITE_FILES if (path := folder / name).is_file())
+    site = jobxml.Configuration()
+    for path in filter(Path.is_file, (folder / name for name in _SITE_FILES)):
+        load_file(site, one_file(path))
     secure = _setting(site, "yarn.http.policy").upper() == "HTTPS_ONLY"
     standbys = _setting(site, f"{_RM}.ha.enabled").lower() == "true"
     ids = _setting(site, f"{_RM}.ha.rm-ids").split(",") if standbys else []

@@ -8,8 +8,8 @@ from typing import Any
 import httpx
 import msgspec
 
-from hmtop.errors import HmtopError
-from hmtop.system.http import TIMEOUT, Http, Response, UnreachableError
+from hmtop.errors import HmtopError, UnreachableError
+from hmtop.inputs.http import TIMEOUT, Http, Response
 from hmtop.text import MIB
 
 MAX_REPLY = 64 * MIB

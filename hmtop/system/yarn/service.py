@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from hmtop.errors import HmtopError
-from hmtop.system.http import UnreachableError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.addresses import Addresses, web_address
 from hmtop.system.yarn.client import Client, NotFoundError

@@ -4,12 +4,12 @@
 axis, and `assemble` makes the events.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
-from pathlib import Path
 
 from hmtop.engines import registry
 from hmtop.events import Event
+from hmtop.inputs.location import Place, files_in
 from hmtop.trace.importing.assemble import events_of
 from hmtop.trace.importing.grouping import collect
 from hmtop.trace.importing.hints import Hints, Named, parse_zone
@@ -19,20 +19,23 @@ __all__ = ["Hints", "Named", "import_files", "import_path", "parse_zone"]
 
 def import_files(named: Sequence[Named], hints: Hints) -> list[Event]:
     """In time order. The files among `named` describe one JVM, and a folder holds one or many."""
-    recorded = {
-        item: events for item in named if not item.content and (events := _recording(item.path, hints))
+    files = {file: item.content for item in named for file in files_in([item.place])}
+    unknown = [file for file, content in files.items() if not content]
+    found = [engine.read_recording(unknown, hints.warn) or () for engine in registry.ENGINES]
+    # A folder's other files need not be of the recording's job. An empty file only marks a state.
+    folders = {file.root for file in unknown if file.recording}
+    rest = {
+        file: content
+        for file, content in files.items()
+        if not (file.recording or (file.root in folders and (file.root or file.size == 0)))
     }
-    rest = [item for item in named if item not in recorded]
-    found = [*recorded.values(), events_of(collect(rest, hints), hints) if rest else []]
+    if rest:
+        found.append(events_of(collect(rest, hints), hints))
     return sorted(chain(*found), key=lambda event: event.t)
 
 
-def _recording(path: Path, hints: Hints) -> Iterable[Event] | None:
-    return next(filter(None, (engine.read_recording(path, hints.warn) for engine in registry.ENGINES)), None)
-
-
 def import_path(
-    path: Path, warn: Callable[[str], None] = lambda _: None, zone: str | None = None
+    place: Place, warn: Callable[[str], None] = lambda _: None, zone: str | None = None
 ) -> list[Event]:
     """A container's log folder, a folder of them, or one file."""
-    return import_files([Named(path)], Hints(warn, zone=parse_zone(zone)))
+    return import_files([Named(place)], Hints(warn, zone=parse_zone(zone)))

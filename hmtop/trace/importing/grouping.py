@@ -1,25 +1,23 @@
-"""From the paths that a user names to the files of each JVM."""
+"""From the files that a user names to the files of each JVM."""
 
 import math
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import closing
-from itertools import combinations, islice
+from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from hmtop.engines import registry
-from hmtop.errors import HmtopError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.formats import jobxml
+from hmtop.formats.logs import NotTextError
+from hmtop.formats.settings import load_file
 from hmtop.formats.yarnlogs import CONTAINER
+from hmtop.inputs.source import Source
 from hmtop.text import count
-from hmtop.trace.importing.hints import Content, Hints, Named
-from hmtop.trace.importing.lines import NotTextError, lines_of
+from hmtop.trace.importing.hints import Content, Hints
 from hmtop.trace.importing.scan import Scan, scan_file
 
-MAX_DEPTH = 3
-"""Levels of folders below the one named: enough for NODE/application/container."""
-MAX_FILES = 200_000
 _MAX_COMPARED = 200
 _IDS = "|".join(filter(None, (CONTAINER, *(engine.folder_pattern for engine in registry.ENGINES))))
 
@@ -51,100 +49,85 @@ class _UnrelatedError(HmtopError):
     """A file of some other kind, such as a shell's `*` picks up."""
 
 
-def collect(named: Sequence[Named], hints: Hints) -> list[Group]:
-    folders = [item.path for item in named if item.path.is_dir()]
+def collect(files: Mapping[Source, Content | None], hints: Hints) -> list[Group]:
+    folders: dict[str, list[Source]] = {}
     confs, scans, unrelated = [], [], []
-    for item in (item for item in named if item.path not in folders):
+    for file, content in files.items():
         try:
-            if item.content == "conf" or (not item.content and _is_conf(item.path)):
-                confs.append(item.path)
+            if file.root and content != "conf":
+                folders.setdefault(file.root, []).append(file)
+            elif content == "conf" or (not content and _is_conf(file)):
+                confs.append(file)
             else:
-                scans += _scan(item, hints)
+                scans += _scan(file, content, hints)
         except (_UnrelatedError, NotTextError) as error:
-            if item.content:
+            if content:
                 raise
             unrelated.append(error)
     conf = _read_confs(confs)
     groups = _grouped(scans, conf, hints)
-    groups += [group for folder in folders for group in _Walk(hints, conf).groups(folder)]
+    groups += [group for root, found in folders.items() for group in _in_folder(root, found, conf, hints)]
     if not groups:
         cause, remedy = "a configuration alone records no task", "Add its logs, or use `hmtop predict`"
-        raise unrelated[0] if unrelated else HmtopError(confs[0], cause, remedy)
+        raise unrelated[0] if unrelated else HmtopError(confs[0].name, cause, remedy)
     for refusal in unrelated:
         hints.warn(f"left out {refusal.where}: {refusal.cause}")
     return groups
 
 
-class _Walk:
-    """A folder's files. One that cannot be used must not hide the others, so it gets only a warning."""
-
-    def __init__(self, hints: Hints, conf: jobxml.Configuration | None) -> None:
-        self._hints, self._given = hints, conf
-        self._files = 0
-        self._refusals: list[HmtopError] = []
-
-    def groups(self, folder: Path) -> list[Group]:
-        groups = list(self._visit(folder, 0, None))
-        if not groups:
-            cause, remedy = _EXPECTED[None]
-            raise self._refusals[0] if self._refusals else HmtopError(folder, f"holds {cause}", remedy)
-        for refusal in self._refusals:
-            self._hints.warn(f"left out {refusal}")
-        return groups
-
-    def _visit(self, folder: Path, depth: int, inherited: jobxml.Configuration | None) -> Iterator[Group]:
-        entries = self._list(folder)
-        scans, conf = [], inherited
-        # A job's own configuration outranks the site files, which sort before it.
-        for path in sorted(filter(Path.is_file, entries), key=lambda path: "-site" not in path.name):
-            try:
-                if _is_conf(path):
-                    conf = _read_confs([path])
-                else:
-                    scans += _usable(scan_file(path), self._hints)
-            except NotTextError:
-                continue
-            except HmtopError as refusal:
-                self._refusals.append(refusal)
-        yield from _grouped(scans, self._given or conf, self._hints, folder.resolve().name)
-        for path in entries if depth < MAX_DEPTH else ():
-            if path.is_dir():
-                yield from self._visit(path, depth + 1, conf)
-
-    def _list(self, folder: Path) -> list[Path]:
+def _in_folder(
+    root: str, files: list[Source], given: jobxml.Configuration | None, hints: Hints
+) -> list[Group]:
+    """A file that cannot be used must not hide the others, so it gets only a warning."""
+    scans: dict[Path, list[Scan]] = {}
+    confs, refusals = {}, []
+    # A job's own configuration outranks the site files, which sort before it.
+    for file in sorted(files, key=lambda file: "-site" not in file.basename):
+        folder = Path(file.name).parent
         try:
-            entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-        except OSError as error:
-            self._refusals.append(HmtopError(folder, error.strerror or str(error), "Check its permissions"))
-            return []
-        self._files += len(entries)
-        if self._files > MAX_FILES:
-            raise HmtopError(folder, f"more than {MAX_FILES:,} files", "Name one application's folder")
-        return entries
+            if _is_conf(file):
+                confs[folder] = _read_confs([file])
+            else:
+                scans.setdefault(folder, []).extend(_usable(scan_file(file), hints))
+        except NotTextError:
+            continue
+        except UnreachableError:
+            raise
+        except HmtopError as refusal:
+            refusals.append(refusal)
+    groups = []
+    for folder in sorted(scans):
+        nearest = next((confs[each] for each in (folder, *folder.parents) if each in confs), None)
+        groups += _grouped(scans[folder], given or nearest, hints, folder.resolve().name)
+    if not groups:
+        cause, remedy = _EXPECTED[None]
+        raise refusals[0] if refusals else HmtopError(root, f"holds {cause}", remedy)
+    for each in refusals:
+        hints.warn(f"left out {each}")
+    return groups
 
 
-def _is_conf(path: Path) -> bool:
-    if not path.is_file() or path.suffix.lower() == ".gz":  # a pipe can be read only once
-        return False
-    with closing(lines_of(path)) as lines:
-        head = "".join(islice(lines, 100)).lstrip()
-    return head.startswith("<") and "<configuration" in head
+def _is_conf(file: Source) -> bool:
+    return file.head.lstrip().startswith(b"<") and b"<configuration" in file.head
 
 
-def _read_confs(paths: Sequence[Path]) -> jobxml.Configuration | None:
-    return jobxml.load_files(paths) if paths else None
+def _read_confs(files: Sequence[Source]) -> jobxml.Configuration | None:
+    configuration = jobxml.Configuration()
+    for file in files:
+        load_file(configuration, file)
+    return configuration if files else None
 
 
-def _scan(item: Named, hints: Hints) -> list[Scan]:
-    scans = scan_file(item.path)
+def _scan(file: Source, content: Content | None, hints: Hints) -> list[Scan]:
+    scans = scan_file(file)
     usable = _usable(scans, hints)
-    if item.content == "yarn-logs":
+    if content == "yarn-logs":
         expected = len(scans) > 1 and bool(usable)
     else:
-        expected = any(item.content in scan.holds() for scan in usable) if item.content else bool(usable)
+        expected = any(content in scan.holds() for scan in usable) if content else bool(usable)
     if not expected:
-        cause, remedy = _EXPECTED[item.content]
-        raise _UnrelatedError(item.path, f"holds {cause}", remedy)
+        cause, remedy = _EXPECTED[content]
+        raise _UnrelatedError(file.name, f"holds {cause}", remedy)
     return usable
 
 

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Callable
 from datetime import UTC, timedelta, timezone, tzinfo
-from pathlib import Path
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from hmtop.errors import HmtopError
+from hmtop.inputs.location import Place
+from hmtop.inputs.source import Source
 
 Content = Literal["jstat", "gc-log", "syslog", "yarn-logs", "conf"]
 
 
 class Named(NamedTuple):
-    path: Path
+    place: Place | Source
     content: Content | None = None
     """What it must turn out to hold."""
 

@@ -13,12 +13,15 @@ from hmtop.events.jvm import Collection, Sample
 from hmtop.formats.gclog import GcLogParser
 from hmtop.formats.jstat import JstatParser
 from hmtop.formats.launcher import Launcher
+from hmtop.formats.logs import log_lines
 from hmtop.formats.tasklog.log4j import ENTRY, epoch
 from hmtop.formats.tasklog.parser import Said, TaskLogParser
 from hmtop.formats.yarnlogs import YarnLogSplitter
+from hmtop.inputs.source import Source
+from hmtop.text import GIB
 from hmtop.trace.importing.hints import Content
-from hmtop.trace.importing.lines import lines_of
 
+MAX_BYTES = 4 * GIB
 MAX_EVENTS = 2_000_000
 """From one log: three weeks of jstat at a row a second."""
 EARLIEST_DATE = 9e8
@@ -121,22 +124,26 @@ def _untimed(sample: Sample) -> Sample:
     return replace(sample, uptime=math.nan)
 
 
-def scan_file(path: Path) -> list[Scan]:
+def scan_file(file: Source) -> list[Scan]:
     """The file's own scan, then one for each file of each container if it is the output of `yarn logs`."""
     splitter, section = YarnLogSplitter(), None
-    scan = Scan(str(path), None)
+    scan = Scan(file.name, None)
     scans = {("", ""): scan}
-    for number, line in enumerate(lines_of(path), 1):
+    for number, line in enumerate(log_lines(file, MAX_BYTES), 1):
         if not splitter.feed(line):
             continue
         if splitter.section is not section and (section := splitter.section):
-            new = Scan(f"{path}: {section.container}/{section.name}", None, section.container, section.host)
+            new = Scan(
+                f"{file.name}: {section.container}/{section.name}", None, section.container, section.host
+            )
             scan = scans.setdefault((section.container, section.name), new)
             scan.modified = section.modified
         scan.feed(line, number)
         if scan.size() > MAX_EVENTS:
-            raise HmtopError(path, f"more than {MAX_EVENTS:,} readings", "Cut it down to the part you need")
-    scans["", ""].modified = path.stat().st_mtime
+            raise HmtopError(
+                file.name, f"more than {MAX_EVENTS:,} readings", "Cut it down to the part you need"
+            )
+    scans["", ""].modified = file.modified
     for scan in scans.values():
         scan.finish()
     return list(scans.values())

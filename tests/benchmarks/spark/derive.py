@@ -11,8 +11,8 @@ from hmtop.engines import registry
 from hmtop.engines.spark import ENGINE, keys, names
 from hmtop.engines.spark.live.rest import read_description, read_report
 from hmtop.engines.spark.live.spark_jvm import SparkFollower
-from hmtop.engines.spark.properties import parse_properties
 from hmtop.events.jvm import Attempt, Exit, Jvm, Sample
+from hmtop.formats.settings import parse_properties
 from hmtop.formats.tasklog.parser import TaskLogParser
 from hmtop.jvm.command import parse_command
 from hmtop.trace.reader import read_events
@@ -118,7 +118,7 @@ def _relived(events, folder, reports):
     jvm, attempt = follower.introduce(replace(events[0], **described))
     if facts["conf"]:
         follower.learn(
-            _DEMO_YARN | keys.WHOLE | parse_properties(facts["conf"].encode(), "") | names.stated_by(command)
+            _DEMO_YARN | keys.WHOLE | parse_properties(facts["conf"], "") | names.stated_by(command)
         )
     log = _Log(jvm.jvm, folder / "logs" / f"{jvm.pid}.log", facts["lengths"])
     own = [(t, report) for t, report in reports if attempt.job_id in ("", report.application.id)]

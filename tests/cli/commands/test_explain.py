@@ -1,6 +1,8 @@
 import csv
 import gzip
 import json
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -49,7 +51,7 @@ def test_a_file_a_gzipped_file_and_a_folder_read_as_a_paste_does(tmp_path):
     ("name", "content", "cause"),
     [
         ("missing.txt", None, "No such file"),
-        ("wide.txt", KILLED.encode("utf-16"), "UTF-8"),
+        ("wide.txt", KILLED.encode("utf-16-le"), "byte-order mark"),
         ("cut.gz", gzip.compress(KILLED.encode())[:40], "damaged"),
     ],
     ids=["missing", "wide", "cut"],
@@ -96,10 +98,16 @@ def test_text_from_the_log_cannot_command_the_terminal():
     )
 
 
-def test_a_large_file_gets_a_progress_bar(tmp_path):
-    (tmp_path / "yarn.log").write_bytes(b"all is well here, so far\n" * 3_000_000 + KILLED.encode())
-    with on_terminal("explain", tmp_path / "yarn.log") as terminal:
-        assert terminal.expect(r"(?s)Reading.*MiB.*A map ran out of physical memory")
+def test_a_long_read_shows_its_progress():
+    out, into = os.pipe()
+    with on_terminal("explain", stdin=out) as terminal, os.fdopen(into, "wb") as pipe:
+        for _ in range(2):
+            pipe.write(b"all is well here, so far\n" * 100_000)
+            time.sleep(0.8)
+        pipe.write(KILLED.encode())
+        pipe.close()
+        assert terminal.expect(r"(?s)Reading standard input: \d.*A map ran out of physical memory")
+    os.close(out)
 
 
 @pytest.mark.skipif(not REPORTS.is_dir(), reason="the public reports are not part of the project")

@@ -148,11 +148,11 @@ def test_bad_files(tmp_path):
     assert "No such file" in complaint("--file", tmp_path / "histo")
     (tmp_path / "histo").write_bytes(b"JAVA PROFILE 1.0.2\0\xff")
     assert "--dump FILE" in complaint("--file", tmp_path / "histo")
-    (tmp_path / "histo").write_bytes(b"\x7fELF\0\xff")
+    (tmp_path / "histo").write_bytes(b"\x7fELF\xff")
     assert "jmap -histo" in complaint("--file", tmp_path / "histo")
     os.truncate(tmp_path / "histo", MAX_BYTES + 1)
     assert "limit of 32M" in complaint("--file", tmp_path / "histo")
-    assert "limit of 32M" in complaint("--file", "/dev/zero")
+    assert "not text" in complaint("--file", "/dev/zero")
 
 
 @pytest.mark.parametrize(

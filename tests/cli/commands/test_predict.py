@@ -92,7 +92,7 @@ def test_a_mistyped_key_in_a_file_is_named(tmp_path):
     [
         (["-D", "io.sort.mb=200m"], "io.sort.mb: '200m' is not a whole number"),
         (["-D", "io.sort.mb"], "not KEY=VALUE"),
-        (["--conf", CONSOLE], "not well-formed XML"),
+        (["--conf", CONSOLE], "no setting was found"),
         (["--history", CONSOLE], "not a job history"),
         (["--history", FOLDER / "gone.jhist"], "No such file"),
         (["--counters", CONSOLE, "--job", "job_1_1"], "Choose one of job_1798220331751_0003"),

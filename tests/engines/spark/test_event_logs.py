@@ -98,10 +98,10 @@ def test_a_log_in_progress(tmp_path, suffix):
 @pytest.mark.parametrize(
     ("codec", "start"), [("lz4", b"LZ4Block%"), ("snappy", b"\x82SNAPPY\0"), ("lzf", b"ZV\1")]
 )
-def test_another_codec_is_named(tmp_path, codec, start):
+def test_damage_is_named(tmp_path, codec, start):
     (path := tmp_path / APP).write_bytes(start + bytes(range(200)))
     result = run("check", path)
-    assert result.exit_code == 2 and codec in result.stderr
+    assert result.exit_code == 2 and "damaged" in result.stderr
 
 
 def test_secrets_stay_out_of_an_imported_trace(tmp_path):

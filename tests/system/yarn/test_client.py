@@ -8,8 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from hmtop.errors import HmtopError
-from hmtop.system.http import UnreachableError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.system.yarn.client import Client, NotFoundError
 from tests.servers import moved
 

@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from hmtop.cli import hmtop
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, LogFact, Sample
+from hmtop.inputs import location
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
-from hmtop.trace.importing import Hints, Named, grouping, import_files, import_path, lines, parse_zone, scan
+from hmtop.trace.importing import Hints, Named, import_files, import_path, parse_zone, scan
 from hmtop.trace.reader import read_events
 from tests.formats.mangling import mangled, survives_a_trace
 from tests.sources.staged import job_xml
@@ -264,7 +265,7 @@ def test_the_command_writes_a_trace_and_overwrites_none(tmp_path):
         (["--syslog", JSTAT], "no line from a Hadoop task"),
         (["--syslog", FIXTURES / "absent"], "No such file"),
         ([JSTAT, "--tz", "../etc"], "not a time zone"),
-        ([JSTAT, "--conf", JSTAT], "XML"),
+        ([JSTAT, "--conf", JSTAT], "no setting"),
         ([], "Name a file"),
     ],
 )
@@ -278,9 +279,9 @@ def test_refusals(tmp_path, args, message):
     [
         ("empty", b"", "nothing that hmtop reads"),
         ("job.xml", JOB_XML.encode(), "a configuration alone"),
-        ("powershell", JSTAT.read_text().encode("utf-16"), "UTF-8"),
+        ("powershell", JSTAT.read_text().encode("utf-16-le"), "UTF-8"),
         ("twice", b"60.0: [GC 9K->1K(99K), 0.1 secs]\n1.0: [GC 9K->1K(99K), 0.1 secs]\n", "line 2"),
-        ("cut.gz", gzip.compress(JSTAT.read_bytes())[:-30], "damaged gzip"),
+        ("cut.gz", gzip.compress(JSTAT.read_bytes())[:-30], "cut short"),
         ("bomb.gz", gzip.compress(b"x" * 10**6) * 2000, "more than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -292,12 +293,12 @@ def test_bad_files(tmp_path, name, data, message):
 
 
 @pytest.mark.parametrize(
-    ("module", "limit"), [(lines, "MAX_BYTES"), (scan, "MAX_EVENTS"), (grouping, "MAX_FILES")]
+    ("module", "limit"), [(scan, "MAX_BYTES"), (scan, "MAX_EVENTS"), (location, "MAX_FILES")]
 )
 def test_limits(monkeypatch, tmp_path, module, limit):
     write(tmp_path / "gc", "1.0: [GC 9K->1K(99K), 0.1 secs]\n" * 3)
     monkeypatch.setattr(module, limit, 0)
-    with pytest.raises(HmtopError, match="more than"):
+    with pytest.raises(HmtopError, match=r"(more|larger) than"):
         import_path(tmp_path)
 
 

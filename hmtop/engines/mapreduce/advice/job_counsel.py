@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
-from pathlib import Path
 
 import click
 from msgspec.structs import replace
@@ -27,9 +26,10 @@ from hmtop.engines.mapreduce.formulas.whole_job import Platform, StatedJob, pred
 from hmtop.engines.mapreduce.jobconf import job_conf
 from hmtop.engines.mapreduce.records import JobRecord
 from hmtop.engines.mapreduce.saved import console as counters
-from hmtop.engines.mapreduce.saved.jhist import read_history
+from hmtop.engines.mapreduce.saved.jhist import histories_in, read_history
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Geometry
+from hmtop.inputs.location import Location
 from hmtop.model.change import Advice
 from hmtop.model.finding import Finding
 from hmtop.model.observation import Observation
@@ -88,7 +88,10 @@ class JobCounsel(Counsel):
         return with_other_flags(advise(forecast, seen.evidence), job.record.options, recorded=bool(tasks))
 
     def survey(self) -> Printout | None:
-        if not ((folder := self.request.options["history"]) and folder.is_dir()):
+        if not (
+            (folder := self.request.options["history"])
+            and (folder.is_folder() or len(histories_in(folder)) > 1)
+        ):
             return None
         jobs = rank(folder, self.request.assumptions)
         return Printout({"jobs": jobs}, ranking(jobs))
@@ -145,10 +148,10 @@ def _record(request: Request) -> JobRecord:
     return JobRecord()
 
 
-def _pasted(path: Path, job_id: str | None) -> JobRecord:
-    if str(path) == "-" and sys.stdin.isatty():
+def _pasted(path: Location, job_id: str | None) -> JobRecord:
+    if path.is_stdin and sys.stdin.isatty():
         warn("Paste the counters, then press Ctrl-D.")
-    jobs = counters.read_counters(Path("/dev/stdin") if str(path) == "-" else path)
+    jobs = counters.read_counters(path)
     names = ", ".join(job.job_id or "unnamed" for job in jobs[-10:])
     chosen = [job for job in jobs if not job_id or job.job_id == job_id]
     if not chosen:

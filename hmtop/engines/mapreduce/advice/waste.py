@@ -1,7 +1,6 @@
 """What a finished job reserved and never used."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -9,8 +8,9 @@ from hmtop.engines.mapreduce.formulas.context import settle
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
 from hmtop.engines.mapreduce.formulas.whole_job import KINDS
 from hmtop.engines.mapreduce.records import JobRecord, State
-from hmtop.engines.mapreduce.saved.jhist import read_history
+from hmtop.engines.mapreduce.saved.jhist import histories_in, read_history
 from hmtop.errors import HmtopError
+from hmtop.inputs.location import Place
 from hmtop.model.assumptions import Assumptions
 from hmtop.text import GIB, count, size, table, warn
 
@@ -108,11 +108,11 @@ def _used(side: SideWaste | None) -> str:
     return f"{size(side.peak_rss)}/{size(side.container)}" if side else "-"
 
 
-def rank(folder: Path, assumptions: Assumptions) -> list[Waste]:
+def rank(folder: Place, assumptions: Assumptions) -> list[Waste]:
     jobs = []
-    for path in sorted(folder.rglob("*.jhist")):
+    for file in histories_in(folder):
         try:
-            jobs.append(waste_of(read_history(path), assumptions, str(path)))
+            jobs.append(waste_of(read_history(file), assumptions, file.name))
         except HmtopError as error:
             warn(f"Skipping {error}")
     if not jobs:

@@ -8,9 +8,8 @@ from hmtop.engines.mapreduce.ids import ATTEMPT, job_of, parse_attempt
 from hmtop.engines.mapreduce.live import pages
 from hmtop.engines.mapreduce.records import AttemptRecord
 from hmtop.engines.master import PERIOD
-from hmtop.errors import HmtopError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.model.failure import Failure
-from hmtop.system.http import UnreachableError
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.addresses import web_address
 from hmtop.system.yarn.client import NotFoundError

@@ -1,7 +1,6 @@
 """Counters as people paste them: from a job's console, a task's log or `mapred job -status`."""
 
 import re
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -11,7 +10,8 @@ from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, counter_name
 from hmtop.engines.mapreduce.saved.failed_attempts import FAILED_JOB, with_failures
 from hmtop.errors import HmtopError
-from hmtop.formats.files import read_text
+from hmtop.formats.logs import log_text
+from hmtop.inputs.location import Place, files_in
 from hmtop.text import MIB
 
 MAX_BYTES = 64 * MIB
@@ -37,8 +37,8 @@ class _Dump(Struct):
     unsuccessful: dict[str, int] = {}
 
 
-def read_counters(path: Path) -> list[JobRecord]:
-    return parse_counters(read_text(path, MAX_BYTES), str(path))
+def read_counters(place: Place) -> list[JobRecord]:
+    return parse_counters("\n".join(log_text(file, MAX_BYTES) for file in files_in([place])), str(place))
 
 
 def parse_counters(text: str, name: str) -> list[JobRecord]:

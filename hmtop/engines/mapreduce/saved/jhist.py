@@ -3,7 +3,6 @@
 import io
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -15,7 +14,8 @@ from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, State
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, is_hadoops
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
-from hmtop.formats.files import read_bytes
+from hmtop.inputs.location import Place, locate, one_file
+from hmtop.inputs.source import Source, decoded
 from hmtop.text import GIB, KIB
 
 MAX_BYTES = 2 * GIB
@@ -38,15 +38,23 @@ _ENDINGS: dict[str, State] = {
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, EOFError, OverflowError, RecursionError)
 
 
-def read_history(path: Path) -> JobRecord:
+def histories_in(place: Place) -> list[Source]:
+    return [file for file in locate(place).files() if not file.root or ".jhist" in file.basename]
+
+
+def read_history(place: Place | Source) -> JobRecord:
     """With the settings of the _conf.xml beside it, if there is one."""
-    job = parse_history(read_bytes(path, MAX_BYTES), str(path))
-    named = _JOB_ID.match(path.name)
-    stems = (job.job_id if _JOB_ID.fullmatch(job.job_id) else path.stem, named[0] if named else path.stem)
-    beside = next(filter(Path.is_file, (path.with_name(f"{stem}_conf.xml") for stem in stems)), None)
+    files = [] if isinstance(place, Source) else histories_in(place)
+    file = files[0] if len(files) == 1 else one_file(place)
+    data = file.read(MAX_BYTES)
+    job = parse_history(decoded(data).encode() if file.head.startswith(b"Avro-Json") else data, file.name)
+    named, stem = _JOB_ID.match(file.basename), file.basename.partition(".")[0]
+    stems = (job.job_id if _JOB_ID.fullmatch(job.job_id) else stem, named[0] if named else stem)
+    names = (f"{stem}_conf.xml{suffix}" for suffix in ("", ".gz", ".bz2", ".xz", ".zst") for stem in stems)
+    beside = next(filter(None, map(file.beside, names)), None)
     if beside is None:
         return replace(job, missing_conf=f"{stems[0]}_conf.xml")
-    conf = parse_job_xml(read_bytes(beside, jobxml.MAX_BYTES), str(beside))
+    conf = parse_job_xml(beside.read(jobxml.MAX_BYTES), beside.name)
     return replace(job, settings=conf.settings, options=conf.options, hadoop=conf.hadoop or job.hadoop)
 
 

@@ -1,26 +1,27 @@
 """An event log as a recording. It has no live set, so it tells only of sizes, peaks and failures."""
 
 import contextlib
+import io
 from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.eventlog.entries import decode_entry
-from hmtop.engines.spark.eventlog.files import DAMAGE, EventLog, lines_of
+from hmtop.engines.spark.eventlog.files import EventLog
 from hmtop.engines.spark.eventlog.tally import ExecutorTally, Tally
 from hmtop.engines.spark.keys import SparkSettings
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name
 from hmtop.engines.spark.sizes import RESERVED
-from hmtop.errors import HmtopError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Geometry, Jvm, LogFact, Problem, Role, Sample
+from hmtop.inputs.lines import blocks_of
 from hmtop.jvm.flags import geometry_of
 from hmtop.text import count
 
 Warn = Callable[[str], None]
 _NO_LIVE_SET = "an event log has no live set, only peaks that count garbage"
-_BOM = b"\xef\xbb\xbf"
 
 
 def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
@@ -30,48 +31,53 @@ def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
     for log in logs:
         try:
             events += _application(log, warn)
+        except UnreachableError:
+            raise
         except HmtopError as error:
             errors.append(error)
     if not events:
         raise errors[0]
+    for file in (file for log in logs for file in log.files):
+        file.recording = True
     for skipped in errors:
         warn(f"Skipping {skipped}")
     return sorted(events, key=lambda event: event.t)
 
 
 def tally_of(log: EventLog, warn: Warn) -> Tally:
-    tally, unread, cut = Tally(), 0, False
+    tally, unread = Tally(), 0
     for file in log.files:
-        try:
-            for line in lines_of(file):
+        for block in blocks_of(file):
+            for line in io.BytesIO(block):
                 try:
                     tally.take(decode_entry(line))
-                except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-                    cut = not line.endswith(b"\n")
-                    unread += not (_take_again(tally, line) or cut)
-        except DAMAGE:
-            warn(f"{file.name} is cut short or damaged, so only its start was read.")
-        except OSError as error:
-            raise HmtopError(
-                file.name, error.strerror or "unreadable", "Check that it is still there"
-            ) from None
+                except (msgspec.DecodeError, RecursionError):
+                    if not _take_again(tally, line):
+                        log.damaged = True
+                        unread += line.endswith(b"\n")  # a log in progress may end within a line
+        if file.damage or not file.head:
+            log.damaged = True
+            if tally.executors and not file.name.endswith(".inprogress"):
+                warn(f"{file.name} is cut short or damaged, so only its start was read.")
     if unread:
         warn(f"{log.name}: passed over {count(unread, 'line')} that could not be read.")
+    if log.missing_parts:
+        warn(f"{log.name}: some of its rolled files are missing.")
     return tally
 
 
 def _take_again(tally: Tally, line: bytes) -> bool:
-    """As an editor may have saved it."""
-    text = line.removeprefix(_BOM).decode("utf-8", "replace").strip()
+    """Behind a collector's prefix, or blank."""
     with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        tally.take(decode_entry(text))
+        tally.take(decode_entry(line[line.find(b'{"Event"') :]))
         return True
-    return not text
+    return not line.strip()
 
 
 def _application(log: EventLog, warn: Warn) -> list[Event]:
     tally = tally_of(log, warn)
     if not tally.executors:
+        log.files[0].require_whole()
         raise HmtopError(
             log.name,
             "no event in it names an executor or a driver",

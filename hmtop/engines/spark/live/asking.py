@@ -14,7 +14,7 @@ import psutil
 from hmtop.engines.spark.live import locating
 from hmtop.engines.spark.live.rest import Description, Report, read_description, read_report
 from hmtop.errors import HmtopError
-from hmtop.system.http import Http
+from hmtop.inputs.http import Http
 
 UI_VARIABLE = "HMTOP_SPARK_UI"
 """`off`, or the addresses of drivers on other machines, with commas between them."""

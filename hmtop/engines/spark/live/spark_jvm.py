@@ -12,11 +12,12 @@ from hmtop.engines.spark import keys, names
 from hmtop.engines.spark.live.asking import ASKER, UI_VARIABLE, Inquiry
 from hmtop.engines.spark.live.rest import Report
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
-from hmtop.engines.spark.properties import parse_properties
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact, Problem
 from hmtop.formats.jobxml import MAX_BYTES, Configuration
+from hmtop.formats.settings import parse_properties
+from hmtop.inputs.source import decoded
 from hmtop.jvm.command import JavaCommand
 from hmtop.model.containers import YARN_KEYS
 from hmtop.system.procfs import Process
@@ -69,7 +70,7 @@ class SparkFollower(Follower):
             # On a plain host, /opt/spark is nobody's application in particular.
             if not path.startswith("/") or "KUBERNETES_SERVICE_HOST" in self.env:
                 with contextlib.suppress(OSError, HmtopError):
-                    if found := parse_properties(self.process.read(path, MAX_BYTES), path):
+                    if found := parse_properties(decoded(self.process.read(path, MAX_BYTES)), path):
                         return self._scheduler() | keys.WHOLE | found
         return {}
 

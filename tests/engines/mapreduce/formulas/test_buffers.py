@@ -6,7 +6,7 @@ from hmtop import api
 from hmtop.engines.mapreduce.formulas.buffers import shuffle_limits, spill_buffer
 from hmtop.engines.mapreduce.formulas.terms import Logged
 from hmtop.engines.mapreduce.jobconf import job_conf
-from hmtop.formats.jobxml import load_files
+from hmtop.formats.settings import load_settings
 from hmtop.jvm.arithmetic import share_of
 from hmtop.jvm.layout import ARRAY_HEADER
 from hmtop.model.settings import Settings
@@ -54,7 +54,7 @@ def logged(path, pattern):
 
 
 def real_settings(folder):
-    return Settings({}, job_conf(load_files([folder / "job.xml"])).settings)
+    return Settings({}, job_conf(load_settings([folder / "job.xml"])).settings)
 
 
 def test_the_limits_that_a_real_mapper_logged(real_files):

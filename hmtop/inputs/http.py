@@ -3,22 +3,23 @@
 import ssl
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 
-from hmtop.errors import HmtopError
-from hmtop.text import size
+from hmtop.errors import HmtopError, UnreachableError
+from hmtop.text import MIB, size
 
 TIMEOUT = 15.0
 """Seconds of silence. A whole reply may take four times as long."""
 _MAX_COOKIES = 200
 
 
-class UnreachableError(HmtopError):
-    """Nothing usable answers at this address, whatever is asked."""
+class BrokenReplyError(UnreachableError):
+    """The connection broke in the middle, so asking again may help."""
 
 
 class Response(NamedTuple):
@@ -36,6 +37,7 @@ class Http:
         timeout: float = TIMEOUT,
         auth: httpx.Auth | None = None,
         proxied: bool = True,
+        token: str = "",
     ) -> None:
         """`too_large` is the remedy for a reply of more than `limit` bytes."""
         try:
@@ -49,16 +51,34 @@ class Http:
             auth=auth,
             trust_env=proxied,
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-            headers={"Accept": "application/json", "Accept-Encoding": "gzip"},
+            headers={"Accept": "application/json", "Accept-Encoding": "gzip"}
+            | ({"Authorization": f"Bearer {token}"} if token else {}),
         )
 
     def fetch(self, url: httpx.URL | str, service: str, form: Mapping[str, str] | None = None) -> Response:
         """`service` names it in errors."""
         if len(self._client.cookies) > _MAX_COOKIES:  # a secure proxy sets one for each application
             self._client.cookies.clear()
+        with self._failures(service), self._client.stream("POST" if form else "GET", url, data=form) as reply:
+            return Response(reply.status_code, reply.headers, self._read(reply, service))
+
+    @contextmanager
+    def stream(self, url: str, service: str) -> Iterator[tuple[int, Iterator[bytes]]]:
+        """A download's status and chunks. It may be of any size, and take as long as it keeps coming."""
+        headers = {"Accept": "*/*", "Accept-Encoding": "identity"}
+        with self._failures(service), self._client.stream("GET", url, headers=headers) as reply:
+            yield reply.status_code, reply.iter_raw(MIB // 4)
+
+    def close(self) -> None:
+        self._client.close()
+
+    @contextmanager
+    def _failures(self, service: str) -> Iterator[None]:
         try:
-            with self._client.stream("POST" if form else "GET", url, data=form) as response:
-                return Response(response.status_code, response.headers, self._read(response, service))
+            yield
+        except (httpx.ReadError, httpx.RemoteProtocolError) as error:
+            cause = f"cannot be reached: the connection broke ({error})"
+            raise BrokenReplyError(service, cause, "Check the address, and try again") from error
         except httpx.TimeoutException as error:
             raise UnreachableError(
                 service, f"gave no answer within {self._timeout:g} s", "Try again later"
@@ -66,7 +86,11 @@ class Http:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, zlib.error) as error:
             untrusted = "CERTIFICATE_VERIFY_FAILED" in str(error)
             cause = "its certificate is not trusted" if untrusted else f"cannot be reached ({error})"
-            remedy = "Name its CA with --ca-cert" if untrusted else "Check the address, and that it runs"
+            remedy = (
+                "Name its CA with --ca-cert or SSL_CERT_FILE"
+                if untrusted
+                else "Check the address, and that it runs"
+            )
             raise UnreachableError(service, cause, remedy) from error
 
     def _read(self, response: httpx.Response, service: str) -> bytes:
@@ -82,6 +106,3 @@ class Http:
             if time.monotonic() > deadline:
                 raise httpx.ReadTimeout("")
         return bytes(body)
-
-    def close(self) -> None:
-        self._client.close()

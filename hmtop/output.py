@@ -3,7 +3,6 @@
 import contextlib
 import errno
 import os
-import secrets
 import shutil
 import stat
 from collections.abc import Iterator
@@ -12,6 +11,11 @@ from typing import BinaryIO
 
 from hmtop.errors import HmtopError
 from hmtop.text import size
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with whole_file(path, len(data)) as file:
+        file.write(data)
 
 
 @contextlib.contextmanager
@@ -40,7 +44,7 @@ def _replacing(path: Path, nbytes: int) -> Iterator[BinaryIO]:
     disk = shutil.disk_usage(path.parent)
     if disk.total and disk.free < nbytes:  # better now than after the sort
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-    draft = path.with_name(f".hmtop-sort-{secrets.token_hex(8)}")
+    draft = path.with_name(f".hmtop-{os.urandom(8).hex()}")
     try:
         with _open_draft(draft) as file:
             if path.exists():
@@ -60,5 +64,5 @@ def _open_draft(draft: Path) -> BinaryIO:
     """Nameless where the file system allows, so that not even SIGKILL leaves anything behind."""
     try:
         return os.fdopen(os.open(draft.parent, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
-    except OSError:
+    except (OSError, AttributeError):  # only Linux has the flag
         return draft.open("xb")
