@@ -1,4 +1,4 @@
-"""Compiles the C libraries, and ships what hmtop needs of adapters/ in the wheel as hmtop/_adapters."""
+"""Compiles the C libraries and the Spark plugin, and ships what hmtop needs of adapters/ in the wheel."""
 
 import os
 import shutil
@@ -12,7 +12,15 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 DEMOS = (f"{engine}/{files}" for engine in ("hadoop", "spark") for files in ("pom.xml", "src/**/*.*"))
-SOURCES = (*DEMOS, "jmx/*.java", "vmstream/include/*.h")
+PLUGIN = "plugin/hmtop-plugin.jar"
+SOURCES = (
+    *DEMOS,
+    "plugin/*.py",
+    "plugin/*.txt",
+    "plugin/src/**/*.java",
+    "jmx/*.java",
+    "vmstream/include/*.h",
+)
 LIBRARIES = {"vmstream": "the native sort", "hprof": "the dump reader"}
 
 
@@ -35,6 +43,10 @@ class AdaptersHook(BuildHookInterface):
             # A library is loaded with ctypes, so one wheel serves every version of Python.
             build_data["tag"] = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
             build_data["pure_python"] = False
+        if subprocess.run([sys.executable, adapters / "plugin/build.py", built / PLUGIN]).returncode == 0:
+            shipped[built / PLUGIN] = Path(PLUGIN)
+        else:
+            self.app.display_warning("Leaving out the Spark plugin: `hmtop plugin` builds it, given a JDK.")
         for path, name in shipped.items():
             build_data["force_include"][str(path)] = f"hmtop/_adapters/{name.as_posix()}"
 

@@ -11,7 +11,13 @@ from typing import Any
 import click
 
 from hmtop import __version__
-from hmtop.cli.flags.options import cluster_options, sampling_options, verdict_options, yarn_options
+from hmtop.cli.flags.options import (
+    cluster_options,
+    sampling_options,
+    spark_option,
+    verdict_options,
+    yarn_options,
+)
 from hmtop.errors import HmtopError
 from hmtop.text import warn
 
@@ -19,6 +25,7 @@ COMMANDS = {
     "explain": "Say what an error means, and which setting cures it",
     "demo": "Start real Hadoop jobs and watch them",
     "ps": "Print one sample of every task",
+    "plugin": "Print the spark-submit flags that add hmtop's plugin",
     "record": "Record without a screen",
     "replay": "Show recordings on the same screen",
     "import": "Make a trace from jstat output, GC logs and task logs",
@@ -77,6 +84,7 @@ class LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="hmtop")
 @sampling_options
 @verdict_options
+@spark_option
 @yarn_options
 @cluster_options
 @click.pass_context

@@ -21,6 +21,7 @@ from hmtop.model.views import Diagnosis
 if TYPE_CHECKING:
     from hmtop.engines.counsel import Counsel, Flag, Request
     from hmtop.engines.master import Master
+    from hmtop.engines.remote import Remote
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from hmtop.model.parts import Circumstances, ClassRow, Part
     from hmtop.model.symptoms import Symptoms
     from hmtop.system.procfs import Process
+    from hmtop.system.yarn.client import Client
     from hmtop.system.yarn.service import Yarn
 
 
@@ -76,6 +78,10 @@ class Engine:
     def read_recording(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[Event] | None:
         """Of the files in a format of its own, which it marks as `recording`. None: there are none."""
         return None
+
+    def remote(self, address: str, client: Client, awaited: bool, once: bool) -> Remote:
+        """What runs at a web address. Raises unless it answers or is `awaited`. `once`: ends when it does."""
+        raise NotImplementedError
 
     def master(self, yarn: Yarn) -> Master | None:
         return None

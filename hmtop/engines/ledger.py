@@ -18,6 +18,8 @@ Entered = Jvm | Attempt | LogFact | Threads | Counters | Problem
 class Ledger:
     waiting = False
     """For a change that no event will announce, so `tick` must be called."""
+    growing = False
+    """The task had that alert after the last collection."""
 
     def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
         """`fresh`: the attempt is watched from about its start."""

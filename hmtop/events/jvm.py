@@ -7,7 +7,7 @@ from msgspec import Struct
 from hmtop.events.base import Amount, JvmRecord, Record, Seconds, Share, Time
 
 Collector = Literal["serial", "parallel", "cms", "g1", "zgc", "shenandoah"]
-Source = Literal["perf", "jstat", "jmx", "gc-log", "event-log"]
+Source = Literal["perf", "jstat", "jmx", "gc-log", "event-log", "plugin"]
 GcKind = Literal["young", "mixed", "full", "remark", "cycle"]
 Role = Literal["task", "master", "local", "other"]
 """A `task` JVM is there to run tasks. A `master` directs them, and a `local` client runs its own."""
@@ -96,7 +96,7 @@ class Sample(JvmRecord, frozen=True, tag="sample"):
 
 
 class Collection(JvmRecord, frozen=True, tag="gc"):
-    """One collection, exactly, from a GC log or JMX. `t` and `uptime` are when it ended."""
+    """One collection, exactly, from a GC log, JMX or the plugin. `t` and `uptime` are when it ended."""
 
     uptime: Seconds
     source: Source
@@ -111,7 +111,9 @@ class Collection(JvmRecord, frozen=True, tag="gc"):
     old_after: Amount | None = None
     old_committed: Amount | None = None
     live: Amount | None = None
-    """What marking found live, where the collector says."""
+    """What marking found live, where the collector says, or the least that it can have found."""
+    count: Amount = 1
+    """How many of its kind it stands for. It is the last of them, and `before` is their highest."""
 
 
 class LogFact(JvmRecord, frozen=True, tag="log"):

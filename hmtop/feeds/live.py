@@ -1,4 +1,4 @@
-"""This node, as it is now: a thread samples it and folds the events."""
+"""This node or one application, as it is now: a thread samples it and folds the events."""
 
 import socket
 import threading
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from hmtop.analyzer.arrangement import has_room_for_agent
 from hmtop.engines import registry
+from hmtop.engines.remote import Remote
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.bench import SortEvent
@@ -35,11 +36,17 @@ EMPTY = (
 
 
 class LiveFeed(MonitorFeed):
-    def __init__(self, watch: Watch, assumptions: Assumptions, companion: Companion | None = None) -> None:
+    def __init__(
+        self,
+        watch: Watch,
+        assumptions: Assumptions,
+        companion: Companion | None = None,
+        remote: Remote | None = None,
+    ) -> None:
         super().__init__(assumptions)
-        self.node = Node(watch, companion)
-        self.empty = EMPTY
-        self._host = socket.gethostname()
+        self.node = Node(watch, companion, remote)
+        self.empty = "The plugin has sent nothing yet." if remote else EMPTY
+        self._host = remote.address if remote else socket.gethostname()
         self._stop = threading.Event()
         self._sampled = threading.Event()
         self._thread = threading.Thread(target=self._sample, name="sampler", daemon=True)
@@ -119,6 +126,8 @@ class LiveFeed(MonitorFeed):
         return super().snapshot(self._now if at is None else at)
 
     def _running(self, key: str) -> Jvm:
+        if self.node.application:
+            raise HmtopError("This JVM", "it is watched through its driver", "Run hmtop on its node for this")
         jvm = self.node.find(key)
         if jvm is None:
             raise HmtopError("This JVM", "it has exited", "Select a running task")
@@ -166,6 +175,9 @@ class LiveFeed(MonitorFeed):
                 except HmtopError:
                     self._stop_recording("")
                     raise
+
+    def announce(self, text: str) -> None:
+        self._take([Notice(time.time(), "announcement", text)])
 
     def publish(self, event: SortEvent) -> None:
         self._take([event])

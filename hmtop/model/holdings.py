@@ -40,6 +40,10 @@ class Holdings(Struct):
     """All such pieces so far. None: no log tells."""
     detail: str = ""
     """Says more than the phase's label, and is shown in its place."""
+    measured: bool = False
+    """The parts are the framework's own readings, and no bounds."""
+    churning: bool = False
+    """The framework drops much of what it holds and takes more, which leaves garbage in Old."""
     low: int = 0
     high: int = 0
 

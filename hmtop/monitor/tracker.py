@@ -53,6 +53,8 @@ class Tracker:
         elif isinstance(event, Problem):
             task.keep_problem(event)
             self._live.stale = any(problem.topic == "stale" for problem in task.problems.latest)
+        elif task.ending == "done" and self._judge.rise_is_over(event.t - task.jvm.started, done=True):
+            task.withdraw(event.t, "growing")
         if task.engine is not engine:  # a client turned out to run tasks itself
             self._ledger = self._open_ledger()
         if mark := self._ledger.enter(event):
@@ -168,9 +170,10 @@ class Tracker:
             live.after_gc - live.holdings.low - live.holdings.baseline
         ):
             self._replan(t)
-        if self._judge.refutes_growth():
+        if self._judge.refutes_growth() | self._judge.rise_is_over(uptime):
             self.task.withdraw(t, "growing")
         self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))
+        self._ledger.growing = "growing" in self.task.alerts
 
     def holder_survey(self, survey: HolderSurvey) -> None:
         task = self.task

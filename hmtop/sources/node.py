@@ -21,6 +21,7 @@ from hmtop.sources.watched import WatchedJvm
 from hmtop.system.procfs import Process, read_stat
 
 if TYPE_CHECKING:
+    from hmtop.engines.remote import Remote
     from hmtop.sources.jmx import JmxSource
 
 MIN_INTERVAL = 0.02
@@ -38,8 +39,11 @@ class Companion(Protocol):
 
 
 class Node:
-    def __init__(self, watch: Watch, companion: Companion | None = None) -> None:
-        if sys.platform != "linux":
+    def __init__(
+        self, watch: Watch, companion: Companion | None = None, remote: Remote | None = None
+    ) -> None:
+        """With `remote`, that application is watched and this machine is not."""
+        if sys.platform != "linux" and not remote:
             raise HmtopError(
                 sys.platform,
                 "watching live JVMs needs Linux",
@@ -51,7 +55,7 @@ class Node:
             _require_jvm(pid)
         if watch.source in ("jstat", "jmx"):
             find_jdk()
-        self.watch = watch
+        self.watch, self.application = watch, remote
         self._companion = companion
         self._table = ProcessTable()
         self._watched: dict[int, WatchedJvm] = {}
@@ -105,7 +109,7 @@ class Node:
         while True:
             last = stop.is_set()
             yield self.poll()
-            if last:
+            if last or (self.application and self.application.ended):
                 return
             now = time.monotonic()
             due += self.watch.interval * (1 + (now - due) // self.watch.interval)
@@ -131,6 +135,8 @@ class Node:
         return answered >= len(self.watch.jmx) and all(watched.settled for watched in running)
 
     def poll(self) -> list[Event]:
+        if self.application:
+            return self.application.poll()
         self._polls += 1
         t = self._now()
         readings, events = self._poll_jmx()
@@ -214,6 +220,8 @@ class Node:
 
     def preamble(self) -> list[Event]:
         """The events so far that a recording which starts now cannot do without."""
+        if self.application:
+            return self.application.preamble()
         told = [watched.told for watched in self._watched.values()]
         return [
             *self._notices.values(),
@@ -223,7 +231,7 @@ class Node:
     def close(self) -> None:
         while self._watched:
             self._watched.popitem()[1].close()
-        for source in (self._jmx, self._companion):
+        for source in (self._jmx, self._companion, self.application):
             if source:
                 source.close()
 

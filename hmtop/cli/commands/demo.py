@@ -21,7 +21,8 @@ _KEEP_LOGS = {"yarn.nodemanager.log.retain-seconds": "600"}
     default="mapreduce",
     help="spark shows a healthy executor and one that leaks.",
 )
-def command(replay: bool, engine: str) -> None:
+@click.option("--plugin", is_flag=True, help="Watch Spark through hmtop's plugin, as from another machine.")
+def command(replay: bool, engine: str, plugin: bool) -> None:
     """Start real Hadoop jobs on a one-node YARN cluster, and watch them.
 
     One mapper leaks, and turns `over`. The cluster listens on loopback only, and ends with hmtop. It needs
@@ -31,6 +32,7 @@ def command(replay: bool, engine: str) -> None:
     from hmtop.ui.terminal import require_terminal
 
     require_terminal()
+    engine = "spark" if plugin else engine
     recording = SPARK_RECORDING if engine == "spark" else RECORDING
     if replay:
         _play(recording, "recorded demo")
@@ -38,7 +40,7 @@ def command(replay: bool, engine: str) -> None:
         click.echo(f"hmtop: the live demo needs {missing}, so this plays a recording of it.", err=True)
         _play(recording, f"recorded demo (live needs {missing})")
     elif engine == "spark":
-        _run_spark()
+        _run_spark(plugin)
     else:
         _run_live()
 
@@ -54,14 +56,20 @@ def _timed_steps() -> Callable[[str], None]:
     return lambda step: click.echo(f"{time.monotonic() - started:4.0f} s  {step}", err=True)
 
 
-def _run_spark() -> None:
+def _run_spark(through_plugin: bool) -> None:
     from hmtop.demo.spark.application import running_application
+    from hmtop.engines import registry
     from hmtop.feeds.live import LiveFeed
     from hmtop.sources.watch import Watch
+    from hmtop.system.yarn.client import Client
     from hmtop.ui.app import run_app
 
-    with running_application(_timed_steps()), LiveFeed(Watch(), Assumptions()) as feed:
-        run_app(feed, feed)
+    with running_application(_timed_steps()) as address:
+        remote = registry.named("spark").remote(address, Client(), True, False) if through_plugin else None
+        with LiveFeed(Watch(), Assumptions(), remote=remote) as feed:
+            if not remote:
+                feed.announce(f"hmtop's plugin shows it with no access to the node: hmtop --spark {address}")
+            run_app(feed, feed)
 
 
 def _run_live() -> None:

@@ -5,23 +5,37 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from hmtop.cli.flags.options import assumptions_from, watch_from
+from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.sources.node import Node
 
 if TYPE_CHECKING:
+    from hmtop.engines.remote import Remote
     from hmtop.sources.node import Companion
 
 
 def _companion(options: dict[str, Any]) -> Companion | None:
-    if "yarn" not in options:
+    if "yarn" not in options or options.get("spark") is not None:
         return None
     from hmtop.cli.flags.services import yarn_source
 
     return yarn_source(options)
 
 
-def open_node(options: dict[str, Any]) -> Node:
-    return Node(watch_from(options), _companion(options))
+def _remote(options: dict[str, Any], awaited: bool = False, once: bool = False) -> Remote | None:
+    if options.get("spark") is None:
+        return None
+    from hmtop.system.yarn.client import Client
+
+    if any(options[name] for name in ("pids", "everything", "jmx")) or options["source"] != "auto":
+        raise HmtopError("--spark", "it watches a whole application", "Drop --pid, --all, --jmx and --source")
+    client = Client(options["ca_cert"], options["kerberos"])
+    return registry.named("spark").remote(options["spark"], client, awaited, once)
+
+
+def open_node(options: dict[str, Any], awaited: bool = False) -> Node:
+    """`awaited`: a command is about to start what is to be watched."""
+    return Node(watch_from(options), _companion(options), _remote(options, awaited, once=not awaited))
 
 
 def watch_live(**options: Any) -> None:
@@ -29,6 +43,8 @@ def watch_live(**options: Any) -> None:
 
     assumptions = assumptions_from(options)
     require_terminal()
+    if options["prometheus"] and options["spark"]:
+        raise HmtopError("--spark", "it cannot go with --prometheus", "Give one of them")
     if options["prometheus"]:
         _watch_cluster(options)
         return
@@ -38,7 +54,7 @@ def watch_live(**options: Any) -> None:
         )
     from hmtop.feeds.live import LiveFeed
 
-    with LiveFeed(watch_from(options), assumptions, _companion(options)) as feed:
+    with LiveFeed(watch_from(options), assumptions, _companion(options), _remote(options)) as feed:
         from hmtop.ui.app import run_app  # slow, so sampling starts first
 
         run_app(feed, feed, assumptions)

@@ -5,16 +5,17 @@ from typing import Any
 import click
 import msgspec
 
+from hmtop.cli.commands.live import open_node
 from hmtop.cli.flags.options import (
     assumptions_from,
     json_option,
+    login_options,
     sampling_options,
+    spark_option,
     verdict_options,
-    watch_from,
 )
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.processes import ps_record, ps_text
-from hmtop.sources.node import Node
 from hmtop.text import warn
 
 _TIMEOUT = 20.0
@@ -22,6 +23,8 @@ _TIMEOUT = 20.0
 
 @click.command("ps", epilog="Example: hmtop ps --json | jq '.tasks[] | select(.verdict == \"over\")'")
 @sampling_options
+@spark_option
+@login_options
 @verdict_options
 @json_option
 def command(as_json: bool, **options: Any) -> None:
@@ -30,7 +33,7 @@ def command(as_json: bool, **options: Any) -> None:
     One sample shows no trend, so a leak may be only `suspect` here. `record` and `check` see more.
     """
     monitor = Monitor(assumptions_from(options))
-    with Node(watch_from(options)) as node:
+    with open_node(options) as node:
         monitor.feed_all(node.first_reading(_TIMEOUT))
     snapshot = monitor.snapshot()
     tasks = [task for task in snapshot.tasks if task.state != "ended"]

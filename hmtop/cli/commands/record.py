@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from hmtop.cli.commands.live import open_node
-from hmtop.cli.flags.options import DURATION, SIZE, group, sampling_options, yarn_options
+from hmtop.cli.flags.options import DURATION, SIZE, group, sampling_options, spark_option, yarn_options
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Exit, Jvm
 from hmtop.sources.node import Node
@@ -48,6 +48,7 @@ Examples:
 @click.option("--overwrite", is_flag=True, help="Replace TRACE if it exists.")
 @rotation_options
 @sampling_options
+@spark_option
 @yarn_options
 @click.argument("argv", nargs=-1, metavar="[-- COMMAND...]")
 def command(output: str, duration: float | None, argv: tuple[str, ...], **options: Any) -> None:
@@ -63,7 +64,7 @@ def command(output: str, duration: float | None, argv: tuple[str, ...], **option
     if argv:
         _check_command(argv[0])
     with (
-        contextlib.closing(open_node(options)) as node,
+        contextlib.closing(open_node(options, awaited=bool(argv))) as node,
         open_writer(output, node, options, options["overwrite"]) as writer,
     ):
         if argv:

@@ -131,6 +131,17 @@ tolerance_options = group(
 
 verdict_options = group(model_options, tolerance_options)
 
+spark_option = click.option(
+    "--spark",
+    metavar="URL",
+    help="Watch the Spark application with this UI, and not this node. See `plugin`.",
+)
+
+login_options = group(
+    click.option("--ca-cert", type=PATH, metavar="FILE", help="The CA to trust for HTTPS."),
+    click.option("--kerberos", is_flag=True, help="Authenticate with your Kerberos ticket."),
+)
+
 yarn_options = group(
     click.option(
         "--yarn",
@@ -138,8 +149,7 @@ yarn_options = group(
         help="The ResourceManager's web address, or `off`. Default: from HADOOP_CONF_DIR.",
     ),
     click.option("--history-server", metavar="URL", help="The job history server's web address."),
-    click.option("--ca-cert", type=PATH, metavar="FILE", help="The CA to trust for HTTPS."),
-    click.option("--kerberos", is_flag=True, help="Authenticate with your Kerberos ticket."),
+    login_options,
 )
 
 cluster_options = group(

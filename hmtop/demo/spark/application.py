@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from hmtop.demo.build import Progress, find_jdk
 from hmtop.demo.spark.install import compile_applications, failed, install
-from hmtop.demo.spark.submit import APPLICATIONS, SKIP_VERIFYING, scratch_spark
+from hmtop.demo.spark.submit import APPLICATIONS, SKIP_VERIFYING, scratch_spark, ui_address
+from hmtop.sources.plugin_jar import CLASS, plugin_jar
 
 _ROUNDS = 100
 _POLL = 0.25
@@ -29,16 +30,17 @@ _STEPS = {
 
 
 @contextlib.contextmanager
-def running_application(progress: Progress) -> Iterator[None]:
-    """Enters once a task has started. When the leak has ended the application, it starts again."""
+def running_application(progress: Progress) -> Iterator[str]:
+    """Gives its UI's address once a task has started. When the leak has ended it, it starts again."""
     jdk = find_jdk()
     installed = install(jdk, progress)
     jar = compile_applications(installed, jdk, progress)
     with scratch_spark(installed, jdk) as spark:
-        progress("Starting the driver, with a master and a worker inside it")
+        progress("Starting the driver, with hmtop's plugin and with a master and a worker inside it")
         words = ["--master", "local-cluster[1,2,1536]", "--class", APPLICATIONS, str(jar), "leak"]
         console = spark.home / "console.log"
-        driver = spark.submit([*words, *["then", "leak"] * _ROUNDS], _SETTINGS, console)
+        plugin = {"spark.jars": plugin_jar().as_uri(), "spark.plugins": CLASS}
+        driver = spark.submit([*words, *["then", "leak"] * _ROUNDS], _SETTINGS | plugin, console)
         try:
             for sign, step in _STEPS.items():
                 while sign not in console.read_bytes():
@@ -48,6 +50,6 @@ def running_application(progress: Progress) -> Iterator[None]:
                         )
                     time.sleep(_POLL)
                 progress(step)
-            yield
+            yield ui_address(console)
         finally:
             driver.terminate()

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shlex
 import subprocess
 import tempfile
@@ -75,6 +76,12 @@ class Spark(Struct, frozen=True):
                 stderr=output,
                 start_new_session=True,
             )
+
+
+def ui_address(console: Path) -> str:
+    """Of the driver that writes to it. Empty until it has said."""
+    ports = re.findall(rb"'SparkUI' on port (\d+)", console.read_bytes())
+    return f"http://127.0.0.1:{int(ports[-1])}" if ports else ""
 
 
 @contextlib.contextmanager

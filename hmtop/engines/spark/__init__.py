@@ -19,6 +19,7 @@ from hmtop.text import size
 if TYPE_CHECKING:
     from hmtop.engines.counsel import Counsel, Request
     from hmtop.engines.follower import Follower
+    from hmtop.engines.remote import Remote
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from hmtop.jvm.command import JavaCommand
     from hmtop.model.finding import Finding
     from hmtop.system.procfs import Process
+    from hmtop.system.yarn.client import Client
 
 _KEYS = keys.KEYS
 _KNOBS = (keys.FRACTION, keys.CORES)
@@ -64,6 +66,11 @@ class Spark(Engine):
 
             return recording(logs, warn)
         return None
+
+    def remote(self, address: str, client: Client, awaited: bool, once: bool) -> Remote:
+        from hmtop.engines.spark.plugin.live import LiveApplication
+
+        return LiveApplication(address, client, awaited, once)
 
     def label(self, attempt: Attempt) -> Label:
         executor = names.executor_of(attempt.attempt)

@@ -38,6 +38,8 @@ class SparkInputs(TaskInputs, frozen=True):
     running: int | None = None
     task_execution: int | None = None
     spilling: bool = False
+    execution: int | None = None
+    """The most that the present stage's tasks have held together, where the plugin measures it."""
     # The rest is evidence for causes and advice.
     spills: int = 0
     turned_away: int = 0
@@ -148,7 +150,8 @@ def _slack(inputs: SparkInputs, sizes: Sizes, objects: dict[str, int], bound: bo
     slack = free + _ROOM * outside
     if inputs.drives:
         return int(max(slack, _DRIVER_SHARE * sizes.max_heap - sum(objects.values()) + objects[USER]))
-    return int(slack if objects[EXECUTION] or bound else min(slack, _ROOM_WHEN_KNOWN * outside))
+    may_take = inputs.execution is not None and inputs.task_execution != 0 and not inputs.idle
+    return int(slack if objects[EXECUTION] or bound or may_take else min(slack, _ROOM_WHEN_KNOWN * outside))
 
 
 def _figures(objects: dict[str, int], bound: bool, heap: Heap) -> PhasePrediction:
@@ -174,6 +177,8 @@ def _execution(inputs: SparkInputs, left: int) -> tuple[int, bool]:
         return 0, False
     if inputs.spilling:
         return left, False
+    if inputs.execution is not None:
+        return min(inputs.execution, left), False
     if inputs.task_execution is None:
         return left, True
     return min(inputs.task_execution * (inputs.running or 1), left), False

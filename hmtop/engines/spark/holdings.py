@@ -1,10 +1,13 @@
-"""What Spark holds in one JVM now: from its log, or else the driver's REST API, or else only as a bound."""
+"""What Spark holds in one JVM now: from the plugin, its log or the driver's REST API, or only as a bound."""
+
+from msgspec.structs import replace
 
 from hmtop.engines.ledger import Entered, Ledger
 from hmtop.engines.spark import counters
 from hmtop.engines.spark.blocks import Blocks
 from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, PHASES, SparkInputs
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
+from hmtop.engines.spark.plugin.readings import Readings
 from hmtop.engines.spark.slots import Slots
 from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact
 from hmtop.jvm.arithmetic import round_down
@@ -30,6 +33,7 @@ class SparkLedger(Ledger):
     def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
         super().__init__(jvm, attempt, fresh)
         self._blocks, self._slots = Blocks(), Slots()
+        self._readings: Readings | None = None
         self._now = attempt.t
         self._told = -_FRESH
         self._stages: dict[int, None] = {}
@@ -56,6 +60,9 @@ class SparkLedger(Ledger):
                 self._stages.pop(event.values.get("stage", 0), None)
             case "stages":
                 self._stages = dict.fromkeys(event.values.values())
+            case "readings":
+                self._readings = self._readings or Readings()
+                self._readings.take(event, self.growing)
             case "job_started":
                 self._action = event.text
         return Mark(event.t, "spill", "spill") if event.code == "spilled" else None
@@ -78,21 +85,24 @@ class SparkLedger(Ledger):
 
     @property
     def _idle(self) -> bool:
-        """Only a log is prompt enough to prove it."""
+        """Only a log or the plugin is prompt enough to prove it."""
+        if self._readings:
+            return self._now - self._readings.idle_since > _LULL
         slots = self._slots
         return slots.changed is not None and self._now - slots.changed > _LULL and not slots.running
 
     @property
     def _since(self) -> float:
-        oldest = next(iter(self._slots.tasks.values()), None)
-        return oldest.since if oldest and self._now - oldest.since > _LULL else 0.0
+        oldest = next((task.since for task in self._slots.tasks.values()), 0.0)
+        since = self._readings.oldest if self._readings else oldest
+        return since if self._now - since > _LULL else 0.0
 
     def inputs(self) -> SparkInputs:
         blocks, slots = self._blocks, self._slots
         logged = blocks.capacity is not None
         cached = blocks.cached if logged else self._reported(counters.STORAGE)
         running = len(slots.tasks) if slots.changed else self._reported(counters.ACTIVE_TASKS)
-        return SparkInputs(
+        inputs = SparkInputs(
             self._kind,
             **self.common_inputs(),
             drives=self.attempt.attempt == DRIVER,
@@ -113,6 +123,7 @@ class SparkLedger(Ledger):
             skew=slots.skew,
             action=self._action,
         )
+        return self._readings.complete(inputs) if self._readings else inputs
 
     def _reading_broadcast(self) -> bool:
         """Every stage starts with a small one, which is read in no time."""
@@ -131,19 +142,29 @@ class SparkLedger(Ledger):
             "unified"
         ] and not prediction.dataflow.get("off-heap")
         sure = (blocks.cached - blocks.serialized) // 2 + blocks.serialized * 3 // 4 * on_heap
+        readings = self._readings
+        sure = objects.get(CACHE, 0) // 2 if readings else sure
+        spilling = readings.spilling if readings else self._slots.spilling
         parts = [
             Holding(BROADCASTS, 0, objects.get(BROADCASTS, 0)),
-            Holding(EXECUTION, 0, objects.get(EXECUTION, 0), flushed=self._slots.spilling),
+            Holding(EXECUTION, 0, objects.get(EXECUTION, 0), flushed=spilling),
         ]
         cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
         starting = self.fresh and not (
-            self._slots.changed or blocks.peak or self.counters.values.get(counters.TASKS)
+            readings.stage is not None or readings.peak_storage
+            if readings
+            else self._slots.changed or blocks.peak or self.counters.values.get(counters.TASKS)
         )
         baseline = MIB // 2 if starting else int(_LEAN * prediction.baseline)
-        return Holdings(phase, "working", (cache, *parts), True, baseline, detail=self._detail())
+        holdings = Holdings(phase, "working", (cache, *parts), True, baseline, detail=self._detail())
+        if readings and self._kind == EXECUTOR:
+            return replace(holdings, measured=True, churning=readings.churns(prediction.dataflow["unified"]))
+        return holdings
 
     def _detail(self) -> str:
         stages = self._slots.stages if self._slots.changed else sorted(self._stages)
+        if self._readings and self._readings.stage is not None:
+            stages = [self._readings.stage]
         if self._idle or (
             not self._slots.changed and self._reported(counters.ACTIVE_TASKS) == 0 and self._kind != DRIVER
         ):

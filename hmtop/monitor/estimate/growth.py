@@ -16,6 +16,9 @@ class Growth:
         self.rising = Trend(scale)
         self.proven = Trend(scale)
         """Of the live set's lower bound, which needs no such caution."""
+        self.even = Trend(scale)
+        """The rise for as long as it keeps step with allocation. Garbage falls behind when a task ends."""
+        self._even_allocated = 0
         self.survival = 0.0
         """The share of allocation that has lately stayed."""
         self.stride = 0
@@ -48,6 +51,7 @@ class Growth:
 
     def restart(self) -> None:
         self.rising.clear()
+        self.even.clear()
         self.proven.clear()
         self.survival = 0.0
         self._doubtful = self._excess
@@ -89,9 +93,24 @@ class Growth:
         if self.gained < -max(self._ordinary, trusted):
             self._old_held_garbage = True
         self._allocated = self._allocated + allocated if self.rising.steps else 0
+        self._follow_even(uptime, allocated)
         rising = self.rising
         rising.add(uptime, trusted)
         self.stride = int(rising.steady_rise / (rising.steps - 1)) if rising.rate(uptime) else 0
+
+    def _follow_even(self, uptime: float, allocated: int) -> None:
+        even = self.even
+        due = even.rise * allocated / self._even_allocated if self._even_allocated else 0
+        if self.gained + self._scale.noise < due / 2:
+            even.clear()
+        even.add(uptime, self.trusted)
+        self._even_allocated = self._even_allocated + allocated if even.steps else 0
+
+    def lasting(self, uptime: float, churning: bool) -> Trend | None:
+        """A rise that needs no line to be believed: one that is proven, or else even."""
+        trends = (self.proven,) if churning or self._old_held_garbage else (self.proven, self.even)
+        found = (trend for trend in trends if trend.steps >= HABIT - 1 and trend.rate(uptime))
+        return max(found, key=lambda trend: trend.rise, default=None)
 
     def _infer_garbage(self, change: int, survivors: int) -> None:
         if change < -self._scale.tolerance:

@@ -186,7 +186,7 @@ class LiveSet:
         return CYCLE_GC
 
     def collection(self, gc: Collection) -> int:
-        """An exact record, from a GC log or JMX. Returns its kind."""
+        """An exact record, from a GC log, JMX or the plugin. Returns its kind."""
         after, kind = gc.after, _KINDS.get(gc.kind, CYCLE_GC)
         if after is None or gc.kind == "remark":
             return kind
@@ -195,6 +195,8 @@ class LiveSet:
         if self._previous is None:
             self.allocated += allocated
             self._eden_size = allocated
+        count = max(gc.count, 1)
+        allocated *= count
         old = after if gc.old_after is None or self.traits.concurrent else min(gc.old_after, after)
         promoted = old - self._old
         if kind == FULL_GC:
@@ -204,7 +206,7 @@ class LiveSet:
         else:
             self._settle(old, after - old, 0)
             if kind == YOUNG_GC and not self.traits.concurrent:
-                self._after_young(gc.uptime, allocated, promoted, 1, self._previous)
+                self._after_young(gc.uptime, allocated, promoted, count, self._previous)
             else:
                 self._after_collection(gc.uptime, allocated, doubtful=self.traits.concurrent)
         if kind == FULL_GC:

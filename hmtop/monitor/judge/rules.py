@@ -12,11 +12,13 @@ from hmtop.monitor.estimate.liveset import FULL_GC, USED, LiveSet
 from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.monitor.judge.container import ContainerWatch
-from hmtop.monitor.judge.thrash import Stretch, ThrashWatch
+from hmtop.monitor.judge.thrash import NOTICEABLE, Stretch, ThrashWatch
 from hmtop.text import duration, forecast, size
 
 _CROWDED = 0.6
 """Of a heap. With fixed generations Old is two thirds of it, so a proof can hardly show more."""
+_EARLY = 0.2
+"""Of a heap. Where the framework's share is measured, a lasting rise of this much is told under the line."""
 
 
 UNKNOWN, OK, SUSPECT, OVER = range(4)
@@ -44,6 +46,10 @@ class Judge:
         """How many collections of Old in a row have left it full."""
         self._doubted = False
         """`growing` was raised in this phase."""
+        self.early: Trend | None = None
+        """The rise for which it was raised under the line, until that is passed or the rise is over."""
+        self._harmless = 0.0
+        """The largest such rise that came to nothing."""
 
     def adopt(self, plan: Plan) -> None:
         """What proved too much in set-up is still there. Under a higher line it must be proved again."""
@@ -78,6 +84,21 @@ class Judge:
             self._live.growth.refute()
         return refuted
 
+    def rise_is_over(self, uptime: float, done: bool = False) -> bool:
+        """Whether an early `growing` has come to nothing: the rise has stopped, or the work is `done`."""
+        live, trend = self._live, self.early
+        if trend is None:
+            return False
+        past = live.after_gc > (self.plan.line or 0)
+        if self.over or (past and live.growth.proven.rate(uptime)):
+            self.early = None
+            return False
+        if not done and (past or trend.rate(uptime) or live.growth.believed(uptime)):
+            self._harmless = max(self._harmless, trend.rise)
+            return False
+        self.early, self._doubted = None, False
+        return True
+
     def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[Charge]:
         live, (_, old, used, new_committed, old_committed) = self._live, spaces
         # A JVM that collects all the time has grown its heap as far as it can.
@@ -86,12 +107,27 @@ class Judge:
             room, left = heap, int(used if live.traits.concurrent or old < 0 else old)
         else:
             room, left = live.heap.old_max or int(old_committed), int(old)
+        if live.holdings.measured and not (self.early or self._doubted or self.over):
+            yield from self._early(uptime)
         if trend := live.growth.believed(uptime):
             yield from self._rising(trend, uptime)
         if kind == FULL_GC and self.plan.max_heap:
             yield from self._exhausted(room, left)
         if gc_time >= 0 and heap > 0:
             yield from self._thrashing(self._thrash.collected(uptime, gc_time, left), heap, room)
+
+    def _early(self, uptime: float) -> Iterator[Charge]:
+        live, heap = self._live, self.plan.max_heap or 0
+        trend = live.growth.lasting(uptime, live.holdings.churning)
+        enough = max(_EARLY * heap, 2 * self._harmless, HABIT * live.scale.tolerance)
+        if trend and trend.rise >= enough and uptime - trend.since >= NOTICEABLE:
+            self.early, rate = trend, trend.rate(uptime)
+            yield Charge(
+                "growing",
+                f"What collections leave beyond the framework's share has risen {size(trend.rise)} in"
+                f" {duration(uptime - trend.since)}. At {size(rate)}/s the heap is full"
+                f" {forecast(max(heap - live.after_gc, 0) / rate)}.",
+            )
 
     def _rising(self, trend: Trend, uptime: float) -> Iterator[Charge]:
         live, plan = self._live, self.plan

@@ -10,7 +10,7 @@ _KEPT = 32
 """Readings with a collection in them. So many in a row is a long time, however old the JVM."""
 _BRIEF = 0.1
 """Of a JVM's age. A burst that is shorter than this is a buffer being moved, or a busy node."""
-_NOTICEABLE = 5.0
+NOTICEABLE = 5.0
 """Seconds. A JVM that grows its heap to load a table collects this long with nothing wrong."""
 
 
@@ -25,7 +25,7 @@ class Stretch(NamedTuple):
     @property
     def stalled(self) -> bool:
         """Whatever the heap holds."""
-        return self.lasting and self.share >= MOSTLY and self.seconds >= _NOTICEABLE
+        return self.lasting and self.share >= MOSTLY and self.seconds >= NOTICEABLE
 
 
 class ThrashWatch:

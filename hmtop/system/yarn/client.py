@@ -2,6 +2,7 @@
 
 import getpass
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +32,9 @@ class Client(Http):
         self._kerberos = kerberos
         self._identity = {} if kerberos else _own_name()
 
-    def get(self, service: str, path: str) -> Any:
-        url = httpx.URL(service + path).copy_merge_params(self._identity)
+    def get(self, service: str, path: str, params: Mapping[str, Any] = {}) -> Any:
+        params = {**self._identity, **params}
+        url = httpx.URL(service + path).copy_merge_params(params)
         for _ in range(MAX_REDIRECTS + 1):
             reply = self.fetch(url, service)
             if target := _redirect(url, reply):
@@ -41,7 +43,7 @@ class Client(Http):
                     raise NotFoundError(service)
                 if not target.path.endswith(path):
                     raise NotFoundError(service, str(target))
-                url = target.copy_merge_params(self._identity)
+                url = target.copy_merge_params(params)
             elif reply.body.lstrip().startswith(b"<") and b"proxyapproved" in reply.body:
                 # A secure proxy warns browsers off the scripts in another user's pages. JSON has none.
                 url = url.copy_merge_params({"proxyapproved": "true"})

@@ -123,6 +123,8 @@ class ListenerEvent(_Fields):
     completion_time: Millis = 0
     job_result: JobResult | None = None
     error_message: str | None = field(default=None, name="errorMessage")
+    hmtop_version: int = field(default=0, name="hmtopVersion")
+    hmtop_batches: msgspec.Raw = field(default=msgspec.Raw(), name="hmtopBatches")
 
 
 decode_entry = msgspec.json.Decoder(ListenerEvent, strict=False).decode

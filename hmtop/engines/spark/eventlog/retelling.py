@@ -22,6 +22,7 @@ from hmtop.text import count
 
 Warn = Callable[[str], None]
 _NO_LIVE_SET = "an event log has no live set, only peaks that count garbage"
+_ADD_PLUGIN = "For a verdict, add hmtop's plugin: spark-submit $(hmtop plugin) …"
 
 
 def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
@@ -93,8 +94,8 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
     return [
         event
         for each in tally.executors.values()
-        if told or each is not driver
-        for event in _life(tally, each)
+        if told or each is not driver or DRIVER in tally.plugin.batches
+        for event in tally.plugin.add_to(each.name, _life(tally, each))
     ]
 
 
@@ -122,7 +123,7 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     )
     kind = DRIVER if role == "master" else EXECUTOR
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
-    yield Problem(began, key, "stale", _NO_LIVE_SET, "Run the application under `hmtop record` for a verdict")
+    yield Problem(began, key, "stale", _NO_LIVE_SET, _ADD_PLUGIN)
     yield Counters(began, key, _counters(executor))
     for (
         t,

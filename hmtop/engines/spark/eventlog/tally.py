@@ -11,6 +11,7 @@ from hmtop.engines.spark.eventlog import deaths
 from hmtop.engines.spark.eventlog.deaths import Death
 from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, TaskInfo
 from hmtop.engines.spark.names import DRIVER, identifier
+from hmtop.engines.spark.plugin.logged import EVENT, Logged
 from hmtop.text import MIB
 
 _MAX_STAGES = 2000
@@ -89,6 +90,7 @@ class Tally:
         self.ended = False
         self.settings: dict[str, str] = {}
         self.executors: dict[str, ExecutorTally] = {}
+        self.plugin = Logged()
         self._stages: dict[int, StageTally] = {}
         self._profiles: dict[int, dict[str, str]] = {}
         self._handlers: dict[str, Callable[[ListenerEvent], None]] = {
@@ -106,6 +108,7 @@ class Tally:
             "SparkListenerBlockManagerAdded": self._block_manager,
             "SparkListenerJobEnd": self._job_end,
             "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd": self._job_end,
+            EVENT: self._observations,
         }
 
     def take(self, entry: ListenerEvent) -> None:
@@ -123,6 +126,10 @@ class Tally:
         if name not in self.executors:
             self.executors[name] = ExecutorTally(identifier(name) or "unnamed", self.now)
         return self.executors[name]
+
+    def _observations(self, entry: ListenerEvent) -> None:
+        for name in self.plugin.take(entry.hmtop_version, entry.hmtop_batches):
+            self.executor(name)
 
     def _start(self, entry: ListenerEvent) -> None:
         self.name, self.user = entry.app_name[:200], entry.user[:100]

@@ -1,0 +1,195 @@
+"""One JVM's batches, as the events that a recording on its node would hold."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import get_args
+
+from msgspec.structs import replace
+
+from hmtop.engines.spark import counters
+from hmtop.engines.spark.names import identifier
+from hmtop.engines.spark.plugin.rows import UNIT, Batch, CollectionRow, Description, SampleRow, rows_of
+from hmtop.events import Event
+from hmtop.events.jvm import Collection, Collector, Counters, GcKind, Jvm, LogFact, Problem, Sample
+from hmtop.jvm.collectors import traits_of
+from hmtop.jvm.flags import geometry_of, heap_flags
+from hmtop.text import MIB
+
+_KINDS: dict[int, GcKind] = {0: "young", 1: "full", 2: "full", 3: "cycle"}
+_REQUESTED = 2
+_HELD = ("storage", "execution", "task_execution", "broadcasts", "largest_broadcast", "unbuilt_broadcast")
+_PEAK_STEP = 1.02
+"""A peak is told again when it has risen this much, and at the end."""
+
+
+def _size(units: int) -> int | None:
+    return units * UNIT if units >= 0 else None
+
+
+def _count(number: int) -> int | None:
+    return number if number >= 0 else None
+
+
+def _seconds(millis: int) -> float | None:
+    return millis / 1000 if millis >= 0 else None
+
+
+def described(jvm: Jvm, told: Description, batches: Iterable[Batch], offset: float = 0) -> Jvm:
+    """As of its first row. `offset` is how far the cluster's clock is behind ours."""
+    started = max(round(told.started / 1000 + offset, 3), 0)
+    first = next((row.uptime for batch in batches for row in rows_of(batch) if row), 0)
+    flags = heap_flags(told.flags)
+    collector = next((each for each in get_args(Collector) if each == told.collector), None)
+    young = told.xmx if traits_of(collector).regions else max(told.xmx - told.old_max, 0)
+    return replace(
+        jvm,
+        t=round(started + max(first, 0) / 100, 3),
+        pid=told.pid or None,
+        started=started,
+        java=identifier(told.java),
+        heap=replace(
+            geometry_of(flags),
+            collector=collector,
+            xmx=told.xmx or None,
+            new_max=young or None,
+            old_max=told.old_max or None,
+        ),
+        flags=flags,
+        container=told.container or None,
+        host_memory=told.host_memory or None,
+        cpus=told.cpus or None,
+    )
+
+
+class Observed:
+    def __init__(self, jvm: Jvm, unified: int, peaks: Mapping[str, int] = {}, whole: bool = False) -> None:
+        """`peaks` are those that Spark itself saw. `whole`: its first rows are expected too."""
+        self.jvm, self.t, self.ended = jvm, jvm.t, False
+        self._next = 0 if whole else None
+        self._peaks = {**peaks, counters.UNIFIED: unified}
+        self._told_peaks: dict[str, int] = {}
+        self._held: dict[str, int] = {}
+        self._spills = 0
+        self._full_at: float | None = None
+        self._collections: list[CollectionRow] = []
+
+    def _at(self, uptime: int) -> float:
+        self.t = max(self.t, round(self.jvm.started + uptime / 100, 3))
+        return self.t
+
+    def lost(self, what: str) -> Problem:
+        reason = f"the plugin's observations {what}, so its peak may have been higher"
+        return Problem(self.t, self.jvm.jvm, "counters", reason, "Do not size the heap from this run")
+
+    def events(self, batch: Batch) -> Iterator[Event]:
+        key, error = self.jvm.jvm, batch.error
+        if self._next is not None and batch.first > self._next:
+            yield self.lost("have a gap")
+        if batch.action is not None:
+            yield LogFact(self.t, key, "job_started", text=identifier(batch.action.replace("$", "_")))
+        for number, row in enumerate(rows_of(batch), batch.first):
+            if number < (self._next or 0):
+                continue
+            self._next = number + 1
+            if isinstance(row, CollectionRow) and row.kind in _KINDS and min(row[:-1]) >= 0:
+                self._collections.append(row)
+            elif isinstance(row, SampleRow) and row.uptime >= 0:
+                yield from self._interval(row)
+                if error and error.uptime <= row.uptime:  # while the task that threw still counts
+                    yield LogFact(self.t, key, "out_of_memory", {}, error.message, tuple(error.frames))
+                    error = None
+        self.ended |= batch.end
+
+    def _interval(self, row: SampleRow) -> Iterator[Event]:
+        """What Spark held comes first, since it is the most that it held during these collections."""
+        key, collections, self._collections = self.jvm.jvm, self._collections, []
+        t = self._at(min([row.uptime, *(each.uptime for each in collections)]))
+        if (held := self._holdings(row)) != self._held:
+            self._held = held
+            yield LogFact(t, key, "readings", held)
+        if row.spills > self._spills:
+            self._spills = row.spills
+            yield LogFact(t, key, "spilled")
+        used = max(row.eden, 0) + max(row.survivor, 0) + row.old
+        for name, units in (
+            (counters.MAX_HEAP_USED, max([used, *(each.before for each in collections)])),
+            (counters.PEAK_EXECUTION, row.execution),
+            (counters.PEAK_STORAGE, row.storage),
+            (counters.PEAK_OFF_HEAP, row.off_heap_execution + row.off_heap_storage),
+            (counters.PEAK_DIRECT, row.direct),
+            (counters.PEAK_PYTHON_RSS, row.children_rss),
+        ):
+            if units * UNIT > self._peaks.get(name, 0):
+                self._peaks[name] = units * UNIT
+        if any(peak > _PEAK_STEP * self._told_peaks.get(name, 0) for name, peak in self._peaks.items()):
+            yield self.peaks()
+        yield from (self._collection(each, row) for each in collections)
+        yield self._sample(row)
+
+    def peaks(self) -> Counters:
+        self._told_peaks = dict(self._peaks)
+        return Counters(self.t, self.jvm.jvm, self._told_peaks)
+
+    def _holdings(self, row: SampleRow) -> dict[str, int]:
+        """In whole MiB, so that they seldom change. What is missing is left out."""
+        held = {name: -(-getattr(row, name) * UNIT // MIB) * MIB for name in _HELD if getattr(row, name) >= 0}
+        held |= {
+            "running": row.tasks_running,
+            "stage": row.stage,
+            "shuffles": row.stage_shuffles,
+            "spills": row.spills,
+            "oldest": int(self.jvm.started * 1000 + row.oldest_task * 10) if row.oldest_task > 0 else -1,
+        }
+        if row.largest_read > 0:
+            held["skew"] = max(row.largest_read // row.median_read, 1) if row.median_read > 0 else 0
+        return {name: value for name, value in held.items() if value >= 0}
+
+    def _collection(self, row: CollectionRow, sample: SampleRow) -> Collection:
+        kind, after = _KINDS[row.kind], (row.young_after + row.old_after) * UNIT
+        self._full_at = row.uptime / 100 if kind == "full" else None
+        live = None
+        if row.allocated >= 0:  # what was there before the cycle and is still there, less what it may skip
+            traits = traits_of(self.jvm.heap.collector)
+            outlasted = after - row.allocated * UNIT - 2 * traits.page * (self.jvm.heap.xmx or 0)
+            live = int(max(outlasted, 0) * (1 - traits.unswept))
+        return Collection(
+            self._at(row.uptime),
+            self.jvm.jvm,
+            row.uptime / 100,
+            "plugin",
+            kind,
+            pause=row.pause_millis / 1000,
+            cause="System.gc()" if row.kind == _REQUESTED else None,
+            before=row.before * UNIT,
+            after=after,
+            old_after=row.old_after * UNIT,
+            old_committed=_size(sample.old_committed),
+            live=live,
+            count=row.collections,
+        )
+
+    def _sample(self, row: SampleRow) -> Sample:
+        return Sample(
+            self._at(row.uptime),
+            self.jvm.jvm,
+            row.uptime / 100,
+            "plugin",
+            eden_used=_size(row.eden),
+            survivor_used=_size(row.survivor),
+            old_used=_size(row.old),
+            eden_committed=_size(row.eden_committed),
+            survivor_committed=_size(row.survivor_committed),
+            old_committed=_size(row.old_committed),
+            young_count=_count(row.young_count),
+            young_time=_seconds(row.young_millis),
+            full_count=_count(row.full_count),
+            full_time=_seconds(row.full_millis),
+            full_at=self._full_at,
+            concurrent_count=_count(row.concurrent_count),
+            concurrent_time=_seconds(row.concurrent_millis),
+            metaspace=_size(row.metaspace),
+            direct=_size(row.direct),
+            threads=_count(row.threads),
+            rss=_size(row.rss),
+            vsize=_size(row.vsize),
+            children_rss=_size(row.children_rss) or None,
+        )

@@ -1,0 +1,30 @@
+"""python -m tests.benchmarks.plugin"""
+
+from pathlib import Path
+
+import click
+
+from hmtop import paths
+from tests.benchmarks.plugin import agreement, runs
+from tests.benchmarks.plugin.plan import BATCHES
+
+
+@click.group()
+def main():
+    """hmtop's plugin on real Spark."""
+
+
+@main.command()
+@click.argument("names", nargs=-1)
+@click.option("--half", type=click.Choice(["tuning", "held-out"]), default="held-out")
+@click.option("--folder", type=click.Path(path_type=Path), default=paths.cache() / "spark" / "plugin-runs")
+def verdicts(names, half, folder):
+    """Runs the batches that are not yet in the folder, and compares the log with the recording."""
+    chosen = [batch for batch in BATCHES if batch.half == half and (batch.name in names or not names)]
+    for batch in chosen:
+        if not (folder / half / batch.name).exists():
+            runs.run(batch, folder / half / batch.name)
+    agreement.report(chosen, folder)
+
+
+main()
