@@ -124,6 +124,8 @@ def test_the_commands_work_without_java(source, jvms, enter):
 
     assert "numpy" in run("hmtop", "bench", "sort", "--size", "24m", "--peer", "numpy").stdout
 
+    assert Path(run("hmtop", "plugin").stdout.split()[1]).is_relative_to(environment)
+
     (recording,) = environment.glob("lib/*/site-packages/hmtop/demo/recording.jsonl.gz")
     see_on_screen("VERDICT", "replay", recording)
     see_on_screen(r"(?s)needs a JDK and Maven, so this plays a recording.*wordcount", "demo")
@@ -169,15 +171,18 @@ def test_the_wheel_holds_the_adapters_and_no_litter(dist):
     names = zipfile.ZipFile(dist["wheel"]).namelist()
     shipped = {name.removeprefix("hmtop/_adapters/") for name in names if name.startswith("hmtop/_adapters/")}
     adapters = CHECKOUT / "adapters"
-    java = [file for name in ("hadoop", "spark", "jmx") for file in (adapters / name).rglob("*.java")]
+    java = [
+        file for name in ("hadoop", "spark", "jmx", "plugin") for file in (adapters / name).rglob("*.java")
+    ]
     assert shipped >= {
         "hadoop/pom.xml",
         "spark/pom.xml",
+        "plugin/hmtop-plugin.jar",
         "hprof/lib/libhprof.so",
         "vmstream/lib/libvmstream.so",
         *(str(each.relative_to(adapters)) for each in java),
     }
-    assert {Path(name).suffix for name in shipped} == {".xml", ".java", ".h", ".so"}
+    assert {Path(name).suffix for name in shipped} == {".xml", ".java", ".h", ".so", ".jar", ".py", ".txt"}
     assert not [name for name in names if re.search(r"/(build|target|__pycache__)/|^tests/", name)]
 
 

@@ -21,8 +21,8 @@ from hmtop.jvm.flags import geometry_of
 from hmtop.text import count
 
 Warn = Callable[[str], None]
-_NO_LIVE_SET = "an event log has no live set, only peaks that count garbage"
-_ADD_PLUGIN = "For a verdict, add hmtop's plugin: spark-submit $(hmtop plugin) …"
+_NO_LIVE_SET = "this event log has no live set"
+_ADD_PLUGIN = "The plugin adds it: spark-submit $(hmtop plugin) JOB"
 
 
 def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
