@@ -9,8 +9,8 @@ from urllib.parse import quote
 import click
 
 from hmtop.cli.flags.options import PATH
-from hmtop.engines import registry
 from hmtop.errors import HmtopError
+from hmtop.formats.settings import parse_properties
 from hmtop.sources.plugin_jar import CLASS, NAME, plugin_jar
 from hmtop.text import warn
 
@@ -24,11 +24,13 @@ Examples:
   spark-submit $(hmtop plugin --jars lib/a.jar,lib/b.jar --plugins com.example.Plugin) job.py
   hmtop plugin -o hmtop-plugin.jar"""
 )
-@click.option("--engine", type=click.Choice(["spark"], case_sensitive=False), default="spark")
+@click.option(
+    "--engine", type=click.Choice(["spark"], case_sensitive=False), default="spark", expose_value=False
+)
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Copy the jar there, for an upload.")
 @click.option("--jars", multiple=True, metavar="JARS", help="The job's own --jars, to keep.")
 @click.option("--plugins", multiple=True, metavar="CLASSES", help="The job's own spark.plugins, to keep.")
-def command(engine: str, output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+def command(output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     """Print the spark-submit flags that add hmtop's plugin to a job.
 
     The plugin writes what each collection leaves into the job's event log, for `check`, `replay` and
@@ -38,7 +40,7 @@ def command(engine: str, output: Path | None, jars: tuple[str, ...], plugins: tu
     spark-defaults.conf under SPARK_CONF_DIR or SPARK_HOME are kept without that.
     """
     jar = _copy(plugin_jar(), output) if output else plugin_jar()
-    path, defaults = str(jar.absolute()), _defaults(engine)
+    path, defaults = str(jar.absolute()), _defaults()
     ours = path if _PLAIN.fullmatch(path) else Path(path).as_uri()
     own_jars = [each for each in _listed(jars, defaults.get("spark.jars", "")) if Path(each).name != jar.name]
     classes = dict.fromkeys([*_listed(plugins, defaults.get("spark.plugins", "")), CLASS])
@@ -64,14 +66,14 @@ def _copy(jar: Path, output: Path) -> Path:
     return target
 
 
-def _defaults(engine: str) -> dict[str, str]:
+def _defaults() -> dict[str, str]:
     script = shutil.which("spark-submit")
     home = os.environ.get("SPARK_HOME") or (script and Path(script).resolve().parents[1])
     folder = os.environ.get("SPARK_CONF_DIR") or (home and Path(home, "conf"))
     if not folder or not (file := Path(folder, "spark-defaults.conf")).is_file():
         return {}
     try:
-        return dict(registry.named(engine).parse_conf(file.read_bytes(), str(file)) or {})
+        return parse_properties(file.read_text(errors="replace"), str(file))
     except OSError as error:
         warn(f"{file}: {error.strerror}. If it names jars or plugins, give them with --jars and --plugins.")
         return {}

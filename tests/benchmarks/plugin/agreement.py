@@ -3,10 +3,9 @@
 import re
 from typing import NamedTuple
 
-from hmtop.engines.spark import ENGINE
 from hmtop.engines.spark.plugin.logged import EVENT
-from hmtop.monitor.monitor import Monitor
-from hmtop.trace.reader import read_events
+from hmtop.feeds.recordings import load
+from hmtop.model.assumptions import Assumptions
 
 
 class Pair(NamedTuple):
@@ -19,17 +18,16 @@ class Pair(NamedTuple):
     life: float
 
 
-def judged(events):
-    (monitor := Monitor()).feed_all(events)
-    return monitor
+def judged(path):
+    return load([path], Assumptions(), warn=lambda _: None)
 
 
 def pairs(folder):
     """A driver that ran several applications is one JVM on the node, so it is compared in its last."""
-    on_node = {view.pid: view for view in judged(read_events(folder / "samples.jsonl.gz")).snapshot().tasks}
+    on_node = {view.pid: view for view in judged(folder / "samples.jsonl.gz").snapshot().tasks}
     found = {}
-    for log in sorted((folder / "events").iterdir(), key=lambda log: re.findall(r"\d{10,}", log.name)):
-        monitor = judged(ENGINE.read_recording(log, lambda _: None))
+    for log in sorted((folder / "events").glob("[!.]*"), key=lambda log: re.findall(r"\d{10,}", log.name)):
+        monitor = judged(log)
         for view in monitor.snapshot().tasks:
             if node := on_node.get(view.pid):
                 task = monitor._tasks[view.key]

@@ -9,11 +9,13 @@ _MERGE_JOIN = {"spark.sql.autoBroadcastJoinThreshold": -1}
 _JOIN = "SELECT name, sum(amount) FROM orders JOIN customers USING (customer) GROUP BY name"
 _RANK = "SELECT note, row_number() OVER (PARTITION BY amount ORDER BY id) FROM orders"
 _GENERATIONAL = {"spark.executor.extraJavaOptions": "-XX:+UseZGC -XX:+ZGenerational"}
+_GIVE_UP = {"spark.executor.extraJavaOptions": "-XX:+UseParallelGC -XX:GCTimeLimit=50 -XX:GCHeapFreeLimit=10"}
+"""Or a full heap thrashes for minutes, and any alert is in the first half of its life."""
 
 
 def leak(memory, gc, seconds, **rest):
     """It would keep a quarter more than the heap, at an even rate."""
-    knobs = {"partitions": 40, "ui": True} | rest
+    knobs = {"partitions": 40, "ui": True, "conf": _GIVE_UP if gc == "Parallel" else {}} | rest
     return faulty(
         "steady-leak", "leak", memory, "accumulation", gc=gc, mb=memory * 5 // 4, seconds=seconds, **knobs
     )
