@@ -56,6 +56,8 @@ _compiled = cache(re.compile)
 
 def redact(text: str) -> str:
     """The text with each secret replaced by REDACTED. A text without any comes back as it was."""
+    if not re.search(r"[=:<%'@]|(?<!\S)-|\S{16}|Bearer|\.\w+\s", text):  # compiling would slow `ps`
+        return text
     text = _compiled("|".join(_SHAPES)).sub(_hide_group, text)
     pieces, done = [], 0
     for pair in _compiled(_PAIR).finditer(text):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from hmtop.diagnosis.explanation import Explanation, explain
 from hmtop.errors import HmtopError
-from hmtop.feeds.recordings import load
+from hmtop.feeds.recordings import NoMatchError, load
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.formats.logs import log_blocks
 from hmtop.inputs.location import Place, files_in
@@ -25,6 +25,8 @@ def load_or_explain(
     """With the failures that the files tell of, where none of the tasks read from them is flagged."""
     try:
         monitor = load(paths, assumptions, selection, tell, zone)
+    except NoMatchError:
+        raise
     except HmtopError:
         if failures := failures_in(paths, [], assumptions.properties):
             return Monitor(assumptions), failures

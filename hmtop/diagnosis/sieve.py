@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from hmtop.diagnosis.tables import TABLES
+from hmtop.redaction import honour
 from hmtop.text import KIB
 
 WHOLE = 128 * KIB
-MAX_SHAPES = 12
+MAX_SHAPES = 48
 """Of one cue, how many different excerpts are kept."""
 MAX_COUNTED = 100_000
 
@@ -22,6 +23,9 @@ _HEADING, _LAUNCH = b"Container: container_", b'exec /bin/bash -c "'
 _CUES = (_HEADING, _LAUNCH, *(cue.encode() for table in TABLES for cue in table.cues))
 _ATTEMPT = re.compile("|".join(table.attempts for table in TABLES if table.attempts).encode())
 _FRAME = re.compile(rb"\sat ([\w.$<>/]{1,200})")
+_FIGURE = re.compile(rb" (?:of [\d.,]+ ?[KMGT]|-Xmx\w+|(?:[cC]ode|[sS]tatus)\W+(?:is )?\d+|driver\))")
+"""What sets two failures in the same words apart: a limit, a heap, an exit code."""
+_REDACTION = re.compile(rb"""spark\.redaction\.regex["']?[ =:]+["']?([^\s"']+)""")
 _WORD = 8
 _MIXER = 0x9E3779B97F4A7C15
 
@@ -40,6 +44,8 @@ def sift(blocks: Iterable[bytes]) -> tuple[list[Excerpt], str]:
     blocks, head = iter(blocks), b""
     while len(head) <= WHOLE and (block := next(blocks, b"")):
         head += block
+    for stated in _REDACTION.findall(head):
+        honour(_decoded(stated))
     if len(head) <= WHOLE:
         return [Excerpt(section) for section in _by_container(_decoded(head))], ""
     sieve = _Sieve()
@@ -47,7 +53,8 @@ def sift(blocks: Iterable[bytes]) -> tuple[list[Excerpt], str]:
         for position, cue in sieve.finder.find(data):
             if start <= position < end:
                 sieve.take(data, position, cue)
-    return list(sieve.excerpts.values()), _decoded(head[:_AFTER])
+        sieve.take_exception(data, start, end)
+    return [*sieve.excerpts.values(), *sieve.first_exception], _decoded(head[:_AFTER])
 
 
 def _by_container(text: str) -> list[str]:
@@ -116,6 +123,15 @@ class _Sieve:
         self._opening = b""
         """In the output of `yarn logs`, the heading and the launch command of the present container."""
         self._owner = b""
+        self.first_exception: list[Excerpt] = []
+        """A short text gives its first exception even if no cue is in it."""
+
+    def take_exception(self, data: bytes, start: int, end: int) -> None:
+        position = -1 if self.first_exception else data.find(b"Exception: ", start, end)
+        if position >= 0:
+            window = data[max(position - KIB, 0) : position + _AFTER]
+            uncued = window[: next((at for at, _ in self.finder.find(window) if at > KIB), None)]
+            self.first_exception = [Excerpt(_decoded(uncued.rpartition(b"\n")[0]))]
 
     def take(self, data: bytes, position: int, cue: bytes) -> None:
         line = data[position : position + _BEFORE].partition(b"\n")[0]
@@ -130,7 +146,10 @@ class _Sieve:
         named = _ATTEMPT.findall(data, max(position - 400, 0), position)
         attempt = named[-1] if named else self._owner
         frames = _FRAME.findall(data, position, position + KIB)[:5]
-        shape = (cue, b" ".join([attempt, line[:60], *frames]).translate(None, b"0123456789"))
+        # The same words may be about a map or a reducer, and the lines around them say which.
+        near = data[max(position - 400, 0) : position + 600]
+        words = b" ".join([attempt, line[:60], *frames, *_ATTEMPT.findall(near)[:6]])
+        shape = (cue, words.translate(None, b"0123456789"), *_FIGURE.findall(near)[:6])
         if shape not in self.excerpts and self._shapes[cue] < MAX_SHAPES:
             self._shapes[cue] += 1
             before = data[max(position - _BEFORE, 0) : position].rpartition(b"\n" + _HEADING)[2]

@@ -4,6 +4,9 @@ import gc
 from collections.abc import Callable, Sequence
 from itertools import chain
 
+from msgspec.structs import replace
+
+from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.inputs.location import Place, locate
@@ -18,12 +21,18 @@ _LATE_NEWS = 600.0
 """How long after a task's end YARN may still say that it was killed, which would flag it."""
 
 
+class NoMatchError(HmtopError):
+    """The filters leave nothing to judge."""
+
+
 class Sieve:
     """Feeds a monitor, and has it forget the tasks that turn out not to be selected."""
 
     def __init__(self, monitor: Monitor, selection: Selection) -> None:
         self._monitor, self._selection = monitor, selection
         self._unsifted = 0
+        self.matched = False
+        """Whether any task passed the filters, flagged or not."""
 
     def feed(self, events: list[Event]) -> None:
         self._monitor.feed_all(events)
@@ -34,10 +43,11 @@ class Sieve:
 
     def sift(self, final: bool) -> None:
         self._unsifted = 0
-        if self._selection == EVERYTHING:
+        if self._selection == EVERYTHING and not final:
             return
-        snapshot = self._monitor.snapshot(None)
+        snapshot, filters = self._monitor.snapshot(None), replace(self._selection, flagged=False)
         for task in snapshot.tasks:
+            self.matched = self.matched or filters.matches(task)
             settled = final or (task.state == "ended" and task.last_seen < snapshot.t - _LATE_NEWS)
             if settled and not self._selection.matches(task):
                 self._monitor.forget(task.key)
@@ -55,7 +65,7 @@ def load(
     warn: Callable[[str], None] = warn,
     zone: str | None = None,
 ) -> Monitor:
-    """`paths` are traces, folders of traces, `-`, or anything that can be imported."""
+    """`paths` hold traces, or anything that can be imported. Where they hold no task, that is an error."""
     inputs = Inputs(paths, selection.since, zone)
     monitor = Monitor(assumptions)
     sieve = Sieve(monitor, selection)
@@ -64,4 +74,11 @@ def load(
     sieve.sift(final=True)
     for warning in inputs.warnings():
         warn(warning)
+    if not sieve.matched:
+        cause = replace(selection, flagged=False).explain_none()
+        if cause == EVERYTHING.explain_none():
+            raise HmtopError(
+                label_of(paths), cause, "Record while a job runs. `hmtop doctor` says why one is missed"
+            )
+        raise NoMatchError(label_of(paths), cause, "Without them, `hmtop check` lists every task")
     return monitor

@@ -11,7 +11,7 @@ from msgspec import Struct
 from hmtop.errors import HmtopError
 from hmtop.inputs.source import decoded
 from hmtop.model.key import MAX_VALUE, Keys, readable
-from hmtop.redaction import is_secret
+from hmtop.redaction import is_secret, redact
 from hmtop.text import MIB, size
 
 MAX_BYTES = 32 * MIB
@@ -223,7 +223,7 @@ class Resolved(Struct, frozen=True):
         return self._expand(self.values[name], self._any_value).strip()
 
     def label(self, name: str) -> str:
-        return self._expand(self.values.get(name, ""), self._plain_value).strip()[:MAX_VALUE]
+        return redact(self._expand(self.values.get(name, ""), self._plain_value).strip())[:MAX_VALUE]
 
     def _expand(self, text: str, resolve: Callable[[str], str | None]) -> str:
         for _ in range(MAX_SUBSTITUTIONS):

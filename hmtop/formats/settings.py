@@ -27,7 +27,7 @@ _WEB = str.maketrans(
     "\xa0\u2007\u2009\u202f\u3000“”„‘’\u2011\u2212", '     """\'\'--', "\u200b\u200e\ufeff\xad`"
 )
 _QUOTED_PAIR = re.compile(rf"""(["'])({_KEY})\1\s*[,;:=\t]\s*(?:(["'])(.*?)\3|([\w.]+))""")
-_SET = re.compile(rf"(?i)(?:^|[;\"'])[ \t]*set[ \t]+(?:hiveconf:)?({_KEY})[ \t]*[= ][ \t]*([^;\n]*)")
+_SET = re.compile(rf"(?im)(?:^|[;\"'])[ \t]*set[ \t]+(?:hiveconf:)?({_KEY})[ \t]*[= ][ \t]*([^;\n]*)")
 _ROW = re.compile(
     rf"^(?:[ \t|>*•-]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))", re.MULTILINE
 )

@@ -32,6 +32,7 @@ from hmtop.monitor.store.history import Timeline
 from hmtop.monitor.store.series import series
 from hmtop.monitor.store.task import Task
 from hmtop.monitor.tracker import Tracker
+from hmtop.redaction import redact
 
 _FOREVER = float("inf")
 _MAX_NOTICE_CHANGES = 200
@@ -106,7 +107,7 @@ class Monitor:
                     tracker, replace(tracker.task.attempt, t=event.t, attempt=event.text, kind=kind, serial=0)
                 )
             case Attempt():
-                self._attempt(tracker, event)
+                self._attempt(tracker, replace(event, job_name=redact(event.job_name)))
             case LogFact() | Threads() | Counters() | Problem():
                 tracker.enter(event)
             case HeapSnapshot():

@@ -11,10 +11,13 @@ from pathlib import Path
 from typing import Self
 
 import msgspec
+from msgspec.structs import replace
 
 from hmtop import __version__
 from hmtop.errors import HmtopError
 from hmtop.events import Event
+from hmtop.events.jvm import Attempt, LogFact
+from hmtop.redaction import redact
 from hmtop.trace.header import FORMAT, VERSION, Header
 
 _GZIP = 16 + zlib.MAX_WBITS
@@ -113,7 +116,15 @@ def _create(path: Path) -> io.FileIO:
         ) from error
 
 
+def _redacted(record: Event | Header) -> Event | Header:
+    """These fields hold a job's own words. Hive names a job after its query."""
+    if type(record) is Attempt:
+        return replace(record, job_name=redact(record.job_name))
+    return replace(record, text=redact(record.text)) if type(record) is LogFact and record.text else record
+
+
 def _encode(records: Sequence[Event | Header]) -> bytes:
+    records = list(map(_redacted, records))
     try:
         return _encoder.encode_lines(records)
     except UnicodeEncodeError:  # a command line or a path held bytes that are not UTF-8

@@ -2,14 +2,18 @@
 
 import io
 import math
+import re
 import stat
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from hmtop.errors import HmtopError
+from hmtop.inputs.source import decoded
 from hmtop.vmstream.sorting import KEY_SIZE, KEY_TYPES, PAIR_SIZE
 
 _NPY_MAGIC = b"\x93NUMPY"
+_SAMPLE = 4096
+_PACKED = (b"\x1f\x8b\x08", b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"PK\3\4", b"BZh9", b"PAR1")
 _FORMAT = "Give it raw little-endian 64-bit keys, as NumPy's tofile() writes them, or a .npy file"
 _SAVE_AGAIN = "Save the array again with numpy.save"
 
@@ -32,13 +36,24 @@ def layout_of(path: Path, pairs: bool, key_type: str | None) -> Layout:
     if not stat.S_ISREG(status.st_mode):
         raise HmtopError(path, "not a regular file, so its size is unknown", "Save the keys to a file")
     with path.open("rb") as file:
-        if file.peek(len(_NPY_MAGIC)).startswith(_NPY_MAGIC):
+        if (start := file.peek(_SAMPLE)[:_SAMPLE]).startswith(_NPY_MAGIC):
             return _checked(path, _npy_layout(path, file, item_size), status.st_size, key_type)
     if path.suffix.lower() in (".npy", ".npz"):
         raise HmtopError(path, "it does not begin with the header of a .npy file", _SAVE_AGAIN)
+    if _is_text(start):
+        raise HmtopError(path, "it is text, and sorting its bytes as keys would scramble it", _FORMAT)
+    if start.startswith(_PACKED):
+        raise HmtopError(path, "it is compressed, or a table of another format", _FORMAT)
     if status.st_size % item_size:
         raise HmtopError(path, f"its {status.st_size:,} bytes are not a multiple of {item_size}", _FORMAT)
     return Layout(key_type or KEY_TYPES[0], item_size, status.st_size)
+
+
+def _is_text(start: bytes) -> bool:
+    """In any encoding. A tenth of random bytes are control characters, and small numbers have zeros."""
+    text = decoded(start)
+    odd = len(re.findall(r"[\0-\10\16-\31\34-\37]", text)) * 100 + text.count("\ufffd")
+    return bool(text) and odd <= len(text) * (0.8 if len(text) >= 256 else 0.1)
 
 
 def header_for(target: Path, source: Path, layout: Layout) -> bytes:

@@ -63,12 +63,11 @@ def command(output: str, duration: float | None, argv: tuple[str, ...], **option
         timer.start()
     if argv:
         _check_command(argv[0])
+        sys.exit(_record_command(argv, stop, output, options))
     with (
         contextlib.closing(open_node(options, awaited=bool(argv))) as node,
         open_writer(output, node, options, options["overwrite"]) as writer,
     ):
-        if argv:
-            sys.exit(_record_command(argv, node, writer, stop, output))
         if sys.stderr.isatty() and output != "-":
             _say(f"Recording to {output}. Ctrl-C stops.")
         _record(node, writer, stop, output)
@@ -109,18 +108,26 @@ def _record(node: Node, writer: Writer, stop: threading.Event, output: str) -> N
 
 
 def _record_command(
-    argv: tuple[str, ...], node: Node, writer: Writer, stop: threading.Event, output: str
+    argv: tuple[str, ...], stop: threading.Event, output: str, options: dict[str, Any]
 ) -> int:
+    """The command runs, and its exit code stands, whatever befalls the trace."""
     from hmtop.cli.wrapped import Wrapped
 
-    with Wrapped(argv, stop, keep_off_stdout=output == "-") as child:
-        node.follow(child.pid)
+    with contextlib.closing(open_node(options)) as node, contextlib.ExitStack() as stack:
+        writer: Writer | None = None
         try:
-            _record(node, writer, stop, output)
-        except (HmtopError, BrokenPipeError) as error:
-            _say(f"hmtop: recording stopped, and the command runs on. {error}")
-            return child.wait() or 2
-        return child.wait()
+            writer = open_writer(output, node, options, options["overwrite"])
+            stack.callback(writer.close)
+        except (HmtopError, OSError) as error:
+            _say(f"hmtop: not recording, and the command runs all the same. {error}")
+        with Wrapped(argv, stop, keep_off_stdout=output == "-") as child:
+            try:
+                if writer:
+                    node.follow(child.pid)
+                    _record(node, writer, stop, output)
+            except (HmtopError, OSError) as error:
+                _say(f"hmtop: recording stopped, and the command runs on. {error}")
+            return child.wait()
 
 
 def _report(jvms: int, output: str) -> None:

@@ -8,7 +8,9 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 
 from hmtop.engines import registry
+from hmtop.errors import HmtopError
 from hmtop.events import Event
+from hmtop.events.jvm import Collection, Counters, LogFact, Sample
 from hmtop.inputs.location import Place, files_in
 from hmtop.trace.importing.assemble import events_of
 from hmtop.trace.importing.grouping import collect
@@ -31,6 +33,11 @@ def import_files(named: Sequence[Named], hints: Hints) -> list[Event]:
     }
     if rest:
         found.append(events_of(collect(rest, hints), hints))
+    if rest and not any(
+        isinstance(event, Sample | Collection | LogFact | Counters) for event in chain(*found)
+    ):
+        first, cause = next(iter(rest)), "it holds no sample, collection or line about memory"
+        raise HmtopError(first.root or first.name, cause, "Give the whole log, from a JVM that did some work")
     return sorted(chain(*found), key=lambda event: event.t)
 
 

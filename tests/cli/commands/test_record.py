@@ -120,7 +120,16 @@ def test_a_command_outlives_a_failed_recording(record, tmp_path):
     with record("-o", tmp_path / "t", "--", *command, stdin=-1, preexec_fn=file_size_limit(2000)) as process:
         assert "the command runs on" in process.stderr.readline()
         assert process.communicate("\n")[0] == "finished\n"
-    assert process.returncode == 2
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize("name", ["/dev/full", "missing/t.jsonl", "old.jsonl"])
+def test_a_command_runs_though_no_trace_can_be_started(record, tmp_path, name):
+    (tmp_path / "old.jsonl").write_text("last night's")
+    with record("-o", tmp_path / name, "--", "sh", "-c", "echo ran; exit 7") as process:
+        output, errors = process.communicate()
+    assert (process.returncode, output, "not recording" in errors) == (7, "ran\n", True)
+    assert (tmp_path / "old.jsonl").read_text() == "last night's"
 
 
 def test_ctrl_c_reaches_a_command_once(tmp_path):

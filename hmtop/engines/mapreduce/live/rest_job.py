@@ -13,6 +13,7 @@ from hmtop.engines.mapreduce.live import pages
 from hmtop.engines.mapreduce.live.rest import JobPages
 from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
 from hmtop.errors import HmtopError
+from hmtop.redaction import redact
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.replies import Fields
 
@@ -49,7 +50,7 @@ def read_job(yarn: JobPages, job_id: str) -> JobRecord:
     sampled = f"Read {len(chosen):,} of {len(tasks):,} tasks: retried ones, the slowest and an even sample."
     return JobRecord(
         job_id,
-        replies.text(job, "name"),
+        redact(replies.text(job, "name")),
         replies.text(job, "user"),
         pages.state(job),
         replies.whole(job, "mapsTotal"),

@@ -16,6 +16,7 @@ from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
 from hmtop.inputs.location import Place, locate, one_file
 from hmtop.inputs.source import Source, decoded
+from hmtop.redaction import redact
 from hmtop.text import GIB, KIB
 
 MAX_BYTES = 2 * GIB
@@ -162,7 +163,9 @@ class _Builder:
             self._attempt(subject, step, fields)
         elif kind == "JOB_SUBMITTED":
             names = {"job_id": "jobid", "name": "jobName", "user": "userName"}
-            self.job = replace(self.job, **{ours: str(fields[theirs]) for ours, theirs in names.items()})
+            self.job = replace(
+                self.job, **{ours: redact(str(fields[theirs])) for ours, theirs in names.items()}
+            )
         elif kind == "JOB_INITED":
             maps, reduces = (max(int(fields[name]), 0) for name in ("totalMaps", "totalReduces"))
             self.job = replace(self.job, maps=maps, reduces=reduces, uber=bool(fields.get("uberized")))
