@@ -1,11 +1,16 @@
 """Each limit in docs/limits.md, met by the real command in a process with little memory and little time."""
 
+import bz2
 import gzip
 import itertools
 import json
+import lzma
 import resource
+import tarfile
+import zipfile
 
 import pytest
+import zstandard
 
 from hmtop.engines.mapreduce.saved import console as counters
 from hmtop.engines.mapreduce.saved import jhist as history
@@ -18,9 +23,12 @@ from tests.servers import Servers
 
 MEMORY, CPU_SECONDS = 300 * MIB, 15
 HEADER = b'{"format":"hmtop-trace","version":1}\n'
+JVM = b'{"event":"jvm","t":1,"jvm":"j","host":"h","pid":1,"started":1}\n'
+EVENT = b'{"Event":"SparkListenerLogStart"}\n'
 GC_LINE = b"1.0: [GC 9K->1K(99K), 0.1 secs]\n"
 INCLUDE = b'<xi:include xmlns:xi="http://www.w3.org/2001/XInclude" href="%s"/>'
 LAUGHS = b"".join(b'<!ENTITY e%d "%s">' % (n, b"&e%d;" % (n - 1) * 10) for n in range(1, 12))
+ALIASES = [b"a%d: &a%d [%s]\n" % (n, n, b"*a%d, " % (n - 1) * 9) for n in range(1, 30)]
 AVRO = {"type": "record", "name": "Event", "fields": [{"name": "type", "type": ["null", "Event"]}]}
 
 
@@ -46,9 +54,24 @@ def sparse(start, size):
     return write
 
 
-def bomb(start, filler):
-    """Two GiB, as gzip members."""
-    return lambda path: path.write_bytes(gzip.compress(start) + gzip.compress(filler * MIB) * 2048)
+def bomb(start, filler, pack=gzip.compress):
+    """Ten GiB, as one stream after another."""
+    return lambda path: path.write_bytes(pack(start) + pack(filler * (8 * MIB // len(filler))) * 1280)
+
+
+def zipped(members):
+    def write(path):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for number in range(members):
+                archive.writestr(f"events_{number + 1}_app-1-0", EVENT + b"\n" * MIB)
+
+    return write
+
+
+def tar_start():
+    info = tarfile.TarInfo("gc.log")
+    info.size = 1 << 32
+    return info.tobuf()
 
 
 def holding(*parts):
@@ -65,6 +88,15 @@ REFUSALS = {
     "bomb.jsonl.gz": (CHECK, bomb(HEADER, b"\n"), "300 times"),
     "huge.log": (CHECK, sparse(GC_LINE * 20, scan.MAX_BYTES + 1), "larger than the limit"),
     "bomb.log.gz": (CHECK, bomb(GC_LINE, b"\n"), "300 times"),
+    "bomb.zstd": (CHECK, bomb(EVENT, EVENT, zstandard.compress), "300 times"),
+    "bomb.bz2": (["explain"], bomb(GC_LINE, b"a", bz2.compress), "300 times"),
+    "bomb.xz": (["import", "-o", "-"], bomb(GC_LINE, GC_LINE, lzma.compress), "300 times"),
+    "bomb.tar.gz": (CHECK, bomb(tar_start(), b"a"), "300 times"),
+    "many.zip": (CHECK, zipped(8), "300 times"),
+    "line.txt": (["explain"], lambda path: path.write_bytes(b"a" * 257 * MIB), "line longer than the limit"),
+    "laughs.yaml": (CONF, holding(b"a0: &a0\n - x\n", *ALIASES), "no setting"),
+    "laughs.sh": (CONF, holding(b"A=aaaaaaaa\n", b"A=$A$A\n" * 60), "without end"),
+    "nested.json": (CONF, holding(b"[" * 500_000), "nested too deep"),
     "huge.xml": (CONF, sparse(b"<configuration>", 4096 * MIB), "larger than the limit"),
     "laughs.xml": (CONF, holding(b'<!DOCTYPE a [<!ENTITY e0 "a">', LAUGHS, b"]><a>&e11;</a>"), "entity"),
     "deep.xml": (CONF, conf(b"<a>" * 900_000), "nested over"),
@@ -91,10 +123,16 @@ def test_a_file_past_a_limit_is_refused(tmp_path, name):
     assert (code, cause in errors) == (2, True), errors
 
 
+@pytest.mark.parametrize("command", [["explain"], CHECK, CONF, ["heap", "--file"]])
+def test_an_endless_device_is_refused(command):
+    code, errors = capped(*command, "/dev/zero")
+    assert (code, errors.startswith("hmtop: /dev/zero: ")) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("name", "write", "warning"),
     [
-        ("deep.jsonl", holding(HEADER, b'{"event":"exit","x":', b"[" * MIB, b"\n"), "1 damaged line"),
+        ("deep.jsonl", holding(HEADER, JVM, b'{"event":"exit","x":', b"[" * MIB, b"\n"), "1 damaged line"),
         ("line.log", sparse(GC_LINE * 20, MEMORY), ""),
         ("open.log", holding(GC_LINE, b"2.0: [GC\n", b"[]\n" * 30_000), ""),
         ("brackets.log", holding(GC_LINE, *[b"2.0: [GC " + b"[" * 8000 + b"\n"] * 200), ""),

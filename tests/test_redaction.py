@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from hmtop.redaction import REDACTED, honour, redact
+from tests.inputs.forms import FIXTURES, event_log, run
 
 SECRETS = [
     *(f"-D{name}=CANARY" for name in ("db.password", "pw", "db.pass", "api_token", "fs.s3a.access.key")),
@@ -81,3 +84,31 @@ def test_a_jobs_own_regex_hides_more(regex):
     assert redact(options) == options
     honour(regex)
     assert redact(options) == f"-Dacme.tenant={REDACTED} -Dzone=UTC"
+
+
+@pytest.mark.parametrize(
+    "command", [["explain"], ["explain", "--json"], ["advise"], ["advise", "--flags"], ["check"]]
+)
+@pytest.mark.parametrize("name", ["secret-kill.txt", "secret-sqoop.txt"])
+def test_no_command_prints_a_pasted_secret(command, name):
+    result = run(*command, FIXTURES / name)
+    assert result.exit_code < 2 and result.output and "CANARY" not in result.output
+
+
+def test_a_secret_in_a_jobs_name_reaches_no_output(tmp_path):
+    named = re.sub(
+        rb'"App Name":"[^"]*"', b'"App Name":"load jdbc:mysql://db/x?password=CANARY"', event_log()
+    )
+    (log := tmp_path / "log").write_bytes(named)
+    outputs = [run("check", log, "--csv", "--html", tmp_path / "page.html").output, run("advise", log).output]
+    run("import", log, "-o", tmp_path / "trace.jsonl")
+    outputs += [(tmp_path / name).read_text() for name in ("page.html", "trace.jsonl")]
+    assert all(REDACTED in output and "CANARY" not in output for output in outputs)
+
+
+def test_the_regex_is_taken_from_the_settings_or_the_text():
+    text = (FIXTURES / "secret-sqoop.txt").read_text().replace("--password", "--tenant")
+    assert "CANARY" in run("explain", stdin=text).output
+    assert "CANARY" not in run("explain", "--conf", "spark.redaction.regex=tenant", stdin=text).output
+    text = "--conf 'spark.redaction.regex=(?i)realm'\n" + text.replace("tenant", "realm")
+    assert "CANARY" not in run("explain", stdin=text).output

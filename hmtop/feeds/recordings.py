@@ -74,11 +74,11 @@ def load(
     sieve.sift(final=True)
     for warning in inputs.warnings():
         warn(warning)
-    if not sieve.matched:
-        cause = replace(selection, flagged=False).explain_none()
-        if cause == EVERYTHING.explain_none():
-            raise HmtopError(
-                label_of(paths), cause, "Record while a job runs. `hmtop doctor` says why one is missed"
-            )
-        raise NoMatchError(label_of(paths), cause, "Without them, `hmtop check` lists every task")
-    return monitor
+    if sieve.matched:
+        return monitor
+    if (filters := replace(selection, flagged=False)) != EVERYTHING:
+        raise NoMatchError(
+            label_of(paths), filters.explain_none(), "Without them, `hmtop check` lists every task"
+        )
+    cause = "; ".join([filters.explain_none(), *inputs.warnings()[:1]])
+    raise HmtopError(label_of(paths), cause, "Record while a job runs. `hmtop doctor` says why one is missed")

@@ -41,6 +41,7 @@ def texts_in(places: Iterable[Place]) -> Iterator[Iterator[bytes]]:
 
 def log_lines(source: Source, limit: int) -> Iterator[str]:
     """Of at most `limit` bytes. The rest of a line past `MAX_LINE` is dropped."""
+    source.require_within(limit)
     total, ended = 0, True
     for block in log_blocks(source):
         source.require_within(limit, total := total + len(block))
@@ -50,5 +51,4 @@ def log_lines(source: Source, limit: int) -> Iterator[str]:
 
 
 def log_text(source: Source, limit: int) -> str:
-    source.require_within(limit)
     return "".join(log_lines(source, limit))

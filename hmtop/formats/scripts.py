@@ -6,10 +6,12 @@ from itertools import pairwise
 
 from hmtop.errors import HmtopError
 
+PROPERTIES_FILE = "--properties-file"
 _OPTIONS = {
     "master": "spark.master",
     "deploymode": "spark.submit.deployMode",
     "specmode": "spark.submit.deployMode",
+    "propertiesfile": PROPERTIES_FILE,
     "numexecutors": "spark.executor.instances",
     "executorinstances": "spark.executor.instances",
     "specmemoryoverheadfactor": "spark.kubernetes.memoryOverheadFactor",
@@ -23,6 +25,7 @@ _OPTIONS = {
 _DEFINES = ("--conf", "-c", "--hiveconf", "-hiveconf", "-D")
 _WORD = re.compile(r"""(?:[^\s"'#;&|]|"(?:[^"\\]|\\.)*+"|'[^']*+'|(?<=\S)#)++|#.*|[;&|\n]""")
 _ASSIGNED = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
+_BEFORE_ASSIGNMENT = {"export", "local", "readonly", "declare", "then", "else", "do"}
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*)|\[[@*]\])?\})")
 _MAX_EXPANDED = 1 << 20
 
@@ -50,10 +53,13 @@ def in_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Of two for one key the later counts, and an option of its own outranks --conf, as in spark-submit."""
     own = []
     spark = any(re.search(r"spark\d?-submit$", word) for word in words)
+    hadoop = not spark and not re.match(
+        r"(?i)set$|\w+\.\w[\w.]*(?:=|$)", "".join(words[:1])
+    )  # or it is in a value
     for word, following in pairwise([*words, ""]):
         option, equals, value = word.partition("=")
         value = value if equals and word.startswith("--") else following
-        if word.startswith("-D") and equals and not spark:
+        if word.startswith("-D") and equals and hadoop:
             yield option[2:], word.partition("=")[2]
         elif option in _DEFINES and re.match(r"[\w-]+\.[\w.-]+=", value):
             yield value.partition("=")[::2]
@@ -82,14 +88,16 @@ def _commands(script: str, name: str) -> Iterator[list[str]]:
     script = re.sub(r"(?m)^([ \t]*\w+)=\(([^()]*)\)", lambda array: f"{array[1]}='{array[2]}'", script)
     script = re.sub(r"\\[ \t]*\n|\n(?=[ \t]*--\w)", " ", script)
     words: list[str] = []
+    branches = 0
     for word in _WORD.findall(script + "\n"):
         if word in ";&|\n":
+            branches += (words[:1] in (["if"], ["case"])) - (words[:1] in (["fi"], ["esac"]))
             yield words
             words = []
-        elif (assigned := _ASSIGNED.fullmatch(word)) and words in ([], ["export"], ["local"], ["readonly"]):
-            variables[assigned[1]] = _VARIABLE.sub(
-                expand, re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", assigned[2])
-            )
+        elif (assigned := _ASSIGNED.fullmatch(word)) and _BEFORE_ASSIGNMENT.issuperset(words):
+            value = _VARIABLE.sub(expand, re.sub(r"""(?s)^(["'])(.*)\1$""", r"\2", assigned[2]))
+            # What a branch sets is unknown, since nothing is run.
+            variables[assigned[1]] = f"${assigned[1]}" if branches else value
         elif not word.startswith("#"):
             filled = _VARIABLE.sub(expand, word.strip('"') if "[@]" in word else word)
             pieces = _WORD.findall(filled.replace("\n", " "))

@@ -11,7 +11,7 @@ from hmtop.formats import scripts
 from hmtop.formats.jobxml import MAX_BYTES, Configuration
 from hmtop.inputs.location import Place, locate
 from hmtop.inputs.source import Source, decoded
-from hmtop.text import KIB, MIB, size
+from hmtop.text import KIB, MIB, size, warn
 
 MAX_TEXT = MIB
 """Of all but XML."""
@@ -29,7 +29,7 @@ _WEB = str.maketrans(
 _QUOTED_PAIR = re.compile(rf"""(["'])({_KEY})\1\s*[,;:=\t]\s*(?:(["'])(.*?)\3|([\w.]+))""")
 _SET = re.compile(rf"(?im)(?:^|[;\"'])[ \t]*set[ \t]+(?:hiveconf:)?({_KEY})[ \t]*[= ][ \t]*([^;\n]*)")
 _ROW = re.compile(
-    rf"^(?:[ \t|>*•-]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))", re.MULTILINE
+    rf"(?<!\\\n)^(?:[ \t|>*•]|-[ \t]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))", re.MULTILINE
 )
 
 
@@ -59,6 +59,10 @@ def load_file(configuration: Configuration, file: Source, others: Iterable[Parse
                 file.name, f"larger than the limit of {size(MAX_TEXT)}", "Keep the settings alone"
             )
         found = settings_in(text, file.name)
+        if (named := found.pop(scripts.PROPERTIES_FILE, None)) and (kept := _included(file, named)):
+            found = parse_properties(decoded(kept), named) | found
+        elif named:
+            warn(f"{file.name}: its properties file {named} is not beside it. Give that with another --conf")
         if not any(map(_ENGINES.match, found)) and not file.root:
             raise _no_setting(file.name)
     configuration.add(found, file.name)
@@ -94,7 +98,9 @@ def _in_lines(text: str, name: str) -> dict[str, str]:
     rows = re.findall(r"(?m)^\0((?:.*\\\n)*+.*)", _ROW.sub("\0\\1 ", text))
     found = parse_properties("\n".join(rows), name)
     found |= {pair[2]: pair[4] or pair[5] or "" for pair in _QUOTED_PAIR.finditer(text)}
-    found |= dict(_SET.findall(text))
+    variables = dict(re.findall(r"(?i)\bset\s+(?:hivevar:|hiveconf:)?(\w+)\s*=\s*([^;\n]{1,99})", text))
+    for key, value in _SET.findall(text):
+        found[key] = re.sub(r"\$\{(?:hive\w+:)?(\w+)\}", lambda use: variables.get(use[1], use[0]), value)
     found = {key: re.sub(r"""^(["'])(.*)\1$""", r"\2", value.strip(" \t|;,")) for key, value in found.items()}
     return found | scripts.settings_in(text, name)
 
@@ -117,7 +123,7 @@ def _in_tree(
     node: object, name: str, seen: set[tuple[int, str]], parent: str = ""
 ) -> Iterator[tuple[str, str]]:
     """`seen` keeps YAML's aliases from being followed without end."""
-    if isinstance(node, str) and re.search(r"(?:^|\s)-[-D]\w", node):
+    if isinstance(node, str) and re.search(r"(?:^|\s)--\w\S*[ =]", node):
         yield from scripts.settings_in(node, name).items()
     if not isinstance(node, dict | list) or (id(node), parent) in seen:
         return
@@ -135,7 +141,9 @@ def _in_tree(
         node = {named: node["value"]}
     for key, value in node.items():
         setting = key if re.fullmatch(_KEY, key) else scripts.setting_of(key, parent)
-        if setting and isinstance(value, str | int | float):
+        if isinstance(value, str) and key.endswith((".conf", ".properties")):  # a file in a ConfigMap
+            yield from _in_lines(value, name).items()
+        elif setting and isinstance(value, str | int | float):
             yield setting, value if isinstance(value, str) else json.dumps(value)
         else:
             yield from _in_tree(value, name, seen, parent if key == "<<" else key)

@@ -18,7 +18,7 @@ from hmtop.text import KIB, MIB, size
 MAX_EXPANSION = 300
 """How many times its size any stretch of a file may unpack to, once the spare bytes are spent."""
 SPARE = 128 * MIB
-LINE_COST = 32
+LINE_COST = 64
 """Bytes that each line's end counts as, since a line takes time however short it is."""
 CUT = "it is cut short or damaged"
 _SUSPICIOUS = 2 * MIB

@@ -51,9 +51,12 @@ def layout_of(path: Path, pairs: bool, key_type: str | None) -> Layout:
 
 def _is_text(start: bytes) -> bool:
     """In any encoding. A tenth of random bytes are control characters, and small numbers have zeros."""
-    text = decoded(start)
+    text = decoded(
+        start if any(start[1::2]) or not all(start[::2]) else start[::2]
+    )  # UTF-16 may lack its mark
     odd = len(re.findall(r"[\0-\10\16-\31\34-\37]", text)) * 100 + text.count("\ufffd")
-    return bool(text) and odd <= len(text) * (0.8 if len(text) >= 256 else 0.1)
+    separated = len(re.findall(r"[ \t\n,;]", text)) > len(text) // 200  # unlike keys of eight letters
+    return separated and odd <= len(text) * (0.8 if len(text) >= 256 else 0.25)
 
 
 def header_for(target: Path, source: Path, layout: Layout) -> bytes:

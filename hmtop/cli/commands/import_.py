@@ -12,9 +12,9 @@ from hmtop.cli.flags.times import parse_time
 from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
-from hmtop.inputs.location import Location, files_in
+from hmtop.inputs.location import Location
 from hmtop.text import count, warn
-from hmtop.trace.importing import Hints, Named, import_files, parse_zone
+from hmtop.trace.importing import Hints, Named, import_files, parse_zone, require_readings
 from hmtop.trace.importing.hints import Content
 from hmtop.trace.writer import write_trace
 
@@ -56,8 +56,8 @@ def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
     Files named together describe one JVM, and are recognised by their content. A folder may be a
     container's log folder, or hold many of them.
     """
-    named = [Named(file) for file in files_in(paths)]
-    named += [Named(file, kind) for kind in _FILES for file in files_in(options[kind.replace("-", "_")])]
+    named = [Named(path) for path in paths]
+    named += [Named(path, content) for content in _FILES for path in options[content.replace("-", "_")]]
     if not named:
         raise click.UsageError("Name a file or a folder to import.")
     hints = Hints(
@@ -69,6 +69,8 @@ def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
         options["hadoop"],
     )
     events = import_files(named, hints)
+    if not any(isinstance(event, Jvm) and event.heap.old_max for event in events):  # from jstat -gccapacity
+        require_readings(events, named[0].place)
     write_trace(output, events)
     warn(f"wrote {_contents(events)} to {output}")
     if not any(_names_a_task(event) for event in events):

@@ -14,6 +14,7 @@ from hmtop.cli.flags.stated import read_stated
 from hmtop.engines import registry
 from hmtop.engines.counsel import Flag, Request
 from hmtop.engines.engine import Engine
+from hmtop.errors import HmtopError
 from hmtop.events.jvm import Collector
 
 
@@ -79,6 +80,14 @@ job_options = group(
 
 def read_request(options: Mapping[str, Any]) -> Request:
     assumptions, configuration, defined = read_stated(options)
+    engine, names = registry.NAMED.get(options.get("engine", "")), configuration.names()
+    if (
+        engine
+        and names
+        and not (engine.settings(configuration) or any(engine.name[:6] in name for name in names))
+    ):
+        cause = f"no setting of {engine.name.title()} was found in it"
+        raise HmtopError(options["confs"][0], cause, "Give the job's own settings, or another --engine")
     return Request(options, assumptions, configuration, defined, partial(named_cluster, options))
 
 

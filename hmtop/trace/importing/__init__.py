@@ -4,7 +4,7 @@
 axis, and `assemble` makes the events.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 
 from hmtop.engines import registry
@@ -16,7 +16,7 @@ from hmtop.trace.importing.assemble import events_of
 from hmtop.trace.importing.grouping import collect
 from hmtop.trace.importing.hints import Hints, Named, parse_zone
 
-__all__ = ["Hints", "Named", "import_files", "import_path", "parse_zone"]
+__all__ = ["Hints", "Named", "import_files", "import_path", "parse_zone", "require_readings"]
 
 
 def import_files(named: Sequence[Named], hints: Hints) -> list[Event]:
@@ -33,12 +33,13 @@ def import_files(named: Sequence[Named], hints: Hints) -> list[Event]:
     }
     if rest:
         found.append(events_of(collect(rest, hints), hints))
-    if rest and not any(
-        isinstance(event, Sample | Collection | LogFact | Counters) for event in chain(*found)
-    ):
-        first, cause = next(iter(rest)), "it holds no sample, collection or line about memory"
-        raise HmtopError(first.root or first.name, cause, "Give the whole log, from a JVM that did some work")
     return sorted(chain(*found), key=lambda event: event.t)
+
+
+def require_readings(events: Iterable[Event], name: object) -> None:
+    if not any(isinstance(event, Sample | Collection | LogFact | Counters) for event in events):
+        cause = "it holds no sample, collection or line about memory"
+        raise HmtopError(name, cause, "Give the whole log, from a JVM that did some work")
 
 
 def import_path(

@@ -3,6 +3,7 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,6 +95,27 @@ def test_bad_input(folder, args, message):
     result = sort(*args)
     assert result.exit_code == 2 and message in result.stderr
     assert_untouched(folder)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("rows", [1, 5000])
+def test_text_is_refused_and_left_as_it_was(folder, encoding, rows):
+    text = ("id,price\r\n" + "7,café 19.99\r\n" * rows).encode(encoding)
+    Path("prices.csv").write_bytes(
+        text := text.ljust(-(-len(text) // 8) * 8) if "16" not in encoding else text
+    )
+    result = sort("prices.csv", "prices.csv")
+    assert (result.exit_code, "it is text" in result.stderr) == (2, True)
+    assert Path("prices.csv").read_bytes() == text
+
+
+@pytest.mark.parametrize(
+    "keys", [[10, 32, 44], [65279, *range(999)], np.frombuffer(b"zurich01geneva02", "<u8")]
+)
+def test_keys_that_look_a_little_like_text_are_sorted(folder, keys):
+    np.array(keys, "<u8").tofile("keys")
+    assert sort("keys", "keys").exit_code == 0
+    assert np.fromfile("keys", "<u8").tolist() == sorted(keys)
 
 
 def test_sorts_a_npy_file_and_says_as_what(folder):
