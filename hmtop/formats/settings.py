@@ -29,7 +29,8 @@ _WEB = str.maketrans(
 _QUOTED_PAIR = re.compile(rf"""(["'])({_KEY})\1\s*[,;:=\t]\s*(?:(["'])(.*?)\3|([\w.]+))""")
 _SET = re.compile(rf"(?im)(?:^|[;\"'])[ \t]*set[ \t]+(?:hiveconf:)?({_KEY})[ \t]*[= ][ \t]*([^;\n]*)")
 _ROW = re.compile(
-    rf"(?<!\\\n)^(?:[ \t|>*•]|-[ \t]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))", re.MULTILINE
+    rf"(?<!\\\n)^(?:[ \t|>*•]|-[ \t]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))",
+    re.MULTILINE,
 )
 
 

@@ -15,7 +15,7 @@ def blocks_of(source: Source, split: bool = False) -> Chunks:
     pieces, held, line = list[bytes](), 0, 0
     for chunk in source.utf8():
         if chunk.startswith(b"\0") and source.size:  # logrotate's copytruncate leaves a hole
-            chunk = chunk.lstrip(b"\0") if chunk.count(0) < len(chunk) else b""
+            chunk = b"" if chunk == bytes(len(chunk)) else chunk.lstrip(b"\0")
         end = chunk.rfind(b"\n") + 1
         if line > LONG_LINE and not split:
             chunk, end = (chunk[(first := chunk.find(b"\n")) :], end - first) if end else (chunk, 0)
