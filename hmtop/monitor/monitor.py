@@ -115,7 +115,7 @@ class Monitor:
             case HolderSurvey():
                 tracker.holder_survey(event)
             case Exit():
-                tracker.task.ended = max(event.t, tracker.task.last_seen)
+                tracker.end(event.t)
                 del self._running[event.jvm]
 
     def _attempt(self, tracker: Tracker, attempt: Attempt) -> None:

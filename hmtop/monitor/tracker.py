@@ -53,8 +53,6 @@ class Tracker:
         elif isinstance(event, Problem):
             task.keep_problem(event)
             self._live.stale = any(problem.topic == "stale" for problem in task.problems.latest)
-        elif task.ending == "done" and self._judge.rise_is_over(event.t - task.jvm.started, done=True):
-            task.withdraw(event.t, "growing")
         if task.engine is not engine:  # a client turned out to run tasks itself
             self._ledger = self._open_ledger()
         if mark := self._ledger.enter(event):
@@ -174,6 +172,12 @@ class Tracker:
             self.task.withdraw(t, "growing")
         self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))
         self._ledger.growing = "growing" in self.task.alerts
+
+    def end(self, t: float) -> None:
+        task = self.task
+        task.ended = max(t, task.last_seen)
+        if not task.fatal and self._judge.rise_is_over(t - task.jvm.started, ended=True):
+            task.withdraw(task.ended, "growing")
 
     def holder_survey(self, survey: HolderSurvey) -> None:
         task = self.task

@@ -101,15 +101,17 @@ class Growth:
     def _follow_even(self, uptime: float, allocated: int) -> None:
         even = self.even
         due = even.rise * allocated / self._even_allocated if self._even_allocated else 0
-        if self.gained + self._scale.noise < due / 2:
+        if max(self.gained, 0) + self._scale.noise < due / 2:
             even.clear()
         even.add(uptime, self.trusted)
         self._even_allocated = self._even_allocated + allocated if even.steps else 0
 
     def lasting(self, uptime: float, churning: bool) -> Trend | None:
         """A rise that needs no line to be believed: one that is proven, or else even."""
-        trends = (self.proven,) if churning or self._old_held_garbage else (self.proven, self.even)
-        found = (trend for trend in trends if trend.steps >= HABIT - 1 and trend.rate(uptime))
+        # Where Old fills with garbage, each proof finds tasks at another point, and a few can rise by chance.
+        noisy = churning or self._old_held_garbage
+        trends, steps = ((self.proven,), 2 * HABIT) if noisy else ((self.proven, self.even), HABIT - 1)
+        found = (trend for trend in trends if trend.steps >= steps and trend.rate(uptime))
         return max(found, key=lambda trend: trend.rise, default=None)
 
     def _infer_garbage(self, change: int, survivors: int) -> None:

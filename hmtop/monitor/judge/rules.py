@@ -46,8 +46,8 @@ class Judge:
         """How many collections of Old in a row have left it full."""
         self._doubted = False
         """`growing` was raised in this phase."""
-        self.early: Trend | None = None
-        """The rise for which it was raised under the line, until that is passed or the rise is over."""
+        self._early_rise: Trend | None = None
+        """The rise for which it was raised under the line."""
         self._harmless = 0.0
         """The largest such rise that came to nothing."""
 
@@ -84,20 +84,22 @@ class Judge:
             self._live.growth.refute()
         return refuted
 
-    def rise_is_over(self, uptime: float, done: bool = False) -> bool:
-        """Whether an early `growing` has come to nothing: the rise has stopped, or the work is `done`."""
-        live, trend = self._live, self.early
-        if trend is None:
+    def rise_is_over(self, uptime: float, ended: bool = False) -> bool:
+        """Whether an early `growing` has come to nothing: the rise, or the JVM, `ended` short of the line."""
+        live, trend = self._live, self._early_rise
+        if trend is None or self.over:
             return False
-        past = live.after_gc > (self.plan.line or 0)
-        if self.over or (past and live.growth.proven.rate(uptime)):
-            self.early = None
+        self._harmless = max(self._harmless, trend.rise)
+        if not ended and (trend.rate(uptime) or live.growth.believed(uptime)):
             return False
-        if not done and (past or trend.rate(uptime) or live.growth.believed(uptime)):
-            self._harmless = max(self._harmless, trend.rise)
+        if live.after_gc > (self.plan.line or 0) and (self._nearly_proven or not ended):
             return False
-        self.early, self._doubted = None, False
+        self._early_rise, self._doubted = None, False
         return True
+
+    @property
+    def _nearly_proven(self) -> bool:
+        return self._live.proof >= _CROWDED * (self.plan.line or 0)
 
     def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[Charge]:
         live, (_, old, used, new_committed, old_committed) = self._live, spaces
@@ -107,7 +109,7 @@ class Judge:
             room, left = heap, int(used if live.traits.concurrent or old < 0 else old)
         else:
             room, left = live.heap.old_max or int(old_committed), int(old)
-        if live.holdings.measured and not (self.early or self._doubted or self.over):
+        if live.holdings.measured and not (self._early_rise or self._doubted or self.over):
             yield from self._early(uptime)
         if trend := live.growth.believed(uptime):
             yield from self._rising(trend, uptime)
@@ -120,8 +122,9 @@ class Judge:
         live, heap = self._live, self.plan.max_heap or 0
         trend = live.growth.lasting(uptime, live.holdings.churning)
         enough = max(_EARLY * heap, 2 * self._harmless, HABIT * live.scale.tolerance)
-        if trend and trend.rise >= enough and uptime - trend.since >= NOTICEABLE:
-            self.early, rate = trend, trend.rate(uptime)
+        share = 1 - live.traits.unswept * (trend is live.growth.proven)  # of the rise, what a proof shows
+        if trend and trend.rise >= enough * share and uptime - trend.since >= NOTICEABLE:
+            self._early_rise, rate = trend, trend.rate(uptime)
             yield Charge(
                 "growing",
                 f"What collections leave beyond the framework's share has risen {size(trend.rise)} in"
@@ -138,6 +141,8 @@ class Judge:
         margin = 0 if proven else live.scale.tolerance
         # What is filled and flushed in turn, such as a file's stripe, leaves each filling dead in Old.
         explained = not proven and live.holdings.flushed > live.scale.tolerance
+        # Where every proof is seen, two rise by chance. Then garbage alone must not carry it over the line.
+        explained |= proven and live.holdings.measured and not self._nearly_proven
         if plan.line and live.after_gc > plan.line + margin and not explained:
             self._doubted = True
             yield Charge(

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hmtop import paths
-from tests.benchmarks.plugin import agreement, runs
+from tests.benchmarks.plugin import agreement, cost, runs
 from tests.benchmarks.plugin.plan import BATCHES
 
 
@@ -25,6 +25,23 @@ def verdicts(names, half, folder):
         if not (folder / half / batch.name).exists():
             runs.run(batch, folder / half / batch.name)
     agreement.report(chosen, folder)
+
+
+@main.command("cost")
+@click.option("--rounds", default=2)
+@click.option("--tasks", default=300)
+def job_cost(rounds, tasks):
+    """A busy job, in turns with and without the plugin."""
+    cost.job(rounds, tasks)
+
+
+@main.command()
+@click.argument("lines", nargs=-1, type=click.Choice(["3.5", "4"]))
+@click.option("--executors", default=2000)
+@click.option("--seconds", default=60)
+def driver(lines, executors, seconds):
+    """The driver under many simulated executors."""
+    cost.driver(lines or ("3.5", "4"), executors, seconds)
 
 
 main()

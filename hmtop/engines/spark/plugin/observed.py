@@ -17,6 +17,8 @@ from hmtop.text import MIB
 _KINDS: dict[int, GcKind] = {0: "young", 1: "full", 2: "full", 3: "cycle"}
 _REQUESTED = 2
 _HELD = ("storage", "execution", "task_execution", "broadcasts", "largest_broadcast", "unbuilt_broadcast")
+_OPEN_PAGES = 4
+"""ZGC's half-empty ones: for medium and for small objects, of the tasks and of the collector."""
 _PEAK_STEP = 1.02
 """A peak is told again when it has risen this much, and at the end."""
 
@@ -149,7 +151,7 @@ class Observed:
         live = None
         if row.allocated >= 0:  # what was there before the cycle and is still there, less what it may skip
             traits = traits_of(self.jvm.heap.collector)
-            outlasted = after - row.allocated * UNIT - 2 * traits.page * (self.jvm.heap.xmx or 0)
+            outlasted = after - row.allocated * UNIT - _OPEN_PAGES * traits.page * (self.jvm.heap.xmx or 0)
             live = int(max(outlasted, 0) * (1 - traits.unswept))
         return Collection(
             self._at(row.uptime),

@@ -58,6 +58,10 @@ final class Batch {
     return this;
   }
 
+  int length() {
+    return text.length();
+  }
+
   /** Roughly the bytes that it takes in memory. */
   int weight() {
     return OVERHEAD + text.length() + (notes == null ? 0 : notes.toString().length() + OVERHEAD);

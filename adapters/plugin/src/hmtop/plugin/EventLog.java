@@ -14,7 +14,7 @@ import org.apache.spark.scheduler.LiveListenerBus;
  */
 final class EventLog {
   /** Each event flushes the log. */
-  private static final long PERIOD = 15_000;
+  private static final long PERIOD = 20_000;
   /** Old parts of a rolling log may be gone. */
   private static final long DESCRIBE_AGAIN = 900_000;
   private static final int LARGEST_EVENT = 512 << 10, LARGEST_BACKLOG = 2 << 20, LARGEST_BATCH = 8 << 10;
@@ -23,7 +23,7 @@ final class EventLog {
   private final LiveListenerBus bus;
   private final ArrayDeque<Batch> backlog = new ArrayDeque<>();
   private long weight;
-  private long dueAt = Guard.millis() + PERIOD / 3;
+  private long dueAt = Guard.millis() + PERIOD / 2;
   /** How many events the bus had taken, once it had taken the last of these. */
   private long position;
 
@@ -55,12 +55,13 @@ final class EventLog {
     dueAt = Guard.millis();
   }
 
+  /** A bus that is stopping drops events in silence, so they then wait for {@link #close}. */
   void write(Collection<Reporter> jvms) {
     if (Guard.millis() >= dueAt) {
       dueAt = Guard.millis() + PERIOD;
       jvms.forEach(this::seal);
     }
-    if (!backlog.isEmpty() && hasRoom(true)) {
+    if (!backlog.isEmpty() && !spark.isStopped() && hasRoom(true)) {
       bus.post(event(LARGEST_EVENT));
       position = posted();
     }

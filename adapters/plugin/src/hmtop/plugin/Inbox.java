@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 final class Inbox {
   static final String DRIVER = "driver";
   private static final Pattern ACTION = Pattern.compile("([\\w$]{1,60}) at ");
-  private static final int SMALL_APPLICATION = 100, LONGEST_REASON = 2000;
+  private static final int SMALL_APPLICATION = 100, LONGEST_REASON = 2000, CHARACTERS_A_SECOND = 35;
   private static final long YOUNG_JVM = 600_000, FORGOTTEN = 600_000, LAST_WORDS = 1000;
 
   final LivePage page;
@@ -34,6 +34,7 @@ final class Inbox {
     jvm.description = jvm.description == null ? notes.get(Outbox.DESCRIPTION) : jvm.description;
     long from = Math.max(first, jvm.next); // rows come again when a reply was lost
     Batch[] batches = {log.batch(jvm, from), new Batch(jvm, from)};
+    int logged = batches[0].length();
     for (Batch batch : batches) {
       for (long number = from; number < first + rows.length; number++) {
         batch.add(rows[(int) (number - first)]);
@@ -48,6 +49,7 @@ final class Inbox {
       }
     }
     jvm.next = batches[1].next;
+    jvm.characters += batches[0].length() - logged;
     toldAction = driver ? action : toldAction;
     boolean failed = notes.containsKey(Outbox.ERROR), ended = notes.containsKey(Outbox.END);
     page.add(batches[1], urgent || failed || ended);
@@ -57,16 +59,18 @@ final class Inbox {
     if (ended) {
       end(jvm);
     }
-    return pace(rows.length == 0 ? 0 : 10 * rows[rows.length - 1][Row.UPTIME], driver && running > 1);
+    return pace(jvm, driver && running > 1);
   }
 
-  /** At most 100 messages a second arrive, or 200 while someone watches. */
-  private long[] pace(long uptime, boolean onlyDrives) {
+  /** At most 100 messages a second arrive, or 200 while someone watches. A JVM with much to say samples less often. */
+  private long[] pace(Reporter jvm, boolean onlyDrives) {
     if (page.watched()) {
       return new long[] {Math.max(1000, 5L * running), running <= 2 * SMALL_APPLICATION ? 1000 : 4000};
     }
-    boolean closely = uptime < YOUNG_JVM && running <= SMALL_APPLICATION;
-    return new long[] {Math.max(2000, 10L * running), !closely ? 4000 : onlyDrives ? 2000 : 1000};
+    long age = jvm.heardAt - jvm.joinedAt;
+    boolean closely = age < YOUNG_JVM && running <= SMALL_APPLICATION;
+    boolean wordy = jvm.characters > CHARACTERS_A_SECOND * (age / 1000 + 5);
+    return new long[] {Math.max(2000, 10L * running), !closely ? 4000 : onlyDrives || wordy ? 2000 : 1000};
   }
 
   private Reporter reporter(String id) {

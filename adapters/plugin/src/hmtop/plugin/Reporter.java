@@ -6,7 +6,10 @@ final class Reporter {
   Object description;
   /** The number of the row that is expected next. */
   long next;
+  final long joinedAt = Guard.millis();
   long heardAt;
+  /** That its rows have taken in the event log. */
+  long characters;
   boolean ended;
 
   /** The rows that wait for the event log. */

@@ -38,6 +38,7 @@ final class Tasks {
     void refresh() {
       TaskMetrics now = metrics;
       if (now != null) {
+        now.mergeShuffleReadMetrics(); // as Spark's heartbeat does
         read = now.shuffleReadMetrics().totalBytesRead();
         execution = now.peakExecutionMemory();
         shuffled = read > 0 || now.shuffleWriteMetrics().bytesWritten() > 0;

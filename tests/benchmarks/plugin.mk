@@ -1,0 +1,10 @@
+.PHONY: plugin-verdicts plugin-cost plugin-driver
+
+plugin-verdicts: setup
+	.venv/bin/python -m tests.benchmarks.plugin verdicts
+
+plugin-cost: setup
+	.venv/bin/python -m tests.benchmarks.plugin cost
+
+plugin-driver: setup
+	.venv/bin/python -m tests.benchmarks.plugin driver
