@@ -85,7 +85,7 @@ public final class Crowd implements Runnable {
         SparkEnv env = SparkEnv.get();
         RpcEndpointRef driver = RpcUtils.makeDriverRef("org.apache.spark.internal.plugin.PluginEndpoint", env.conf(), env.rpcEnv());
         for (int number = 0; number < count; number++) {
-          CLOCK.schedule(new Crowd(number, driver), number * 20_000L / count, TimeUnit.MILLISECONDS);
+          CLOCK.schedule(new Crowd(number, driver), number * 30_000L / count, TimeUnit.MILLISECONDS);
         }
       });
       found("core_joining", share(30));
