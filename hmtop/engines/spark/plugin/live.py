@@ -23,7 +23,10 @@ from hmtop.events.jvm import Attempt, Exit, Jvm, LogFact, Notice, Role
 from hmtop.system.yarn.addresses import web_address
 from hmtop.system.yarn.client import Client, NotFoundError
 
-_PAGES = r"/(?:jobs|stages|storage|environment|executors|SQL|[Ss]treaming\w*|api/v1/applications)(?:/.*)?$"
+_PAGES = (
+    r"/(?:jobs(?:/job)?|stages(?:/stage|/pool)?|storage(?:/rdd)?|environment|executors(?:/threadDump)?"
+    r"|SQL(?:/execution)?|[Ss]treaming\w*(?:/statistics|/batch)?|api/v1/applications(?:/.*)?)/?$"
+)
 _PAUSE = 0.1
 """Seconds between questions. The driver holds each back a while, unless it has news."""
 _RETRY = 0.5
@@ -101,7 +104,12 @@ class LiveApplication:
         return [event for jvm in running for event in (jvm.peaks(), Exit(jvm.t, jvm.jvm.jvm))]
 
     def _get(self, path: str, **params: object) -> bytes:
-        return msgspec.json.encode(self._client.get(self.address, path, params))
+        try:
+            return msgspec.json.encode(self._client.get(self.address, path, params))
+        except HmtopError as error:
+            if isinstance(error.__cause__, msgspec.DecodeError):  # a page for people
+                raise NotFoundError(self.address) from None
+            raise
 
     def _ask(self) -> list[Event]:
         try:

@@ -35,16 +35,23 @@ def _seconds(millis: int) -> float | None:
     return millis / 1000 if millis >= 0 else None
 
 
+def _rows(batch: Batch) -> list[SampleRow | CollectionRow | None] | None:
+    try:
+        return rows_of(batch)
+    except ValueError:
+        return None
+
+
 def described(jvm: Jvm, told: Description, batches: Iterable[Batch], offset: float = 0) -> Jvm:
     """As of its first row. `offset` is how far the cluster's clock is behind ours."""
     started = max(round(told.started / 1000 + offset, 3), 0)
-    first = next((row.uptime for batch in batches for row in rows_of(batch) if row), 0)
+    first = next((row.uptime for batch in batches for row in _rows(batch) or () if row), 0)
     flags = heap_flags(told.flags)
     collector = next((each for each in get_args(Collector) if each == told.collector), None)
     young = told.xmx if traits_of(collector).regions else max(told.xmx - told.old_max, 0)
     return replace(
         jvm,
-        t=round(started + max(first, 0) / 100, 3),
+        t=round(started + first / 100, 3),
         pid=told.pid or None,
         started=started,
         java=identifier(told.java),
@@ -83,22 +90,25 @@ class Observed:
         return Problem(self.t, self.jvm.jvm, "counters", reason, "Do not size the heap from this run")
 
     def events(self, batch: Batch) -> Iterator[Event]:
-        key, error = self.jvm.jvm, batch.error
-        if self._next is not None and batch.first > self._next:
+        key, rows, error = self.jvm.jvm, _rows(batch), batch.error
+        thrown = error and LogFact(0, key, "out_of_memory", {}, error.message, tuple(error.frames))
+        if rows is None or (self._next is not None and batch.first > self._next):
             yield self.lost("have a gap")
         if batch.action is not None:
             yield LogFact(self.t, key, "job_started", text=identifier(batch.action.replace("$", "_")))
-        for number, row in enumerate(rows_of(batch), batch.first):
+        for number, row in enumerate(rows or (), batch.first):
             if number < (self._next or 0):
                 continue
             self._next = number + 1
             if isinstance(row, CollectionRow) and row.kind in _KINDS and min(row[:-1]) >= 0:
                 self._collections.append(row)
-            elif isinstance(row, SampleRow) and row.uptime >= 0:
+            elif isinstance(row, SampleRow):
                 yield from self._interval(row)
-                if error and error.uptime <= row.uptime:  # while the task that threw still counts
-                    yield LogFact(self.t, key, "out_of_memory", {}, error.message, tuple(error.frames))
-                    error = None
+                if error and thrown and error.uptime <= row.uptime:  # while the task that threw still counts
+                    yield replace(thrown, t=self.t)
+                    thrown = None
+        if thrown:
+            yield replace(thrown, t=self.t)
         self.ended |= batch.end
 
     def _interval(self, row: SampleRow) -> Iterator[Event]:
@@ -118,7 +128,6 @@ class Observed:
             (counters.PEAK_STORAGE, row.storage),
             (counters.PEAK_OFF_HEAP, row.off_heap_execution + row.off_heap_storage),
             (counters.PEAK_DIRECT, row.direct),
-            (counters.PEAK_PYTHON_RSS, row.children_rss),
         ):
             if units * UNIT > self._peaks.get(name, 0):
                 self._peaks[name] = units * UNIT

@@ -2,7 +2,6 @@
 
 import re
 import string
-from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import Annotated, NamedTuple
@@ -123,17 +122,20 @@ def _columns(mask: int) -> list[int]:
     return [column for column in range(mask.bit_length()) if mask >> column & 1]
 
 
-def rows_of(batch: Batch) -> Iterator[SampleRow | CollectionRow | None]:
-    """None for a type of row that a later release has added. Stops at the first that is damaged."""
-    numbers = (_number(match[0]) for match in iter(_NUMBER.scanner(batch.rows).match, None))  # type: ignore[attr-defined]
-    latest = [[0] * 64 for _ in range(_TYPES)]
+def rows_of(batch: Batch) -> list[SampleRow | CollectionRow | None]:
+    """None for a type of row that a later release has added. Raises ValueError if the batch is damaged."""
+    digits = _NUMBER.findall(batch.rows)
+    if sum(map(len, digits)) != len(batch.rows):
+        raise ValueError("not a number")
+    numbers, latest = map(_number, digits), [[0] * 64 for _ in range(_TYPES)]
+    rows: list[SampleRow | CollectionRow | None] = []
     for head in numbers:
         mask, kind = divmod(head, _TYPES)
-        row, columns = latest[kind], _columns(mask)
-        if len(changes := list(islice(numbers, len(columns)))) < len(columns):
-            return
-        for column, change in zip(columns, changes, strict=True):
-            row[column] += (change >> 1) ^ -(change & 1)
-            if not -1 <= row[column] < _LARGEST:
-                return
-        yield _ROWS[kind]._make(row[: len(_ROWS[kind]._fields)]) if kind < len(_ROWS) else None
+        values, columns = latest[kind], _columns(mask)
+        for column, change in zip(columns, islice(numbers, len(columns)), strict=True):
+            values[column] += (change >> 1) ^ -(change & 1)
+        row = _ROWS[kind]._make(values[: len(_ROWS[kind]._fields)]) if kind < len(_ROWS) else None
+        rows.append(row)
+        if row and not (min(row) >= -1 and max(row) < _LARGEST and row.uptime >= 0):
+            raise ValueError("out of range")
+    return rows

@@ -17,7 +17,7 @@ final class EventLog {
   private static final long PERIOD = 20_000;
   /** Old parts of a rolling log may be gone. */
   private static final long DESCRIBE_AGAIN = 900_000;
-  private static final int LARGEST_EVENT = 512 << 10, LARGEST_BACKLOG = 2 << 20, LARGEST_BATCH = 8 << 10;
+  private static final int LARGEST_EVENT = 512 << 10, LARGEST_BACKLOG = 3 << 20, LARGEST_BATCH = 8 << 10;
 
   private final SparkContext spark;
   private final LiveListenerBus bus;

@@ -10,7 +10,7 @@ final class Inbox {
   static final String DRIVER = "driver";
   private static final Pattern ACTION = Pattern.compile("([\\w$]{1,60}) at ");
   private static final int SMALL_APPLICATION = 100, LONGEST_REASON = 2000, CHARACTERS_A_SECOND = 35;
-  private static final long YOUNG_JVM = 600_000, FORGOTTEN = 600_000, LAST_WORDS = 1000;
+  private static final long YOUNG_JVM = 600_000, FORGOTTEN = 600_000, LAST_WORDS = 1000, LONGEST_FAREWELL = 4000;
 
   final LivePage page;
   private final EventLog log;
@@ -82,9 +82,11 @@ final class Inbox {
   }
 
   private void end(Reporter jvm) {
-    running -= jvm.ended ? 0 : 1;
-    jvm.ended = true;
-    notifyAll();
+    if (!jvm.ended) {
+      jvm.ended = true;
+      running--;
+      notifyAll();
+    }
   }
 
   /** Of a name such as {@code collect at job.py:41}, only the action is kept. */
@@ -119,11 +121,12 @@ final class Inbox {
     }
   }
 
-  /** Spark has told the executors to stop, and each now sends its last sample. */
+  /** Spark has told the executors to stop, and each now sends its last sample. Waits while those keep coming. */
   synchronized void close() throws InterruptedException {
-    long until = Guard.millis() + LAST_WORDS;
-    while (running > 0 && until > Guard.millis()) {
-      wait(Math.max(until - Guard.millis(), 1));
+    long until = Guard.millis() + LONGEST_FAREWELL;
+    for (int before = -1; running > 0 && running != before && Guard.millis() < until; ) {
+      before = running;
+      wait(LAST_WORDS);
     }
     log.close(jvms.values());
   }
