@@ -21,7 +21,7 @@ class NotTextError(HmtopError):
 def log_blocks(source: Source, skip_binary: bool = False) -> Iterator[bytes]:
     """Runs of whole lines in UTF-8, without colours or a collector's prefix, with JSON entries as text."""
     start = source.head[:256]
-    if b"\0" in (start.lstrip(b"\0") if source.size else start):
+    if (start.lstrip(b"\0") if source.size else start).count(0) > 1:  # a hole may come first
         if skip_binary:
             return
         remedy = "Give the text as its program wrote it. For an aggregated log, give what `yarn logs` prints"

@@ -70,6 +70,7 @@ def load_file(configuration: Configuration, file: Source, others: Iterable[Parse
 
 
 def settings_in(text: str, name: str) -> dict[str, str]:
+    text = re.sub(r"(?m)^```.*", "", text)
     text = re.sub(r"(?<!\S)[–—]+(?=[a-z])", "--", "\n".join(text.splitlines()) + "\n")
     try:
         if re.match(r"\s*[\[{]", text):

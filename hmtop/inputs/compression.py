@@ -34,6 +34,11 @@ def codec_of(start: bytes) -> Callable[[Chunks], Chunks] | None:
     return next((codec for magic, codec in _CODECS.items() if start.startswith(magic)), None)
 
 
+def expansion_limit(start: bytes) -> int:
+    """How many times its size a file that starts so may unpack to. Three codecs find repeats far apart."""
+    return 1000 if codec_of(start) in (_zstd, _xz, _bz2) else 200
+
+
 def _gzip(chunks: Chunks) -> Chunks:
     inflater = zlib.decompressobj(wbits=31)
     for data in chunks:

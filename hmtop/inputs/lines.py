@@ -25,7 +25,7 @@ def blocks_of(source: Source, split: bool = False) -> Chunks:
             cause = f"has a line longer than the limit of {size(MAX_LINE)}"
             raise HmtopError(source.name, cause, "Check that it is a log")
         held += len(chunk)
-        if end and held >= CHUNK:
+        if end and held >= CHUNK // 2:
             yield b"".join([*pieces, memoryview(chunk)[:end]])
             pieces, held = [chunk[end:]], 0
         elif line > LONG_LINE:

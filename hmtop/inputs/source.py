@@ -11,13 +11,12 @@ import webencodings
 
 from hmtop.errors import HmtopError, UnreachableError
 from hmtop.inputs import progress
-from hmtop.inputs.compression import CHUNK, Chunks, DamagedError, codec_of, unpacked
+from hmtop.inputs.compression import CHUNK, Chunks, DamagedError, codec_of, expansion_limit, unpacked
 from hmtop.inputs.spool import Pipe
 from hmtop.text import KIB, MIB, size
 
-MAX_EXPANSION = 300
-"""How many times its size any stretch of a file may unpack to, once the spare bytes are spent."""
 SPARE = 128 * MIB
+"""How far any stretch of a file may unpack beyond its codec's limit."""
 LINE_COST = 64
 """Bytes that each line's end counts as, since a line takes time however short it is."""
 CUT = "it is cut short or damaged"
@@ -57,6 +56,8 @@ class Source:
     """Why the last reading ended early."""
     recording: bool = False
     """It turned out to be a trace or an event log, and so is no error's text."""
+    expansion: int = 0
+    """The limit of its codec or its archive's, whichever is higher."""
     _measured: bool = False
 
     @property
@@ -92,7 +93,8 @@ class Source:
 
     def utf8(self) -> Chunks:
         """`chunks` of text, which a byte-order mark may have declared as UTF-16."""
-        return (text.encode() for text in webencodings.iter_decode(self.chunks(), "utf-8")[0])
+        texts = webencodings.iter_decode(self.chunks(), "utf-8")[0]
+        return ((text if "\n" in text else text.replace("\r", "\n")).encode() for text in texts)
 
     def read(self, limit: int) -> bytes:
         data = bytearray()
@@ -127,6 +129,7 @@ class Source:
         self.position = 0
         with self.reading(), self.open() as file, progress.shown(self.name, self.size) as advance:
             chunk = file.read(CHUNK)
+            self.expansion = max(self.expansion, expansion_limit(chunk))
             step = _PACKED_STEP if codec_of(chunk) else CHUNK
             while chunk:
                 for start in range(0, len(chunk), step):
@@ -136,15 +139,15 @@ class Source:
                 chunk = file.read(CHUNK)
 
     def _metered(self) -> Iterator[tuple[bytes, float]]:
-        """With each chunk, how far the latest stretch is beyond MAX_EXPANSION."""
+        """With each chunk, how far the latest stretch is beyond the limit."""
         excess, counted = 0.0, 0
         for chunk in unpacked(self._stored()):
             cost = len(chunk) * (1 + LINE_COST * chunk.count(b"\n", 0, KIB) / min(len(chunk), KIB))
-            earned, counted = (self.position - counted) * self.weight * MAX_EXPANSION, self.position
+            earned, counted = (self.position - counted) * self.weight * self.expansion, self.position
             excess = max(excess + cost - earned, 0)
             if excess > self.allowance.spare and not self._measured:
                 self.allowance.spare = 0
-                cause = f"unpacks to more than the limit of {MAX_EXPANSION} times its size"
+                cause = f"unpacks to more than the limit of {self.expansion} times its size"
                 raise HmtopError(self.name, cause, "If it really is a log, unpack it first")
             yield chunk, excess
 

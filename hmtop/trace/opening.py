@@ -60,7 +60,7 @@ class Inputs:
                 reader.peek()
                 self._files += [reader] if since is None or (file.modified or since) >= since else []
         except NotATraceError:
-            if _named_like_a_trace(file) and not file.head.lstrip().startswith(b"{"):
+            if _named_like_a_trace(file) and (b'{"' not in file.head or b'{"event":' in file.head):
                 raise
             return False
         file.recording = True

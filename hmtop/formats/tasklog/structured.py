@@ -14,7 +14,7 @@ class _Frame(Struct):
     owner: str = field(default="", name="class")
     method: str = ""
     file: str | None = None
-    line: int | None = 0
+    line: object = 0
 
 
 class _Error(Struct):
@@ -56,9 +56,18 @@ def unfolded(line: str | bytes) -> list[str]:
     return [line for line in lines if not line.lstrip().startswith(START)]
 
 
+def _opens_object(block: bytes) -> bool:
+    """At the start of a line. One byte is found ten times as fast as two, where it is rare."""
+    at = -1
+    for _ in range(100):
+        if (at := block.find(b"{", at + 1)) <= 0 or block[at - 1] == ord("\n"):
+            return at >= 0
+    return b'"' in block and b"\n{" in block
+
+
 def as_text(block: bytes) -> bytes:
     """Lines with each entry unfolded. An event log's own lines stay as they are."""
-    if b"{" not in block or block.startswith(b'{"Event"'):
+    if block.startswith(b'{"Event"') or not _opens_object(block):
         return block
     return _OBJECT.sub(
         lambda entry: "\n".join(lines).encode() if (lines := unfolded(entry[0])) else entry[0], block
