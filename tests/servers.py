@@ -35,6 +35,12 @@ class _Handler(BaseHTTPRequestHandler):
             for chunk in [body] if isinstance(body, bytes) else body:
                 self.wfile.write(chunk)
 
+    def do_HEAD(self):
+        self.send_response(200 if self.server.head else 403)
+        for name, value in self.server.head.items():
+            self.send_header(name, value)
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 
@@ -45,7 +51,7 @@ class Servers(contextlib.ExitStack):
         server = self.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Handler))
         if tls:
             server.socket = tls.wrap_socket(server.socket, server_side=True)
-        server.pages, server.requests = dict(pages), []
+        server.pages, server.requests, server.head = dict(pages), [], {}
         server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         self.callback(server.shutdown)

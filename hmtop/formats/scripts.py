@@ -23,7 +23,7 @@ _OPTIONS = {
 }
 """spark-submit's, and the fields that stand for them in an operator's YAML or a service's JSON."""
 _DEFINES = ("--conf", "-c", "--hiveconf", "-hiveconf", "-D")
-_WORD = re.compile(r"""(?:[^\s"'#;&|]|"(?:[^"\\]|\\.)*+"|'[^']*+'|(?<=\S)#)++|#.*|[;&|\n]""")
+_WORD = re.compile(r"""(?:\\.|[^\s"'#;&|]|"(?:[^"\\]|\\.)*+"|'[^']*+'|(?<=\S)#)++|#.*|[;&|\n]""")
 _ASSIGNED = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 _BEFORE_ASSIGNMENT = {"export", "local", "readonly", "declare", "then", "else", "do"}
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-=]([^}]*)|\[[@*]\])?\})")

@@ -29,7 +29,7 @@ _WEB = str.maketrans(
 _QUOTED_PAIR = re.compile(rf"""(["'])({_KEY})\1\s*[,;:=\t]\s*(?:(["'])(.*?)\3|([\w.]+))""")
 _SET = re.compile(rf"(?im)(?:^|[;\"'])[ \t]*set[ \t]+(?:hiveconf:)?({_KEY})[ \t]*[= ][ \t]*([^;\n]*)")
 _ROW = re.compile(
-    rf"(?<!\\\n)^(?:[ \t|>*•]|-[ \t]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))",
+    rf"^(?:[ \t|>*•]|-[ \t]|\d+[.)\s])*+({_KEY})\**(?:[ \t]*[|,;]|[ \t]*\n(?=\d)|(?=[\s=:]))",
     re.MULTILINE,
 )
 
@@ -96,8 +96,8 @@ def parse_properties(text: str, name: str) -> dict[str, str]:
 
 def _in_lines(text: str, name: str) -> dict[str, str]:
     text = re.sub(r"(?m)^[ \t]*(?:[#!]|--(?!\w)|//).*|[ \t]--[ \t].*", "", text)
-    # A row of a table or a list becomes a line of a properties file. Other lines stay only as continuations.
-    rows = re.findall(r"(?m)^\0((?:.*\\\n)*+.*)", _ROW.sub("\0\\1 ", text))
+    # A row of a table or a list becomes a line of a properties file.
+    rows = re.findall(r"(?m)^\0(.*)", _ROW.sub("\0\\1 ", re.sub(r"(?<!\\)\\\n[ \t]*", "", text)))
     found = parse_properties("\n".join(rows), name)
     found |= {pair[2]: pair[4] or pair[5] or "" for pair in _QUOTED_PAIR.finditer(text)}
     variables = dict(re.findall(r"(?i)\bset\s+(?:hivevar:|hiveconf:)?(\w+)\s*=\s*([^;\n]{1,99})", text))

@@ -3,12 +3,14 @@
 import logging
 import posixpath
 import re
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from hmtop.errors import HmtopError
 from hmtop.inputs.source import Source, failure
+from hmtop.inputs.spool import Window
 from hmtop.redaction import redact
 from hmtop.text import MIB
 
@@ -68,6 +70,46 @@ def files_at(url: str) -> list[Source]:
         raise failure(url, error, remote=True) from error
 
 
+class _S3Object(Window):
+    """One request for as long as it is read in order, where s3fs would make one for each block."""
+
+    def __init__(self, store: Any, path: str, info: dict[str, Any]) -> None:
+        super().__init__(self._fetch_again, info["size"])
+        bucket, key, _ = store.split_path(path)
+        self._get = partial(
+            store.call_s3, "get_object", Bucket=bucket, Key=key, IfMatch=info.get("ETag", "*")
+        )
+        self._loop, self._next = store.loop, -1
+        self._body: Any = None
+
+    def close(self) -> None:
+        if self._body and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self._body.close)
+        self._body = None
+
+    def _fetch_again(self, length: int, offset: int) -> bytes:
+        """A connection that breaks is taken up once where it broke."""
+        try:
+            return self._read(length, offset) if length else b""
+        except Exception:
+            self.close()
+            return self._read(length, offset)
+
+    def _read(self, length: int, offset: int) -> bytes:
+        from fsspec.asyn import sync
+
+        if not self._body or offset != self._next:
+            self.close()
+            self._body = self._get(Range=f"bytes={offset}-")["Body"]
+        data = b""
+        while len(data) < length:
+            if not (piece := sync(self._loop, self._body.read, length - len(data))):
+                raise ConnectionError("the connection broke")
+            data += piece
+        self._next = offset + length
+        return data
+
+
 def _source(store: Any, host: str, prefix: str, info: dict[str, Any], root: str = "") -> Source:
     path = info["name"]
 
@@ -78,7 +120,9 @@ def _source(store: Any, host: str, prefix: str, info: dict[str, Any], root: str 
 
     written = next(filter(None, map(info.get, ("LastModified", "last_modified", "mtime"))), None)
     modified = written.timestamp() if isinstance(written, datetime) else written
-    opener = partial(store.open, path, "rb", block_size=_BLOCK)
+    opener: Callable[[], Any] = partial(store.open, path, "rb", block_size=_BLOCK)
+    if "s3" in store.protocol:
+        opener = partial(_S3Object, store, path, info)
     name = f"{host}/{path.removeprefix(prefix).lstrip('/')}"
     source = Source(name, opener, info.get("size"), modified, beside, root, remote=True)
     return source

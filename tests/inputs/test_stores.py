@@ -60,6 +60,22 @@ def test_what_is_not_there(bucket, address):
     assert (result.exit_code, result.stdout, "CANARY" in result.output) == (2, "", False)
 
 
+@pytest.mark.parametrize(("breaks", "code"), [(1, 1), (99, 2)])
+def test_a_connection_that_breaks_is_taken_up_or_reported(breaks, code):
+    data, left = event_log() + b"\n" * 300_000, iter(range(breaks))
+
+    def get(request):
+        rest = data[int(request.headers["Range"][6:-1]) :]
+        return 206, {"Content-Length": str(len(rest))}, rest if next(left, None) is None else rest[:999]
+
+    with Servers() as servers:
+        server = servers.start({"/logs/app": get})
+        server.head = {"Content-Length": str(len(data)), "ETag": '"1"'}
+        with running("check", "s3://logs/app", env=os.environ | s3_environment(server.url)) as process:
+            errors = process.communicate()[1]
+    assert (process.returncode, errors.count("\n")) == (code, code - 1), errors
+
+
 def test_a_store_that_refuses():
     denied = (403, {}, b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>")
     with Servers() as servers:
