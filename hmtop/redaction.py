@@ -7,8 +7,8 @@ REDACTED = "[redacted]"
 SPARK_REGEX = "spark.redaction.regex"
 
 _SECRET_NAME = (
-    r"passw(?:or)?d|pass ?phrase|passcode|secret|credential|user ?info|token\b|(?:store|key)pass\b"
-    r"|\b(?:pass|pwd?|pin|sas|creds?|cookie|licen[sc]e|authorization)\b"
+    r"passw(?:or)?d|pass ?phrase|passcode|secret|credential|user ?info|token\b|pwd\b"
+    r"|(?<!by)(?<!com)pass\b|webhook|\b(?:pw|pin|sas|creds?|cookie|licen[sc]e|authorization)\b"
     r"|(?:api|access|account|private|encryption|master|app|auth|ssh|signing|shared) ?keys?\b"
 )
 _SECRET_IN_OPTIONS = r"\b(?:keys?|auth|sig|signature|jwt|bearer|session ?id|tokens)$"
@@ -16,20 +16,22 @@ _SECRET_IN_OPTIONS = r"\b(?:keys?|auth|sig|signature|jwt|bearer|session ?id|toke
 _DESCRIPTIVE = (
     r"\b(?:files?|path|dir|location|type|class|provider|impl|name|alias|enabled?|mode|format|algorithm"
     r"|version|size|length|count|limit|interval|timeout|ttl|ms|seconds|lifetime|ratio|policy|endpoint|ur[il]"
-    r"|host|port|regex|only|commit|revision|sha|hash|checksum|build|(?<!key )(?<!session )(?<!secret )id"
+    r"|cache|host|port|regex|only|commit|revision|sha|hash|checksum|build"
+    r"|(?<!key )(?<!session )(?<!secret )id"
     r"|(?:sort|partition|group|join|primary|foreign|row|shard|cache|routing|record|output|input|public"
-    r"|max|min) (?:keys?|tokens))$|\bunexpected token$"
+    r"|max|min|num) (?:keys?|tokens))$|\bunexpected token$"
 )
 """A name that ends so tells about a secret, or is none."""
 _PAIR = (
     r"(?<![\w.-])(?P<name>[\w.-]{1,200}+)"
-    r"(?P<sign>\\?[\"']? ?(?:=>?|%3[Dd]|:(?!//)) ?|</name>\s{0,99}<value>|[ \t]+(?=[^\s-]))"
+    r"(?P<sign>\\?[\"']? ?(?:=>?|->|%3[Dd]|:(?!//)) ?|</name>\s{0,99}<value>|[ \t]+(?=[^\s-]))"
 )
 _QUOTED = (
     r"(\\?[\"'])(?P<inner>(?:(?!\1)(?:\\.|.)){0,4000}+)\1(?![^\s\"',;&)}\]])|\{(?P<braced>.{0,200}?)\}(?!})"
 )
 _NO_SECRET = (
-    r"(?i:true|false|null|none|not?|it|is|the)|VALUE\W?|\$\{[\w.:]+\}|\*+(?:\(redacted\))?|\[redacted\]"
+    r"(?i:true|false|null|none|not?|it|simple|kerberos|ldap|basic|nosasl)"
+    r"|VALUE\W?|\$\{[\w.:]+\}|\*+(?:\(redacted\))?|\[redacted\]"
 )
 _RANDOM = r"(?=[a-zA-Z]*\d)(?=\d*[a-zA-Z])[a-zA-Z\d]{20,}={0,2}"
 _SHAPES = (
@@ -42,11 +44,12 @@ _SHAPES = (
     r"(?i:\b(?:authorization|cookie)\\?[\"']? ?[:=] ?\\?[\"'\[]?(?!\[?redacted|true\b|false\b)"
     r"(?:(?:bearer|basic|negotiate|token) )?+)"
     r"(?P<header>[^\s\"'\\]+(?:(?:[;,]| \w+=) ?[^\s\"'\\]+|(?<=[;,]) \S+)*)",
-    r"\bBearer (?P<bearer>(?![a-z]+\b)[\w.~+/=-]{6,})",
+    r"\b(?:Bearer|Basic) (?P<bearer>(?![A-Z]?[a-z]+\b)[\w.~+/=-]{6,})",
     r"(?:\s(?:-u|--user)[ =][\"']?[^\s:]{1,99}:"
     r"|\b(?:mysql\w*|beeline|sshpass)\b[^\n]{0,400}? -p ?)(?P<flag>\S+)",
     r"(?i:\b(?:identified by|password) ')(?P<sql>[^']{1,200})'",
     r"\b(?P<issued>(?:AKIA|ASIA)[A-Z\d]{16}\b|eyJ[\w-]{8,}\.[\w.-]{8,}|(?:gh[pousr]_|xox[abp]-|dapi)[\w-]{20,})",
+    r"\(spark\.[\w.]{0,99}(?i:password|secret|token|\.key),(?P<tuple>[^()]{1,400})\)",
     r"PRIVATE KEY-----(?P<pem>[\w\s+/=\\]{20,})",
 )
 
@@ -56,7 +59,7 @@ _compiled = cache(re.compile)
 
 def redact(text: str) -> str:
     """The text with each secret replaced by REDACTED. A text without any comes back as it was."""
-    if not re.search(r"[=:<%'@]|(?<!\S)-|\S{16}|Bearer|\.\w+\s", text):  # compiling would slow `ps`
+    if not re.search(r"[=:<%'@]|(?<!\S)-|\S{16}|Bearer|Basic|\.\w+\s", text):  # compiling would slow `ps`
         return text
     text = _compiled("|".join(_SHAPES)).sub(_hide_group, text)
     pieces, done = [], 0

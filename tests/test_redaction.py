@@ -40,11 +40,13 @@ SECRETS = [
     '{\\"secret\\":\\"CANARY\\"}',
     "{'token': 'CANARY'}",
     "password: CANARY",
+    "Map(user -> u, password -> CANARY) (spark.db.password,CANARY) -Ddbpass=CANARY",
     'sasl.jaas.config=a.PlainLoginModule required username="u" password="CANARY";',
     "<name>a.password</name> <value>CANARY CANARY</value>",
     "CREATE USER u IDENTIFIED BY 'CANARY'",
 ]
 HARMLESS = [
+    "-Dhive.auth=KERBEROS -Dnum.keys=5 -Dcompass=north -Dtoken.cache=/tmp/x",
     "-Xmx64m -Djavax.security.auth.useSubjectCredsOnly=false -Dzookeeper.sasl.client=false",
     "-Dhadoop.security.authentication=kerberos -Djavax.net.ssl.keyStoreType=JKS -Dkey.serializer=a.B",
     "-Dsun.net.http.allowRestrictedHeaders=true -Djdk.http.auth.tunneling.disabledSchemes= -Dx=1",

@@ -12,16 +12,17 @@ MAX_LINE = 256 * MIB
 
 def blocks_of(source: Source, split: bool = False) -> Chunks:
     """Each ends a line, but for the last. A LONG_LINE is left out, or with `split` comes in pieces."""
-    pieces, held, line = list[bytes](), 0, 0
+    pieces, held, line, holes = list[bytes](), 0, 0, 0
     for chunk in source.utf8():
         if chunk.startswith(b"\0") and source.size:  # logrotate's copytruncate leaves a hole
+            holes += len(chunk)
             chunk = b"" if chunk == bytes(len(chunk)) else chunk.lstrip(b"\0")
         end = chunk.rfind(b"\n") + 1
         if line > LONG_LINE and not split:
             chunk, end = (chunk[(first := chunk.find(b"\n")) :], end - first) if end else (chunk, 0)
             pieces.clear()
         line = len(chunk) - end if end else line + len(chunk)
-        if line > MAX_LINE:
+        if max(line, holes - (source.size or 0)) > MAX_LINE:
             cause = f"has a line longer than the limit of {size(MAX_LINE)}"
             raise HmtopError(source.name, cause, "Check that it is a log")
         held += len(chunk)

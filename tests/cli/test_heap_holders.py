@@ -7,6 +7,7 @@ from hmtop.cli import hmtop
 from hmtop.demo.build import missing_tools
 from hmtop.text import MIB
 from tests.analyzer.dumps import dump_live, dump_shapes
+from tests.inputs.forms import PACKINGS, result_of
 from tests.keepers import keeper
 
 needs_hadoop = pytest.mark.skipif(bool(missing_tools()), reason="real Hadoop needs a JDK and Maven")
@@ -66,3 +67,12 @@ def test_a_cut_dump_says_so_and_an_empty_one_is_refused(tmp_path):
 )
 def test_flags_that_do_not_go_together(arguments):
     assert "Usage:" in heap(*arguments).stderr
+
+
+def test_a_packed_dump_gives_what_the_plain_one_does(tmp_path):
+    dump_shapes(dump := tmp_path / "a.hprof", nested=50)
+    data, plain = dump.read_bytes(), result_of("heap", "--file", dump)
+    for packing in ("zstd", "zip"):
+        dump.write_bytes(PACKINGS[packing](data))
+        assert result_of("heap", "--file", dump) == plain
+    assert result_of("heap", "--file", "-", stdin=data) == plain
