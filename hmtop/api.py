@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 from msgspec.structs import asdict, replace
 
-from hmtop.engines.mapreduce.advice import validity
+from hmtop.engines.mapreduce.advice import risks
 from hmtop.engines.mapreduce.advice.published import Prediction, TaskResult, publish
 from hmtop.engines.mapreduce.formulas.jobflow import Dataflow
 from hmtop.engines.mapreduce.formulas.whole_job import Platform, StatedJob, predict_job
@@ -59,8 +59,8 @@ def predict(
     record = replace(record, name=record.name or stated.job_name, hadoop=stated.hadoop or record.hadoop)
     profiles = () if profile is None else read_profiles(profile)
     job = StatedJob(record, dataflow, Platform(Geometry(gc), str(java or "")))
-    forecast = predict_job(job, Assumptions(stated.settings, hadoop, profiles, model))
-    return publish(forecast, validity.name_findings(in_files, settings or (), forecast.hadoop))
+    forecast = predict_job(job, Assumptions(stated.settings, hadoop, profiles, model, given=stated.options))
+    return publish(forecast, risks.names(settings or (), in_files, forecast.hadoop))
 
 
 def _check(dataflow: Dataflow, hadoop: int | None, gc: str | None) -> None:

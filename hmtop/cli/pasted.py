@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from hmtop.diagnosis.explanation import Explanation, explain
 from hmtop.errors import HmtopError
 from hmtop.feeds.recordings import NoMatchError, load
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.formats.logs import log_blocks
 from hmtop.inputs.location import Place, files_in
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.views import TaskSummary
 from hmtop.monitor.monitor import Monitor
 
@@ -21,30 +21,32 @@ def load_or_explain(
     selection: Selection,
     tell: Callable[[str], None],
     zone: str | None,
-) -> tuple[Monitor, list[Explanation]]:
+) -> tuple[Monitor, list[Diagnosis]]:
     """With the failures that the files tell of, where none of the tasks read from them is flagged."""
     try:
         monitor = load(paths, assumptions, selection, tell, zone)
     except NoMatchError:
         raise
     except HmtopError:
-        if failures := failures_in(paths, [], assumptions.properties):
+        if failures := failures_in(paths, [], assumptions.given):
             return Monitor(assumptions), failures
         raise
     tasks = monitor.summaries(brief=True)
     left_out = selection != EVERYTHING and selection != Selection(flagged=True)
     if left_out or any(task.view.alerts for task in tasks):
         return monitor, []
-    return monitor, failures_in(paths, tasks, assumptions.properties)
+    return monitor, failures_in(paths, tasks, assumptions.given)
 
 
 def failures_in(
     paths: Sequence[Place], tasks: Sequence[TaskSummary], settings: Mapping[str, str]
-) -> list[Explanation]:
+) -> list[Diagnosis]:
     try:
         files = files_in(paths)
         if any(file.recording for file in files):
             return []  # what lies beside recordings need not be of the same job
+        from hmtop.diagnosis.from_text import explain
+
         texts = [file for file in files if not any(suffix in file.basename.lower() for suffix in _RECORDINGS)]
         found = explain((log_blocks(file, skip_binary=True) for file in texts), settings)
     except HmtopError:

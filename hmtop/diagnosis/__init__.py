@@ -1,1 +1,1 @@
-"""From evidence to failure, cause and next step."""
+"""From evidence, through rules and one sizer, to a diagnosis."""

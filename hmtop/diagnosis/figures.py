@@ -1,164 +1,87 @@
-"""What the text and the user say of a JVM's sizes and settings."""
+"""The evidence that a text holds of a JVM's sizes and options."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from hmtop.diagnosis.passage import Passage
-from hmtop.diagnosis.sightings import COMMAND, Sighting
-from hmtop.diagnosis.suspects import Identity, launched
-from hmtop.diagnosis.tables import lowered, tables_of
-from hmtop.engines.knowledge import SIZE, Knob, Victim
+from hmtop.diagnosis.catalogue import tables
+from hmtop.diagnosis.evidence import Evidence, PresentSettings
+from hmtop.diagnosis.identify import Suspect, launched
+from hmtop.diagnosis.matches import COMMAND, ErrorMatch
+from hmtop.diagnosis.passage import Passage, lowered
+from hmtop.diagnosis.ranking import Incident
+from hmtop.diagnosis.rule import SIZE
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.options import words_of
 from hmtop.sizes import parse_size
-from hmtop.text import KIB, MIB
+from hmtop.text import KIB
 
 _USAGE = rf"({SIZE}) of ({SIZE}) (physical|virtual)"
 _OLD_USAGE = r"usage : (\d{1,18})bytes\. limit : (\d{1,18})bytes"
 _PROCESS = r"\|- (?:\d+ ){4}\(([^)]{1,20})\) (?:\d+ ){3}(\d{1,12})\b"
-_OPTIONS = r"""(?<=")-[^"]{1,2000}(?=")|(?<=')-[^']{1,2000}(?=')|-x[\w:+=./%-]+(?: -x[\w:+=./%-]+)*"""
+_MAIN_CLASS = r"[a-z]+(?:\.\w+){2,}"
 _PAGE = 4 * KIB
 _MAX_COMMANDS = 50
 
 
-@dataclass
-class Figures:
-    """Bytes, or None where unknown."""
-
-    heap: int | None = None
-    container: int | None = None
-    used: int | None = None
-    """Of the container."""
-    reserved: int | None = None
-    reserved_limit: int | None = None
-    need: int | None = None
-    limit: int | None = None
-    """Of whatever the message is about."""
-    options: str | None = None
-    """The user's own."""
-    child: tuple[str, int] | None = None
-    """The name and memory of the processes beside the JVM."""
-
-
-class Stated:
-    """Present settings: those given with --conf and -D, then those that the text mentions."""
-
-    def __init__(self, given: Mapping[str, str], whole: Passage) -> None:
-        self.given, self.whole = given, whole
-
-    def options(self, knob: Knob) -> str | None:
-        return next(self._texts(knob, _OPTIONS), None)
-
-    def amount(self, knob: Knob, least: bool = False) -> float | None:
-        """Of several values the largest, so that advice to raise it never lowers it, or else the `least`."""
-        found = [amount for text in self._texts(knob, rf"-1\b|{SIZE}") if (amount := amount_of(knob, text))]
-        return (min if least else max)(found, default=None)
-
-    def has(self, knob: Knob, value: str) -> bool:
-        return any(text.lower() == value.lower() for text in self._texts(knob, r"-?\w+"))
-
-    def _texts(self, knob: Knob, value: str) -> Iterator[str]:
-        names = (knob.key, *knob.older, *knob.flags)
-        if given := next((self.given[name] for name in names if self.given.get(name, "").strip()), None):
-            yield given.strip()
-            return
-        for name in names:
-            pattern = rf"{re.escape(name)}(?<![a-z.]{re.escape(name)})|-d{re.escape(name)}"
-            link = r"""(?:</name> ?<value>|[ "':=,(]{1,5})"""
-            for match in lowered(rf"(?:{pattern}){link}({value})").finditer(self.whole.low):
-                yield " ".join(self.whole.text[match.start(1) : match.end(1)].split())
-
-
-def amount_of(knob: Knob, text: str | None) -> float | None:
-    """Bytes, or a plain number. None where it is unset, unlimited or unreadable."""
-    if text and knob.unit == "options":
-        return numbers(words_of(text)).get("MaxHeapSize")
-    if not text or parse_size(text) is None:
-        return None
-    if knob.unit in ("count", "ratio"):
-        return (parse_size(text, 1000) or 0) / 1000 or None
-    return parse_size(text, 1 if knob.unit == "bytes" else MIB) or None
-
-
-def measure(
-    sightings: Sequence[Sighting], identity: Identity, passages: Sequence[Passage], whole: Passage
-) -> Figures:
-    """From the messages of one failure, the most telling first."""
-    figures = Figures()
-    for sighting in reversed(sightings[:_MAX_COMMANDS]):
-        for name in ("heap", "need", "limit"):
-            setattr(figures, name, sighting.sizes.get(name) or getattr(figures, name))
-        if sighting.sign.contained:
-            _usage(sighting, figures)
-    command = next(_commands(sightings, identity, passages, whole), None)
-    if command is not None:
+def evidence_in(
+    incident: Incident, suspect: Suspect, passages: Sequence[Passage], settings: PresentSettings
+) -> Evidence:
+    """What a JVM was seen to run with outranks the settings."""
+    (engine, jvm), matches = suspect, [incident.best, *incident.matches][:_MAX_COMMANDS]
+    seen = Evidence(engine, jvm, settings, failure=incident.best.message.shortage)
+    # A language on top of the engine outranks the engine's own command line.
+    typings = [each for table in tables(engine) for each in table.templates if seen.holds(each[0])]
+    seen.template = min(typings, key=lambda each: not each[0])[1]
+    for match in reversed(matches):
+        add_figures(seen, match)
+    if (command := next(_commands(matches, incident, passages, settings.text), None)) is not None:
         words = [word.strip("'\"") for word in words_of(command)]
-        figures.heap = numbers(words).get("MaxHeapSize") or figures.heap
-        added = "|".join(table.launcher_flags for table in tables_of(identity.engine) if table.launcher_flags)
-        flags = _jvm_flags(words)
-        figures.options = " ".join(word for word in flags if not re.match(added, word, re.I))
-    return figures
+        seen.heap = numbers(words).get("MaxHeapSize") or seen.heap
+        added = "|".join(table.launcher_flags for table in tables(engine) if table.launcher_flags)
+        flags = takewhile(lambda word: not re.fullmatch(_MAIN_CLASS, word), words)
+        own = (word for word in flags if word[:1] == "-" and word not in ("-cp", "-classpath"))
+        whole = re.search(rf" {_MAIN_CLASS}\b", command) and not jvm.overhead  # Spark adds too many to tell
+        seen.options = " ".join(word for word in own if not re.match(added, word, re.I)) if whole else None
+    for name in ("heap", "container", "overhead"):
+        if (key := getattr(jvm, name)) and not getattr(seen, name):
+            setattr(seen, name, int(settings.amount(key) or 0) or None)
+    return seen
 
 
-def _usage(sighting: Sighting, figures: Figures) -> None:
-    low, start = sighting.passage.low, max(sighting.start - 150, sighting.lead)
-    for used, limit, which in lowered(_USAGE).findall(low, start, sighting.end + 300):
+def add_figures(seen: Evidence, match: ErrorMatch) -> None:
+    for name in match.sizes.keys() & {"heap", "overhead", "need", "limit"}:
+        setattr(seen, name, match.sizes[name] or None)
+    if not match.message.contained:
+        return
+    low, start = match.passage.low, max(match.start - 150, match.lead)
+    for used, limit, which in lowered(_USAGE).findall(low, start, match.end + 300):
         if which == "physical":
-            figures.used, figures.container = parse_size(used), parse_size(limit) or None
+            seen.used, seen.container = parse_size(used), parse_size(limit) or None
         else:
-            figures.reserved, figures.reserved_limit = parse_size(used), parse_size(limit) or None
-    for used, limit in lowered(_OLD_USAGE).findall(low, start, sighting.end + 100):
-        figures.used, figures.container = int(used), int(limit) or None
-    rows = lowered(_PROCESS).findall(low[sighting.end : sighting.tail + 2000].partition("beyond")[0])
-    children = [(int(pages) * _PAGE, name) for name, pages in rows if name not in ("java", "bash")]
-    if children:
-        figures.child = max(children)[1], sum(held for held, _ in children)
+            seen.reserved, seen.reserved_limit = parse_size(used), parse_size(limit) or None
+    for used, limit in lowered(_OLD_USAGE).findall(low, start, match.end + 100):
+        seen.used, seen.container = int(used), int(limit) or None
+    rows = lowered(_PROCESS).findall(low[match.end : match.tail + 2000].partition("beyond")[0])
+    if children := [(int(pages) * _PAGE, name) for name, pages in rows if name not in ("java", "bash")]:
+        seen.child = max(children)[1], sum(held for held, _ in children)
 
 
 def _commands(
-    sightings: Sequence[Sighting], identity: Identity, passages: Sequence[Passage], whole: Passage
+    matches: Sequence[ErrorMatch], incident: Incident, passages: Sequence[Passage], whole: Passage
 ) -> Iterator[str]:
     """The command lines of this JVM: those that follow its messages, then any other."""
-    for sighting in sightings[:_MAX_COMMANDS]:
-        for start, end in sighting.passage.around(COMMAND, sighting.end):
-            if sighting.end <= start < sighting.tail:
-                yield sighting.passage.text[start:end]
-    for passage in dict.fromkeys([*(sighting.passage for sighting in sightings), *passages]):
+    for match in matches:
+        for start, end in match.passage.around(COMMAND, match.end):
+            if match.end <= start < match.tail:
+                yield match.passage.text[start:end]
+    for passage in dict.fromkeys([*(match.passage for match in incident.matches), *passages]):
         for start, end in passage.spans(COMMAND)[:_MAX_COMMANDS]:
-            main = _end_of_command(passage.low, start, end)
+            # In flattened text, only its main class and first arguments mark where it ends.
+            main = lowered(rf" {_MAIN_CLASS}(?= |$)").search(passage.low, start, end)
+            end = min(main.end() + 100, end) if main else start
             if (
-                tuple(each.victim.heap.key for each in launched(passage, start, main, whole))
-                == identity.heaps
+                tuple(each.jvm.heap for each in launched(passage, start, end, whole))
+                == incident.identity.heaps
             ):
-                yield passage.text[start:main]
-
-
-def _end_of_command(low: str, start: int, end: int) -> int:
-    """Its main class and first arguments. In flattened text, nothing else marks where it ends."""
-    main = lowered(r" [a-z]+(?:\.\w+){2,}(?= |$)").search(low, start, end)
-    return min(main.end() + 100, end) if main else start
-
-
-def _jvm_flags(words: list[str]) -> Iterator[str]:
-    for word in words:
-        if re.fullmatch(r"[a-z]+(?:\.\w+){2,}", word):
-            return
-        if word.startswith("-") and word not in ("-cp", "-classpath"):
-            yield word
-
-
-def settle(figures: Figures, victim: Victim, stated: Stated) -> Figures:
-    """With what the settings add. What a JVM was seen to run with outranks them."""
-    heap = figures.heap or stated.amount(victim.heap)
-    container = figures.container or (victim.container and stated.amount(victim.container))
-    if not container and heap and victim.overhead and (overhead := stated.amount(victim.overhead)):
-        container = heap + overhead
-    knob = victim.options or victim.heap
-    options = stated.options(knob) if knob.unit == "options" else None
-    return replace(
-        figures,
-        heap=int(heap) if heap else None,
-        container=int(container) if container else None,
-        options=figures.options if options is None else options,
-    )
+                yield passage.text[start:end]

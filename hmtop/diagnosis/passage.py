@@ -5,11 +5,9 @@ import re
 import string
 from bisect import bisect_left
 from collections import Counter
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
-
-from hmtop.diagnosis.tables import lowered
 
 _LOWER = str.maketrans(string.ascii_uppercase + "\n", string.ascii_lowercase + " ")
 _BREAKS = re.compile(r"\\{1,8}[nr]|#01[25]|<br ?/?>|%0A|\r")
@@ -26,6 +24,13 @@ _FRAME = (
     r"([a-z_$][\w$]{0,99}(?:\.[\w$<>]{1,150}){1,20}(?= ?\()"
     r"|[a-z]{2,6}(?:\.[\w$<>]{1,150}){2,20})(?: ?\([^()]{0,99}\))?"
 )
+
+
+@cache
+def lowered(pattern: str) -> re.Pattern[str]:
+    """For text in lower case, which is searched several times faster than with IGNORECASE."""
+    plain = re.sub(r"\\.|\(\?P|[A-Z]", lambda match: match[0] if match[0][1:] else match[0].lower(), pattern)
+    return re.compile(plain, re.ASCII)
 
 
 class StackFrame(NamedTuple):

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from hmtop.diagnosis.sightings import Sighting
-from hmtop.diagnosis.suspects import Identity
-from hmtop.diagnosis.tables import UNKNOWN
-from hmtop.engines.knowledge import Proof
+from hmtop.diagnosis.evidence import UNKNOWN
+from hmtop.diagnosis.identify import Identity
+from hmtop.diagnosis.matches import ErrorMatch, best_of
+from hmtop.diagnosis.rule import Proof
 
 
 @dataclass
@@ -14,22 +14,22 @@ class Incident:
     """One way in which one kind of JVM failed, however often."""
 
     identity: Identity
-    sightings: list[Sighting] = field(default_factory=list)
+    matches: list[ErrorMatch] = field(default_factory=list)
     attempts: set[str] = field(default_factory=set)
 
     @property
-    def best(self) -> Sighting:
-        return min(self.sightings, key=lambda each: (each.sign.proof, not each.sign.cures))
+    def best(self) -> ErrorMatch:
+        return best_of(self.matches)
 
     @property
     def kind(self) -> tuple[str, str]:
-        sign = self.sightings[0].sign
-        return sign.shortage, sign.cause if sign.shortage in ("limit", "none") else ""
+        shortage = self.matches[0].message.shortage
+        return shortage, self.matches[0].rule.name if shortage in ("limit", "none") else ""
 
 
 def rank(reports: Iterable[Incident]) -> list[Incident]:
     """`reports` are in the order of the text, which decides between equals."""
-    incidents = sorted(_merged(reports), key=lambda incident: incident.best.sign.proof)
+    incidents = sorted(_merged(reports), key=lambda incident: incident.best.proof)
     kept: list[Incident] = []
     for incident in incidents:
         if not any(_explains(earlier, incident) for earlier in kept):
@@ -54,17 +54,13 @@ def _merged(reports: Iterable[Incident]) -> list[Incident]:
 
 
 def _join(incident: Incident, other: Incident) -> None:
-    incident.sightings += other.sightings
+    incident.matches += other.matches
     incident.attempts |= other.attempts
 
 
 def _explains(earlier: Incident, later: Incident) -> bool:
     """Whether the later one only says, less exactly, what the earlier one has."""
-    sign = later.best.sign
-    if sign.proof == Proof.IMPLIED:
+    proof, same = later.best.proof, earlier.kind == later.kind and later.kind[0] == "none"
+    if proof == Proof.IMPLIED:
         return UNKNOWN in (earlier.identity.role, later.identity.role) or earlier.identity == later.identity
-    return (
-        sign.proof >= Proof.THROWN
-        or sign.cause == "unproven"
-        or earlier.kind == later.kind == ("none", sign.cause)
-    )
+    return proof >= Proof.THROWN or later.best.rule.name == "unproven" or same

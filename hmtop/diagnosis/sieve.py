@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
-from hmtop.diagnosis.tables import TABLES
+from hmtop.diagnosis import catalogue
 from hmtop.redaction import honour
 from hmtop.text import KIB
 
@@ -20,8 +20,8 @@ MAX_COUNTED = 100_000
 
 _BEFORE, _AFTER = 3 * KIB, 12 * KIB
 _HEADING, _LAUNCH = b"Container: container_", b'exec /bin/bash -c "'
-_CUES = (_HEADING, _LAUNCH, *(cue.encode() for table in TABLES for cue in table.cues))
-_ATTEMPT = re.compile("|".join(table.attempts for table in TABLES if table.attempts).encode())
+_CUES = (_HEADING, _LAUNCH, *dict.fromkeys(cue.encode() for cue in catalogue.cues()))
+_ATTEMPT = re.compile("|".join(table.attempts for table in catalogue.tables() if table.attempts).encode())
 _FRAME = re.compile(rb"\sat ([\w.$<>/]{1,200})")
 _FIGURE = re.compile(rb" (?:of [\d.,]+ ?[KMGT]|-Xmx\w+|(?:[cC]ode|[sS]tatus)\W+(?:is )?\d+|driver\))")
 """What sets two failures in the same words apart: a limit, a heap, an exit code."""

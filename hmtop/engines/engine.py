@@ -1,4 +1,4 @@
-"""The six questions that an engine answers. Each default is what is true of any JVM."""
+"""The five questions that an engine answers. Each default is what is true of any JVM."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from hmtop.engines.follower import Follower
-from hmtop.engines.knowledge import Knowledge, tables_in
 from hmtop.engines.ledger import Ledger
 from hmtop.errors import HmtopError
 from hmtop.events.contents import HeapSnapshot
@@ -16,10 +15,10 @@ from hmtop.jvm.command import JavaCommand
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.key import Key, Keys
 from hmtop.model.prediction import TaskPrediction
-from hmtop.model.views import Diagnosis
 
 if TYPE_CHECKING:
-    from hmtop.engines.counsel import Counsel, Flag, Request
+    from hmtop.diagnosis.evidence import Evidence
+    from hmtop.engines.advisor import Advisor, Flag, Request
     from hmtop.engines.master import Master
     from hmtop.engines.remote import Remote
     from hmtop.engines.saved import Account, SavedJvm
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
     from hmtop.inputs.source import Source
     from hmtop.model.finding import Finding
     from hmtop.model.parts import Circumstances, ClassRow, Part
-    from hmtop.model.symptoms import Symptoms
     from hmtop.system.procfs import Process
     from hmtop.system.yarn.client import Client
     from hmtop.system.yarn.service import Yarn
@@ -48,8 +46,6 @@ class Engine:
     """Its JVMs, in words, for a screen with none."""
     phases: ClassVar[dict[str, str]] = {}
     """Their labels, in order."""
-    causes: ClassVar[dict[str, str]] = {}
-    """Its own, each in a sentence without figures."""
     keys = Keys()
     counter_labels: ClassVar[dict[str, str]] = {}
     kinds: tuple[str, ...] = ()
@@ -61,6 +57,8 @@ class Engine:
     log_reader: type[LogReader] = LogReader
     relays: tuple[str, ...] = ()
     """Loggers that repeat the stack traces of tasks which ran in other JVMs."""
+    launchers: tuple[str, ...] = ()
+    """Main classes that only build the command line of another JVM."""
     folder_pattern = ""
     """An ID that, in a path, sets one JVM's files apart. A container's always does."""
 
@@ -117,10 +115,6 @@ class Engine:
     def settings(self, configuration: Configuration) -> dict[str, str]:
         return configuration.resolve(self.keys).settings()
 
-    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
-        """Warnings about -D."""
-        return ()
-
     def predict(self, inputs: Any, assumptions: Assumptions) -> TaskPrediction:
         """`inputs` are what its ledger gave. Never raises."""
         raise NotImplementedError
@@ -135,45 +129,19 @@ class Engine:
         """Of a setting or an object, for a column."""
         return name
 
-    def nearest_key(self, name: str) -> str | None:
-        return None
-
     def knobs(self, inputs: Any) -> dict[str, Key]:
         """The inputs that people most want to try, with the key that sets each: `-Xmx`, `container`, keys."""
         return {}
-
-    # 5. What does this stack frame or message mean?
-
-    def knowledge(self) -> Sequence[Knowledge]:
-        """Its failures in words, which the module `failures` beside it tables."""
-        return tables_in(type(self).__module__)
-
-    loading_frames = ""
-    """A pattern for the methods in which a task loads what it will keep."""
-    grouping: tuple[str, ...] = ()
-    """The phases in which a sudden rise may be one group of records."""
-
-    def blame(self, symptoms: Symptoms) -> Diagnosis | None:
-        """A heap that the framework's own holdings filled."""
-        return None
-
-    def blame_outside(self, symptoms: Symptoms) -> Diagnosis | None:
-        """A container that filled, or an error that is not the heap's."""
-        return None
 
     def remarks(self, inputs: Any) -> Iterable[Finding]:
         """What is worth knowing of a task, though it raises no alert."""
         return ()
 
-    def blame_growth(self, symptoms: Symptoms, amount: str, quiet: float) -> Diagnosis | None:
-        """User objects that built up after `quiet` seconds, for a reason that is particular to it."""
+    # 5. Which settings size it? Its causes and its kinds of JVM are files: see `diagnosis.catalogue`.
+
+    def evidence(self, inputs: Any, assumptions: Assumptions) -> Evidence | None:
+        """None: its settings are unknown."""
         return None
-
-    # 6. Which setting cures it?
-
-    def container_setting(self, inputs: Any) -> str:
-        """`inputs` may be None."""
-        return "memory.mb"
 
     def claims(self, configuration: Configuration) -> bool:
         """Whether --conf and -D describe a job of its own, where --engine does not say."""
@@ -183,5 +151,5 @@ class Engine:
         """Its own, of `predict`, `advise` and `fit`."""
         return ()
 
-    def counsel(self, request: Request) -> Counsel:
+    def advisor(self, request: Request) -> Advisor:
         raise HmtopError(self.name, "this engine has no advice", "`hmtop check` gives each task's verdict")

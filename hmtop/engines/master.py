@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from hmtop.model.failure import Failure
+from hmtop.events.jvm import LogFact
 
 PERIOD = 6.0
 """Seconds between looks at a task of a small job. Tasks report no more often."""
@@ -20,5 +20,5 @@ class Master(Protocol):
     def progress(self, attempt: str) -> tuple[dict[str, int], float | None] | None:
         """The counters and the progress of one that runs."""
 
-    def outcome(self, attempt: str) -> tuple[bool, Failure | None]:
-        """Whether it has ended, and the memory failure that ended it."""
+    def outcome(self, attempt: str) -> tuple[bool, LogFact | None]:
+        """Whether it has ended, and the lack of memory that ended it."""

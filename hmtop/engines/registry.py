@@ -1,16 +1,22 @@
 """The one list of engines. HMTOP_ENGINES names more modules with an `ENGINE`, separated by commas."""
 
+from __future__ import annotations
+
 import importlib
 import os
-import re
 from collections.abc import Iterable
-from functools import cache
+from typing import TYPE_CHECKING
 
 from hmtop.engines import generic, mapreduce, spark, tez
 from hmtop.engines.engine import Engine
 from hmtop.events.jvm import Jvm, Role
 from hmtop.jvm.command import JavaCommand
 from hmtop.text import printable
+
+if TYPE_CHECKING:
+    from hmtop.diagnosis.evidence import Evidence
+    from hmtop.model.assumptions import Assumptions
+    from hmtop.model.inputs import TaskInputs
 
 _OUTSIDE = [importlib.import_module(name) for name in os.environ.get("HMTOP_ENGINES", "").split(",") if name]
 ENGINES: tuple[Engine, ...] = tuple(module.ENGINE for module in (*_OUTSIDE, spark, tez, mapreduce, generic))
@@ -21,8 +27,7 @@ NAMED = {engine.name: engine for engine in ENGINES if engine.name}
 PHASES = {name: label for engine in reversed(ENGINES) for name, label in engine.phases.items()}
 RELAYS = frozenset(name for engine in ENGINES for name in engine.relays)
 TELLTALE_CLASSES = frozenset(name for engine in ENGINES for name in engine.telltale_classes)
-_GUARD_WITHIN = 2000
-"""Characters. The rest of so long a line is a record or a list of files."""
+LAUNCHERS = frozenset(name for engine in ENGINES for name in engine.launchers)
 
 
 def named(name: str | None) -> Engine:
@@ -49,12 +54,15 @@ def owner_of(setting: str) -> Engine:
 
 
 def guard_in(line: str) -> str:
-    """The words of an engine that gave up for want of memory, before any ran out. Only they are kept."""
-    head = line[:_GUARD_WITHIN]
-    return next((found[0] for guard in _guards() if (found := guard.search(head))), "")
+    from hmtop.diagnosis import facts  # only once a log has an error in it
+
+    return facts.guard_in(line)
 
 
-@cache
-def _guards() -> list[re.Pattern[str]]:
-    signs = (sign for engine in ENGINES for table in engine.knowledge() for sign in table.signs)
-    return [re.compile(sign.pattern, re.I) for sign in signs if sign.shortage == "limit" and not sign.when]
+def evidence_of(jvm: Jvm, inputs: TaskInputs | None, assumptions: Assumptions) -> Evidence:
+    from hmtop.diagnosis.from_task import unmodelled
+
+    engine = engine_of(jvm)
+    return (inputs and engine.evidence(inputs, assumptions)) or unmodelled(
+        engine.name, jvm, assumptions.given
+    )

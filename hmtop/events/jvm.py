@@ -121,8 +121,8 @@ class LogFact(JvmRecord, frozen=True, tag="log"):
 
     code: str
     """The engine's own, or one that all share: `attempt` (text: one that starts in this JVM), `done`,
-    `failed` (text: the exception's class), `out_of_memory` (text: its message; frames) and `killed` (text:
-    physical, virtual or another reason; used and limit, if given)."""
+    `failed` (text: the exception's class), `out_of_memory` (text: its message; frames), `killed` (text:
+    physical, virtual or another reason; used and limit, if given) and `run_ended` (see `TaskSummary`)."""
     values: dict[str, Amount] = {}
     text: str = ""
     frames: tuple[str, ...] = ()

@@ -31,7 +31,7 @@ def log_blocks(source: Source, skip_binary: bool = False) -> Iterator[bytes]:
     source.require_whole()
 
 
-def texts_in(places: Iterable[Place]) -> Iterator[Iterator[bytes]]:
+def texts_in(places: Iterable[Place | Source]) -> Iterator[Iterator[bytes]]:
     """The `log_blocks` of each file, for a reader that goes through them once."""
     for file in files_in(places):
         if file.head and file.pipe:

@@ -1,11 +1,11 @@
 """The JVM flags that shape a heap. Other flags may hold secrets and are never kept."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from hmtop.events.jvm import Collector, Geometry
 from hmtop.sizes import LARGEST, parse_size
-from hmtop.text import MIB
+from hmtop.text import MIB, size
 
 COLLECTOR_FLAGS: dict[str, Collector] = {
     "UseSerialGC": "serial",
@@ -72,11 +72,6 @@ def percentages(flags: Iterable[str]) -> dict[str, float]:
     return {match[1]: float(match[2]) for match in found if match and float(match[2]) <= 100}
 
 
-def refused(flags: Iterable[str], java: int) -> list[str]:
-    """The flags for a collector that this release no longer has. With any of them it does not start."""
-    return [flag for flag in flags if java >= _UNKNOWN_FROM.get(flag[5:], java + 1)]
-
-
 def geometry_of(flags: Iterable[str]) -> Geometry:
     """What the flags state outright. `heap.complete` works out the rest."""
     flags = tuple(flags)
@@ -91,15 +86,18 @@ def geometry_of(flags: Iterable[str]) -> Geometry:
     )
 
 
-def resized(flags: Iterable[str], xmx: int) -> list[str]:
-    """The flags for a heap of another size, without those that the JVM would then refuse."""
-    kept = [f"-Xmx{xmx // MIB}m"]
+def refusals(flags: Sequence[str], java: int | None = None) -> Iterator[str]:
+    """Why a JVM would not start with these heap and collector flags."""
     for flag in flags:
-        stated = numbers([flag])
-        young = max(stated.get("NewSize", 0), stated.get("MaxNewSize", 0))
-        unreadable = flag[:4] in _LONG_FORMS and not stated
-        if stated.get("InitialHeapSize", 0) > xmx:
-            kept.append(f"-Xms{xmx // MIB}m")
-        elif not (unreadable or "MaxHeapSize" in stated or young > xmx // 2):
-            kept.append(flag)
-    return kept
+        if flag[:4] in _LONG_FORMS and amount(flag[4:]) is None:
+            yield f"{flag} is not a whole number followed by k, m or g"
+        elif java and java >= _UNKNOWN_FROM.get(flag[5:], java + 1):
+            yield f"Java {java} has no {flag}"
+    stated = geometry_of(flags)
+    if stated.xmx and stated.xmx < 2 * MIB:
+        yield f"-Xmx is {stated.xmx} bytes. Add the unit, as in -Xmx{stated.xmx}m"
+    elif stated.xmx and stated.xms and stated.xms > stated.xmx:
+        yield f"-Xms ({size(stated.xms)}) is above -Xmx ({size(stated.xmx)})"
+    switches = {flag[5:]: flag[4] == "+" for flag in flags if flag[5:] in COLLECTOR_FLAGS}
+    if len(chosen := {COLLECTOR_FLAGS[name] for name, on in switches.items() if on}) > 1:
+        yield f"it is given several collectors ({', '.join(sorted(chosen))})"

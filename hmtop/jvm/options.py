@@ -3,16 +3,24 @@
 import re
 
 from hmtop.jvm.flags import numbers
-from hmtop.redaction import redact
 from hmtop.text import MIB
 
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]{0,1000}"|'[^']{0,1000}')+|\S+""")
+_HARMLESS = (
+    r"-XX:[+-]\w+|-XX:\w+=[\d.]+[kKmMgG]?|-X(?:m[xsn]|ss)[\d.]+\w?|-server|-[ed]a|-verbose:\w+"
+    r"|-D[\w.]+=(?:true|false)|-Dfile\.encoding=[\w-]{1,12}|--add-(?:opens|exports)=[\w./]+=ALL-UNNAMED"
+)
 _MAXIMUM = ("-Xmx", "-XX:MaxHeapSize=")
 
 
 def words_of(options: str) -> list[str]:
     """Each as it was typed, with its quotes."""
     return _WORD.findall(options)
+
+
+def harmless(options: str) -> bool:
+    """Whether their form alone shows that they hold no secret: switches, numbers and modules."""
+    return len(options) < 4000 and all(re.fullmatch(_HARMLESS, word, re.ASCII) for word in words_of(options))
 
 
 def with_heap(options: str, xmx: int) -> str:
@@ -29,10 +37,10 @@ def _fitted(word: str, xmx: int) -> str:
         return f"{name[0]}{xmx // 3 // MIB}m"
     if name and (stated.get("InitialHeapSize", 0) > xmx or unreadable):
         return f"{name[0]}{xmx // MIB}m"
-    return redact(word)
+    return word
 
 
 def with_size(options: str, name: str, nbytes: int) -> str:
     """`name` is that of an -XX flag."""
-    kept = [redact(word) for word in words_of(options) if not word.startswith(f"-XX:{name}=")]
+    kept = [word for word in words_of(options) if not word.startswith(f"-XX:{name}=")]
     return " ".join([*kept, f"-XX:{name}={nbytes // MIB}m"])

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from hmtop.diagnosis.watched import CAUSES
-from hmtop.engines import registry
+from hmtop.diagnosis.catalogue import rule_named
 from hmtop.metrics import names
 from hmtop.metrics.prometheus import Point
-from hmtop.model.views import Alert, Diagnosis, TaskView
+from hmtop.model.diagnosis import Diagnosis
+from hmtop.model.views import Alert, TaskView
 from hmtop.text import size
 
 _NUMBERS = {gauge.name: field for field, gauge in names.FROM_VIEW.items()} | {
@@ -21,7 +21,6 @@ _NUMBERS = {gauge.name: field for field, gauge in names.FROM_VIEW.items()} | {
 }
 _READINGS = ("new_used", "old_used", "live_low", "live_high", "rss", "gc_share", "progress")
 _LARGEST = 2**56
-_CAUSES = CAUSES | {cause: text for engine in registry.ENGINES for cause, text in engine.causes.items()}
 
 
 def as_stale(task: TaskView, reason: str = "") -> TaskView:
@@ -73,8 +72,8 @@ def _view(key: str, fields: dict[str, Any], t: float) -> TaskView | None:
 
 def _diagnosis(labels: dict[str, str]) -> Diagnosis:
     """Without the node's figures, which change too often to travel as a label."""
-    summary = _CAUSES.get(labels.get("cause", ""), "")
-    return msgspec.convert({"next_step": "", **labels, "summary": summary}, Diagnosis)
+    rule = rule_named(cause := labels.get("cause", ""))
+    return Diagnosis(cause, rule.summary if rule else "", advice=(labels.get("next_step", ""),))
 
 
 def _evidence(task: TaskView, alerts: list[Alert]) -> str:

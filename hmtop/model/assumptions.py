@@ -18,3 +18,5 @@ class Assumptions(Struct, frozen=True):
     model: Literal["corrected", "paper"] = "corrected"
     tolerance: float = 0.10
     tolerance_floor: int = 16 * MIB
+    given: dict[str, str] = {}
+    """All that --conf and -D say, as written. It may hold secrets, and is never shown or stored."""

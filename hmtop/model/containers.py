@@ -3,21 +3,24 @@
 from hmtop.jvm.arithmetic import float32, round_up
 from hmtop.model.key import Keys
 from hmtop.model.settings import Settings
+from hmtop.text import MIB
 
 CROWDED = 0.85
 """A heap above this share of its container leaves too little for the JVM itself."""
 
 YARN_KEYS = Keys()
 MINIMUM_MB = YARN_KEYS.add("yarn.scheduler.minimum-allocation-mb", "int", "1024", low=0)
-MAXIMUM_MB = YARN_KEYS.add("yarn.scheduler.maximum-allocation-mb", "int", "8192", low=1)
+MAXIMUM_MB = YARN_KEYS.add(
+    "yarn.scheduler.maximum-allocation-mb", "int", "8192", low=1, unit=MIB, scope="site"
+)
 INCREMENT_MB = YARN_KEYS.add(
     "yarn.resource-types.memory-mb.increment-allocation",
     *("int", "1024", "yarn.scheduler.increment-allocation-mb"),
     low=1,
 )
 SCHEDULER = YARN_KEYS.add("yarn.resourcemanager.scheduler.class", "name")
-VIRTUAL_RATIO = YARN_KEYS.add("yarn.nodemanager.vmem-pmem-ratio", "float", "2.1", low=0.99)
-VIRTUAL_CHECK = YARN_KEYS.add("yarn.nodemanager.vmem-check-enabled", "bool", "true")
+VIRTUAL_RATIO = YARN_KEYS.add("yarn.nodemanager.vmem-pmem-ratio", "float", "2.1", low=0.99, scope="site")
+VIRTUAL_CHECK = YARN_KEYS.add("yarn.nodemanager.vmem-check-enabled", "bool", "true", scope="site")
 PHYSICAL_CHECK = YARN_KEYS.add("yarn.nodemanager.pmem-check-enabled", "bool", "true")
 ENFORCED = YARN_KEYS.add("yarn.nodemanager.resource.memory.enforced", "bool")
 ELASTIC = YARN_KEYS.add("yarn.nodemanager.elastic-memory-control.enabled", "bool", "false")

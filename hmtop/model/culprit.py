@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from hmtop.events.holders import Holder, HolderSurvey
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.holder_names import USER
-from hmtop.model.views import Diagnosis
 from hmtop.text import size
 
 _FEWEST_SAMPLES = 3
@@ -56,8 +56,10 @@ def with_holder(diagnosis: Diagnosis, surveys: Sequence[HolderSurvey]) -> Diagno
     named = next(filter(None, map(name_holder, reversed(surveys))), "")
     if not named or diagnosis.cause == "off-heap":
         return diagnosis
-    next_step = diagnosis.next_step.replace(FIND_THE_HOLDER, "Have the code keep less in that holder.")
-    return replace(diagnosis, summary=f"{diagnosis.summary} {named}", next_step=next_step, holder=named)
+    advice = tuple(
+        each.replace(FIND_THE_HOLDER, "Have the code keep less in that holder.") for each in diagnosis.advice
+    )
+    return replace(diagnosis, summary=f"{diagnosis.summary} {named}", advice=advice, holder=named)
 
 
 def short(name: str) -> str:

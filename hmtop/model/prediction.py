@@ -61,6 +61,11 @@ class TaskPrediction(Struct, frozen=True):
     """What is resident is an upper limit, and no reading."""
 
     @property
+    def buffers(self) -> dict[str, int]:
+        """The framework's own, by the cause that each would be."""
+        return {"sort-buffer": self.array}
+
+    @property
     def array(self) -> int:
         """See `Holdings.planned_array`."""
         return 0

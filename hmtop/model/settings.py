@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from hmtop.model.key import Key, in_range, number
+from hmtop.model.key import Key, complaint, number
 from hmtop.model.prediction import Input, Origin
 
 
@@ -24,13 +24,17 @@ class Settings:
             ("log", logged or {}),
             ("job.xml", job),
         )
-        self._whole = any(name in job or name in overrides for name in self.ALWAYS_WRITTEN)
+        self.whole = any(name in job or name in overrides for name in self.ALWAYS_WRITTEN)
         self._inputs: dict[str, Input] = {}
 
     @property
     def inputs(self) -> tuple[Input, ...]:
         """Everything read or noted so far."""
         return tuple(self._inputs.values())
+
+    @property
+    def values(self) -> dict[str, str]:
+        return {name: value for _, values in reversed(self._layers) for name, value in values.items()}
 
     def note(self, name: str, value: object, origin: Origin) -> None:
         self._inputs[name] = Input(name, str(value), origin)
@@ -45,12 +49,12 @@ class Settings:
     def text(self, key: Key) -> str | None:
         for origin, values in self._layers:
             value = values.get(key.name)
-            if value is not None and _usable(key, value):
+            if value is not None and value not in key.words and not complaint(key, value):
                 self.note(key.name, value, origin)
                 return value
         if key.default is not None:
             # The nodes' own settings may differ from what a job.xml says of them, or omits.
-            unset = self._whole and self.stated(key) is None and not key.name.startswith("yarn.")
+            unset = self.whole and self.stated(key) is None and not key.name.startswith("yarn.")
             self.note(key.name, key.default, "default" if unset else "assumed")
         return key.default
 
@@ -61,12 +65,9 @@ class Settings:
     def integer(self, key: Key) -> int:
         return int(self.number(key))
 
+    def size(self, key: Key) -> int | None:
+        """In bytes. None where there is neither a usable value nor a default."""
+        return None if self.text(key) is None else self.integer(key) * key.unit
+
     def switch(self, key: Key) -> bool:
         return bool(self.number(key))
-
-
-def _usable(key: Key, text: str) -> bool:
-    if key.type in ("opts", "name"):
-        return True
-    value = number(key, text)
-    return value is not None and in_range(key, value)

@@ -7,6 +7,7 @@ from msgspec import Struct
 from hmtop.events.contents import HeapEvent
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Collector, Jvm, Problem, Source
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.finding import Finding
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.prediction import TaskPrediction
@@ -30,6 +31,7 @@ AlertCode = Literal[
     "container-limit",
     "out-of-memory",
     "killed",
+    "aborted",
 ]
 
 
@@ -41,18 +43,6 @@ class Alert(Struct, frozen=True):
     message: str
     limit: str | None = None
     """Of a container, physical or virtual."""
-
-
-class Diagnosis(Struct, frozen=True):
-    cause: str
-    """setup-data, accumulation, user-objects (of no clearer shape), off-heap, or one of the engine's."""
-    summary: str
-    """The cause in words, with its evidence."""
-    next_step: str
-    failure: str | None = None
-    """What the task ran out of, or was plainly about to: a `Space` of the JVM, physical or virtual."""
-    holder: str = ""
-    """The sentence of `summary` that names who holds the memory, once somebody has looked."""
 
 
 class TaskView(Struct, frozen=True):
@@ -200,6 +190,20 @@ class Activity(Struct, frozen=True):
     children_rss: int | None = None
 
 
+class Peaks(Struct, frozen=True):
+    """The most that a JVM took while it ran one task, in bytes, or 0 where nothing tells."""
+
+    live: int = 0
+    """What a collection left."""
+    heap: int = 0
+    """All that lived between two collections lay in this much, since it was committed and touched."""
+    outside: int = 0
+    children: int = 0
+    virtual: int = 0
+    whole: bool = False
+    """It was read every second or at every collection, from its start to its end."""
+
+
 class TaskSummary(Struct, frozen=True):
     """An attempt's life up to one moment."""
 
@@ -224,3 +228,6 @@ class TaskSummary(Struct, frozen=True):
     at_heap_snapshot: "TaskSummary | None" = None
     """The same, at the moment of the last of them."""
     surveys: tuple[HolderSurvey, ...] = ()
+    peaks: Peaks = Peaks()
+    run_ended: dict[str, int] = {}
+    """Of the run that it was part of: whether it `succeeded` or `failed`, and how many `executors` it had."""

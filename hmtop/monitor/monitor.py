@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.events.base import JvmRecord
 from hmtop.events.contents import HeapSnapshot
@@ -23,7 +24,7 @@ from hmtop.events.jvm import (
     Threads,
 )
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.symptoms import Peer
+from hmtop.model.readings import Peer
 from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
 from hmtop.monitor.judge.planner import Planner
 from hmtop.monitor.judge.rules import fatal_charge
@@ -80,7 +81,7 @@ class Monitor:
     def _announce(self, jvm: Jvm) -> None:
         if tracker := self._running.get(jvm.jvm):
             tracker.enter(jvm)
-        elif jvm.jvm not in self._latest:
+        elif jvm.jvm not in self._latest and jvm.main_class not in registry.LAUNCHERS:
             self._start(jvm, Attempt(jvm.t, jvm.jvm, ""), 0)
 
     def _start(self, jvm: Jvm, attempt: Attempt, number: int) -> Tracker:
@@ -92,7 +93,7 @@ class Monitor:
     def _dispatch(self, event: JvmRecord) -> None:
         if isinstance(event, LogFact) and (task := self._latest.get(event.jvm)):
             task.note_ending(event)
-            if task.fatal is event and (charge := fatal_charge(event)):
+            if event in (task.fatal, task.failure) and (charge := fatal_charge(event)):
                 task.flag(event.t, charge)
             self._final_views.pop(task.key, None)
         tracker = self._running.get(event.jvm)
@@ -160,10 +161,23 @@ class Monitor:
                     grouped.setdefault((task.label.job_id, task.kind), []).append(recall.peer(task))
             return grouped
 
+        @cache
+        def drivers() -> dict[str | None, Task]:
+            return {
+                task.label.job_id: task
+                for task in self._tasks.values()
+                if task.kind == "driver" and task.fatal
+            }
+
+        def orphaned(task: Task, at: float) -> bool:
+            driver = drivers().get(task.label.job_id) if task.label.job_id and not task.fatal else None
+            return bool(driver and driver.fatal and driver.fatal.t <= at)
+
         def view(task: Task, at: float) -> TaskView:
-            return recall.view(
-                task, at, peers().get((task.label.job_id, task.kind), ()) if task.alerts else ()
-            )
+            if not task.alerts:
+                return recall.view(task, at, (), self.assumptions)
+            alike = peers().get((task.label.job_id, task.kind), ())
+            return recall.view(task, at, alike, self.assumptions, orphaned(task, at))
 
         def latest(task: Task) -> TaskView:
             if task.ended is None or at < task.ended:

@@ -109,6 +109,8 @@ class Tracker:
             if task.step and step > 3 * task.step + 2:
                 task.history.append(pack(*Moment(min(max(task.last_seen, before.t + 2 * task.step), t))))
             task.step = step
+            if step > task.longest_step:
+                task.longest_step = step
             if now.rss and before.rss and now.rss < MOSTLY * before.rss:  # a kill ends the children first
                 task.keep_details(task.last_seen, details_of(before))
         elif (age := now.t - task.attempt.t) > SETUP_SECONDS:
@@ -126,6 +128,10 @@ class Tracker:
         self._keep(t, now.uptime, collection, spaces := spaces_of(now))
         if collection:
             self._collected(t, now.uptime, collection, spaces)
+        if now.rss and not (before and (before.rss, before.vsize) == (now.rss, now.vsize)):
+            task.most_outside = max(task.most_outside, now.rss - int(max(spaces[3], 0) + max(spaces[4], 0)))
+            task.most_children = max(task.most_children, now.children_rss or 0)
+            task.most_virtual = max(task.most_virtual, now.vsize or 0)
         if judge.plan.container and now.rss and "container-limit" not in task.alerts:
             self._flag(t, judge.sampled(now))
 

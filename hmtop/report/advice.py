@@ -1,17 +1,41 @@
 """Advice as text and as XML."""
 
+from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
-from hmtop.model.change import Advice, Change
+from hmtop.model.diagnosis import Advice, Change, Diagnosis
+from hmtop.report.diagnoses import headline, line_of
 from hmtop.text import printable, size, wrap
 
-_FAILED = "It failed, and this input gives no value to change to. Give its error to `hmtop explain`."
+
+def pasteable(advice: Advice) -> list[Change]:
+    """A larger heap is left out where the size of the container that must hold it is unknown."""
+    partial = (each.first for each in advice.diagnoses if not all(change.value for change in each.first))
+    unsafe = {change.key for first in partial for change in first if "-Xmx" in (change.value or "")}
+    return [
+        c for c in advice.changes if c.value and c.scope == "job" and not c.only_for and c.key not in unsafe
+    ]
+
+
+def to_flags(advice: Advice) -> str:
+    typed = [printable(change.typed) for change in pasteable(advice)]
+    return ("\n" if any(each.endswith(";") for each in typed) else " ").join(typed)
+
+
+def left_out(advice: Advice) -> list[str]:
+    """What flags cannot say."""
+    rest = [each for each in advice.changes if each not in pasteable(advice)]
+    return [
+        *map(_cause, _troubles(advice)),
+        *(f"Also: {line_of(each)}. {each.reason}" for each in rest),
+        *advice.notes,
+    ]
 
 
 def to_xml(advice: Advice) -> str:
     lines = ['<?xml version="1.0"?>', "<configuration>"]
-    for change in advice.changes:
-        fields = {"name": change.key, "value": change.value, "description": _why(change)}
+    for change in pasteable(advice):
+        fields = {"name": change.key, "value": change.value or "", "description": _why(change)}
         lines += [
             "  <property>",
             *(f"    <{tag}>{escape(printable(text))}</{tag}>" for tag, text in fields.items()),
@@ -20,23 +44,53 @@ def to_xml(advice: Advice) -> str:
     return "\n".join([*lines, "</configuration>"])
 
 
-def to_text(advice: Advice, flags: str) -> str:
+def to_text(advice: Advice) -> str:
     title = printable("  ".join(filter(None, (advice.job_id, advice.job_name))))
-    changes = [
-        printable(
-            f"{change.key}={change.value}"
-            + (f"  (was {change.was})" if change.was not in (None, "", "-1") else "")
-        )
-        + f"\n{wrap('', _why(change), 4)}"
-        for change in advice.changes
+    causes = "\n".join(wrap("", _cause(each), 0) for each in _troubles(advice))
+    notes = [
+        wrap("note", note, 6)
+        for note in advice.notes
+        if not any(note == each.summary for each in _troubles(advice))
     ]
-    notes = [wrap("note", note, 6) for note in advice.notes]
-    if not all(change.verified for change in advice.changes):
-        notes.append(wrap("note", "To verify, run the job under `hmtop record` and pass the trace here.", 6))
-    nothing = _FAILED if advice.failed else "No setting needs to change."
-    nothing = "No setting will help." if advice.needs_code_change else nothing
-    blocks = (title, "\n".join(changes) or nothing, "\n".join(notes), flags)
+    if not all(change.value for change in advice.changes):
+        notes.append(wrap("note", "For exact values, add the job's present settings with --conf or -D.", 6))
+    blocks = (
+        title,
+        causes,
+        changes_text(advice.changes) or _nothing(advice),
+        "\n".join(notes),
+        to_flags(advice),
+    )
     return "\n\n".join(filter(None, blocks))
+
+
+def changes_text(changes: Iterable[Change]) -> str:
+    return "\n".join(
+        f"{line_of(each, f'{each.key}={each.value}')}\n{wrap('', _why(each), 4)}" for each in changes
+    )
+
+
+def _troubles(advice: Advice) -> list[Diagnosis]:
+    return [each for each in advice.diagnoses if each.failure or each.changes]
+
+
+def _cause(diagnosis: Diagnosis) -> str:
+    return f"{headline(diagnosis)}. {diagnosis.summary}" if diagnosis.failure else diagnosis.summary
+
+
+def _nothing(advice: Advice) -> str:
+    if advice.needs_code_change:
+        return "No setting will help."
+    if advice.failed:
+        return (
+            "It failed, and this input gives no value to change to."
+            + " Give its error to `hmtop explain`." * (not advice.diagnoses)
+        )
+    return (
+        "This evidence supports no change of a setting."
+        if advice.diagnoses or advice.notes
+        else "No setting needs to change."
+    )
 
 
 def _why(change: Change) -> str:
@@ -45,4 +99,4 @@ def _why(change: Change) -> str:
         if change.saves
         else ""
     )
-    return f"{'' if change.verified else 'Unverified. '}{change.reason}{effect}"
+    return f"{f'If it was {change.only_for}. ' * bool(change.only_for)}{change.reason}{effect}"

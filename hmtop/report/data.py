@@ -3,12 +3,13 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from hmtop.engines import registry
+from hmtop.model.diagnosis import Advice, Change
 from hmtop.model.views import PhaseSummary, TaskSummary
 from hmtop.report.outline import assumed, started
 from hmtop.text import printable
@@ -21,12 +22,40 @@ _TASK_COLUMNS = [
 _PHASE_COLUMNS = ["predicted_resident", "live_low", "live_high", "predicted_peak", "used", "verdict"]
 
 
-def to_json(tasks: Sequence[TaskSummary], warnings: Sequence[str], failures: Sequence[object] = ()) -> str:
+def to_json(
+    tasks: Sequence[TaskSummary],
+    warnings: Sequence[str],
+    advice: Sequence[Advice],
+    failures: Sequence[object],
+) -> str:
     """`json` escapes all that a terminal would obey, but indents slowly and in many times the memory."""
-    rows = ",".join(json.dumps(_task(task)) for task in tasks)
+    tunings = {
+        (job.job_id, d.role): d.changes
+        for job in advice
+        for d in job.diagnoses
+        if d.changes and not d.attempt
+    }
+    rows = ",".join(
+        json.dumps(_task(task) | {"changes": msgspec.to_builtins(_changes(task, tunings))}) for task in tasks
+    )
+    changes = json.dumps(msgspec.to_builtins([change for job in advice for change in job.changes]))
+    failed = json.dumps(any(job.failed for job in advice))
     notes = json.dumps([printable(warning) for warning in warnings])
     told = f',"failures":{json.dumps(msgspec.to_builtins(failures))}' if failures else ""
-    return msgspec.json.format(f'{{"tasks":[{rows}],"warnings":{notes}{told}}}')
+    return msgspec.json.format(
+        f'{{"tasks":[{rows}],"warnings":{notes},"failed":{failed},"changes":{changes}{told}}}'
+    )
+
+
+def _changes(
+    task: TaskSummary, tunings: Mapping[tuple[str | None, str], Sequence[Change]]
+) -> Sequence[Change]:
+    view = task.view
+    return (
+        view.diagnosis.changes
+        if view.diagnosis
+        else tunings.get((view.job_id, "task" if view.engine == "tez" else view.kind or ""), ())
+    )
 
 
 def to_csv(tasks: Sequence[TaskSummary]) -> str:

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 
 from hmtop.engines import registry
+from hmtop.model.diagnosis import Advice
 from hmtop.model.views import VERDICT_LABELS, VERDICTS, PhaseSummary, TaskSummary
 from hmtop.text import count, elapsed, size
 
@@ -46,13 +47,24 @@ def tally(tasks: Sequence[TaskSummary]) -> str:
     flagged = sum(bool(task.view.alerts) for task in tasks)
     unknown = sum(task.worst == "unknown" for task in tasks)
     failed = sum(task.view.ending == "failed" and not task.view.alerts for task in tasks)
+    lost = any(task.run_ended.get("failed") for task in tasks)
     parts = (
         count(len(tasks), "task"),
-        f"{flagged} flagged" if flagged else "" if failed else "none flagged",
+        f"{flagged} flagged"
+        if flagged
+        else "the run failed" * lost
+        if failed or lost or unknown == len(tasks)
+        else "none flagged",
         failed and f"{failed} failed with no sign of memory (`hmtop explain` reads the log)",
         unknown and f"{unknown} without a verdict",
     )
     return ", ".join(part for part in parts if part)
+
+
+def tunings(advice: Advice) -> list[tuple[str, str]]:
+    """What holds for a whole job. Each task's own diagnosis stands with that task."""
+    found = (each for each in advice.diagnoses if each.changes and each.attempt is None)
+    return [("Advice", f"{each.summary} {each.next_step}") for each in found]
 
 
 def flag(task: TaskSummary) -> str:

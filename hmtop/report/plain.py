@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from hmtop.model.diagnosis import Advice
 from hmtop.model.views import VERDICT_LABELS, TaskSummary
 from hmtop.report import outline
 from hmtop.text import printable, table, wrap
@@ -12,10 +13,11 @@ _NAMED = 10
 """The most flagged tasks that the closing lines name."""
 
 
-def to_text(tasks: Sequence[TaskSummary], width: int) -> Iterator[str]:
+def to_text(tasks: Sequence[TaskSummary], advice: Sequence[Advice], width: int) -> Iterator[str]:
     """A paragraph at a time."""
-    for job in outline.by_job(tasks):
+    for job, advised in zip(outline.by_job(tasks), advice, strict=True):
         yield f"{printable(outline.job_title(job))}: {outline.tally(job)}\n"
+        yield from (wrap(f"  {label}", text, 10, width) + "\n" for label, text in outline.tunings(advised))
         for task in job:
             yield "\n".join([*_task(task, width), ""])
     yield "\n".join([outline.KEY, *_closing(tasks)])

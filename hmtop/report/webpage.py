@@ -6,8 +6,10 @@ from html import escape
 from importlib.resources import files
 
 from hmtop import __version__
+from hmtop.model.diagnosis import Advice
 from hmtop.model.views import VERDICT_LABELS, Series, TaskSummary
 from hmtop.report import outline
+from hmtop.report.diagnoses import WIDTH, explained
 from hmtop.report.svg import Line, SvgChart
 from hmtop.text import printable
 
@@ -34,14 +36,23 @@ _MARKS = "In charts, ▼ is an alert, ▴ a spill and ╵ a full collection. Tim
 SeriesOf = Callable[[TaskSummary], Series]
 
 
-def to_html(tasks: Sequence[TaskSummary], history: SeriesOf, title: str, warnings: Sequence[str]) -> str:
+def to_html(
+    tasks: Sequence[TaskSummary],
+    advice: Sequence[Advice],
+    history: SeriesOf,
+    title: str,
+    warnings: Sequence[str],
+) -> str:
     ranked = sorted(tasks, key=outline.severity, reverse=True)
     places = {task.view.key: place for place, task in enumerate(ranked)}
     body = [f"<h1>{_text(title)}</h1><p class=lead>{outline.tally(tasks)}</p>"]
     body += [f"<p class=suspect>{_text(warning)}</p>" for warning in warnings]
     body += _overview([task for task in ranked if task.view.alerts])
-    for job in outline.by_job(tasks):
+    for each in () if tasks else advice:
+        body.append(f"<pre>{'<br>'.join(map(_text, explained(each.diagnoses, WIDTH).splitlines()))}</pre>")
+    for job, advised in zip(outline.by_job(tasks), advice, strict=False):
         body.append(f"<h2>{_text(outline.job_title(job))} <small>{outline.tally(job)}</small></h2>")
+        body += [f"<p>{_prose(text)}</p>" for _, text in outline.tunings(advised)]
         for task in job:
             place = places[task.view.key]
             body += _task(task, place, history(task) if place < MAX_CHARTED else None)

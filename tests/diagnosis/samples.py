@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from hmtop.diagnosis.explanation import explain
+from hmtop.diagnosis.from_text import explain
 
 SIGNS = {"raise": "+", "lower": "-", "set": "="}
 

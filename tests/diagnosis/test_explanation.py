@@ -7,9 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hmtop.diagnosis import catalogue
+from hmtop.diagnosis.passage import lowered
 from hmtop.diagnosis.sieve import WHOLE
-from hmtop.diagnosis.tables import TABLES, lowered
-from hmtop.report.explained import explained as printed
+from hmtop.report.diagnoses import explained as printed
 from tests.diagnosis.samples import NAMED, SAMPLES, changes_of, explained, verdict_of
 
 PREFIX = "[2024-01-01 10:00:00,001] {hook.py:93} INFO - "
@@ -59,9 +60,9 @@ def test_a_failure_is_found_deep_in_a_large_log():
 
 def test_every_sign_has_a_sample_and_every_cue_is_long_enough():
     text = " ".join(" ".join(sample.text.lower().split()) for sample in SAMPLES)
-    patterns = [sign.pattern for table in TABLES for sign in table.signs]
+    patterns = [message.pattern for rule in catalogue.rules() for message in rule.messages]
     assert [pattern for pattern in patterns if not lowered(pattern).search(text)] == []
-    assert [cue for table in TABLES for cue in table.cues if len(cue) < 15] == []
+    assert [cue for cue in catalogue.cues() if len(cue) < 15] == []
 
 
 def test_a_terminal_may_break_lines_inside_words():
@@ -109,7 +110,7 @@ def test_in_yarn_logs_each_container_has_its_own_command_line(padding):
         )
     )
     (failure,) = explained(text)
-    assert (failure.role, failure.changes[0].value) == ("reduce", "-Xmx6000m -XX:+UseG1GC")
+    assert (failure.role, failure.changes[0].value) == ("reduce", "-Xmx6144m -XX:+UseG1GC")
 
 
 @pytest.mark.parametrize(
@@ -117,14 +118,15 @@ def test_in_yarn_logs_each_container_has_its_own_command_line(padding):
     [
         ("mapreduce: Hadoop 3 kill", "-Dmapreduce.map.memory.mb=8192"),
         ("mapreduce: sort buffer in Hadoop 1", "-Dio.sort.mb=150"),
-        ("mapreduce: Pig's bag", "SET mapreduce.reduce.java.opts '-Xmx1648m';"),
+        ("mapreduce: Pig's bag", "SET mapreduce.reduce.java.opts '-Xmx3072m -server';"),
         ("mapreduce: client lists too many files", "export HADOOP_CLIENT_OPTS=-Xmx2048m"),
         ("tez: killed", "SET hive.tez.container.size=4096;"),
-        ("spark: results", "--conf spark.driver.memory=4g"),
+        ("spark: results", "--conf spark.driver.memory=6g"),
     ],
 )
 def test_a_change_is_spelled_as_its_user_types_it(name, typed):
-    assert explained(NAMED[name])[0].changes[0].typed == typed
+    stated = {"mapreduce.reduce.java.opts": "-Xmx1g -server", "HADOOP_CLIENT_OPTS": "-Xmx1g"}
+    assert explained(NAMED[name], stated)[0].changes[0].typed == typed
 
 
 def test_a_value_is_given_only_where_the_present_one_is_known():
@@ -142,12 +144,15 @@ def test_a_heap_is_not_lowered_for_a_kill_when_it_also_ran_out():
     assert ("mapreduce.map.java.opts", "lower") not in changes
 
 
-def test_a_secret_on_a_command_line_is_not_shown():
-    text = NAMED["mapreduce: heap as large as the container"].replace(
-        "-Xmx", "-Ddb.password=hunter2 -Dtz=UTC -Xmx"
+@pytest.mark.parametrize(
+    ("flag", "value"), [("-Ddb.password=hunter2", None), ("-Dtz=UTC", "-Xmx2048m -Dtz=UTC")]
+)
+def test_options_are_given_whole_or_not_at_all(flag, value):
+    command = (
+        f"java -Xmx1g {flag} org.apache.hadoop.mapred.YarnChild 192.0.2.1 4000 attempt_1_0001_m_000000_0 2\n"
     )
-    failures = explained(text)
-    assert failures[0].changes[1].value == "-Xmx1632m -Ddb.password=[redacted] -Dtz=UTC"
+    failures = explained(command + NAMED["mapreduce: set-up"])
+    assert failures[0].changes[0].value == value
     assert "hunter2" not in repr(failures)
 
 
@@ -186,7 +191,7 @@ def test_a_text_cut_anywhere_never_lowers_what_ran_out(sample, start, length, no
             assert not re.search(r"opts|memory\.mb|\.memory\b(?!\.)|container", lowered_keys, re.I)
         elif failure.cause == "off-heap":
             assert not re.search(r"memory\.mb|overhead|container", lowered_keys, re.I)
-        assert failure.failure != "none" or not failure.changes
+        assert failure.failure != "none" or not failure.changes or failure.cause in ("unproven", "timeout")
 
 
 @settings(max_examples=60, deadline=None, derandomize=True)

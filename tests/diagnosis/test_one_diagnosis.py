@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmtop.cli import hmtop
-from hmtop.engines.mapreduce.causes import attempt_failure
+from hmtop.diagnosis.from_run import advice_from
+from hmtop.engines.mapreduce.records import attempt_failure
 from hmtop.jvm.errors import message_of
 from hmtop.jvm.flags import geometry_of
 from hmtop.report.plain import to_text
@@ -54,17 +55,10 @@ def test_a_watched_task_with_only_its_stack_gets_the_cause_that_explain_gives(sa
 
 
 def test_a_history_reads_an_attempts_error_as_explain_does():
-    codes = {
-        "sort-buffer": "heap",
-        "shuffle": "heap",
-        "file-writers": "limit",
-        "off-heap": "direct metaspace threads",
-    }
     for sample in TASKS:
         if sample.verdict[3] not in ("child-process", "host-memory") and "TaskTracker" not in sample.name:
             failure = attempt_failure(sample.text)
-            read = codes.get(failure.code, failure.code) if failure else "none limit"
-            assert sample.verdict[2] in read.split(), sample.name
+            assert sample.verdict[2] == (failure.shortage if failure else "none"), sample.name
 
 
 def test_a_stack_in_reduce_outranks_a_log_that_is_still_shuffling():
@@ -88,7 +82,7 @@ def test_a_dead_task_never_shows_as_fine_and_no_figure_passes_its_limit(
         task.exit()
     assert task.view.alerts
     assert task.view.verdict != "ok"
-    printed = " ".join("\n".join(to_text(task.monitor.summaries(), 120)).split())
+    printed = " ".join("\n".join(to_text(task.monitor.summaries(), [advice_from(())], 120)).split())
     assert not ALL_CLEAR.search(printed)
     assert not re.search(r"- of |the - ", printed)
     assert all(int(part) <= int(whole) for part, whole in re.findall(r"(\d+)M of the (\d+)M heap", printed))
@@ -141,7 +135,9 @@ def test_advice_never_lowers_what_a_job_died_of(tmp_path_factory, kind, failure,
     path = tmp_path_factory.mktemp("job") / "console.txt"
     path.write_text(console(kind, "Error: Java heap space" if failure == "heap" else kill))
     keys = f"mapreduce.{kind}.memory.mb", f"mapreduce.{kind}.java.opts"
-    flags = [f"-D{keys[0]}={container}", f"-D{keys[1]}=-Xmx{heap}m"] if stated or failure == "heap" else []
+    flags = (
+        [f"-D{keys[0]}={container}", f"-D{keys[1]}=-Xmx{heap}m"] if stated or failure != "physical" else []
+    )
     advice = json.loads(run("advise", "--json", "--counters", path, *flags).stdout)
     values = {change["key"]: change["value"] for change in advice["changes"]}
     assert values or advice["notes"]
@@ -153,12 +149,14 @@ def test_advice_never_lowers_what_a_job_died_of(tmp_path_factory, kind, failure,
 
 
 def test_changed_options_keep_every_other_flag():
-    others = "-Dfile.encoding=UTF-8 -XX:+HeapDumpOnOutOfMemoryError -verbose:gc -Ddb.password="
-    stated = ("-D", f"mapred.child.java.opts=-Xmx64m {others}hunter2")
-    result = run("advise", "--flags", *stated)
-    flags = dict(flag[2:].split("=", 1) for flag in shlex.split(result.stdout))
-    assert flags["mapreduce.map.java.opts"].partition(" ")[2] == f"{others}[redacted]"
-    assert "hunter2" not in result.output + run("advise", "--json", *stated).output
+    others = "-Dfile.encoding=UTF-8 -XX:+HeapDumpOnOutOfMemoryError -verbose:gc"
+    flags = shlex.split(run("advise", "--flags", "-D", f"mapred.child.java.opts=-Xmx64m {others}").stdout)
+    assert (
+        dict(flag[2:].split("=", 1) for flag in flags)["mapreduce.map.java.opts"].partition(" ")[2] == others
+    )
+    secret = ("-D", f"mapred.child.java.opts=-Xmx64m {others} -Ddb.password=hunter2")
+    assert "java.opts" not in run("advise", "--flags", *secret).stdout
+    assert "hunter2" not in run("advise", *secret).output + run("advise", "--json", *secret).output
 
 
 def test_an_initial_heap_that_fills_its_container_is_a_risk_and_not_waste():

@@ -104,7 +104,7 @@ def test_no_variable_carries_a_secret_out(holder, secret):
 
 def test_only_heap_flags_are_kept_of_java_opts_and_other_keys_not_at_all():
     conf = parse(entry(OPTS, "-Dpw=hunter2\n-Xmx${heap}m"), entry("heap", 300), entry("a.token", "hunter2"))
-    assert conf.settings == {OPTS: "-Xmx300m"}
+    assert conf.settings == {OPTS: "-Xmx300m", f"{OPTS}:whole": "[redacted]"}
 
 
 def test_includes_are_relative_to_the_including_file(tmp_path):
@@ -153,4 +153,6 @@ def test_damage_gives_allowed_settings_or_a_refusal(text):
         data = f"<configuration>{re.sub('</?configuration>', '', text)}</configuration>".encode(
             errors="replace"
         )
-        assert parse_job_xml(data, "job.xml").settings.keys() <= keys.KEYS.keys()
+        assert {
+            name.removesuffix(":whole") for name in parse_job_xml(data, "job.xml").settings
+        } <= keys.KEYS.keys()

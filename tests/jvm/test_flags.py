@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from hmtop.jvm.flags import geometry_of, heap_flags, refused
+from hmtop.jvm.flags import geometry_of, heap_flags, refusals
 from hmtop.jvm.layout import Host, complete
 from hmtop.text import GIB
 from tests.jvms import java_home
@@ -29,4 +29,4 @@ def test_a_heap_with_no_xmx_is_a_share_of_the_memory(options):
 @pytest.mark.parametrize("flag", ["-XX:+UseConcMarkSweepGC", "-XX:+UseParNewGC", "-XX:+UseParallelOldGC"])
 def test_a_removed_collector_is_refused(version, flag):
     failed = java(flag, version=None if version == 17 else version).returncode != 0
-    assert bool(refused([flag], version)) == failed
+    assert any(refusals([flag], version)) == failed

@@ -1,7 +1,7 @@
 import pytest
 
 from hmtop.events.jvm import Geometry
-from hmtop.jvm.flags import geometry_of, heap_flags, resized
+from hmtop.jvm.flags import geometry_of, heap_flags
 from hmtop.jvm.layout import Host, complete, java_major
 from hmtop.text import GIB, MIB
 
@@ -63,11 +63,6 @@ def test_only_heap_and_collector_flags_are_kept():
 def test_the_last_flag_counts():
     flags = ["-Xmx1g", "-XX:MaxHeapSize=2147483648", "-XX:+UseG1GC", "-XX:-UseSerialGC"]
     assert geometry_of(flags) == Geometry("g1", 2 * GIB)
-
-
-def test_resizing_drops_what_the_new_heap_cannot_hold():
-    flags = ["-Xms2g", "-Xmx2g", "-Xmn1g", "-XX:+UseG1GC"]
-    assert resized(flags, 512 * MIB) == ["-Xmx512m", "-Xms512m", "-XX:+UseG1GC"]
 
 
 def test_java_versions():

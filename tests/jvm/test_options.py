@@ -1,9 +1,8 @@
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmtop.jvm.flags import numbers
-from hmtop.jvm.options import with_heap, with_size, words_of
+from hmtop.jvm.options import with_heap, words_of
 from hmtop.text import MIB
 
 OTHERS = [
@@ -22,21 +21,3 @@ def test_a_new_heap_keeps_every_other_flag_and_can_start(flags, mb):
     assert [word for word in words if word in OTHERS] == [flag for flag in flags if flag in OTHERS]
     sizes = numbers(words)
     assert sizes["MaxHeapSize"] == mb * MIB == max(sizes[name] for name in sizes if "Size" in name)
-
-
-@pytest.mark.parametrize(
-    "flag",
-    [
-        "-Djavax.net.ssl.trustStorePassword=hunter2",
-        "-Dfs.s3a.access.key=hunter2",
-        "-Durl=jdbc:mysql://me:hunter2@db/x",
-        "-Durl=jdbc:oracle:thin:me/hunter2@db",
-        "-javaagent:agent.jar=token=hunter2",
-        "-Dservice=hunter2hunter2hunter2hunter2",
-        '-Dpass="hunter2 and more"',
-    ],
-)
-def test_a_secret_keeps_its_place_but_not_its_value(flag):
-    for options in (with_heap(flag, 512 * MIB), with_size(flag, "MaxDirectMemorySize", MIB)):
-        assert "hunter2" not in options
-        assert f"{flag.partition('=')[0]}=" in options and "[redacted]" in options

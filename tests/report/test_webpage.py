@@ -1,10 +1,12 @@
 import math
 import re
 
+from hmtop.diagnosis.from_run import advice_from
 from hmtop.feeds.recordings import load
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import Series
 from hmtop.report import webpage as page
+from hmtop.report.outline import by_job
 from hmtop.report.svg import SvgChart
 from hmtop.text import MIB
 from tests.recorded import VERSION_1
@@ -16,7 +18,13 @@ def render():
     def history(task):
         return monitor.series(task.view.key, task.view.first_seen, task.view.last_seen, page.POINTS)
 
-    return page.to_html(monitor.summaries(), history, "night", ["skipped 1 damaged line"])
+    return page.to_html(
+        monitor.summaries(),
+        [advice_from(())] * len(by_job(monitor.summaries())),
+        history,
+        "night",
+        [("skipped 1 damaged line")],
+    )
 
 
 def test_the_page_needs_nothing_else_and_links_to_the_flagged_task():

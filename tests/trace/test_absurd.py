@@ -7,11 +7,13 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from msgspec import inspect
 
+from hmtop.engines.advisor import advise_run
 from hmtop.events import Event
 from hmtop.events.jvm import Sample
 from hmtop.metrics.exporter import families, task_readings
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
+from hmtop.report.outline import by_job
 from hmtop.report.plain import to_text
 from hmtop.report.webpage import to_html
 from tests.recorded import START, recorded
@@ -76,12 +78,15 @@ def show_everywhere(events):
     monitor = Monitor()
     monitor.feed_all(events)
     tasks = monitor.summaries()
+    advice = [advise_run(job, monitor.assumptions) for job in by_job(tasks)]
     assert (
-        len(msgspec.json.decode(to_json(tasks, []))["tasks"]) == len(tasks) == to_csv(tasks).count("\n") - 1
+        len(msgspec.json.decode(to_json(tasks, [], advice, []))["tasks"])
+        == len(tasks)
+        == to_csv(tasks).count("\n") - 1
     )
-    assert "\x1b" not in "".join(to_text(tasks, 80))
+    assert "\x1b" not in "".join(to_text(tasks, advice, 80))
     page = to_html(
-        tasks, lambda t: monitor.series(t.view.key, t.view.first_seen, t.view.last_seen, 40), "", []
+        tasks, advice, lambda t: monitor.series(t.view.key, t.view.first_seen, t.view.last_seen, 40), "", []
     )
     assert len(page) < 100_000 * (len(tasks) + 1)
     for at in (monitor.first, START + 50, None):

@@ -4,22 +4,20 @@ from typing import Any
 
 import click
 import msgspec
-from msgspec.structs import replace
 
 from hmtop.cli.flags.filters import zone_option
 from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
 from hmtop.cli.flags.options import LOCATION, json_option
-from hmtop.diagnosis.explanation import Explanation
+from hmtop.diagnosis.from_run import advice_from
 from hmtop.engines import registry
-from hmtop.engines.counsel import Request
+from hmtop.engines.advisor import Request
 from hmtop.errors import HmtopError
 from hmtop.inputs.location import Location
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.views import TaskSummary
-from hmtop.report.advice import to_text, to_xml
-from hmtop.report.explained import WIDTH, as_advice, explained, flags_of
+from hmtop.report.advice import left_out, to_flags, to_text, to_xml
+from hmtop.report.diagnoses import WIDTH, explained
 from hmtop.text import warn
-
-_DEATHS = ("failed", "out-of-memory")
 
 
 @click.command(
@@ -46,8 +44,8 @@ def command(
     if as_flags + as_xml + as_json > 1:
         raise click.UsageError("Choose one of --flags, --xml and --json.")
     request = read_request(options | {"job": None} if traces else options)
-    counsel = chosen_engine(request).counsel(request)
-    if survey := counsel.survey():
+    advisor = chosen_engine(request).advisor(request)
+    if survey := advisor.survey():
         if traces or as_flags or as_xml:
             raise click.UsageError("A folder of histories gets a ranking. For settings, name one file.")
         click.echo(msgspec.json.encode(survey.record).decode() if as_json else survey.text)
@@ -55,34 +53,23 @@ def command(
     telling = ("job", "confs", "defines", *(flag.name.replace("-", "_") for flag in engine_flags("advise")))
     if not (traces or any(options[name] for name in telling)):
         raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
-    tasks, failures = _one_job(traces, request, options["job"] or counsel.job_id()) if traces else ([], [])
-    if failures:
-        advice, flags = as_advice(failures[0]), flags_of(failures[0])
-    else:
-        if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
-            counsel = engine.counsel(request)
-        advice = counsel.advise(tasks)
-        advice = replace(advice, failed=advice.failed or any(task.view.ending in _DEATHS for task in tasks))
-        advice = replace(advice, notes=(*_holders(tasks), *advice.notes))
-        flags = counsel.spell(advice)
+    tasks, failures = _one_job(traces, request, options["job"] or advisor.job_id()) if traces else ([], [])
+    if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
+        advisor = engine.advisor(request)
+    advice = advice_from(failures, (), True) if failures else advisor.advise(tasks)
     if as_json:
         click.echo(msgspec.json.encode(advice).decode())
     elif as_flags or as_xml:
-        for note in advice.notes:
+        for note in left_out(advice):
             warn(note)
-        click.echo(flags if as_flags else to_xml(advice))
+        click.echo(to_flags(advice) if as_flags else to_xml(advice))
     else:
-        click.echo(explained(failures, WIDTH) if failures else to_text(advice, flags))
-
-
-def _holders(tasks: list[TaskSummary]) -> list[str]:
-    diagnosed = ((task.view.name, task.view.diagnosis) for task in tasks if task.view.diagnosis)
-    return [f"In {name}, {diagnosis.holder}" for name, diagnosis in diagnosed if diagnosis.holder][:3]
+        click.echo(explained(failures, WIDTH) if failures else to_text(advice))
 
 
 def _one_job(
     traces: tuple[Location, ...], request: Request, wanted: str
-) -> tuple[list[TaskSummary], list[Explanation]]:
+) -> tuple[list[TaskSummary], list[Diagnosis]]:
     """One set of settings is for one job: the one in the most trouble, or else the latest."""
     from hmtop.cli.pasted import failures_in, load_or_explain
     from hmtop.feeds.recordings import label_of
@@ -96,7 +83,7 @@ def _one_job(
     for task in monitor.summaries():
         if task.inputs:
             jobs.setdefault(task.view.job_id or "", []).append(task)
-    if not jobs and (failures := failures_in(traces, [], request.assumptions.properties)):
+    if not jobs and (failures := failures_in(traces, [], request.assumptions.given)):
         return [], failures
     if not jobs:
         cause = f"it has no Hadoop task of {wanted}" if wanted else "it has no Hadoop task"

@@ -11,12 +11,16 @@ from hmtop.cli.flags.filters import selection_from, selection_options, zone_opti
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files, write_page
 from hmtop.cli.flags.options import LOCATION, PATH, assumptions_from, json_option, verdict_options
 from hmtop.cli.pasted import load_or_explain
+from hmtop.diagnosis.from_run import advice_from
+from hmtop.engines.advisor import advise_run
 from hmtop.feeds.recordings import label_of
 from hmtop.inputs.location import Location
+from hmtop.model.diagnosis import Advice
 from hmtop.model.views import Series, TaskSummary
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.data import to_csv, to_json
-from hmtop.report.explained import explained, pointer
+from hmtop.report.diagnoses import explained, headline
+from hmtop.report.outline import by_job
 from hmtop.report.plain import to_text
 from hmtop.text import warn
 
@@ -52,31 +56,45 @@ def command(
     tasks = monitor.summaries(brief=True)
     if failures:
         tasks = [task for task in tasks if task.samples]  # the rest were only read into the error's text
-        warnings.append(f"{label_of(traces)}: {pointer(failures[0])}")
+        warnings.append(
+            f"{label_of(traces)}: {headline(failures[0])}. `hmtop explain` is the command for such a text."
+        )
     elif not tasks:
         warnings.append(f"{label_of(traces)}: {selection.explain_none()}")
     for warning in warnings:
         warn(warning)
+    advice = (
+        [advice_from(failures, (), True)]
+        if failures
+        else [advise_run(job, assumptions) for job in by_job(tasks)]
+    )
     if html:
-        _write_page(html, monitor, tasks, label_of(traces), warnings)
+        _write_page(html, monitor, [] if failures else tasks, advice, label_of(traces), warnings)
     if as_json:
-        click.echo(to_json(tasks, warnings, failures))
+        click.echo(to_json(tasks, warnings, advice, failures))
     elif as_csv:
         click.echo(to_csv(tasks), nl=False)
     else:
         width = min(shutil.get_terminal_size((120, 0)).columns, 120)
-        for paragraph in [explained(failures, width)] if failures else to_text(tasks, width) if tasks else ():
+        for paragraph in (
+            [explained(failures, width)] if failures else to_text(tasks, advice, width) if tasks else ()
+        ):
             click.echo(paragraph)
     lacked_memory = any(each.failure != "none" for each in failures)
     sys.exit(1 if lacked_memory or any(task.view.alerts for task in tasks) else 0)
 
 
 def _write_page(
-    path: Path, monitor: Monitor, tasks: list[TaskSummary], title: str, warnings: list[str]
+    path: Path,
+    monitor: Monitor,
+    tasks: list[TaskSummary],
+    advice: list[Advice],
+    title: str,
+    warnings: list[str],
 ) -> None:
     from hmtop.report.webpage import POINTS, to_html
 
     def history(task: TaskSummary) -> Series:
         return monitor.series(task.view.key, task.view.first_seen, task.view.last_seen, POINTS, {})
 
-    write_page(path, to_html(tasks, history, title, warnings))
+    write_page(path, to_html(tasks, advice, history, title, warnings))

@@ -50,15 +50,15 @@ def command(traces: tuple[Location, ...], output: str, name: str | None, **optio
         warn(f"Leaving out {count(failed, 'task')} that failed.")
     sound = [task for task in tasks if task.inputs and task.view.ending not in _FAILED]
     engine = registry.named(sound[0].view.engine) if sound else registry.DEFAULT
-    counsel = engine.counsel(request)
+    advisor = engine.advisor(request)
     observations = [
-        seen for task in sound if task.view.engine == engine.name and (seen := counsel.observe(task))
+        seen for task in sound if task.view.engine == engine.name and (seen := advisor.observe(task))
     ]
     if not observations:
         cause = "no task in it was seen in its own code and did not fail"
         raise HmtopError(label_of(traces), cause, "Record a run that succeeds, if need be on a smaller input")
     for path, group in _destinations(observations, output).items():
-        profile, remarks = counsel.fit(group)
+        profile, remarks = advisor.fit(group)
         profile = replace(profile, job_name=name or profile.job_name)
         write_profile(profile, path)
         click.echo("\n".join(describe_fit(path, profile, len(group), remarks)))

@@ -8,6 +8,8 @@ import msgspec
 
 from hmtop.cli.flags.job import chosen_engine, engine_options, job_options, read_request
 from hmtop.cli.flags.options import json_option
+from hmtop.diagnosis.from_run import advice_from
+from hmtop.report.advice import changes_text
 
 
 @click.command(
@@ -24,6 +26,8 @@ Examples:
 def command(as_json: bool, **options: Any) -> None:
     """Predict a job's memory in each phase, before it runs or after. Exits 1 on an error finding."""
     request = read_request(options)
-    printout = chosen_engine(request).counsel(request).predict()
+    printout = chosen_engine(request).advisor(request).predict()
     click.echo(msgspec.json.encode(printout.record).decode() if as_json else printout.text)
+    if not as_json and (changes := advice_from(printout.diagnoses).changes):
+        click.echo(f"\nTo change:\n{changes_text(changes)}")
     sys.exit(printout.failed)

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ import click
 from hmtop.cli.commands.live import open_node
 from hmtop.cli.flags.options import DURATION, SIZE, group, sampling_options, spark_option, yarn_options
 from hmtop.errors import HmtopError
-from hmtop.events.jvm import Exit, Jvm
+from hmtop.events import Event
+from hmtop.events.jvm import Attempt, Exit, Jvm, LogFact
 from hmtop.sources.node import Node
 from hmtop.text import count, printable
 from hmtop.trace.rotation import RotatingWriter, Rotation
@@ -27,6 +29,8 @@ rotation_options = group(
     click.option("--keep-size", type=SIZE, help="In a folder: delete the oldest files past this total (1g)."),
     click.option("--keep-age", type=DURATION, help="In a folder: delete files older than this."),
 )
+
+_MAX_JVMS = 10_000
 
 
 @click.command(
@@ -91,20 +95,31 @@ def _check_command(program: str) -> None:
         raise HmtopError(program, "no such command, or not executable", "Check what follows the options")
 
 
-def _record(node: Node, writer: Writer, stop: threading.Event, output: str) -> None:
+def _record(node: Node, writer: Writer, stop: threading.Event, output: str) -> dict[str, str]:
+    """Returns the job of each JVM that ran one."""
     running: set[str] = set()
-    ended = 0
+    ended, jobs = 0, dict[str, str]()
     with contextlib.suppress(KeyboardInterrupt, SystemExit):  # a signal is the usual way to finish
         for events in node.ticks(stop):
             writer.write(events)
             for event in events:
                 if isinstance(event, Jvm):
                     running.add(event.jvm)
+                elif isinstance(event, Attempt) and event.job_id and len(jobs) < _MAX_JVMS:
+                    jobs[event.jvm] = event.job_id
                 elif isinstance(event, Exit) and event.jvm in running:
                     running.remove(event.jvm)
                     ended += 1
     if output != "-":
         _report(len(running) + ended, output)
+    return jobs
+
+
+def _outcome(jobs: dict[str, str], code: int) -> list[Event]:
+    """Of several jobs, nothing says which are the command's."""
+    alone = len(set(jobs.values())) == 1
+    ended = {"succeeded": int(not code), "failed": int(bool(code) and alone)}
+    return [LogFact(time.time(), jvm, "run_ended", ended) for jvm in jobs if alone or code]
 
 
 def _record_command(
@@ -124,7 +139,8 @@ def _record_command(
             try:
                 if writer:
                     node.follow(child.pid)
-                    _record(node, writer, stop, output)
+                    jobs = _record(node, writer, stop, output)
+                    writer.write(_outcome(jobs, child.wait()))
             except (HmtopError, OSError) as error:
                 _say(f"hmtop: recording stopped, and the command runs on. {error}")
             return child.wait()

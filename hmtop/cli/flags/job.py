@@ -12,7 +12,7 @@ from hmtop.cli.flags.options import LOCATION, SIZE, F, group, model_options, yar
 from hmtop.cli.flags.services import named_cluster
 from hmtop.cli.flags.stated import read_stated
 from hmtop.engines import registry
-from hmtop.engines.counsel import Flag, Request
+from hmtop.engines.advisor import Flag, Request
 from hmtop.engines.engine import Engine
 from hmtop.errors import HmtopError
 from hmtop.events.jvm import Collector

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from hmtop.diagnosis.validity import doubts
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml
@@ -17,10 +18,9 @@ from hmtop.text import warn
 def read_assumptions(options: Mapping[str, Any]) -> Assumptions:
     """For commands that have no findings of their own: a doubtful -D gets a warning."""
     assumptions, _, defined = read_stated(options)
-    for engine in registry.ENGINES:
-        own = {name: value for name, value in defined.items() if registry.owner_of(name) is engine}
-        for warning in engine.check_defines(own, assumptions.hadoop) if own else ():
-            warn(f"-D: {warning}")
+    found = (risk for engine in registry.ENGINES if defined for risk in doubts(engine.keys, defined, defined))
+    for message in dict.fromkeys(risk.message for risk in found):
+        warn(f"-D: {message}")
     return assumptions
 
 
@@ -40,6 +40,7 @@ def read_stated(options: Mapping[str, Any]) -> tuple[Assumptions, jobxml.Configu
         model=options.get("model", default.model),
         tolerance=options["tolerance"] / 100 if "tolerance" in options else default.tolerance,
         tolerance_floor=options.get("min_tolerance", default.tolerance_floor),
+        given=configuration.everything(),
     )
     for name, value in assumptions.properties.items():
         if name in configuration.origins and name not in defined and re.search(r"\$[\w{(]|\{\{", value):

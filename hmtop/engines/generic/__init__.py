@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine
-from hmtop.engines.knowledge import Knowledge, tables_in
 from hmtop.events.jvm import Attempt
 
 if TYPE_CHECKING:
@@ -14,9 +13,6 @@ if TYPE_CHECKING:
 
 
 class GenericEngine(Engine):
-    def knowledge(self) -> Sequence[Knowledge]:
-        return [*tables_in("hmtop.engines.operators"), *super().knowledge()]
-
     def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
         from hmtop.engines.saved import Account
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
-from hmtop.engines.mapreduce import arrays, causes, ids, keys
+from hmtop.engines.mapreduce import arrays, ids, keys
 from hmtop.engines.mapreduce.bookkeeping import AttemptLedger
 from hmtop.engines.mapreduce.formulas.context import settle
 from hmtop.engines.mapreduce.formulas.one_task import predict_task
@@ -20,7 +20,8 @@ from hmtop.model.key import Key
 from hmtop.text import size
 
 if TYPE_CHECKING:
-    from hmtop.engines.counsel import Counsel, Flag, Request
+    from hmtop.diagnosis.evidence import Evidence
+    from hmtop.engines.advisor import Advisor, Flag, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.master import Master
     from hmtop.engines.saved import Account, SavedJvm
@@ -40,7 +41,7 @@ class MapReduce(Engine):
         "shuffle_sort": "shuffle",
         "reduce": "reduce",
     }
-    kinds, spilling, grouping = ("map", "reduce"), ("map",), ("reduce",)
+    kinds, spilling = ("map", "reduce"), ("map",)
     counter_labels = {
         "MAP_INPUT_RECORDS": "mapInRecs",
         "MAP_OUTPUT_RECORDS": "mapOutRecs",
@@ -55,14 +56,12 @@ class MapReduce(Engine):
         *("TaskAttemptImpl", "TaskAttemptListenerImpl", "TaskImpl", "JobImpl", "JobHistoryEventHandler"),
         *("RMContainerAllocator", "MRAppMaster", "Job", "JobClient"),
     )
-    loading_frames = r"\.(setup|configure|initializeOp|loadHashTable)\("
     folder_pattern = ids.ATTEMPT
     telltale_classes = arrays.SEGMENT_CLASSES
     log_reader, ledger = SyslogReader, AttemptLedger
     claim, circumstances = staticmethod(arrays.claim), staticmethod(arrays.circumstances)
-    blame, blame_growth = staticmethod(causes.blame), staticmethod(causes.blame_growth)
     predict = staticmethod(predict_task)
-    causes, keys = causes.CAUSES, keys.KEYS
+    keys = keys.KEYS
 
     def role_of(self, command: JavaCommand, threads: Iterable[str]) -> Role | None:
         local = any(role.startswith("local") for role in ids.thread_roles(threads))
@@ -95,20 +94,15 @@ class MapReduce(Engine):
 
         return job_conf(configuration).settings
 
-    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
-        from hmtop.engines.mapreduce.advice.validity import name_findings, value_findings
-
-        found = (*name_findings((), defined, hadoop or 3), *value_findings(defined, hadoop or 3))
-        return [finding.message for finding in found if hadoop or finding.code != "no-effect"]
-
     def dataflow_text(self, name: str, value: int) -> str:
         return size(value) if "Segment" in name else f"{value:,}"
 
     def risks(self, inputs: AttemptInputs, assumptions: Assumptions) -> Iterable[Finding]:
-        from hmtop.engines.mapreduce.advice.risks import heap_findings
+        from hmtop.engines.mapreduce.advice.risks import heap_risks
         from hmtop.engines.mapreduce.formulas.whole_job import Forecast
 
-        return heap_findings(Forecast(settle(inputs, assumptions), predict_task(inputs, assumptions)))
+        side = Forecast(settle(inputs, assumptions), predict_task(inputs, assumptions))
+        return [risk.finding for risk in heap_risks(side)]
 
     def short_name(self, name: str, narrow: bool) -> str:
         more = r"(reduce\.)?(map\.)?(task\.)?(job\.)?|^Segment\((?P<queue>.*)\)$" if narrow else ""
@@ -117,11 +111,6 @@ class MapReduce(Engine):
             r"\g<queue>" if narrow else "",
             name,
         )
-
-    def nearest_key(self, name: str) -> str:
-        from hmtop.engines.mapreduce.advice.validity import nearest_key
-
-        return nearest_key(name, 0.6) or keys.SORT_MB.name
 
     def knobs(self, inputs: AttemptInputs) -> dict[str, Key]:
         master = inputs.role == "master"
@@ -135,10 +124,15 @@ class MapReduce(Engine):
 
         return FLAGS
 
-    def counsel(self, request: Request) -> Counsel:
-        from hmtop.engines.mapreduce.advice.job_counsel import JobCounsel
+    def evidence(self, inputs: AttemptInputs, assumptions: Assumptions) -> Evidence:
+        from hmtop.engines.mapreduce.evidence import evidence_of
 
-        return JobCounsel(request)
+        return evidence_of(inputs, assumptions)
+
+    def advisor(self, request: Request) -> Advisor:
+        from hmtop.engines.mapreduce.advice.advisor import JobAdvisor
+
+        return JobAdvisor(request)
 
 
 ENGINE = MapReduce()

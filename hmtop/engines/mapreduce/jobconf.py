@@ -7,7 +7,7 @@ from msgspec import Struct
 from hmtop.engines.mapreduce import keys
 from hmtop.formats.jobxml import Configuration, Include
 from hmtop.jvm.options import words_of
-from hmtop.redaction import redact
+from hmtop.redaction import REDACTED, redact
 
 _LONGEST_OPTIONS = 8192
 JOB_NAME, ATTEMPT_ID = "mapreduce.job.name", "mapreduce.task.attempt.id"
@@ -65,7 +65,7 @@ def job_conf(
     hadoop = _guess_version(set(configuration.names()))
     resolved = configuration.resolve(keys.KEYS, _ALIASES, _UNKNOWN_TO_1 if hadoop == 1 else (), system, env)
     options = {
-        name: redact(" ".join(words_of(value[:_LONGEST_OPTIONS])))
+        name: redact(" ".join(words_of(value))) if len(value) < _LONGEST_OPTIONS else REDACTED
         for name, value in resolved.values.items()
         if name in keys.KEYS and keys.KEYS[name].type == "opts"
     }

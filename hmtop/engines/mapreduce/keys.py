@@ -6,13 +6,14 @@ from hmtop.engines.operators.keys import OPERATOR_KEYS
 from hmtop.model.containers import YARN_KEYS
 from hmtop.model.key import Key, Keys
 from hmtop.model.settings import Settings
+from hmtop.text import MIB
 
 KEYS = Keys(YARN_KEYS, OPERATOR_KEYS)
 _key = KEYS.add
 _ABOVE_ZERO = 1e-9
 
 
-SORT_MB = _key("mapreduce.task.io.sort.mb", "int", "100", "io.sort.mb", low=1, high=2047)
+SORT_MB = _key("mapreduce.task.io.sort.mb", "int", "100", "io.sort.mb", low=1, high=2047, unit=MIB)
 SORT_FACTOR = _key("mapreduce.task.io.sort.factor", "int", "10", "io.sort.factor", low=2)
 SPILL_PERCENT = _key(
     "mapreduce.map.sort.spill.percent", "float", "0.80", "io.sort.spill.percent", low=_ABOVE_ZERO, high=1
@@ -40,25 +41,30 @@ REDUCE_PERCENT = _key(
 MERGE_SEGMENTS = _key("mapreduce.reduce.merge.inmem.threshold", "int", "1000", "mapred.inmem.merge.threshold")
 MEMORY_TO_MEMORY = _key("mapreduce.reduce.merge.memtomem.enabled", "bool", "false")
 SHUFFLE_BASE = _key(
-    "mapreduce.reduce.memory.totalbytes", "int", None, "mapred.job.reduce.total.mem.bytes", low=0
+    "mapreduce.reduce.memory.totalbytes", "int", None, "mapred.job.reduce.total.mem.bytes", low=0, unit=1
 )
 COPIES = _key("mapreduce.reduce.shuffle.parallelcopies", "int", "5", "mapred.reduce.parallel.copies", low=1)
 MAPS = _key("mapreduce.job.maps", "int", None, "mapred.map.tasks")
-REDUCES = _key("mapreduce.job.reduces", "int", "1", "mapred.reduce.tasks")
+REDUCES = _key("mapreduce.job.reduces", "int", "1", "mapred.reduce.tasks", flags=("number of reducers",))
 
 _KINDS = ("map", "reduce")
 CHILD_OPTS = _key("mapred.child.java.opts", "opts")
-OPTS = {k: _key(f"mapreduce.{k}.java.opts", "opts", None, f"mapred.{k}.child.java.opts") for k in _KINDS}
+OPTS = {
+    k: _key(f"mapreduce.{k}.java.opts", "opts", None, f"mapred.{k}.child.java.opts", flags=(CHILD_OPTS.name,))
+    for k in _KINDS
+}
 ADMIN_OPTS = {k: _key(f"mapreduce.admin.{k}.child.java.opts", "opts") for k in _KINDS}
-MEMORY_MB = {k: _key(f"mapreduce.{k}.memory.mb", "int", "-1", f"mapred.job.{k}.memory.mb") for k in _KINDS}
+MEMORY_MB = {
+    k: _key(f"mapreduce.{k}.memory.mb", "int", "-1", f"mapred.job.{k}.memory.mb", unit=MIB) for k in _KINDS
+}
 RESOURCE = {
-    k: _key(f"mapreduce.{k}.resource.memory-mb", "memory", None, f"mapreduce.{k}.resource.memory")
+    k: _key(f"mapreduce.{k}.resource.memory-mb", "memory", None, f"mapreduce.{k}.resource.memory", unit=MIB)
     for k in _KINDS
 }
 HEAP_RATIO = _key("mapreduce.job.heap.memory-mb.ratio", "float", "0.8", low=_ABOVE_ZERO, high=1)
 FRAMEWORK = _key("mapreduce.framework.name", "name")
 MASTER_OPTS = _key("yarn.app.mapreduce.am.command-opts", "opts", "-Xmx1024m")
-MASTER_MB = _key("yarn.app.mapreduce.am.resource.mb", "int", "1536", low=1)
+MASTER_MB = _key("yarn.app.mapreduce.am.resource.mb", "int", "1536", low=1, unit=MIB)
 LOCAL_TASKS = {k: _key(f"mapreduce.local.{k}.tasks.maximum", "int", "1", low=1) for k in _KINDS}
 
 

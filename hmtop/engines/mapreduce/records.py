@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hmtop.diagnosis.facts import Failure, memory_failure
 from hmtop.engines.mapreduce.formulas.terms import Kind
-from hmtop.model.failure import Failure
 
 State = Literal["running", "succeeded", "failed", "killed"]
 
@@ -20,24 +20,29 @@ class AttemptRecord(Struct, frozen=True):
     progress: float | None = None
     """From 0 to 1, while it runs."""
     failure: Failure | None = None
-    """See `memory_failure`."""
+    """Only one of memory."""
     sampled_rss: int | None = None
     """The highest of the history's progress buckets."""
 
     @property
     def peak_rss(self) -> int | None:
         """A lower bound: Hadoop samples every few seconds, and before 3.x keeps only the last sample."""
-        killed_at = self.failure.used if self.failure and self.failure.code == "physical" else None
-        return max(self._memory("PHYSICAL"), self.sampled_rss or 0, killed_at or 0) or None
+        return max(self._memory("physical"), self.sampled_rss or 0) or None
 
     @property
     def peak_virtual(self) -> int | None:
-        killed_at = self.failure.used if self.failure and self.failure.code == "virtual" else None
-        return max(self._memory("VIRTUAL"), killed_at or 0) or None
+        return self._memory("virtual") or None
 
     def _memory(self, which: str) -> int:
-        names = (f"{which}_MEMORY_BYTES", f"{self.kind.upper()}_{which}_MEMORY_BYTES_MAX")
-        return max(self.counters.get(name, 0) for name in names)
+        names = (f"{which}_MEMORY_BYTES".upper(), f"{self.kind}_{which}_MEMORY_BYTES_MAX".upper())
+        killed_at = (
+            self.failure.fact.values.get("used", 0) if self.failure and self.failure.shortage == which else 0
+        )
+        return max(killed_at, *(self.counters.get(name, 0) for name in names))
+
+
+def attempt_failure(diagnostics: str) -> Failure | None:
+    return memory_failure(diagnostics, "mapreduce")
 
 
 class JobRecord(Struct, frozen=True):

@@ -10,7 +10,7 @@ HIVE_HASH_PERCENT = _key("hive.map.aggr.hash.percentmemory", "float", "0.5", low
 HIVE_FLUSH_PERCENT = _key("hive.map.aggr.hash.force.flush.memory.threshold", "float", "0.9", low=0)
 HIVE_VECTOR_ENTRIES = _key("hive.vectorized.groupby.maxentries", "int", "1000000", low=0)
 HIVE_JOIN = _key("hive.auto.convert.join", "bool", "true")
-HIVE_JOIN_BYTES = _key("hive.auto.convert.join.noconditionaltask.size", "int", "10000000", low=0)
+HIVE_JOIN_BYTES = _key("hive.auto.convert.join.noconditionaltask.size", "int", "10000000", low=0, unit=1)
 HIVE_TABLE_BYTES = _key(
     "hive.mapjoin.smalltable.filesize", "int", "25000000", "hive.smalltable.filesize", low=0
 )
@@ -25,8 +25,10 @@ PIG_AGGREGATE = _key("pig.exec.mapPartAgg", "bool", "false")
 PIG_SPLIT = _key("pig.maxCombinedSplitSize", "int", None, low=1)
 PIG_FEATURES = _key("pig.job.feature", "name")
 
-ORC_STRIPE = _key("orc.stripe.size", "int", "67108864", "hive.exec.orc.default.stripe.size", low=1)
+ORC_STRIPE = _key(
+    "orc.stripe.size", "int", "67108864", "hive.exec.orc.default.stripe.size", low=1, unit=1, scope="hadoop"
+)
 ORC_POOL = _key("orc.memory.pool", "float", "0.5", "hive.exec.orc.memory.pool", low=0, high=1)
-PARQUET_ROW_GROUP = _key("parquet.block.size", "int", "134217728", low=1)
+PARQUET_ROW_GROUP = _key("parquet.block.size", "int", "134217728", low=1, unit=1, scope="hadoop")
 PARQUET_LEAST = _key("parquet.memory.min.chunk.size", "int", "1048576", low=0)
 PARQUET_POOL = _key("parquet.memory.pool.ratio", "float", "0.95", low=0, high=1)

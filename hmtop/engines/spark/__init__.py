@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
-from hmtop.engines.spark import causes, counters, expected, keys, log_lines, names, shares
+from hmtop.engines.spark import counters, expected, keys, log_lines, names, shares
 from hmtop.engines.spark.holdings import SparkLedger
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import Attempt
@@ -17,7 +16,8 @@ from hmtop.model.parts import Circumstances
 from hmtop.text import size
 
 if TYPE_CHECKING:
-    from hmtop.engines.counsel import Counsel, Request
+    from hmtop.diagnosis.evidence import Evidence
+    from hmtop.engines.advisor import Advisor, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.remote import Remote
     from hmtop.engines.saved import Account, SavedJvm
@@ -40,13 +40,12 @@ class Spark(Engine):
     phases = {phase: phase for phase in expected.PHASES.values()}
     kinds, spilling = (EXECUTOR, DRIVER), (EXECUTOR,)
     counter_labels = counters.LABELS
-    relays = log_lines.RELAYS
+    relays, launchers = log_lines.RELAYS, ("org.apache.spark.launcher.Main",)
     log_reader, ledger = log_lines.SparkLogReader, SparkLedger
     role_of = staticmethod(names.role_of)
     claim = staticmethod(shares.claim)
     predict = staticmethod(expected.predict)
-    blame = blame_outside = staticmethod(causes.blame)
-    causes, keys = causes.CAUSES, _KEYS
+    keys = _KEYS
 
     def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
         from hmtop.engines.spark.live.spark_jvm import SparkFollower
@@ -92,15 +91,6 @@ class Spark(Engine):
     def settings(self, configuration: Configuration) -> dict[str, str]:
         return _KEYS.allowed(configuration.resolve(Keys()).values)
 
-    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
-        from hmtop.engines.spark.advice.pitfalls import name_findings
-
-        objections = (
-            (name, _KEYS.objection(_KEYS[name], text)) for name, text in _KEYS.allowed(defined).items()
-        )
-        refused = [f"Spark refuses {name}: {objection}." for name, objection in objections if objection]
-        return [*refused, *(finding.message for finding in name_findings(defined))]
-
     def dataflow_text(self, name: str, value: int) -> str:
         return size(value)
 
@@ -115,14 +105,8 @@ class Spark(Engine):
     def short_name(self, name: str, narrow: bool) -> str:
         return name.removeprefix("spark.")
 
-    def nearest_key(self, name: str) -> str:
-        return next(iter(difflib.get_close_matches(name, _KEYS, 1)), _KNOBS[0].name)
-
     def knobs(self, inputs: expected.SparkInputs) -> dict[str, Key]:
         return {key.name: key for key in _KNOBS} | _SIZED[DRIVER if inputs.drives else EXECUTOR]
-
-    def container_setting(self, inputs: expected.SparkInputs | None) -> str:
-        return _SIZED[DRIVER if inputs and inputs.drives else EXECUTOR]["container"].name
 
     def claims(self, configuration: Configuration) -> bool:
         """A job.xml of Hive's also names a few of Spark's settings."""
@@ -130,10 +114,15 @@ class Spark(Engine):
         hadoops = any(name.startswith(("mapreduce.", "mapred.", "tez.")) for name in stated)
         return not hadoops and any(name.startswith("spark.") for name in stated)
 
-    def counsel(self, request: Request) -> Counsel:
-        from hmtop.engines.spark.advice.spark_counsel import SparkCounsel
+    def evidence(self, inputs: expected.SparkInputs, assumptions: Assumptions) -> Evidence:
+        from hmtop.engines.spark.evidence import evidence_of
 
-        return SparkCounsel(request)
+        return evidence_of(inputs, assumptions)
+
+    def advisor(self, request: Request) -> Advisor:
+        from hmtop.engines.spark.advice.advisor import SparkAdvisor
+
+        return SparkAdvisor(request)
 
 
 ENGINE = Spark()

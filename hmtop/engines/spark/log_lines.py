@@ -54,6 +54,8 @@ _LINES = {
     ),
     "SparkContext": (
         ("application_name", "Submitted application: (?P<text>.{1,200})"),
+        ("stopped", "Successfully stopped SparkContext"),
+        ("unsound", r"Invoking stop\(\) from shutdown hook"),
         ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at "),
     ),
     "StandaloneSchedulerBackend": (
@@ -61,13 +63,17 @@ _LINES = {
     ),
     "YarnClientImpl": (("application_id", r"Submitted application (?P<text>application_[\d_]{1,40})"),),
     "DAGScheduler": (
+        ("unsound", r"Job \d+ (?:failed|cancelled)|Executor lost: "),
         ("stage_started", r"Submitting \d+ missing tasks from \w+Stage (?P<stage>\d{1,9})"),
         ("stage_ended", r"\w+Stage (?P<stage>\d{1,9}) \(.{0,300}\) (?:finished|failed) in"),
     ),
+    "BlockManagerMasterEndpoint": (("registered", r"Registering block manager .{0,300}BlockManagerId\(\d"),),
     "TaskSetManager": (
         ("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),
     ),
 }
+_OF_THE_RUN = {"stopped": {"succeeded": 1}, "unsound": {"succeeded": 0}, "registered": {"executors": 1}}
+"""A timeout ends a driver through its shutdown hook, and so does a program that never calls stop()."""
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:
@@ -105,6 +111,8 @@ class SparkLogReader(LogReader):
             self.application_name, self.executor, self.kind = fact.text, DRIVER, DRIVER
         elif fact.code == "application_id":
             self.application = fact.text
+        elif fact.code in _OF_THE_RUN:
+            return (LogFact(0, self.jvm, "run_ended", _OF_THE_RUN[fact.code]),)
         elif fact.code == "result_limit":
             return (LogFact(0, self.jvm, "out_of_memory", fact.values, RESULT_LIMIT),)
         return (fact,)

@@ -33,6 +33,7 @@ _SETTING_FLAGS = {
     "--executor-cores": keys.CORES.name,
     "--num-executors": keys.INSTANCES.name,
 }
+_EXECUTOR_FLAGS = {"--cores": keys.CORES, "--resourceProfileId": keys.PROFILE}
 _ID = re.compile(r"[\w.-]{1,100}", re.ASCII)
 
 
@@ -68,7 +69,8 @@ def stated_by(command: JavaCommand) -> dict[str, str]:
     if manager := _EXECUTORS.get(command.main_class):
         # Spark 2 has one main class for all.
         manager = "yarn" if "spark.yarn.app.container.log.dir" in stated else manager
-        return stated | {keys.MASTER.name: manager, keys.CORES.name: dict(flags).get("--cores", "")}
+        own = {key.name: dict(flags).get(flag, "") for flag, key in _EXECUTOR_FLAGS.items()}
+        return stated | {keys.MASTER.name: manager} | own
     if manager := _CLUSTER_DRIVERS.get(command.main_class):
         return stated | {keys.MASTER.name: manager, keys.DEPLOY_MODE.name: "cluster"}
     # Those of the application follow spark-submit's own.

@@ -16,6 +16,7 @@ SMALLEST_HEAP = 450 * MIB
 ASSUMED_JAVA = 17
 """Spark 4 needs it, and Spark 3 runs on it."""
 _NON_JVM_FACTOR = 0.4
+_LEAST_OVERHEAD = 384 * MIB
 
 
 class Sizes(Struct, frozen=True):
@@ -99,9 +100,9 @@ def slots_of(settings: SparkSettings) -> int | None:
 
 def _overhead(settings: SparkSettings, side: str, xmx: int) -> int:
     stated = settings.size(keys.OVERHEAD[side])
-    if stated is not None:
-        return stated
-    least = settings.size(keys.LEAST_OVERHEAD[side]) or 0
+    if stated is not None or not settings.contained:
+        return (stated or 0) * settings.contained
+    least = (settings.size(keys.LEAST_OVERHEAD[side]) or 0) if settings.since(4, 0) else _LEAST_OVERHEAD
     return max(int(_factor(settings, side) * (xmx // MIB)) * MIB, least)
 
 
@@ -110,16 +111,24 @@ def _factor(settings: SparkSettings, side: str) -> float:
         if settings.text(keys.POD_FACTOR):
             return settings.number(keys.POD_FACTOR)
         # The driver's pod passes its own default on to the executors.
-        if (
-            settings.text(keys.POD_LANGUAGE) in ("python", "r")
-            and settings.text(keys.DEPLOY_MODE) == "cluster"
-        ):
+        pods = settings.stated(keys.MASTER) or settings.stated(keys.POD_LANGUAGE)
+        scripted = is_python(settings) or settings.stated(keys.POD_LANGUAGE) == "r"
+        if pods and scripted and settings.text(keys.DEPLOY_MODE) == "cluster":
             return _NON_JVM_FACTOR
     return settings.number(keys.OVERHEAD_FACTOR[side])
 
 
+def is_python(settings: SparkSettings) -> bool:
+    """Whoever sizes Python workers has some, unless the settings say otherwise."""
+    if language := settings.stated(keys.POD_LANGUAGE):
+        return language == "python"
+    if settings.stated(keys.IS_PYTHON):
+        return settings.switch(keys.IS_PYTHON)
+    return bool(settings.stated(keys.PYSPARK) or settings.stated(keys.PYTHON_WORKER))
+
+
 def _pyspark(settings: SparkSettings) -> int:
-    """It counts only for a Python application. Whoever sets it has one, unless the settings say otherwise."""
-    denied = settings.stated(keys.IS_PYTHON) and not settings.switch(keys.IS_PYTHON)
-    other = settings.stated(keys.POD_LANGUAGE) not in ("python", None)
-    return 0 if denied or other else settings.size(keys.PYSPARK) or 0
+    """On Kubernetes only cluster mode tells Spark that the application is Python's."""
+    client = settings.stated(keys.DEPLOY_MODE) != "cluster" and not settings.stated(keys.POD_LANGUAGE)
+    counts = is_python(settings) and not (client and settings.stated(keys.MASTER) == "k8s")
+    return (settings.size(keys.PYSPARK) or 0) if counts else 0

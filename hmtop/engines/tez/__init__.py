@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
-from hmtop.engines.tez import arrays, causes, conf_file, ids, keys
+from hmtop.engines.tez import arrays, conf_file, ids, keys
 from hmtop.engines.tez.bookkeeping import VertexLedger
 from hmtop.engines.tez.footprint import PHASES, VertexInputs, predict_vertex
 from hmtop.engines.tez.master_log import RELAYS
@@ -18,7 +18,8 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.model.key import Key
 
 if TYPE_CHECKING:
-    from hmtop.engines.counsel import Counsel, Request
+    from hmtop.diagnosis.evidence import Evidence
+    from hmtop.engines.advisor import Advisor, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.formats.jobxml import Configuration
@@ -30,13 +31,11 @@ class Tez(Engine):
     name = "tez"
     looked_for = "TezChild and DAGAppMaster JVMs"
     phases, counter_labels, relays = PHASES, COUNTERS, RELAYS
-    loading_frames = r"\.(initialize|initializeOp|setup)\("
     telltale_classes = arrays.OWNER_CLASSES
     log_reader, ledger = TezLogReader, VertexLedger
     claim, circumstances = staticmethod(arrays.claim), staticmethod(arrays.circumstances)
     predict = staticmethod(predict_vertex)
-    blame, blame_growth = staticmethod(causes.blame), staticmethod(causes.blame_growth)
-    causes, keys = causes.CAUSES, keys.KEYS
+    keys = keys.KEYS
 
     def role_of(self, command: JavaCommand, threads: Iterable[str]) -> Role | None:
         return ids.ROLES.get(command.main_class)
@@ -59,32 +58,20 @@ class Tez(Engine):
     def parse_conf(self, data: bytes, name: str) -> Mapping[str, str] | None:
         return conf_file.parse(data) if ".pb" in name[-8:] else None
 
-    def check_defines(self, defined: Mapping[str, str], hadoop: int | None) -> Iterable[str]:
-        from hmtop.engines.tez.advice.conflicts import mistakes
-
-        return [finding.message for finding in mistakes(keys.KEYS.allowed(defined), defined)]
-
     def risks(self, inputs: VertexInputs, assumptions: Assumptions) -> Iterable[Finding]:
         from hmtop.engines.tez.advice.conflicts import buffer_conflicts
         from hmtop.engines.tez.advice.outlook import Outlook
 
-        return () if inputs.role == "master" else buffer_conflicts(Outlook.of(inputs, assumptions))
+        found = () if inputs.role == "master" else buffer_conflicts(Outlook.of(inputs, assumptions))
+        return [risk.finding for risk in found]
 
     def short_name(self, name: str, narrow: bool) -> str:
         return re.sub(r"^tez\.(runtime\.|task\.)?" if narrow else r"^tez\.(?=runtime|task)", "", name)
-
-    def nearest_key(self, name: str) -> str:
-        from hmtop.engines.tez.advice.conflicts import nearest_key
-
-        return nearest_key(name, 0.6) or keys.SORT_MB.name
 
     def knobs(self, inputs: VertexInputs) -> dict[str, Key]:
         container, options = inputs.sizing
         buffers = (keys.SORT_MB, keys.FETCH_PERCENT, keys.UNORDERED_MB)
         return {key.name: key for key in buffers} | {"-Xmx": options, "container": container}
-
-    def container_setting(self, inputs: VertexInputs | None) -> str:
-        return (inputs.sizing[0] if inputs else keys.TASK_MB).name
 
     def claims(self, configuration: Configuration) -> bool:
         """A MapReduce job's job.xml has Tez's settings too, where the site has Hive."""
@@ -94,10 +81,15 @@ class Tez(Engine):
         engine = stated.get(keys.HIVE_ENGINE.name, "").lower()
         return engine == "tez" if engine else any(map(keys.is_own, stated))
 
-    def counsel(self, request: Request) -> Counsel:
-        from hmtop.engines.tez.advice.dag_counsel import DagCounsel
+    def evidence(self, inputs: VertexInputs, assumptions: Assumptions) -> Evidence:
+        from hmtop.engines.tez.evidence import evidence_of
 
-        return DagCounsel(request)
+        return evidence_of(inputs, assumptions)
+
+    def advisor(self, request: Request) -> Advisor:
+        from hmtop.engines.tez.advice.advisor import DagAdvisor
+
+        return DagAdvisor(request)
 
 
 ENGINE = Tez()

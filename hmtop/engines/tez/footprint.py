@@ -75,6 +75,12 @@ class VertexPrediction(TaskPrediction, frozen=True, kw_only=True):
     def array(self) -> int:
         return granted(self.grants, "sorted_output")
 
+    @property
+    def buffers(self) -> dict[str, int]:
+        fetched = granted(self.grants, "merged_input") or granted(self.grants, "unordered_input")
+        unordered = granted(self.grants, "unordered_output")
+        return {"sort-buffer": self.array, "output-buffer": unordered, "shuffle-segments": fetched}
+
 
 class Surroundings(Struct, frozen=True):
     """The settings, heap and container of one task, settled."""

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from hmtop.engines.tez.ids import ATTEMPT, MAX_NAME
 from hmtop.events.jvm import LogFact
-from hmtop.formats.diagnostics import kill_fact, memory_failure
 from hmtop.formats.tasklog.log4j import epoch
 from hmtop.formats.yarnlogs import CONTAINER
-from hmtop.jvm.errors import NAME, message_of
 from hmtop.text import MIB
 
 _HISTORY = ("criticalEvents", "HistoryEventHandler")
@@ -65,7 +65,7 @@ class DagLog:
         container = re.search(CONTAINER, message, re.ASCII)
         self.placed.setdefault(event[3], Placed(event[2], container[0] if container else ""))
         if event[1] == "FINISHED" and "status=SUCCEEDED" not in message and (t := epoch(stamp, 0)):
-            if kill := kill_fact(t, "", memory_failure(message)):
-                self.deaths[event[3]] = kill
-            elif NAME in message:
-                self.deaths[event[3]] = LogFact(t, "", "out_of_memory", text=message_of(message))
+            from hmtop.diagnosis.facts import memory_failure  # every command loads this file
+
+            if failure := memory_failure(message, "tez"):
+                self.deaths[event[3]] = replace(failure.fact, t=t)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact, Sample
+from hmtop.jvm.errors import NAME, message_of
 from hmtop.jvm.packages import JDK_PACKAGES
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Spaces
@@ -196,11 +197,14 @@ class Judge:
 
 
 def fatal_charge(fact: LogFact) -> Charge | None:
+    if fact.code == "failed":
+        return Charge("aborted", "It ended in the middle of a job.") if fact.values.get("aborted") else None
     if fact.values.get("guard"):
         return Charge("out-of-memory", f"Its engine stopped it before memory ran out: {fact.text}.")
     if fact.code == "out_of_memory":
         frame = next((frame for frame in fact.frames if not frame.startswith(JDK_PACKAGES)), None)
-        error = f"OutOfMemoryError: {fact.text}" if fact.text else "OutOfMemoryError"
+        thrown = not fact.text or message_of(f"{NAME}: {fact.text}")
+        error = f"OutOfMemoryError: {fact.text}".strip(": ") if thrown else f"It reported: {fact.text}"
         return Charge("out-of-memory", f"{error}, in {frame}." if frame else f"{error}.")
     if fact.text not in ("physical", "virtual"):
         return None

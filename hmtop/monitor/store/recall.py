@@ -5,13 +5,15 @@ from itertools import pairwise
 
 from msgspec.structs import asdict
 
-from hmtop.diagnosis.watched import diagnose
+from hmtop.engines import registry
 from hmtop.events.holders import HolderSurvey
 from hmtop.jvm.collectors import traits_of
+from hmtop.model.assumptions import Assumptions
 from hmtop.model.culprit import with_holder
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.moment import Moment
-from hmtop.model.symptoms import Peer, Symptoms
-from hmtop.model.views import VERDICTS, Activity, Alert, PhaseSummary, TaskSummary, TaskView, Verdict
+from hmtop.model.readings import Peer, Readings
+from hmtop.model.views import VERDICTS, Activity, Alert, Peaks, PhaseSummary, TaskSummary, TaskView, Verdict
 from hmtop.monitor.estimate.liveset import FULL_GC
 from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OK, OVER
@@ -22,6 +24,8 @@ _RECENT_SECONDS = 10.0
 _RECENT_ROWS = 400
 _AFTER_GC_POINTS = 64
 _POINTS = 60
+_USUAL_STEP, _LONGEST_STEP = 1.5, 5.0
+"""Seconds between readings that still bound a peak. A heap stays committed and touched for longer."""
 
 
 def _name(task: Task) -> str:
@@ -35,9 +39,16 @@ def peer(task: Task) -> Peer:
     return Peer(task.key, task.phases.latest, fine, task.fetched)
 
 
-def _symptoms(
-    task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer], running: bool
-) -> Symptoms:
+def _diagnosis(task: Task, readings: Readings | None, assumptions: Assumptions) -> Diagnosis | None:
+    from hmtop.diagnosis.from_task import diagnose_task  # the rules are loaded only once a task is in trouble
+
+    seen = registry.evidence_of(
+        task.jvm, (readings.last_plan if readings else task.plans.latest).inputs, assumptions
+    )
+    return diagnose_task(seen, readings.fatal if readings else task.failure, readings)
+
+
+def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer], ended: bool) -> Readings:
     """From the first `rows` of its history."""
     raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
     last = task.history[rows - 1] if rows else Moment(0)
@@ -46,23 +57,22 @@ def _symptoms(
             (task.history[at] for at in range(rows - 1, max(rows - 4, -1), -1)), key=lambda row: row.rss
         )
     details = task.details_at(last.t) or Details()
-    if thrash := raised.get(
-        "gc-thrash"
-    ):  # a task that does little but collect stops growing, whatever its fault
+    if thrash := raised.get("gc-thrash"):  # it then stops growing, whatever its fault
         rows = task.history.count_until(thrash.t)
-    return Symptoms(
+    return Readings(
         peer(task),
-        peers,
+        [each for each in peers if each.key != task.key],
         raised,
         task.fatal if raised.keys() & {"out-of-memory", "killed"} else None,
         task.plans.at(alerts[0].t),
         _course(task, alerts[0].t, rows),
         last,
-        {"child processes": details.children_rss, "direct buffers": details.direct},
+        details.children_rss or 0,
+        details.direct or 0,
         task.grows_outside_heap,
         task.plans.at(max(last.t, alerts[-1].t)),
         task.jvm.started,
-        running,
+        task.ending if ended else None,
     )
 
 
@@ -75,14 +85,17 @@ def _course(task: Task, flagged: float, rows: int) -> list[Moment]:
     return [row for row in chosen if row.live_high >= 0][::-1]
 
 
-def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
+def view(
+    task: Task, at: float, peers: Sequence[Peer], assumptions: Assumptions, orphaned: bool = False
+) -> TaskView:
+    """`orphaned`: its driver died of memory, so what built up here was results that were never fetched."""
     jvm, history = task.jvm, task.history
     rows = history.count_until(at)
     row = history[rows - 1] if rows else Moment(at)
     plan, details = task.plans.at(at), task.details_at(at)
     ended = task.ended is not None and at >= task.ended
     silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
-    alerts = task.alerts_at(at)
+    alerts = () if orphaned else task.alerts_at(at)
     problems = task.problems.at(at)
     judged = (task.worst or row) if ended else row
     verdict: Verdict = VERDICTS[int(judged.verdict)]
@@ -98,7 +111,12 @@ def view(task: Task, at: float, peers: Sequence[Peer]) -> TaskView:
         verdict, reason = _after_death(verdict, death), f"{death[1]} {reason}"
     high, rss = reading(row.live_high), reading(row.rss)
     live = row.live_low if verdict == "unknown" and plan.line else row.live_high
-    diagnosis = diagnose(task.engine, _symptoms(task, alerts, rows, peers, not ended)) if alerts else None
+    readings = (
+        _readings(task, alerts, rows, peers, ended) if any(a.code != "aborted" for a in alerts) else None
+    )
+    diagnosis = (
+        _diagnosis(task, readings, assumptions) if readings or (task.failure and (death or alerts)) else None
+    )
     return TaskView(
         task.key,
         jvm.jvm,
@@ -205,7 +223,23 @@ def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> Ta
         tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
         tuple(task.engine.remarks(plan.inputs)) if plan.inputs else (),
         surveys=_surveys(task, at),
+        peaks=_peaks(task) if current.state == "ended" else Peaks(),
+        run_ended=task.run_ended,
     )
+
+
+def _peaks(task: Task) -> Peaks:
+    live, used, new, old, rss = (
+        int(max(task.history.extreme(max, column, 0, len(task.history)), 0))
+        for column in ("after_gc", "used", "new_committed", "old_committed", "rss")
+    )
+    exact = bool(task.last_sample and task.last_sample.source == "plugin")  # it tells of every collection
+    heap, unseen = used if exact else max(used, min(new + old, rss)), (task.ended or 0) - task.last_seen
+    late = 0 if task.number else task.first_seen - task.jvm.started
+    often = task.samples >= (task.last_seen - task.first_seen) / _USUAL_STEP
+    read = exact or (often and max(task.longest_step, late, unseen) <= _LONGEST_STEP)
+    whole = bool(rss and used and read) and not (exact and task.problems.latest)
+    return Peaks(live, heap, max(task.most_outside, rss - heap), task.most_children, task.most_virtual, whole)
 
 
 def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary, ...]:

@@ -44,6 +44,14 @@ def details_of(sample: Sample) -> Details:
     return Details(*_detailed(sample))
 
 
+def joined(known: dict[str, int], news: dict[str, int]) -> dict[str, int]:
+    """What is known of a run's end. A failure stands, whatever follows it."""
+    merged = known | news
+    for name in known.keys() & news.keys():
+        merged[name] = min(known[name], news[name]) if name == "succeeded" else known[name] + news[name]
+    return merged
+
+
 class Task:
     def __init__(self, number: int, jvm: Jvm, attempt: Attempt) -> None:
         self.number = number
@@ -55,6 +63,11 @@ class Task:
         self.ended: float | None = None
         self.ending: Ending = "unknown"
         self.fatal: LogFact | None = None
+        self.failure: LogFact | None = None
+        """One that is not known to be of memory."""
+        self.run_ended: dict[str, int] = {}
+        self.most_outside = self.most_children = self.most_virtual = 0
+        self.longest_step = 0.0
         self.samples = 0
         self.step = 0.0
         """Seconds between samples."""
@@ -121,9 +134,12 @@ class Task:
 
     def note_ending(self, fact: LogFact) -> None:
         """YARN may tell of a kill after the JVM has gone, and also kills tasks that are done."""
-        if fact.code in ("done", "failed"):
-            if self.ending == "unknown":
-                self.ending = "done" if fact.code == "done" else "failed"
+        if fact.code == "run_ended":
+            self.run_ended = joined(self.run_ended, fact.values)
+        elif fact.code == "done" and self.ending == "unknown":
+            self.ending = "done"
+        elif fact.code == "failed" and self.ending == "unknown":
+            self.ending, self.failure = "failed", fact
         elif fact.code in ("out_of_memory", "killed") and self.ending != "done":
             if self.ending != "out-of-memory":
                 self.ending = "killed" if fact.code == "killed" else "out-of-memory"

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from hmtop.diagnosis.facts import kill_in
 from hmtop.engines import registry
 from hmtop.engines.master import PERIOD, Master
 from hmtop.errors import HmtopError, UnreachableError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Notice
-from hmtop.formats.diagnostics import kill_fact, memory_failure
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.service import NotRunningError, Yarn
 from hmtop.text import MIB
@@ -150,12 +150,11 @@ class Inquiries:
             settled, failure = watched.master.outcome(watched.attempt)
         else:
             container = self._yarn.container(watched.jvm.container_id)
-            failure = memory_failure(replies.text(container, "diagnostics"))
+            failure = kill_in(replies.text(container, "diagnostics"))
             settled = replies.text(container, "state") in ("", "DONE")
         if failure or settled:
             watched.due = float("inf")
-        killed = kill_fact(0, watched.jvm.jvm, failure)
-        return [killed] if killed else []
+        return [replace(failure, jvm=watched.jvm.jvm)] if failure and failure.code == "killed" else []
 
 
 def _resized(watched: _Watched) -> list[Event]:

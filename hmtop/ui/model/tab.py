@@ -130,7 +130,7 @@ class ModelTab(Tab):
                 raise HmtopError(
                     text[:40] or "nothing typed",
                     "not KEY=VALUE",
-                    f"Write it like {self._knobs.engine.nearest_key('')}=200",
+                    f"Write it like {self._knobs.example}=200",
                 )
             self._try(name.strip(), value.strip())
 

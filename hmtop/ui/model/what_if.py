@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from hmtop.engines.engine import Engine
 from hmtop.errors import HmtopError
-from hmtop.jvm.flags import amount, heap_flags, resized
+from hmtop.jvm.flags import amount, heap_flags
+from hmtop.jvm.options import with_heap
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.key import Key, complaint
 from hmtop.text import MIB
@@ -16,6 +17,10 @@ HEAP, CONTAINER = "-Xmx", "container"
 class Knobs(NamedTuple):
     engine: Engine
     favourites: dict[str, Key]
+
+    @property
+    def example(self) -> str:
+        return next(iter(self.favourites), "KEY")
 
     def key_of(self, name: str) -> str:
         return (
@@ -39,14 +44,13 @@ class Knobs(NamedTuple):
             nbytes = amount(f"{text}m" if text.isdecimal() else text)
             if not nbytes or not 2 * MIB <= nbytes < 2**50:
                 raise HmtopError(name, f"{text[:40]!r} is not a size", "Write it like 512m or 2g")
-            text = " ".join(resized(task.flags, nbytes)) if name == HEAP else str(nbytes // MIB)
+            text = with_heap(" ".join(task.flags), nbytes) if name == HEAP else str(nbytes // MIB)
         elif not text:
             raise HmtopError(name[:80], "no value was typed", "Type one, or press Esc")
         key = self.engine.keys.get(self.key_of(name))
         if key is None:
-            raise HmtopError(
-                name[:80], "not a setting that the model reads", f"Try {self.engine.nearest_key(name)}"
-            )
+            meant = self.engine.keys.nearest(name, 0.6) or self.example
+            raise HmtopError(name[:80], "not a setting that the model reads", f"Try {meant}")
         if cause := complaint(key, text):
             raise HmtopError(key.name, cause, "Hadoop would refuse it")
         return {key.name: " ".join(heap_flags(text.split())) if key.type == "opts" else text}

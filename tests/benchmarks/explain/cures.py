@@ -18,7 +18,7 @@ from hmtop.demo.jobs import Job
 from hmtop.demo.site import QUICK_START
 from hmtop.demo.spark.install import compile_applications, install
 from hmtop.demo.spark.submit import APPLICATIONS, scratch_spark
-from hmtop.diagnosis.explanation import explain
+from hmtop.diagnosis.from_text import explain
 from tests.hive import hive_session
 
 

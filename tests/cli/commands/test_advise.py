@@ -28,15 +28,18 @@ def values(*args):
 
 
 def test_flags_and_xml_say_the_same_and_hadoop_would_take_them():
-    flags = shlex.split(run("advise", "--history", SORT, "--flags").stdout)
-    xml = parse_job_xml(run("advise", "--history", SORT, "--xml").stdout_bytes, "advice")
+    job = ("--history", SORT, "-Dmapreduce.map.java.opts=-Xmx2g -server")
+    flags = shlex.split(run("advise", *job, "--flags").stdout)
+    xml = parse_job_xml(run("advise", *job, "--xml").stdout_bytes, "advice")
     written = xml.settings | xml.options
-    assert dict(flag[2:].split("=", 1) for flag in flags) == written == values("--history", SORT) != {}
-    assert run("predict", "--history", SORT, *flags).exit_code == 0
+    assert dict(flag[2:].split("=", 1) for flag in flags) == written == values(*job) != {}
+    assert (run("predict", *job).exit_code, run("predict", *job, *flags).exit_code) == (1, 0)
 
 
-def test_a_smaller_heap_is_unverified_from_a_history_and_verified_from_a_recording():
-    assert "Unverified" in run("advise", "--history", SORT).stdout
+def test_a_history_gives_an_estimate_and_only_a_recording_a_smaller_size():
+    found = advice("--history", SORT, "-Dmapreduce.map.memory.mb=8192")
+    assert found["changes"] == []
+    assert "hmtop record" in " ".join(found["notes"])
     container = next(
         change for change in advice(DICTIONARY)["changes"] if change["key"] == "mapreduce.map.memory.mb"
     )
@@ -54,9 +57,9 @@ def test_a_recorded_leak_gets_no_larger_heap():
 @pytest.mark.parametrize(
     ("case", "expected"),
     [
-        ("map-init-oom", {"io.sort.mb": "430"}),
-        ("map-spill-oom", {"io.sort.mb": "200"}),
-        ("shuffle-oom", {"mapred.job.shuffle.input.buffer.percent": "0.5"}),
+        ("map-init-oom", {"io.sort.mb": "240"}),
+        ("map-spill-oom", {"io.sort.mb": "300", "mapred.map.child.java.opts": None}),
+        ("shuffle-oom", {"mapred.job.shuffle.input.buffer.percent": "0.35"}),
     ],
 )
 def test_real_failures_of_hadoop_1(real_files, case, expected):

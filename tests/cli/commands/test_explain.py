@@ -75,7 +75,7 @@ def test_settings_give_exact_values_and_keep_their_secrets(tmp_path):
     flags = ("--conf", tmp_path / "job.xml", "-D", "mapreduce.map.memory.mb=4096")
     failure = first(*flags, text=NAMED["mapreduce: set-up"])
     assert [change["value"] for change in failure["changes"][:2]] == [
-        "-Xmx6144m -Dzone=UTC -Ddb.password=[redacted]",
+        None,
         "7680",
     ]
     assert "hunter2" not in json.dumps(failure)
@@ -115,6 +115,6 @@ def test_public_reports_get_a_sound_change_and_no_harmful_one():
     for row in csv.DictReader((REPORTS / "INDEX.tsv").read_text().splitlines(), delimiter="\t"):
         failure = first(REPORTS / row["file"])
         changes = [SIGNS[change["direction"]] + change["key"] for change in failure["changes"]]
-        assert all(failure[key] == row[key] for key in ("engine", "role", "failure")), row["file"]
+        assert all(failure[key] in row[key].split("|") for key in ("engine", "role", "failure")), row["file"]
         assert not row["sound"] or set(changes[:3]) & set(row["sound"].split()), row["file"]
         assert not set(changes) & set((row["harmful"] or "").split()), row["file"]

@@ -83,7 +83,7 @@ def test_a_mistyped_key_in_a_file_is_named(tmp_path):
         "<configuration><property><name>mapreduce.map.java.opt</name><value>x</value></property></configuration>"
     )
     (finding,) = data("--conf", site)["findings"]
-    assert "mapreduce.map.java.opt is no Hadoop setting" in finding["message"]
+    assert "mapreduce.map.java.opt is no setting" in finding["message"]
     assert "mapreduce.map.java.opts?" in finding["message"]
 
 

@@ -5,7 +5,8 @@ import zipfile
 import pytest
 import zstandard
 
-from hmtop.engines.spark.eventlog.deaths import of_driver, of_loss, thrown_in
+from hmtop.diagnosis.facts import memory_failure
+from hmtop.engines.spark.eventlog.outcome import Outcome
 from hmtop.text import GIB
 from tests.engines.spark.material import FIXTURES, answer, events_of, run, text_of, written
 
@@ -126,7 +127,7 @@ def test_secrets_stay_out_of_an_imported_trace(tmp_path):
             "The executor with id 2 exited with exit code 137.\n\t termination reason: OOMKilled",
             ("killed", "physical"),
         ),
-        ("Container marked as failed. Exit status: 52.", ("out_of_memory", "")),
+        ("Container marked as failed. Exit status: 52.", ("out_of_memory", "Exit status: 52")),
         (
             "Exit status: 143.\n# java.lang.OutOfMemoryError: Java heap space",
             ("out_of_memory", "Java heap space"),
@@ -138,22 +139,24 @@ def test_secrets_stay_out_of_an_imported_trace(tmp_path):
     ],
 )
 def test_why_an_executor_was_lost(reason, death):
-    found = of_loss(reason)
+    found = (failure := memory_failure(reason, "spark")) and failure.fact
     assert (found and (found.code, found.text)) == death
     assert "5.5" not in reason or found.values == {"used": 11 * GIB // 2, "limit": 5 * GIB}
 
 
-def test_whose_error_it_is():
-    trace = (
-        "org.apache.spark.SparkException: failed\nCaused by: java.lang.OutOfMemoryError: Metaspace\n\tat"
-        " a.B.c(B.java:1)"
-    )
-    assert thrown_in(trace)[2:] == ("Metaspace", ("a.B.c(B.java:1)",))
-    assert thrown_in("java.lang.IllegalStateException: not an OutOfMemoryError") is None
-    assert of_driver("Job aborted due to stage failure: Lost task 1.0: java.lang.OutOfMemoryError") is None
-    assert of_driver(
-        "stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize"
-    )
+@pytest.mark.parametrize(
+    ("message", "drivers"),
+    [
+        ("Job aborted due to stage failure: Lost task 1.0: java.lang.OutOfMemoryError", False),
+        ("stage failure: Total size of serialized results is bigger than spark.driver.maxResultSize", True),
+        ("java.lang.OutOfMemoryError: Metaspace", True),
+        ("Job 3 cancelled part of cancelled job group", False),
+    ],
+)
+def test_whose_error_a_failed_job_tells_of(message, drivers):
+    outcome = Outcome()
+    outcome.job_failed(0, message, whole_job=True)
+    assert outcome.died("driver") == drivers
 
 
 def test_an_executor_that_went_silent_is_not_flagged_and_not_shrunk(tmp_path):

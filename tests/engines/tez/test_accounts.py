@@ -69,7 +69,7 @@ def test_a_death_is_flagged_with_the_size_that_tez_gave_unscaled():
 
 def test_a_death_gets_set_lines():
     lines = run("advise", SORT_BUFFER, "--flags").stdout.splitlines()
-    assert lines == ["SET tez.runtime.io.sort.mb=150;", "SET tez.task.scale.memory.enabled=true;"]
+    assert lines == ["SET tez.runtime.io.sort.mb=168;", "SET tez.task.scale.memory.enabled=true;"]
 
 
 def test_the_masters_log_alone_tells_of_a_death(tmp_path):

@@ -94,7 +94,7 @@ def test_a_folder_of_containers_gives_the_same_as_yarn_logs(application):
     events = import_path(application.parent, pytest.fail)
     assert fates(events) == fates(import_path(YARN_LOGS))
     assert [attempt.settings for attempt in only(Attempt, events)] == [
-        {"mapreduce.map.java.opts": "-Xmx300m"}
+        {"mapreduce.map.java.opts": "-Xmx300m", "mapreduce.map.java.opts:whole": "[redacted]"}
     ] * 4
 
 

@@ -1,6 +1,6 @@
 """The flags by which `predict`, `advise` and `fit` are told of a MapReduce job."""
 
-from hmtop.engines.counsel import Flag
+from hmtop.engines.advisor import Flag
 
 _TASKS = 10_000_000
 

@@ -26,7 +26,7 @@ def observe(
     if not isinstance(task.inputs, AttemptInputs) or working not in phases:
         return None
     attempt = task.view.attempt or ""
-    inputs = _with_counters(task.inputs, attempt, record)
+    inputs = with_counters(task.inputs, attempt, record)
     prediction = predict_task(inputs, replace(assumptions, profiles=(), model="corrected"))
     framework = {name: phase.resident - phase.allowance for name, phase in prediction.phases.items()}
     phase = phases[working]
@@ -77,7 +77,7 @@ def _in_merge(phases: Mapping[str | None, PhaseSummary], framework: Mapping[str,
     return max((reading.held for reading in _readings(phases["merge"], framework["merge"], 0)), default=None)
 
 
-def _with_counters(inputs: AttemptInputs, attempt: str, record: JobRecord | None) -> AttemptInputs:
+def with_counters(inputs: AttemptInputs, attempt: str, record: JobRecord | None) -> AttemptInputs:
     """Before 2.10 a task does not log its counters. They come from the history, or the job's mean."""
     if record is None or record.job_id not in ("", job_of(attempt)):
         return inputs

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from hmtop.diagnosis.facts import Failure
+from hmtop.diagnosis.validity import Risk
 from hmtop.engines.mapreduce.formulas.whole_job import KINDS, Forecast, JobForecast
 from hmtop.engines.mapreduce.ids import parse_attempt
-from hmtop.model.finding import Finding
 from hmtop.text import MIB, count, size
 
 SKEWED = 2.0
@@ -19,8 +20,16 @@ FAILURES: dict[str, str] = {
     "off-heap": "ran out of memory outside the heap",
     "physical": "passed the container's physical memory limit",
     "virtual": "passed the container's virtual memory limit",
+    "limit": "was stopped by a limit on memory",
 }
 _ENDED = {"failed": "failed, and no attempt is known to have lacked memory", "killed": "was killed"}
+
+
+def failure_code(failure: Failure) -> str:
+    if failure.shortage not in ("heap", "limit"):
+        return failure.shortage if failure.shortage in FAILURES else "off-heap"
+    named = failure.cause.removesuffix("-segments")
+    return named if named in FAILURES else failure.shortage
 
 
 def skewed(forecast: JobForecast) -> dict[str, float]:
@@ -48,18 +57,18 @@ def _task(attempt: str) -> str:
     return named.task if (named := parse_attempt(attempt)) else attempt
 
 
-def attempt_findings(forecast: JobForecast) -> Iterator[Finding]:
+def attempt_risks(forecast: JobForecast) -> Iterator[Risk]:
     record = forecast.job.record
     failed: dict[str, list[str]] = {}
     for attempt in record.attempts:
         if attempt.failure:
-            failed.setdefault(attempt.failure.code, []).append(attempt.attempt)
+            failed.setdefault(failure_code(attempt.failure), []).append(attempt.attempt)
     for code, names in failed.items():
         message = f"{_some(names)} {FAILURES[code]}."
-        yield Finding("memory-failure", "warning" if record.state == "succeeded" else "error", message)
+        yield Risk("memory-failure", "warning" if record.state == "succeeded" else "error", message)
     if record.state in ("failed", "killed") and not failed:
         message = f"The job {_ENDED[record.state]}. `hmtop explain` on its console output or logs says why."
-        yield Finding("job-failed", "warning", message)
+        yield Risk("job-failed", "warning", message)
     ratios = skewed(forecast)
     for kind in KINDS:
         heavy = [
@@ -72,7 +81,7 @@ def attempt_findings(forecast: JobForecast) -> Iterator[Finding]:
                 f"{_name(worst)} has {size(worst.data)} of data,"
                 f" {ratios[_name(worst)]:,.1f} times the others' mean."
             )
-            yield Finding("skewed-attempt", "warning", message + more)
+            yield Risk("skewed-attempt", "warning", message + more)
 
 
 def _name(forecast: Forecast) -> str:

@@ -4,14 +4,19 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from hmtop.engines.mapreduce.advice.outcomes import skewed
-from hmtop.engines.mapreduce.advice.risks import job_findings
+from hmtop.diagnosis.from_run import advice_from
+from hmtop.diagnosis.from_settings import ranked
+from hmtop.diagnosis.validity import Risk
+from hmtop.engines.mapreduce.advice.from_job import diagnose_job
+from hmtop.engines.mapreduce.advice.outcomes import failure_code, skewed
+from hmtop.engines.mapreduce.advice.risks import job_risks
 from hmtop.engines.mapreduce.formulas.master_heap import MasterResult
 from hmtop.engines.mapreduce.formulas.terms import Kind
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast, JobForecast
 from hmtop.engines.mapreduce.records import AttemptRecord, State
 from hmtop.events.jvm import Collector
-from hmtop.model.finding import SEVERITIES, Finding
+from hmtop.model.diagnosis import Change, Diagnosis
+from hmtop.model.finding import Finding
 from hmtop.model.prediction import Input, PhasePrediction
 
 
@@ -61,13 +66,13 @@ class Prediction(Struct, frozen=True):
     findings: tuple[Finding, ...]
     attempts: tuple[AttemptResult, ...]
     master: MasterResult | None = None
+    changes: tuple[Change, ...] = ()
+    diagnoses: tuple[Diagnosis, ...] = ()
 
 
-def publish(forecast: JobForecast, more: Iterable[Finding] = ()) -> Prediction:
+def publish(forecast: JobForecast, more: Iterable[Risk] = ()) -> Prediction:
     record, ratios = forecast.job.record, skewed(forecast)
-    findings = sorted(
-        [*more, *job_findings(forecast)], key=lambda finding: SEVERITIES.index(finding.severity)
-    )
+    advice = advice_from(diagnose_job(forecast))
     return Prediction(
         record.job_id or None,
         record.name or None,
@@ -75,9 +80,11 @@ def publish(forecast: JobForecast, more: Iterable[Finding] = ()) -> Prediction:
         _task(forecast.sides["map"], forecast.inputs),
         _task(forecast.sides["reduce"], forecast.inputs) if "reduce" in forecast.sides else None,
         DriverResult(forecast.job.driver_heap, {"collect": forecast.collect}) if forecast.collect else None,
-        tuple(findings),
+        tuple(risk.finding for risk in ranked([*more, *job_risks(forecast)])),
         tuple(_attempt(each, each.attempt, ratios) for each in forecast.attempts if each.attempt),
         forecast.master,
+        advice.changes,
+        advice.diagnoses,
     )
 
 
@@ -108,5 +115,5 @@ def _attempt(side: Forecast, attempt: AttemptRecord, ratios: dict[str, float]) -
         attempt.peak_rss,
         attempt.peak_virtual,
         ratios.get(attempt.attempt),
-        attempt.failure.code if attempt.failure else None,
+        failure_code(attempt.failure) if attempt.failure else None,
     )

@@ -1,23 +1,28 @@
 """What a job's prediction means: what will fail, what may, and what is wasted."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from hmtop.diagnosis.cures import Raise, either
+from hmtop.diagnosis.evidence import Cure
+from hmtop.diagnosis.resizing import hold, startable, within
+from hmtop.diagnosis.sizer import FIXED_OLD, MEASURE, NEXT_RUN
+from hmtop.diagnosis.validity import Risk, doubts
+from hmtop.engines.causes.shuffle_segments import NOT_KEPT, smaller_segments, smaller_shuffle
+from hmtop.engines.causes.sort_buffer import smaller_buffer
 from hmtop.engines.mapreduce import keys
-from hmtop.engines.mapreduce.advice.master_sizing import master_findings
-from hmtop.engines.mapreduce.advice.outcomes import attempt_findings
+from hmtop.engines.mapreduce.advice.outcomes import attempt_risks
 from hmtop.engines.mapreduce.advice.scaling import growth_sentence
-from hmtop.engines.mapreduce.advice.validity import flag_findings, value_findings
 from hmtop.engines.mapreduce.formulas import launch, process
-from hmtop.engines.mapreduce.formulas.buffers import RECORD_METADATA, shuffle_limits
+from hmtop.engines.mapreduce.formulas.buffers import one_spill_mb, shuffle_limits
+from hmtop.engines.mapreduce.formulas.master_heap import MasterResult
 from hmtop.engines.mapreduce.formulas.query import frontend
 from hmtop.engines.mapreduce.formulas.terms import MapFlow
 from hmtop.engines.mapreduce.formulas.whole_job import Forecast, JobForecast
 from hmtop.jvm.arithmetic import round_up
-from hmtop.jvm.flags import refused
+from hmtop.jvm.flags import refusals
 from hmtop.model.containers import MAXIMUM_MB, MINIMUM_MB, VIRTUAL_CHECK, VIRTUAL_RATIO
-from hmtop.model.finding import Finding, Severity
-from hmtop.model.key import Key
+from hmtop.model.finding import Severity
+from hmtop.model.key import Key, number, readable
 from hmtop.model.profile import Profile
 from hmtop.text import MIB, count, size
 
@@ -26,42 +31,93 @@ TIGHT = 0.9
 LARGE_SEGMENT = 0.05
 """Of a heap. Arrays this large pack badly."""
 OVERSIZED = 2
+_WIDEST_MERGE = 100
 
 
-def job_findings(forecast: JobForecast) -> list[Finding]:
+def job_risks(forecast: JobForecast) -> list[Risk]:
     context = forecast.sides["map"].context
-    found = list(value_findings(context.task.settings | dict(context.settings.overrides), forecast.hadoop))
-    found += attempt_findings(forecast)
+    found = [*values(context.settings.values, forecast.hadoop), *attempt_risks(forecast)]
     for kind, side in forecast.sides.items():
         recorded = forecast.job.record.attempts_of(kind)
-        found += heap_findings(side)
-        sizes = container(side, max((attempt.peak_rss or 0 for attempt in recorded), default=0))
+        own = [
+            *heap_risks(side),
+            *container(side, max((attempt.peak_rss or 0 for attempt in recorded), default=0)),
+        ]
+        own += virtual(side, max((attempt.peak_virtual or 0 for attempt in recorded), default=0))
+        own += growth(side, forecast.profile or Profile())
         # What a task used before it died says nothing of what it needs.
         died = forecast.job.record.state in ("failed", "killed") or any(each.failure for each in recorded)
-        found += [each for each in sizes if not (died and each.code == "container-oversized")]
-        found += virtual(side, max((attempt.peak_virtual or 0 for attempt in recorded), default=0))
-        found += growth(side, forecast.profile or Profile())
-    found += master_findings(forecast.master)
+        found += [
+            each._replace(jvm=kind) for each in own if not (died and each.code == "container-oversized")
+        ]
+    found += master(forecast.master) if forecast.master else ()
     found += spills(forecast.sides["map"])
     if name := frontend(context):
         message = (
             f"A {name} job: what its settings let it hold is counted as resident, though it may hold less."
         )
-        found += [] if forecast.profile else [Finding("allowances", "info", message)]
+        found += [] if forecast.profile else [Risk("allowances", "info", message)]
     if forecast.collect and forecast.collect.resident > forecast.job.driver_heap:
         held, heap = size(forecast.collect.resident), size(forecast.job.driver_heap)
-        found.append(
-            Finding("resident-over-heap", "error", f"The driver collects {held} in a heap of {heap}.")
-        )
+        found.append(Risk("resident-over-heap", "error", f"The driver collects {held} in a heap of {heap}."))
     return found
 
 
-def heap_findings(side: Forecast) -> Iterator[Finding]:
+def values(settings: Mapping[str, str], hadoop: int) -> Iterator[Risk]:
+    unread = (keys.RECORD_PERCENT, keys.MERGE_SEGMENTS) if hadoop > 1 else ()
+    for name, text in settings.items():
+        if (
+            (key := keys.KEYS.get(name))
+            and key in unread
+            and number(key, text) != number(key, key.default or "")
+        ):
+            yield Risk("no-effect", "info", f"{name} has no effect from Hadoop 2 on.")
+        for risk in doubts(keys.KEYS, {name: text}) if key and key not in unread else ():
+            if key is keys.HEAP_RATIO and readable(key, text):  # it gives way to its default
+                risk = risk._replace(severity="warning")
+            yield (
+                risk._replace(code="sort-buffer-refused")
+                if key is keys.SORT_MB and risk.severity == "error"
+                else risk
+            )
+
+
+def names(defined: Collection[str], in_files: Iterable[str], hadoop: int) -> Iterator[Risk]:
+    yield from (mistyped := doubts(keys.KEYS, {}, defined, in_files))
+    for name in defined:
+        if name not in keys.KEYS.newest and not any(each.message.startswith(name) for each in mistyped):
+            yield Risk("unknown-key", "info", f"{name[:100]} is not a setting that the model reads.")
+        elif hadoop == 1 and name in keys.KEYS and (known := keys.name_in(keys.KEYS[name], 1)) != name:
+            yield Risk("unknown-key", "warning", f"Hadoop 1 does not know {name}. Write {known}.")
+
+
+def master(own: MasterResult) -> Iterator[Risk]:
+    if own.resident * FIXED_OLD > own.xmx:
+        message = (
+            f"For {count(own.tasks, 'task')} the application master comes to hold {size(own.resident)}, and"
+            f" its heap is {size(own.xmx)}. Raise {keys.MASTER_OPTS.name}, or use larger splits."
+        )
+        yield Risk(
+            "master-heap",
+            "error" if own.resident > own.xmx else "warning",
+            message,
+            hold(own.resident),
+            "master",
+        )
+    if own.xmx > own.container:
+        message = (
+            f"The application master's heap of {size(own.xmx)} is larger than its {size(own.container)}"
+            f" container."
+        )
+        yield Risk(
+            "master-container", "warning", f"{message} YARN may kill it as the heap fills.", hold(), "master"
+        )
+
+
+def heap_risks(side: Forecast) -> Iterator[Risk]:
     context = side.context
-    yield from flag_findings(context)
-    for flag in refused(context.flags, context.host.java) if context.task.java else ():
-        message = f"The {context.task.kind} JVM will not start: Java {context.host.java} has no {flag}."
-        yield Finding("jvm-refuses", "error", message)
+    for cause in refusals(context.flags, context.host.java if context.task.java else None):
+        yield Risk("jvm-refuses", "error", f"The {context.task.kind} JVM will not start: {cause}.", startable)
     yield from sort_buffer(side) if side.context.task.kind == "map" else shuffle(side)
     yield from resident(side)
 
@@ -70,7 +126,7 @@ def _named(side: Forecast, key: Key) -> str:
     return keys.name_in(key, side.context.hadoop)
 
 
-def sort_buffer(side: Forecast) -> Iterator[Finding]:
+def sort_buffer(side: Forecast) -> Iterator[Risk]:
     heap, array = side.context.heap, side.prediction.largest_array
     remedy = f"Lower {_named(side, keys.SORT_MB)} or raise -Xmx."
     assumed = any(each.name == "collector" and each.origin == "assumed" for each in side.prediction.inputs)
@@ -80,16 +136,18 @@ def sort_buffer(side: Forecast) -> Iterator[Finding]:
             f"The sort buffer is one array of {size(array)},"
             f" and no {where} holds over {size(heap.largest_space)}."
         )
-        yield Finding("sort-buffer-wont-fit", "error", f"{message} {remedy}")
+        yield Risk(
+            "sort-buffer-wont-fit", "error", f"{message} {remedy}", either(smaller_buffer, hold(array))
+        )
     elif assumed and not heap.fixed_generations and array > heap.xmx * 2 // 3:
         message = (
             f"The sort buffer of {size(array)} fits under G1, which is assumed, but no generation of "
             f"Parallel, the default of Java 8. Say which with --gc."
         )
-        yield Finding("sort-buffer-wont-fit", "warning", message)
+        yield Risk("sort-buffer-wont-fit", "warning", message, either(smaller_buffer, hold(array)))
 
 
-def resident(side: Forecast) -> Iterator[Finding]:
+def resident(side: Forecast) -> Iterator[Risk]:
     usable = side.prediction.max_heap
     phases = {name: each for name, each in side.prediction.phases.items() if name != "shuffle_sort"}
     name, phase = max(phases.items(), key=lambda item: item[1].resident - item[1].allowance)
@@ -102,18 +160,20 @@ def resident(side: Forecast) -> Iterator[Finding]:
         f" and {size(usable)} of the heap is usable. "
         f"The largest part is {largest}, {size(phase.objects[largest])}."
     )
+    smaller: dict[str, Cure] = {"kvbuffer": smaller_buffer, "Segment(reduceBuffer)": NOT_KEPT}
+    cure = either(smaller.get(largest, hold(held)), hold(held))
     if held > usable:
-        yield Finding("resident-over-heap", "error", message)
+        yield Risk("resident-over-heap", "error", message, cure)
     else:
-        yield Finding("heap-tight", "warning", f"{message} It will spend its time collecting.")
+        yield Risk("heap-tight", "warning", f"{message} It will spend its time collecting.", cure)
 
 
-def shuffle(side: Forecast) -> Iterator[Finding]:
+def shuffle(side: Forecast) -> Iterator[Risk]:
     context, heap = side.context, side.context.heap
     limits = shuffle_limits(context.settings, context.hadoop, context.shuffle_heap, context.task.logged)
     if context.hadoop > 1 and limits.single >= limits.merge_queue:
         names = f"{keys.SINGLE_PERCENT.name} must be below {keys.MERGE_PERCENT.name}"
-        yield Finding("shuffle-limits-refused", "error", f"Reducers will not start: {names}.")
+        yield Risk("shuffle-limits-refused", "error", f"Reducers will not start: {names}.", smaller_segments)
     held = side.prediction.phases["shuffle_sort"].resident
     segment = side.prediction.dataflow.get("largestSegment")
     known = "shuffledSegments" in side.prediction.dataflow
@@ -133,20 +193,20 @@ def shuffle(side: Forecast) -> Iterator[Finding]:
         f"{opening} of up to {size(largest)} can take {size(held)} at once, in {beside}. "
         f"Lower {_named(side, keys.SHUFFLE_PERCENT)}."
     )
-    yield Finding("shuffle-overfill", severity, message)
+    yield Risk("shuffle-overfill", severity, message, smaller_shuffle)
 
 
-def container(side: Forecast, peak_rss: int) -> Iterator[Finding]:
+def container(side: Forecast, peak_rss: int) -> Iterator[Risk]:
     context, granted = side.context, side.prediction.container
     if granted is None or context.hadoop == 1:
         return
     kind, xmx = context.task.kind, context.heap.xmx
-    outside = process.off_heap(context, xmx)
+    outside, roomier = process.off_heap(context, xmx), hold(outside=process.room(context, xmx))
     if context.settings.stated(MAXIMUM_MB) and granted > context.settings.integer(MAXIMUM_MB) * MIB:
         message = (
             f"The {kind} container of {size(granted)} is above {MAXIMUM_MB.name}, so it is never granted."
         )
-        yield Finding("container-refused", "error", message)
+        yield Risk("container-refused", "error", message, within(context.settings.integer(MAXIMUM_MB) * MIB))
     if xmx + outside > granted:
         left = f"only {size(granted - xmx)}" if granted > xmx else "nothing"
         message = (
@@ -154,7 +214,7 @@ def container(side: Forecast, peak_rss: int) -> Iterator[Finding]:
             " and the JVM itself "
             f"needs about {size(outside)}. YARN may kill the task as its heap fills."
         )
-        yield Finding("container-too-small", "error" if xmx >= granted else "warning", message)
+        yield Risk("container-too-small", "error" if xmx >= granted else "warning", message, roomier)
         return
     initial = process.initial_heap(context, xmx)
     if xmx + process.room(context, xmx) > granted:
@@ -163,17 +223,20 @@ def container(side: Forecast, peak_rss: int) -> Iterator[Finding]:
             " and garbage"
             " will touch all of it. Any native buffer or child process then gets the task killed."
         )
-        yield Finding("container-too-small", "warning", message)
+        yield Risk("container-too-small", "warning", message, roomier)
         return
     needed = peak_rss or max(2 * side.resident, initial) + outside
     least = max(context.settings.integer(MINIMUM_MB), launch.DEFAULT_CONTAINER_MB) * MIB
     if granted > least and granted > OVERSIZED * needed:
         basis = "no attempt's RSS passed" if peak_rss else "user objects aside, it needs about"
-        message = f"The {kind} container is {size(granted)}, and {basis} {size(needed)}. See `hmtop advise`."
-        yield Finding("container-oversized", "warning" if peak_rss else "info", message)
+        message = (
+            f"The {kind} container is {size(granted)}, and {basis} {size(needed)}. That is no bound."
+            f" {MEASURE}"
+        )
+        yield Risk("container-oversized", "warning" if peak_rss else "info", message)
 
 
-def virtual(side: Forecast, recorded: int) -> Iterator[Finding]:
+def virtual(side: Forecast, recorded: int) -> Iterator[Risk]:
     context, limit = side.context, side.prediction.virtual_limit
     reached = recorded or process.virtual_size(context, context.heap.xmx)
     if limit is None or reached <= limit:
@@ -190,27 +253,20 @@ def virtual(side: Forecast, recorded: int) -> Iterator[Finding]:
     )
     if context.hadoop > 1:
         message += f" YARN kills it where {VIRTUAL_CHECK.name} is on."
-    yield Finding("virtual-limit", "warning" if (stated or small) and not recorded else "info", message)
+    granted = side.prediction.container or 0
+    cure = hold(outside=int(NEXT_RUN * granted * reached / limit) - context.heap.xmx)
+    yield Risk("virtual-limit", "warning" if (stated or small) and not recorded else "info", message, cure)
 
 
-def single_spill_mb(side: Forecast) -> int | None:
-    """The least sort buffer that takes a map's whole output."""
-    flow, settings = side.context.task.flow, side.context.settings
-    if not isinstance(flow, MapFlow) or flow.output_bytes is None or not side.prediction.sort_buffer:
-        return None
-    metadata = RECORD_METADATA * (flow.output_records or 0)
-    needed: float = flow.output_bytes + metadata
-    if side.context.hadoop == 1:
-        share = settings.number(keys.RECORD_PERCENT)
-        needed = max(flow.output_bytes / max(1 - share, 0.01), metadata / share)
-    return math.floor(needed / settings.number(keys.SPILL_PERCENT) / MIB) + 1
-
-
-def spills(side: Forecast) -> Iterator[Finding]:
-    counts, needed = side.prediction.dataflow, single_spill_mb(side)
-    if counts.get("SpillTimes", 0) < 2 or needed is None or "spilledRecs" not in counts:
+def spills(side: Forecast) -> Iterator[Risk]:
+    counts, flow, settings = side.prediction.dataflow, side.context.task.flow, side.context.settings
+    times = counts.get("SpillTimes", 0)
+    if times < 2 or not (isinstance(flow, MapFlow) and flow.output_bytes and "spilledRecs" in counts):
         return
-    settings, times = side.context.settings, counts["SpillTimes"]
+    records = settings.number(keys.RECORD_PERCENT) if side.context.hadoop == 1 else None
+    needed = one_spill_mb(
+        flow.output_bytes, flow.output_records or 0, settings.number(keys.SPILL_PERCENT), records
+    )
     rewrites = counts["spilledRecs"] / max(counts["memCombineOutRecs"], 1)
     message = f"A map spills {count(times, 'time')}, and writes its records {rewrites:.1f} times over."
     several_passes = times > settings.integer(keys.SORT_FACTOR)
@@ -220,12 +276,13 @@ def spills(side: Forecast) -> Iterator[Finding]:
         message += f" With {_named(side, keys.SORT_FACTOR)}={times} it would merge in one pass."
     else:
         return
-    yield Finding("avoidable-spills", "warning" if several_passes else "info", message)
+    # A larger buffer would take heap from the job's own code, whose need only a recording bounds.
+    wider = Raise(keys.SORT_FACTOR, "Saves rewriting its output.", str(min(times, _WIDEST_MERGE)))
+    cure = wider if settings.integer(keys.SORT_FACTOR) < _WIDEST_MERGE else None
+    yield Risk("avoidable-spills", "warning" if several_passes else "info", message, cure, "map")
 
 
-def growth(side: Forecast, profile: Profile) -> Iterator[Finding]:
+def growth(side: Forecast, profile: Profile) -> Iterator[Risk]:
     kind = side.context.task.kind
     if profile.terms(kind).robj_per_input_record:
-        yield Finding(
-            "grows-with-input", "warning", growth_sentence(kind, profile.terms(kind), side.prediction)
-        )
+        yield Risk("grows-with-input", "warning", growth_sentence(kind, profile.terms(kind), side.prediction))

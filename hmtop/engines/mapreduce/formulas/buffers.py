@@ -82,3 +82,11 @@ def _with_logged(settings: Settings, hadoop: int, max_heap: int, logged: Logged)
     if logged.merge_threshold and not settings.overridden(keys.MERGE_PERCENT):
         merge_queue = logged.merge_threshold
     return ShuffleLimits(bound, single, merge_queue)
+
+
+def one_spill_mb(output_bytes: int, records: int, spill_percent: float, record_percent: float | None) -> int:
+    """The least sort buffer that takes a map's whole output. Only Hadoop 1 has a `record_percent`."""
+    needed: float = output_bytes + RECORD_METADATA * records
+    if record_percent:
+        needed = max(output_bytes / max(1 - record_percent, 0.01), RECORD_METADATA * records / record_percent)
+    return int(needed / spill_percent / MIB) + 1

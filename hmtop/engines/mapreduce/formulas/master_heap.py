@@ -10,8 +10,6 @@ from hmtop.text import GIB, KIB, MIB
 BASELINE = 24 * MIB
 PER_TASK = 17 * KIB
 """Of a finished task with one attempt, mostly its counters. Measured; see docs/model.md."""
-HEADROOM = 1.5
-"""Heap for each live byte: they all end up in Old."""
 
 
 class MasterResult(Struct, frozen=True):

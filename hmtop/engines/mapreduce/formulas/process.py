@@ -11,8 +11,6 @@ from hmtop.jvm.overhead import TASK_METASPACE, overhead
 from hmtop.model.containers import CROWDED
 from hmtop.text import GIB, MIB
 
-JVM_ITSELF = 112 * MIB
-"""Roughly `overhead`, for a small heap of which nothing else is known."""
 HIVE_METASPACE = 42 * MIB
 CHILD = 32 * MIB
 """An interpreter that passes records on. What its script keeps is known only from a run."""

@@ -76,3 +76,7 @@ class AttemptPrediction(TaskPrediction, frozen=True, kw_only=True):
     @property
     def array(self) -> int:
         return self.sort_buffer
+
+    @property
+    def buffers(self) -> dict[str, int]:
+        return {"sort-buffer": self.array, "shuffle-segments": self.shuffle_limit or 0}

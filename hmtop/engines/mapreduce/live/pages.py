@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.ids import kind_of
-from hmtop.engines.mapreduce.records import AttemptRecord, State
+from hmtop.engines.mapreduce.records import AttemptRecord, State, attempt_failure
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, is_hadoops
 from hmtop.formats.jobxml import clients_default
 from hmtop.system.yarn.replies import Fields, items, number, text, whole

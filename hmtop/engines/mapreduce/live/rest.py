@@ -9,7 +9,7 @@ from hmtop.engines.mapreduce.live import pages
 from hmtop.engines.mapreduce.records import AttemptRecord
 from hmtop.engines.master import PERIOD
 from hmtop.errors import HmtopError, UnreachableError
-from hmtop.model.failure import Failure
+from hmtop.events.jvm import LogFact
 from hmtop.system.yarn import replies
 from hmtop.system.yarn.addresses import web_address
 from hmtop.system.yarn.client import NotFoundError
@@ -57,9 +57,13 @@ class JobPages:
             return None
         return pages.attempt_counters(self._task_page(attempt, f"/{attempt}/counters")), found.progress
 
-    def outcome(self, attempt: str) -> tuple[bool, Failure | None]:
+    def outcome(self, attempt: str) -> tuple[bool, LogFact | None]:
         found = self._attempt(attempt)
-        return (found.state != "running", found.failure) if found else (True, None)
+        return (
+            (found.state != "running", found.failure.fact if found.failure else None)
+            if found
+            else (True, None)
+        )
 
     def _attempt(self, attempt: str) -> AttemptRecord | None:
         return next(

@@ -4,9 +4,8 @@ import re
 
 from msgspec import Struct
 
-from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.ids import ATTEMPT, parse_attempt
-from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
+from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, attempt_failure
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, counter_name
 from hmtop.engines.mapreduce.saved.failed_attempts import FAILED_JOB, with_failures
 from hmtop.errors import HmtopError

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.ids import ATTEMPT, parse_attempt
-from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord
+from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, attempt_failure
 
 FAILED_JOB = re.compile(
     r"Job (job_\w{1,60}) failed with state|Ended Job = (job_\w{1,60}) with errors"

@@ -8,9 +8,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.jobconf import parse_job_xml
-from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, State
+from hmtop.engines.mapreduce.records import AttemptRecord, JobRecord, State, attempt_failure
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN, is_hadoops
 from hmtop.errors import HmtopError
 from hmtop.formats import jobxml

@@ -2,9 +2,11 @@
 
 import re
 
+from msgspec.structs import replace
+
+from hmtop.diagnosis.facts import kill_in
 from hmtop.engines.mapreduce.ids import ATTEMPT
 from hmtop.events.jvm import LogFact
-from hmtop.formats.diagnostics import kill_fact, memory_failure
 from hmtop.formats.tasklog.log4j import epoch
 from hmtop.formats.yarnlogs import CONTAINER
 
@@ -27,5 +29,5 @@ class MasterLog:
         if match := re.search(r"Number of reduces for job (job_\d+_\d+) = (\d{1,9})\b", line, re.ASCII):
             self.reduces[match[1]] = int(match[2])
         report = re.search(rf"Diagnostics report from ({ATTEMPT}): ", line, re.ASCII)
-        if report and (t := epoch(stamp, 0)) and (kill := kill_fact(t, "", memory_failure(line))):
-            self.kills.setdefault(report[1], kill)
+        if report and (t := epoch(stamp, 0)) and (kill := kill_in(line)):
+            self.kills.setdefault(report[1], replace(kill, t=t))

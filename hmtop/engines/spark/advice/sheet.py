@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from hmtop.engines.spark.sizes import RESERVED, Sizes
+from hmtop.model.diagnosis import Change, Diagnosis
 from hmtop.model.finding import Finding
 from hmtop.model.prediction import Input
 from hmtop.text import count, printable, size, table, wrap
@@ -29,6 +30,8 @@ class Sheet(Struct, frozen=True):
     driver: Sizes
     findings: tuple[Finding, ...]
     inputs: tuple[Input, ...]
+    changes: tuple[Change, ...]
+    diagnoses: tuple[Diagnosis, ...]
 
 
 def sheet_text(sheet: Sheet, show_inputs: bool) -> str:

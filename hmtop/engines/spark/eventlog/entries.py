@@ -50,7 +50,13 @@ class EndReason(_Fields):
     message: str | None = None
 
 
+class Rdd(_Fields):
+    name: str = ""
+    scope: str = ""
+
+
 class StageInfo(_Fields):
+    rdds: list[Rdd] = field(default_factory=list, name="RDD Info")
     stage_id: Number = 0
     tasks: Number = field(default=0, name="Number of Tasks")
     parents: list[int] = field(default_factory=list, name="Parent IDs")
@@ -59,7 +65,7 @@ class StageInfo(_Fields):
 class ExecutorInfo(_Fields):
     host: str = ""
     total_cores: int = 0
-    resource_profile_id: int = 0
+    resource_profile_id: int = field(default=0, name="Resource Profile Id")
 
 
 class BlockManager(_Fields):
@@ -94,11 +100,23 @@ class Update(_Fields):
     executor_metrics: Peaks | None = None
 
 
+class State(Struct, rename="camel"):
+    num_rows_removed: Number = 0
+    memory_used_bytes: Number = 0
+
+
+class Progress(Struct, rename="camel"):
+    state_operators: list[State] = []
+
+
 class ListenerEvent(_Fields):
     """Any of them."""
 
     event: str
     timestamp: Millis = 0
+    spark_version: str = ""
+    exit_code: int | None = field(default=None, name="ExitCode")
+    progress: Progress | None = field(default=None, name="progress")
     app_name: str = ""
     app_id: str = ""
     app_attempt_id: str = ""
@@ -110,7 +128,7 @@ class ListenerEvent(_Fields):
     removed_reason: str | None = None
     block_manager_id: BlockManager | None = None
     maximum_onheap_memory: Number = 0
-    resource_profile_id: int = 0
+    resource_profile_id: int = field(default=0, name="Resource Profile Id")
     executor_resource_requests: dict[str, Request] | None = None
     stage_id: Number = 0
     stage_info: StageInfo | None = None

@@ -86,10 +86,15 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
         )
     if not tally.ended:
         warn(f"{log.name} has no end: the application is still running, or its driver died.")
+    tally.outcome.finish()
+    tally.outcome.doubtful |= not log.whole or tally.outcome.open_jobs > 0
     driver = tally.executors.get(DRIVER)
     # A driver of which nothing was measured would be an empty row.
     told = driver and (
-        driver.death or driver.sums or driver.peaks[counters.MAX_HEAP_USED] or len(tally.executors) == 1
+        DRIVER in tally.outcome.facts
+        or driver.sums
+        or driver.peaks[counters.MAX_HEAP_USED]
+        or len(tally.executors) == 1
     )
     return [
         event
@@ -102,9 +107,10 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
 def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     drives, host = executor.name == DRIVER, executor.host[:200] or "unknown"
     began = tally.began if drives else executor.added
-    end = max(executor.removed or tally.now, began, executor.death[0] if executor.death else 0)
+    outcome, fact = tally.outcome, tally.outcome.facts.get(executor.name)
+    end = max(executor.removed or tally.now, began, fact.t if fact else 0)
     key = f"{host}/{tally.id}:{tally.attempt}:{executor.name}/{began:.2f}"
-    settings = tally.settings | keys.KEYS.allowed(executor.settings)
+    settings = tally.settings | keys.KEYS.allowed(executor.settings | {keys.VERSION.name: tally.version})
     local = drives and (settings.get(keys.MASTER.name) == "local" or bool(executor.sums))
     role: Role = "local" if local else "master" if drives else "task"
     heap, flags = _heap(SparkSettings({}, settings), DRIVER if drives else EXECUTOR, executor)
@@ -124,19 +130,20 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
     kind = DRIVER if role == "master" else EXECUTOR
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
     yield Problem(began, key, "stale", _NO_LIVE_SET, _ADD_PLUGIN)
-    yield Counters(began, key, _counters(executor))
+    yield Counters(began, key, _counters(tally, executor))
     for (
         t,
         used,
-    ) in executor.points:  # a stage's peaks are logged when it ends, which can be after the executor has
+    ) in executor.points:  # a stage logs its peaks when it ends, which can be after the executor has
         yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
-    if executor.death:
-        yield LogFact(max(executor.death[0], began), key, *executor.death[1])
-    elif executor.peaks[counters.UNEXPLAINED_KILL] or executor.peaks[counters.WENT_SILENT]:
-        yield LogFact(end, key, "failed", text="ExecutorLostFailure")
-    elif tally.ended:
+    if tally.ended or outcome.failed:
+        ended = {"succeeded": int(not (outcome.failed or outcome.doubtful)), "failed": int(outcome.failed)}
+        yield LogFact(end, key, "run_ended", ended)
+    if fact:
+        yield msgspec.structs.replace(fact, t=max(fact.t, began), jvm=key)
+    elif tally.ended and not outcome.failed:
         yield LogFact(end, key, "done")
-    if tally.ended or executor.removed or executor.death:
+    if tally.ended or executor.removed or fact:
         yield Exit(end, key)
 
 
@@ -152,8 +159,14 @@ def _heap(settings: SparkSettings, side: str, executor: ExecutorTally) -> tuple[
     return msgspec.structs.replace(geometry_of(flags), xmx=xmx or None), flags
 
 
-def _counters(executor: ExecutorTally) -> dict[str, int]:
+def _counters(tally: Tally, executor: ExecutorTally) -> dict[str, int]:
     values = dict(executor.peaks + executor.sums)
+    if executor.sums:
+        workers = sum(bool(each.sums) for each in tally.executors.values())
+        values |= {
+            counters.PYTHON_STAGES: tally.scripted,
+            counters.STREAM_STATE: (tally.state or 0) // workers,
+        }
     if stage := executor.stage:
         lone = stage.after_shuffle and 0 < 3 * len(stage.failed) <= stage.succeeded
         values |= {

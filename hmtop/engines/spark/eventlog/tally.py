@@ -1,15 +1,15 @@
 """One application's events, folded into a few figures for each executor. Tasks take no memory."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable
 
 from msgspec.structs import asdict
 
 from hmtop.engines.spark import counters, keys
-from hmtop.engines.spark.eventlog import deaths
-from hmtop.engines.spark.eventlog.deaths import Death
-from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, TaskInfo
+from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks
+from hmtop.engines.spark.eventlog.outcome import Outcome
 from hmtop.engines.spark.names import DRIVER, identifier
 from hmtop.engines.spark.plugin.logged import EVENT, Logged
 from hmtop.text import MIB
@@ -22,8 +22,9 @@ _PROFILED = {
     "memoryOverhead": keys.OVERHEAD["executor"],
     "pyspark.memory": keys.PYSPARK,
 }
-_KILLS = (137, 143)
+_KILLED = re.compile(r"exit(?:ed with)? (?:code|status)(?: is|:)? ?(137|143)\b", re.I)
 _SILENCES = ("Executor heartbeat timed out", "Remote RPC client disassociated")
+_SCRIPTED = re.compile(r"Python|Pandas|InArrow|ArrowEval|RRDD|InR\b|PipedRDD|Script")
 
 
 class StageTally:
@@ -53,7 +54,6 @@ class ExecutorTally:
         self.peaks: Counter[str] = Counter()
         self.sums: Counter[str] = Counter()
         self.running = 0
-        self.death: tuple[float, Death] | None = None
         self.stage: StageTally | None = None
         """In which it failed, or else last spilled."""
         self.points: list[tuple[float, int]] = []
@@ -73,21 +73,17 @@ class ExecutorTally:
             pairs = zip(self.points[::2], self.points[1::2], strict=True)
             self.points = [max(pair, key=lambda point: point[1]) for pair in pairs]
 
-    def die(self, t: float, death: Death | None) -> None:
-        """A stack says more than the exit code that may come before it."""
-        if death and (
-            self.death is None
-            or (death.frames and not self.death[1].frames and self.death[1].code == death.code)
-        ):
-            self.death = t, death
-            self.peaks[counters.CONCURRENT] = max(self.peaks[counters.CONCURRENT], self.running)
-
 
 class Tally:
     def __init__(self) -> None:
         self.name = self.id = self.attempt = self.user = self.java = ""
         self.began = self.now = 0.0
         self.ended = False
+        self.outcome = Outcome()
+        self.version = ""
+        self.scripted = False
+        self.state: int | None = 0
+        """That of its streaming queries. None once they have dropped a row of it."""
         self.settings: dict[str, str] = {}
         self.executors: dict[str, ExecutorTally] = {}
         self.plugin = Logged()
@@ -106,6 +102,9 @@ class Tally:
             "SparkListenerExecutorAdded": self._added,
             "SparkListenerExecutorRemoved": self._removed,
             "SparkListenerBlockManagerAdded": self._block_manager,
+            "SparkListenerLogStart": self._log_start,
+            "org.apache.spark.sql.streaming.StreamingQueryListener$QueryProgressEvent": self._progress,
+            "SparkListenerJobStart": self._job_start,
             "SparkListenerJobEnd": self._job_end,
             "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd": self._job_end,
             EVENT: self._observations,
@@ -138,6 +137,15 @@ class Tally:
 
     def _end(self, entry: ListenerEvent) -> None:
         self.ended = True
+        self.outcome.failed |= bool(entry.exit_code)
+
+    def _log_start(self, entry: ListenerEvent) -> None:
+        self.version = identifier(entry.spark_version)
+
+    def _progress(self, entry: ListenerEvent) -> None:
+        if entry.progress and self.state is not None and (operators := entry.progress.state_operators):
+            dropped = any(each.num_rows_removed for each in operators)
+            self.state = None if dropped else sum(each.memory_used_bytes for each in operators)
 
     def _environment(self, entry: ListenerEvent) -> None:
         stated = dict(entry.spark_properties or {})
@@ -150,10 +158,11 @@ class Tally:
         stated = {
             key.name: f"{requests[name].amount}m" for name, key in _PROFILED.items() if name in requests
         }
+        stated[keys.PROFILE.name] = str(entry.resource_profile_id)
         self._profiles[entry.resource_profile_id] = stated if entry.resource_profile_id else {}
 
     def _added(self, entry: ListenerEvent) -> None:
-        if info := entry.executor_info:
+        if (info := entry.executor_info) and not self.ended:
             executor = self.executor(entry.executor_id)
             executor.host, executor.added = info.host, max(entry.timestamp / 1000, 0) or executor.added
             executor.settings = {keys.CORES.name: str(info.total_cores)} | self._profiles.get(
@@ -169,15 +178,22 @@ class Tally:
     def _removed(self, entry: ListenerEvent) -> None:
         if executor := self.executors.get(entry.executor_id):
             executor.removed, reason = self.now, entry.removed_reason or ""
-            executor.die(self.now, deaths.of_loss(reason))
-            if not executor.death and (code := deaths.exit_code(reason)) in _KILLS:
-                executor.peaks[counters.UNEXPLAINED_KILL] = code or 0
-            elif not executor.death and reason.startswith(_SILENCES):
+            if self.ended:
+                return
+            unexplained = self.outcome.executor_removed(entry.executor_id, self.now, reason)
+            if self.outcome.died(entry.executor_id):
+                executor.peaks[counters.CONCURRENT] = executor.peaks[counters.CONCURRENT] or executor.running
+            elif unexplained and (killed := _KILLED.search(reason[:10_000])):
+                executor.peaks[counters.UNEXPLAINED_KILL] = int(killed[1])
+            elif unexplained and reason.startswith(_SILENCES):
                 executor.peaks[counters.WENT_SILENT] = 1
 
     def _stage_submitted(self, entry: ListenerEvent) -> None:
         if info := entry.stage_info:
             self._stages[info.stage_id] = StageTally(max(info.tasks, 0), bool(info.parents))
+            self.scripted = self.scripted or any(
+                _SCRIPTED.search(rdd.name[:40] + rdd.scope) for rdd in info.rdds
+            )
             if len(self._stages) > _MAX_STAGES:
                 del self._stages[next(iter(self._stages))]
 
@@ -199,10 +215,15 @@ class Tally:
         executor.host = executor.host or info.host
         executor.measure(self.now, entry.task_executor_metrics)
         self._count(entry, executor, stage)
-        if entry.task_end_reason and entry.task_end_reason.reason != "Success":
-            self._failure(info, executor, stage, deaths.of_task(entry.task_end_reason))
-        else:
+        if not entry.task_end_reason or entry.task_end_reason.reason == "Success":
             stage.succeeded += 1
+            self.outcome.retrying.pop((entry.stage_id, info.index), None)
+        elif self.outcome.task_failed(
+            info.executor_id, self.now, (entry.stage_id, info.index), entry.task_end_reason
+        ):
+            executor.stage = stage
+            executor.peaks[counters.CONCURRENT] = executor.peaks[counters.CONCURRENT] or executor.running
+            stage.failed |= {info.index} if len(stage.failed) < 100 else set()
         executor.running = max(executor.running - 1, 0)
 
     def _count(self, entry: ListenerEvent, executor: ExecutorTally, stage: StageTally) -> None:
@@ -214,7 +235,7 @@ class Tally:
         sums[counters.GC_MILLIS] += metrics.jvm_gc_time
         if metrics.memory_bytes_spilled:
             sums[counters.SPILLED] += metrics.memory_bytes_spilled
-            executor.stage = executor.stage if executor.death else stage
+            executor.stage = executor.stage if self.outcome.died(executor.name) else stage
         if metrics.peak_execution_memory > executor.peaks[counters.TASK_EXECUTION]:
             executor.peaks[counters.TASK_EXECUTION] = metrics.peak_execution_memory
         stage.results += metrics.result_size
@@ -226,16 +247,14 @@ class Tally:
             stage.reads[int(math.log2(size) * _STEPS_A_DOUBLING)] += 1
             stage.largest = max(stage.largest, size)
 
-    def _failure(
-        self, info: TaskInfo, executor: ExecutorTally, stage: StageTally, death: Death | None
-    ) -> None:
-        if death:
-            executor.die(self.now, death)
-            executor.stage = stage
-            if len(stage.failed) < 100:
-                stage.failed.add(info.index)
+    def _job_start(self, entry: ListenerEvent) -> None:
+        self.outcome.open_jobs += 1
 
     def _job_end(self, entry: ListenerEvent) -> None:
-        thrown = entry.job_result and entry.job_result.exception
-        if death := deaths.of_driver((thrown.message if thrown else entry.error_message) or ""):
-            self.executor(DRIVER).die(self.now, death)
+        result = entry.job_result
+        self.outcome.open_jobs -= bool(result)
+        if (result and result.exception) or entry.error_message:
+            message = result.exception.message if result and result.exception else entry.error_message
+            self.outcome.job_failed(self.now, message or "", bool(result))
+            if DRIVER in self.outcome.facts:
+                self.executor(DRIVER)

@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from hmtop.diagnosis.facts import memory_failure
 from hmtop.engines.spark import keys
-from hmtop.engines.spark.eventlog import deaths
 from hmtop.engines.spark.live.rest import Description, read_description
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name, identifier
 from hmtop.engines.spark.plugin import rows
@@ -19,7 +20,7 @@ from hmtop.engines.spark.plugin.observed import Observed, described
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.base import Amount, jvm_key
-from hmtop.events.jvm import Attempt, Exit, Jvm, LogFact, Notice, Role
+from hmtop.events.jvm import Attempt, Exit, Jvm, Notice, Role
 from hmtop.system.yarn.addresses import web_address
 from hmtop.system.yarn.client import Client, NotFoundError
 
@@ -144,8 +145,8 @@ class LiveApplication:
         yield from observed.events(batch)
         if batch.removed is not None:
             observed.ended = True
-            if death := deaths.of_loss(batch.removed):
-                yield LogFact(observed.t, key, *death)
+            if death := memory_failure(batch.removed, "spark"):
+                yield replace(death.fact, t=observed.t, jvm=key)
             del self._jvms[batch.id]
         if observed.ended and not ended:
             yield observed.peaks()

@@ -11,6 +11,7 @@ from hmtop.engines.tez.launch import master_launch
 from hmtop.events.jvm import Collector
 from hmtop.jvm.flags import geometry_of
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.diagnosis import Advice, Change, Diagnosis
 from hmtop.model.finding import Finding
 from hmtop.model.key import Key
 from hmtop.model.prediction import Input, PhasePrediction
@@ -64,6 +65,8 @@ class TezPrediction(Struct, frozen=True):
     task: TezTask
     master: TezMaster
     findings: tuple[Finding, ...]
+    changes: tuple[Change, ...]
+    diagnoses: tuple[Diagnosis, ...]
 
 
 class Outlook(NamedTuple):
@@ -92,7 +95,7 @@ class Outlook(NamedTuple):
         return Buffers(sort, shuffle, outgoing, incoming, max(left, 0))
 
 
-def published(outlook: Outlook, findings: tuple[Finding, ...]) -> TezPrediction:
+def published(outlook: Outlook, findings: tuple[Finding, ...], advice: Advice) -> TezPrediction:
     around, vertices = outlook.around, {shape: outlook.buffers(shape) for shape in SHAPES}
     master = master_launch(around.settings, outlook.inputs.hive)
     task = TezTask(
@@ -113,4 +116,6 @@ def published(outlook: Outlook, findings: tuple[Finding, ...]) -> TezPrediction:
         task,
         TezMaster(geometry_of(master.flags).xmx, master.container_mb * MIB),
         findings,
+        advice.changes,
+        advice.diagnoses,
     )

@@ -8,13 +8,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hmtop.engines.mapreduce.advice.outcomes import failure_code
 from hmtop.engines.mapreduce.advice.published import publish
-from hmtop.engines.mapreduce.causes import attempt_failure
 from hmtop.engines.mapreduce.formulas.whole_job import StatedJob, predict_job
+from hmtop.engines.mapreduce.records import attempt_failure
 from hmtop.engines.mapreduce.saved.jhist import MAX_BYTES, history_events, parse_history, read_history
 from hmtop.errors import HmtopError
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.failure import Failure
 from hmtop.text import GIB, MIB
 
 FOLDER = Path(__file__).parents[3] / "formats/fixtures/history"
@@ -119,21 +119,25 @@ def test_damage_gives_a_prediction_or_a_refusal(path, changes):
         (
             "is running beyond physical memory limits. Current usage: 1.5 GB of 1 GB physical memory used; "
             "3 GB of 2.1 GB virtual memory used.",
-            Failure("physical", 1536 * MIB, GIB),
+            ("physical", 1536 * MIB, GIB),
         ),
         (
             "is running 9B beyond the 'VIRTUAL' memory limit. Current usage:"
             " 100 MB of 1 GB physical memory used; "
             "2,5 GB of 2 GB virtual memory used.",
-            Failure("virtual", 2560 * MIB, 2 * GIB),
+            ("virtual", 2560 * MIB, 2 * GIB),
         ),
-        ("Error: Java heap space", Failure("heap")),
-        ("OutOfMemoryError: Java heap space at MapTask$MapOutputBuffer.init(", Failure("sort-buffer")),
-        ("Shuffle$ShuffleError: error in shuffle Caused by: java.lang.OutOfMemoryError", Failure("shuffle")),
-        ("java.lang.OutOfMemoryError: Direct buffer memory", Failure("off-heap")),
+        ("Error: Java heap space", ("heap",)),
+        (
+            ("OutOfMemoryError: Java heap space at org.apache.hadoop.mapred.MapTask$MapOutputBuffer.init("),
+            ("sort-buffer",),
+        ),
+        ("Shuffle$ShuffleError: error in shuffle Caused by: java.lang.OutOfMemoryError", ("shuffle",)),
+        ("java.lang.OutOfMemoryError: Direct buffer memory", ("off-heap",)),
         ("Exit code is 137. java -XX:+HeapDumpOnOutOfMemoryError", None),
         ("Shuffle$ShuffleError: Exceeded MAX_FAILED_UNIQUE_FETCHES", None),
     ],
 )
 def test_what_diagnostics_say_of_memory(diagnostics, failure):
-    assert attempt_failure(diagnostics) == failure
+    found = attempt_failure(diagnostics)
+    assert (found and (failure_code(found), *found.fact.values.values())) == failure

@@ -1,0 +1,1 @@
+"""The causes of any JVM, one in each file."""

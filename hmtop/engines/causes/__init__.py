@@ -1,0 +1,1 @@
+"""The causes that several engines share, one in each file."""

@@ -1,0 +1,18 @@
+from hmtop.diagnosis.rule import Message, Proof, Rule
+
+
+class FetchFailed(Rule):
+    """The output of earlier tasks could not be fetched, usually because the JVM or the node that held it
+    died."""
+
+    summary = "Shuffle output could not be fetched, usually because its executor or its node had died."
+    advice = "Find the first executor or node that was lost, and give the end of its log to `hmtop explain`."
+    cues = "Too many fetch-|Too many fetch |FetchFailedExce"
+    messages = (
+        Message(r"FetchFailed|Missing an output location for shuffle", proof=Proof.SEQUEL, jvm="spark "),
+        Message(
+            r"Too many fetch.failures|Exceeded MAX_FAILED_UNIQUE_FETCHES"
+            r"|failed due to output (?:read )?errors?|OUTPUT_LOST",
+            proof=Proof.SEQUEL,
+        ),
+    )

@@ -1,0 +1,76 @@
+from hmtop.diagnosis.cures import Lower, Set, either, less_work
+from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.resizing import MORE_HEAP
+from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.engines.buffers import in_own_code, operators_of
+from hmtop.engines.operators import keys
+from hmtop.engines.operators.allowances import crowded_with_files
+from hmtop.model.diagnosis import Change
+from hmtop.model.readings import Readings
+from hmtop.text import count
+
+_MANY = 8
+_ONE_AT_A_TIME = "Sorts rows by partition, so one file is open at a time."
+_BUFFERS_LESS = "Each writer then buffers less."
+_ROW_GROUP = Lower(keys.PARQUET_ROW_GROUP, _BUFFERS_LESS, factor=4)
+
+
+def _sorted_partitions(seen: Evidence) -> list[Change]:
+    """Hive 4 rejects the older setting, and older releases the newer."""
+    new = Set(keys.HIVE_SORTED_PARTITIONS, f"{_ONE_AT_A_TIME} It is for Hive 4 and later.", "1")
+    old = Set(keys.HIVE_OLD_SORTED_PARTITIONS, f"{_ONE_AT_A_TIME} It is for Hive 3 and earlier.", "true")
+    if seen.readings and (state := operators_of(seen.readings)).listed:
+        return (new if state.modern else old)(seen) if state.writers != 1 else []
+    if not seen.holds(r"FileSinkOperator") or seen.holds(r"spark\.sql\."):
+        return []
+    if seen.holds(r"hive-exec-[0-3]\.|ql\.io\.orc\.(?:OutStream|WriterImpl\$|DynamicByte)"):
+        return old(seen)
+    return new(seen) if seen.holds(r"hive-exec-[4-9]\.") else either(new, old)(seen)
+
+
+class FileWriters(Rule):
+    """Each open ORC or Parquet file buffers a stripe or a row group, and a task that writes many partitions
+    has a file open for each."""
+
+    summary, rank = "Open files filled the heap. Each buffers a stripe or a row group.", 40
+    cures = (_sorted_partitions, MORE_HEAP, less_work)
+    advice = (
+        "Each partition has a file, so have each task write fewer partitions, as by sorting on them first."
+    )
+    messages = (
+        Message(
+            r"New Memory allocation \d+ bytes is smaller than the minimum allocation",
+            *(
+                "limit",
+                "So many Parquet files are open that each one's share of the heap is too small to write"
+                " with.",
+            ),
+            (_sorted_partitions, MORE_HEAP),
+        ),
+    )
+    frames = (
+        Frame(
+            r"orc\.(?:impl\.)?(?:writer\.|WriterImpl|OutStream|PhysicalFsWriter|Dynamic\w+Array|StringRedBlackTree)",
+            cures=(_sorted_partitions, MORE_HEAP, Lower(keys.ORC_STRIPE, _BUFFERS_LESS, factor=4), less_work),
+        ),
+        Frame(
+            r"parquet\.(?:hadoop\.(?:\w*Writer|ColumnChunkPageWriteStore)|column\.\S*Writer|bytes\.CapacityByteArray)"
+            r"|iceberg\.\S*(?:Fanout\w*|Parquet)Writer",
+            cures=(_sorted_partitions, MORE_HEAP, _ROW_GROUP, less_work),
+        ),
+    )
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        state, own_code = operators_of(readings), in_own_code(readings)
+        many = (
+            state.writers >= _MANY and not own_code and seen.by_stack not in ("hash-aggregation", "hot-key")
+        )
+        if seen.engine == "tez":
+            blamed = many or (self.in_stack(readings) and state.writers != 1)
+        else:
+            blamed = seen.jvm.name == "map" and crowded_with_files(state, readings.plan.max_heap)
+        return (
+            f"It opened {count(state.writers, 'file')}, whose buffers do not fit the heap."
+            if blamed
+            else None
+        )

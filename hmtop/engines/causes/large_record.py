@@ -1,0 +1,66 @@
+from hmtop.diagnosis.cures import Lower, Raise, Set
+from hmtop.diagnosis.resizing import MORE_HEAP, more_heap
+from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.sizer import INDIVISIBLE
+from hmtop.engines.mapreduce import keys
+from hmtop.engines.spark import keys as spark
+from hmtop.engines.spark.cures import FEWER_CORES
+from hmtop.model.key import Key
+
+SKIP_LONG_LINES = Set(
+    Key(
+        "mapreduce.input.linerecordreader.line.maxlength",
+        "int",
+        old=("mapred.linerecordreader.maxlength",),
+        scope="hadoop",
+    ),
+    *("Skips lines of over 10M, so use it only if those are damaged data.", "10485760"),
+    when="LineReader|LineRecordReader",
+)
+_NARROWER_MERGE = Lower(
+    keys.SORT_FACTOR, "A merge holds a buffer and a record for each file that it reads at once."
+)
+
+
+class LargeRecord(Rule):
+    """One record is read or serialized in one piece: a line with no end, a whole file, or a very large
+    value."""
+
+    summary = "The heap ran out while one record, or a whole file, was read in one piece."
+    cures, cues = (more_heap(INDIVISIBLE), FEWER_CORES, SKIP_LONG_LINES), "Buffer overflow."
+    advice = "Check the input's format, compression and record delimiter."
+    messages = (
+        Message(
+            r"Buffer overflow\. Available: \d+, required: (?P<need>\d+)|Kryo serialization failed"
+            r"|KRYO_BUFFER_OVERFLOW",
+            *("limit", "One object is larger than Kryo's buffer may grow."),
+            (
+                Raise(
+                    spark.KRYO_BUFFER, "The buffer grows only as far as it is needed.", factor=8, to_need=True
+                ),
+            ),
+            "Past 2047m, only smaller objects or partitions will help.",
+            jvm="spark ",
+            when=r"spark|kryo",
+        ),
+    )
+    frames = (
+        Frame(r"hadoop\.util\.LineReader\.read|LineRecordReader\.next|SplitLineReader\."),
+        Frame(r"WholeTextFileRecordReader|PortableDataStream|BinaryFileFormat|univocity\."),
+        Frame(
+            r"mapred\.(?:IFile\$Reader\.(?:read|next)|Merger\$)",
+            *(
+                "The heap ran out in a merge, which holds one whole record of each file.",
+                (MORE_HEAP, _NARROWER_MERGE),
+            ),
+        ),
+        Frame(
+            r"streaming\.(?:PipeMapRed\$MR\w+Thread|io\.\w+OutputReader)",
+            "The heap ran out while one line of the script's output was read.",
+            advice="Make the script end its records with a line break, and keep them small.",
+        ),
+        Frame(
+            r"io\.(?:Text|BytesWritable)\.readFields|SequenceFile\$Reader\.next",
+            advice="If no record is huge, check that readFields() reads exactly what write() writes.",
+        ),
+    )

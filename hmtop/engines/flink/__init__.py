@@ -1,0 +1,1 @@
+"""Flink, of which hmtop reads only the errors."""

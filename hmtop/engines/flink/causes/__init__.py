@@ -1,0 +1,1 @@
+"""Flink's own causes, one in each file."""

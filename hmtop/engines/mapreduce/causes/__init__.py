@@ -1,0 +1,1 @@
+"""MapReduce's own causes, one in each file."""

@@ -1,0 +1,37 @@
+from hmtop.diagnosis.cures import Raise
+from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.rule import Rule
+from hmtop.diagnosis.sizer import HEADROOM
+from hmtop.engines.buffers import one_spill
+from hmtop.engines.mapreduce import keys
+from hmtop.model.diagnosis import Change
+from hmtop.text import MIB
+
+_LARGEST = 512 * MIB
+"""Past this, one more pass over the output costs less than the memory."""
+
+
+def _spill_once(seen: Evidence) -> list[Change]:
+    """A larger buffer takes heap from the job's own code, so it needs a bound on what that holds."""
+    present, wanted = int(seen.settings.amount(keys.SORT_MB) or 0), one_spill(seen)
+    most = max(max(task.peaks.heap, HEADROOM * task.peaks.live) for task in seen.tasks) + HEADROOM * (
+        wanted - present
+    )
+    if not (
+        all(task.peaks.whole for task in seen.tasks)
+        and present < wanted <= _LARGEST
+        and most <= (seen.heap or 0)
+    ):
+        return []
+    return Raise(keys.SORT_MB, "With this it spills once, and needs no merge.", str(wanted // MIB))(seen)
+
+
+class AvoidableSpills(Rule):
+    """A map spills several times and merges the spills, though its heap has room for a buffer that would hold
+    its whole output."""
+
+    summary, cures, rank = "Maps spill more often than they need to.", (_spill_once,), 60
+
+    def from_run(self, seen: Evidence) -> str | None:
+        spills = max(task.spills for task in seen.tasks)
+        return f"The largest map spills {spills} times." if spills > 1 and _spill_once(seen) else None

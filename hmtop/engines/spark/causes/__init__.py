@@ -1,0 +1,1 @@
+"""Spark's own causes, one in each file."""

@@ -1,0 +1,32 @@
+from hmtop.diagnosis.cures import Lower, less_work, together
+from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.resizing import MORE_HEAP
+from hmtop.diagnosis.rule import Frame, Rule
+from hmtop.engines.spark import keys
+from hmtop.engines.spark.cures import more_partitions
+from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.model.diagnosis import Change
+from hmtop.model.readings import Readings
+
+
+def _evict_sooner(seen: Evidence) -> list[Change]:
+    raised = (seen.settings.amount(keys.FRACTION) or 0) > 0.6
+    return Lower(keys.FRACTION, "Spark then evicts blocks sooner.", "0.6")(seen) if raised else []
+
+
+class Cache(Rule):
+    """The heap ran out with little in it but cached blocks, whose size Spark only estimates. A cache that
+    merely does not fit is healthy, since Spark evicts from it."""
+
+    summary, rank = "The heap ran out while a partition was being cached.", 60
+    cures, advice = (
+        (together(MORE_HEAP, _evict_sooner), more_partitions, less_work),
+        "Or persist with DISK_ONLY.",
+    )
+    frames = (Frame(r"MemoryStore\.(?:putIterator|unroll)|execution\.columnar\.|ValuesHolder"),)
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        inputs, heap = flagged_inputs(readings), readings.plan.max_heap or 0
+        cached = self.in_stack(readings) or (inputs.cached or 0) > 0.65 * heap
+        sentence = f"The {seen.heap_words} filled with blocks that were being cached."
+        return sentence if cached and inputs.kind != "driver" and not readings.excess else None

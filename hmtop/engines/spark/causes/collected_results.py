@@ -1,0 +1,97 @@
+import re
+
+from hmtop.diagnosis.cures import Lower, Raise, change, together
+from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.resizing import MORE_HEAP, more_heap, resize
+from hmtop.diagnosis.rule import SIZE, Frame, Message, Proof, Rule
+from hmtop.diagnosis.sizer import INDIVISIBLE, Need
+from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
+from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.model.diagnosis import Change
+from hmtop.model.key import spell
+from hmtop.model.readings import Readings
+from hmtop.text import GIB, size
+
+_STEP = 4
+"""Spark stopped at the limit, so the whole may be far more."""
+
+
+def _allow_more(seen: Evidence) -> list[Change]:
+    """A higher limit alone would only let the results fill the heap."""
+    limit = seen.limit or int(seen.settings.amount(keys.MAX_RESULT) or 0)
+    wanted, was = _STEP * (limit or GIB), spell(keys.MAX_RESULT, limit) if limit else None
+    reason = "Spark stopped at the limit, so the whole may be far more."
+    allowed = change(seen, keys.MAX_RESULT, "raise", spell(keys.MAX_RESULT, wanted), was, reason, bool(limit))
+    return [
+        allowed,
+        *resize(seen, Need("estimated", wanted), "Results take more heap than their serialized size."),
+    ]
+
+
+def _follow_heap(seen: Evidence) -> list[Change]:
+    limit, heap = seen.settings.amount(keys.MAX_RESULT), seen.heap or 0
+    raised = Raise(keys.MAX_RESULT, "Or Spark would refuse the results instead.", least=2 * heap)
+    return raised(seen) if limit and limit < 1.5 * heap and MORE_HEAP(seen) else []
+
+
+class CollectedResults(Rule):
+    """collect(), toPandas() and their like bring every row to the driver. They fill its heap, or pass
+    spark.driver.maxResultSize, which protects it. A driver that cannot fetch a result reports
+    TaskResultLost."""
+
+    summary, advice = "Results that were brought to the driver filled its heap.", KEEP_DISTRIBUTED
+    cures, rank, cues = (
+        (together(more_heap(INDIVISIBLE), _follow_heap),),
+        25,
+        "maxResultSize (|TaskResultLost ",
+    )
+    messages = (
+        Message(
+            rf"(?:bigger|larger) than (?:spark\.driver\.)?maxResultSize(?: \((?P<limit>{SIZE}))?"
+            rf"|exceeded maxResultSize",
+            *("limit", "The results that tasks sent to the driver passed the limit that protects its heap."),
+            (_allow_more, Lower(keys.BROADCAST, NO_BROADCAST.reason, "-1", when=r"broadcast.?exchange")),
+            jvm="driver",
+        ),
+        Message(
+            r"Total size of serialized results of(?!.{0,80}maxResultSize)",
+            *("limit", "The results that tasks sent to the driver passed its limit.", (_allow_more,)),
+            jvm="driver",
+        ),
+        Message(
+            *(
+                r"TaskResultLost",
+                "heap",
+                "The driver could not fetch its tasks' results, as when its heap is full.",
+            ),
+            proof=Proof.IMPLIED,
+            jvm="driver",
+        ),
+    )
+    frames = (
+        Frame(
+            r"TaskResultGetter|DirectTaskResult|executeCollect|executeTake|decodeUnsafeRows|collectFromPlan"
+            r"|collectToPython|collectAsArrow|collectAndServe|(?:RDD|Dataset)\S*[.$]collect",
+            words=(
+                r"task-result-getter|TaskResultGetter|block taskresult|\.(?:collectToPython|collectAndServe)"
+                r"|\.toPandas\("
+            ),
+            only=("driver", "master"),
+        ),
+    )
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        inputs = flagged_inputs(readings)
+        if inputs.drives and self.in_stack(readings):
+            return "The heap filled while the tasks' results were collected."
+        if inputs.kind == "driver" and re.match(
+            r"collect|toPandas|take|head|toLocalIterator|countBy", inputs.action
+        ):
+            return f"The heap filled during {inputs.action}(), which brings results here."
+        sent = counted(seen, counters.RESULTS) * (inputs.kind == "driver")
+        return (
+            f"One stage has sent the driver {size(sent)} of results."
+            if sent > (seen.heap or 0) / 8 > 0
+            else None
+        )

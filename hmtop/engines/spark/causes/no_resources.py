@@ -1,0 +1,12 @@
+from hmtop.diagnosis.rule import Message, Proof, Rule
+
+
+class NoResources(Rule):
+    """No worker or queue has the cores and memory that one executor asks for. Spark also says so while the
+    first executor is still starting."""
+
+    summary = "No executor has started: no worker or queue has the cores and memory that one asks for."
+    advice = (
+        "Compare spark.executor.memory and spark.executor.cores with what the cluster's page shows as free."
+    )
+    messages = (Message(r"Initial job has not accepted any resources", proof=Proof.SILENT),)

@@ -1,0 +1,26 @@
+"""Whether what fills an executor belongs to its running tasks, or was left by earlier ones."""
+
+from hmtop.engines.spark.expected import SparkInputs
+from hmtop.model.readings import Readings
+
+
+def flagged_inputs(readings: Readings) -> SparkInputs:
+    inputs = readings.plan.inputs
+    return inputs if isinstance(inputs, SparkInputs) else SparkInputs("driver")
+
+
+def within_tasks(readings: Readings) -> bool:
+    """Whether most of what Spark does not explain came after the running tasks had started."""
+    inputs, flagged = flagged_inputs(readings), min(alert.t for alert in readings.alerts.values())
+    stored, since = (inputs.cached or 0) + inputs.broadcast, inputs.since or flagged - 3
+    course = [(moment.t, min(moment.after_gc, moment.live_high) - stored) for moment in readings.course]
+    before = next((held for t, held in reversed(course) if t <= since), 0)
+    now = max((held for t, held in course if since < t <= flagged), default=0)
+    if "out-of-memory" in readings.alerts and not readings.excess:
+        now = (readings.plan.max_heap or 0) - stored
+    return before < now / 2
+
+
+def leaked(readings: Readings) -> bool:
+    """It was flagged for an excess, most of which earlier tasks had left, and no task stands far out."""
+    return readings.excess and not within_tasks(readings) and (flagged_inputs(readings).skew or 0) < 12

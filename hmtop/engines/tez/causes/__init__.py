@@ -1,0 +1,1 @@
+"""Tez's own causes, one in each file."""

@@ -1,0 +1,18 @@
+from hmtop.diagnosis.cures import less_work
+from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.resizing import MORE_HEAP
+from hmtop.diagnosis.rule import Rule
+from hmtop.model.readings import Readings
+
+
+class MasterHeap(Rule):
+    """Tez's application master keeps every task, split and event of its DAGs."""
+
+    summary, cures, rank = (
+        "The application master's heap is too small for its DAGs.",
+        (MORE_HEAP, less_work),
+        5,
+    )
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        return self.summary if seen.jvm.role == "master" else None
