@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from hmtop.errors import HmtopError
+from hmtop.errors import HmtopError, UnreachableError
 from hmtop.feeds.recordings import NoMatchError, load
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.formats.logs import log_blocks
@@ -25,7 +25,7 @@ def load_or_explain(
     """With the failures that the files tell of, where none of the tasks read from them is flagged."""
     try:
         monitor = load(paths, assumptions, selection, tell, zone)
-    except NoMatchError:
+    except (NoMatchError, UnreachableError):
         raise
     except HmtopError:
         if failures := failures_in(paths, [], assumptions.given):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from hmtop.errors import HmtopError
+from hmtop.text import warn
 
 PROPERTIES_FILE = "--properties-file"
 _OPTIONS = {
@@ -45,6 +46,9 @@ def settings_in(script: str, name: str) -> dict[str, str]:
             if stated and submitted not in (None, stated):
                 raise HmtopError(name, "it submits several jobs with different settings", "Keep one of them")
             submitted = stated or submitted
+            for before, word in pairwise(words[:-1]):
+                if re.fullmatch(r"\$\{?[A-Za-z]\w*\W*", word) and (before == "--conf" or before[:1] != "-"):
+                    warn(f"{name}: whatever {word} sets is unknown, and is left out")
         found |= stated
     return found
 
@@ -53,9 +57,8 @@ def in_words(words: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Of two for one key the later counts, and an option of its own outranks --conf, as in spark-submit."""
     own = []
     spark = any(re.search(r"spark\d?-submit$", word) for word in words)
-    hadoop = not spark and not re.match(
-        r"(?i)set$|\w+\.\w[\w.]*(?:=|$)", "".join(words[:1])
-    )  # or it is in a value
+    # After a setting's name, -D is part of its value.
+    hadoop = not spark and not re.match(r"(?i)set$|\w+\.\w[\w.]*(?:=|$)", "".join(words[:1]))
     for word, following in pairwise([*words, ""]):
         option, equals, value = word.partition("=")
         value = value if equals and word.startswith("--") else following
@@ -85,7 +88,8 @@ def _commands(script: str, name: str) -> Iterator[list[str]]:
         return value
 
     # An array is read as a string, and a line may have lost its backslash or gained a space after it.
-    script = re.sub(r"(?m)^([ \t]*\w+)=\(([^()]*)\)", lambda array: f"{array[1]}='{array[2]}'", script)
+    script = re.sub(r"(?m)^([ \t]*\w+\+?)=\(([^()]*)\)", r"\1='\2'", script)
+    script = re.sub(r"(?m)^[ \t]*(\w+)\+=([\"'])", r"\1=\2$\1 ", script)
     script = re.sub(r"\\[ \t]*\n|\n(?=[ \t]*--\w)", " ", script)
     words: list[str] = []
     branches = 0

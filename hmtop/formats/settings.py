@@ -95,7 +95,7 @@ def parse_properties(text: str, name: str) -> dict[str, str]:
 
 
 def _in_lines(text: str, name: str) -> dict[str, str]:
-    text = re.sub(r"(?m)^[ \t]*(?:[#!]|--(?!\w)|//).*|[ \t]--[ \t].*", "", text)
+    text = re.sub(r"(?m)^[ \t]*(?:[#!]|--(?!\w)|//).*|(?<=;)[ \t]*--.*", "", text)
     # A row of a table or a list becomes a line of a properties file.
     rows = re.findall(r"(?m)^\0(.*)", _ROW.sub("\0\\1 ", re.sub(r"(?<!\\)\\\n[ \t]*", "", text)))
     found = parse_properties("\n".join(rows), name)

@@ -87,10 +87,8 @@ def _zipped(archive: Source) -> Iterator[Member]:
         raise EOFError
     for info in infos:
         if not (path := info.filename.replace("\\", "/")).endswith("/"):
-            share, modified = (
-                info.compress_size / max(info.file_size, 1),
-                time.mktime(time.struct_time((*info.date_time, 0, 0, -1))),
-            )
+            share = info.compress_size / max(info.file_size, 1)
+            modified = time.mktime(time.struct_time((*info.date_time, 0, 0, -1)))
             yield path, partial(open_member, info), info.file_size, modified, share
 
 

@@ -36,11 +36,8 @@ class TraceWriter:
         self.size = 0
         # The old file is replaced only once the disk has taken the new one's header.
         target = Path(os.path.realpath(path))
-        draft = (
-            target.with_name(f".hmtop-{os.getpid()}")
-            if overwrite and str(path) != "-" and path.is_file()
-            else None
-        )
+        replacing = overwrite and str(path) != "-" and path.is_file()
+        draft = target.with_name(f".hmtop-{os.getpid()}") if replacing else None
         self._file = _create(draft or path)
         self._gzip = zlib.compressobj(wbits=_GZIP) if path.suffix.lower() == ".gz" else None
         try:

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hmtop.formats.settings import load_settings
@@ -10,6 +12,7 @@ EIGHT = {
     "one line": "spark-submit --executor-memory=8g --conf spark.executor.memory=2g a.py --executor-memory 1g",
     "variables": 'MEM=${MEM:-8g} # big\nOPTS="--executor-memory $MEM"\n$S/bin/spark-submit $OPTS a.jar',
     "array": 'ARGS=(\n  --conf "spark.executor.memory=8g"\n)\nspark-submit "${ARGS[@]}" a.jar',
+    "added to": 'A=(--conf a.b=c)\nA+=(--executor-memory 8g)\nkubectl exec x -- spark-submit "${A[@]}" a.jar',
     "a remark": "spark-submit \\ \n  --executor-memory 8g \\\n  a.jar\n# --executor-memory 2g\n",
     "a jar in an option": "spark-submit --verbose --jars a.jar --py-files b.py --executor-memory 8g c.py",
     "pasted options": "--conf 'spark.executor.memory=8g' \\\n--conf spark.executor.cores=4",
@@ -77,6 +80,11 @@ def test_hives_set_lines_give_what_defines_do():
     defines = ("hive.tez.container.size=4096", "hive.tez.java.opts=-Xmx3276m", "tez.runtime.io.sort.mb=1024")
     stated = [f"-D{each}" for each in (*defines, "hive.execution.engine=tez")]
     assert result_of("predict", "--conf", FIXTURES / "q.hql") == result_of("predict", *stated)
+
+
+def test_options_that_a_script_inherits_get_a_warning(tmp_path, capsys):
+    assert settings_of(tmp_path, "spark-submit $OPTS --executor-memory 8g --name $N $JAR") == {MEMORY: "8g"}
+    assert re.findall(r"\$\w+", capsys.readouterr().err) == ["$OPTS"]
 
 
 def test_a_script_brings_its_properties_file(tmp_path):
