@@ -25,7 +25,8 @@ _NAMING = (
 )
 """What stands before an error's class in a histogram, a log of loaded classes or source code."""
 COMMAND = (
-    r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])(?:(?! \|- | [12]>|container killed| \d\d:\d\d:\d\d).){0,6000}"
+    r"(?<![\w.-])java[\"']? (?=[\"']?-[\w-])"
+    r"(?:(?! \|- | [12]>|container killed|task id :|container \[pid| \d\d:\d\d:\d\d).){0,6000}"
 )
 
 
@@ -61,7 +62,8 @@ class ErrorMatch(NamedTuple):
             r"(?:[\w.$]+(?:Error|Exception):? |is running (?:\d+B )?|Container killed by YARN for )?\S*$",
             before,
         )
-        after = text[self.end : min(self.end + 200, self.stack[0].start if self.stack else len(text))]
+        end = min(self.end + 600, self.stack[0].start if self.stack else len(text))
+        after = redact(text[self.end : end])[:200]  # a secret that was cut first would not be recognised
         rest = re.split(r"\n| Dump of | Consider | To avoid | As a work| \d\d[\d/-]{6}| Killing ", after)[0]
         words = f"{opening[0] if opening else ''}{text[self.start : self.end]}{rest}".split()
         return redact(" ".join(words))

@@ -21,6 +21,8 @@ _LINE_STARTS = (
     r"\{\"(?:ts|@timestamp)\": ?\"",
 )
 _START = re.compile(rf"(?<![\w.\]])(?:{'|'.join(_LINE_STARTS)})".encode())
+_STAMPED = rb"\[[^\]\n]{0,20}\d\d:\d\d:\d\d[^\]\n]{0,20}\](?: +(?:\{[^}\n]{1,99}\}|[A-Z]{4,8}\b))* +[-|] ?"
+"""Where nothing else tells: a time, tags and a level, up to a separator."""
 _TOKEN = re.compile(rb"(?P<word>\w[\w.+-]*)|(?P<space>\s+)|.", re.DOTALL)
 _FAILURE = re.compile(rb"\w(?:Exception|Error)\b")
 _SAMPLE, _LONGEST, _BLOCKS = 200, 300, 16
@@ -45,26 +47,29 @@ def _shapes(block: bytes) -> list[bytes] | None:
     lines = block.splitlines()
     sample = [*lines[:_SAMPLE], *lines[_SAMPLE :: len(lines) // _SAMPLE + 1]]
     sample = [line[: 2 * _LONGEST] for line in sample if line.strip()]
-    votes = Counter(shape for line in sample if (shape := _shape_of(line)) is not None)
+    votes = Counter(filter(None, map(_shape_of, sample)))
     if not votes:
-        return None
-    bare = votes.pop(b"", 0)
-    common = [shape for shape, count in votes.most_common(4) if count > max(bare, votes.total() // 10)]
+        return [_STAMPED] if sample and all(re.match(_STAMPED, line) for line in sample) else None
+    bare = votes.pop((b"", False), 0)
+    least = max(bare, votes.total() // 10)
+    common = [shape for (shape, exact), count in votes.most_common(4) if exact or count > least]
     shapes = sorted(common, key=len, reverse=True)
     prefixed = sum(any(re.match(shape, line) for shape in shapes) for line in sample)
     return shapes if 2 * prefixed > len(sample) else []
 
 
-def _shape_of(line: bytes) -> bytes | None:
+def _shape_of(line: bytes) -> tuple[bytes, bool] | None:
+    """With whether its words are exact: a collector may log with log4j too, but always under one name."""
     starts = _START.finditer(line)
     if not (start := next(starts, None)):
         return None
-    if start["entry"]:  # the collector may log with log4j too
-        start = next(starts, start)
+    inner = next(starts, None) if start["entry"] else None
+    start = inner or start
     prefix = line[: start.start()].rstrip()
     if len(prefix) > _LONGEST or _FAILURE.search(prefix):
         return None
-    return prefix and _TOKEN.sub(_generalised, prefix) + rb"[ \t]?"
+    shape = re.sub(rb"\d+", rb"\\d+", re.escape(prefix)) if inner else _TOKEN.sub(_generalised, prefix)
+    return shape and shape + rb"[ \t]?", bool(inner)
 
 
 def _generalised(token: re.Match[bytes]) -> bytes:

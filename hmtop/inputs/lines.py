@@ -8,6 +8,7 @@ from hmtop.text import MIB, size
 LONG_LINE = 16 * MIB
 """No more of one line is held at once. A query's plan in an event log may be longer."""
 MAX_LINE = 256 * MIB
+MAX_HOLES = 4 * MAX_LINE
 
 
 def blocks_of(source: Source, split: bool = False) -> Chunks:
@@ -22,7 +23,7 @@ def blocks_of(source: Source, split: bool = False) -> Chunks:
             chunk, end = (chunk[(first := chunk.find(b"\n")) :], end - first) if end else (chunk, 0)
             pieces.clear()
         line = len(chunk) - end if end else line + len(chunk)
-        if max(line, holes - (source.size or 0)) > MAX_LINE:
+        if line > MAX_LINE or holes > MAX_HOLES:
             cause = f"has a line longer than the limit of {size(MAX_LINE)}"
             raise HmtopError(source.name, cause, "Check that it is a log")
         held += len(chunk)

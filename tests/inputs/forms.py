@@ -75,7 +75,7 @@ PACKINGS = {
 
 def _behind(prefix):
     return lambda data: b"".join(
-        prefix.replace("N", str(number % 10)).encode() + line
+        prefix.replace("?", str(number % 10)).encode() + line
         for number, line in enumerate(data.splitlines(keepends=True))
     )
 
@@ -91,14 +91,14 @@ def _in_parts(data):
 
 
 PREFIXES = {
-    "kubectl": _behind("2026-12-30T05:50:0N.12345678NZ "),
-    "kubectl --prefix": _behind("[pod/etl-exec-1/spark-kubernetes-executor] 2026-12-30T05:50:0NZ "),
+    "kubectl": _behind("2026-12-30T05:50:0?.12345678?Z "),
+    "kubectl --prefix": _behind("[pod/etl-exec-1/spark-kubernetes-executor] 2026-12-30T05:50:0?Z "),
     "compose": _behind("\x1b[36mworker-1  |\x1b[0m "),
-    "runtime": _behind("2026-12-30T05:50:0N.1+00:00 stdout F "),
-    "journald": _behind("Dec 30 05:50:0N node-7 java[412]: "),
-    "airflow": _behind("[2026-12-30, 05:50:0N UTC] {spark_submit.py:495} INFO - "),
-    "log4j": _behind("2026-12-30 05:50:0N,123 INFO utils.Wrapper: stdout: "),
-    "made up": _behind("<1N> ship@dock#N ~ "),
+    "runtime": _behind("2026-12-30T05:50:0?.1+00:00 stdout F "),
+    "journald": _behind("Dec 30 05:50:0? node-7 java[412]: "),
+    "airflow": _behind("[2026-12-30, 05:50:0? UTC] {spark_submit.py:495} INFO - "),
+    "log4j": _behind("2026-12-30 05:50:0?,123 INFO utils.Wrapper: stdout: "),
+    "made up": _behind("<1?> ship@dock#? ~ "),
 }
 WRAPPINGS = {
     "runtime, in parts": _in_parts,

@@ -170,7 +170,7 @@ def test_sparks_json_log_gives_what_its_plain_log_does():
     assert result_of("explain", FIXTURES / "s4-metaspace.json")[1]["failures"][0]["failure"] == "metaspace"
 
 
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", range(4))
 def test_a_long_paste_gives_what_its_failures_give_alone(seed):
     text = gzip.decompress((FIXTURES / "map-then-reduce-big.txt.gz").read_bytes()).decode()
     deaths = re.findall(r"Task Id : .*\n.*\n.*\n", text)
@@ -179,6 +179,14 @@ def test_a_long_paste_gives_what_its_failures_give_alone(seed):
     _, long = result_of("explain", stdin=text.partition("Task Id")[0] * 2 + filler.join(deaths) + filler * 2)
     found = sorted((each["role"], each["count"], each["changes"][0]["value"]) for each in long["failures"])
     assert found == [("map", 1, "2048"), ("reduce", 4, "8192")]
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+def test_a_prefix_says_nothing_of_the_engine(prefix):
+    text = (FIXTURES / "secret-kill.txt").read_bytes().partition(b"|- ")[0]
+    if "spark" in PREFIXES[prefix](b"\n").decode() and prefix != "airflow":
+        text += b"\tat a.B.c(B.java:1)\n"  # or else no line tells where a prefix of words ends
+    assert result_of("explain", stdin=PREFIXES[prefix](text)) == result_of("explain", stdin=text)
 
 
 @pytest.mark.parametrize("split", [False, True])
