@@ -25,6 +25,8 @@ class Identity(NamedTuple):
     role: str
     suspects: tuple[Suspect, ...]
     """Several where the text does not tell them apart."""
+    sure: bool = False
+    """The message's own lines name it."""
 
     @property
     def heaps(self) -> tuple[object, ...]:
@@ -46,11 +48,12 @@ def identify(match: ErrorMatch, whole: Passage) -> Identity:
     weak = (vote.engine for vote in votes if vote.engine)
     engine = own or match.rule.engine or next(strong, "") or next(marked, "") or next(weak, UNKNOWN)
     contained = match.message.contained
-    for name in [*filter(None, [stated]), *(vote.jvm for vote in votes if vote.engine in (engine, ""))]:
+    own_votes = [_Vote(Weight.HEADING, 0, engine, stated)] * bool(stated)
+    for weight, _, _, name in own_votes + [vote for vote in votes if vote.engine in (engine, "")]:
         contained |= name == SOME_TASK
         suspects = named(engine, name, whole)
         if suspects and (not contained or suspects[0].jvm.container or suspects[0].jvm.overhead):
-            return Identity(engine, suspects[0].jvm.role, suspects)
+            return Identity(engine, suspects[0].jvm.role, suspects, weight >= Weight.LIKELY)
     if engine == UNKNOWN and match.stack and not contained:
         likely = _usual("spark", whole) if whole.holds(_DATA_LIBRARIES) else []
         return Identity(engine, UNKNOWN, (*likely, *named(engine, "jvm", whole)))

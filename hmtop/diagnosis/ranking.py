@@ -41,13 +41,22 @@ def _merged(reports: Iterable[Incident]) -> list[Incident]:
     merged: dict[object, Incident] = {}
     for report in reports:
         identity = report.identity
-        _join(merged.setdefault((report.kind, identity.role, identity.heaps), Incident(identity)), report)
-    named = [incident for incident in merged.values() if incident.identity.role != UNKNOWN]
+        key = report.kind, identity.role, identity.heaps, identity.sure
+        _join(merged.setdefault(key, Incident(identity)), report)
+    named = [each for each in merged.values() if each.identity.role != UNKNOWN]
     kept = []
     for incident in merged.values():
-        same = (each for each in named if each.kind == incident.kind and incident.identity.role == UNKNOWN)
-        if twin := next(same, None):
-            _join(twin, incident)
+        own = incident.identity
+        same = [
+            each
+            for each in named
+            if each.kind == incident.kind and (each.identity.sure > own.sure or own.role == UNKNOWN)
+        ]
+        if same:
+            _join(
+                min(same, key=lambda each: (not each.identity.sure, each.identity.heaps != own.heaps)),
+                incident,
+            )
         else:
             kept.append(incident)
     return kept
@@ -62,5 +71,8 @@ def _explains(earlier: Incident, later: Incident) -> bool:
     """Whether the later one only says, less exactly, what the earlier one has."""
     proof, same = later.best.proof, earlier.kind == later.kind and later.kind[0] == "none"
     if proof == Proof.IMPLIED:
-        return UNKNOWN in (earlier.identity.role, later.identity.role) or earlier.identity == later.identity
+        return (
+            UNKNOWN in (earlier.identity.role, later.identity.role)
+            or earlier.identity[:3] == later.identity[:3]
+        )
     return proof >= Proof.THROWN or later.best.rule.name == "unproven" or same

@@ -20,7 +20,7 @@ from hmtop.text import GIB, MIB, size
 
 _SPARKS_OVERHEAD = 384 * MIB, 0.1
 """The least, and the share of the heap, that Spark adds unless it is told otherwise."""
-_BY_HAND = " Its other options are unknown, or hold a secret, so put {} among them yourself."
+_BY_HAND = " Its other options are unknown, or hold a secret, so {} among them yourself."
 
 
 def present_sizes(seen: Evidence) -> Sizes:
@@ -72,6 +72,9 @@ def as_changes(seen: Evidence, sizes: Sizes, reason: str) -> list[Change]:
             changes.append(_amount(seen, jvm.container, sizes.container, now.container, reason, known))
     if jvm.follows_container and changes[1:]:
         changes = [replace(changes[1], reason=changes[0].reason), replace(changes[0], reason="Fits that.")]
+    derived = jvm.container and jvm.heap and seen.inputs and seen.heap and not seen.settings.amount(jvm.heap)
+    if derived and sizes.heap == now.heap and sizes.container > now.container and seen.failure:
+        changes += _heap(seen, sizes, "Or the heap would grow with the container, and take the new room.")
     saves = (now.container - sizes.container) * bool(jvm.container or jvm.overhead) or now.heap - sizes.heap
     return [replace(each, saves=saves * bool(each.value and each is changes[0])) for each in changes]
 
@@ -97,8 +100,10 @@ def _heap(seen: Evidence, sizes: Sizes, reason: str) -> Iterator[Change]:
         ):
             return
         flag, was = f"-Xmx{sizes.heap // MIB}m", options or (f"-Xmx{now.heap // MIB}m" if known else None)
-        reason += _BY_HAND.format(flag if known else "-Xmx") * (options is None)
-        direction: Direction = "raise" if sizes.heap >= now.heap else "lower"
+        reason += _BY_HAND.format(f"put {flag}" if known else "change -Xmx") * (options is None)
+        direction: Direction = (
+            "raise" if sizes.heap > now.heap else "lower" if sizes.heap < now.heap else "set"
+        )
         value = with_heap(options or "", sizes.heap)
         yield change(seen, key, direction, value, was, reason, known and options is not None)
 
@@ -170,7 +175,9 @@ def more_space(flag: str, least: int = 0, most: int = 1 << 50) -> Cure:
         )
         key = next(usable, keys[0] if keys else Key(f"-XX:{flag}=", "size", unit=1, scope="java"))
         options, reason = seen.whole_options(key) if keys else "", f"Raises {flag}."
-        reason += _BY_HAND.format(f"-XX:{flag}={f'{wanted // MIB}m' * known}") * (options is None)
+        reason += _BY_HAND.format(f"put -XX:{flag}={wanted // MIB}m" if known else f"raise -XX:{flag}") * (
+            options is None
+        )
         value = with_size(options or "", flag, wanted) if keys else spell(key, wanted)
         limit = change(seen, key, "set", value, options or None, reason, known and options is not None)
         return [limit, *more_room(seen, wanted, "The container must hold that beside the heap.")]
@@ -201,7 +208,9 @@ def fit_limit(seen: Evidence) -> list[Change]:
 
 def hold(live: int = 0, outside: int = 0) -> Cure:
     """Room for what the model predicts."""
-    return lambda seen: resize(seen, Need("estimated", live, least_outside=outside), "This leaves it room.")
+    return lambda seen: resize(
+        seen, Need("estimated", live, 0, seen.jvm.stock_heap * bool(live), outside), "This leaves it room."
+    )
 
 
 def within(limit: int) -> Cure:

@@ -53,7 +53,7 @@ def _refused(keys: Keys, values: Mapping[str, str]) -> Iterator[Risk]:
             else:
                 message = f"{name}: {cause}. It is refused, and the figures here use the default."
                 mended = _mended(key, text)
-                yield Risk(code, "error", message, Set(key, message, mended) if mended else None)
+                yield Risk(code, "error", message, Set(key, "It takes this.", mended) if mended else None)
 
 
 def _mended(key: Key, text: str) -> str | None:

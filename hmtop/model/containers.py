@@ -9,7 +9,9 @@ CROWDED = 0.85
 """A heap above this share of its container leaves too little for the JVM itself."""
 
 YARN_KEYS = Keys()
-MINIMUM_MB = YARN_KEYS.add("yarn.scheduler.minimum-allocation-mb", "int", "1024", low=0)
+MINIMUM_MB = YARN_KEYS.add(
+    "yarn.scheduler.minimum-allocation-mb", "int", "1024", low=0, unit=MIB, scope="site"
+)
 MAXIMUM_MB = YARN_KEYS.add(
     "yarn.scheduler.maximum-allocation-mb", "int", "8192", low=1, unit=MIB, scope="site"
 )

@@ -24,12 +24,14 @@ def to_flags(advice: Advice) -> str:
 
 def left_out(advice: Advice) -> list[str]:
     """What flags cannot say."""
-    rest = [each for each in advice.changes if each not in pasteable(advice)]
-    return [
-        *map(_cause, _troubles(advice)),
-        *(f"Also: {line_of(each)}. {each.reason}" for each in rest),
-        *advice.notes,
+    rest = [
+        f"Also: {line_of(each)}. {each.reason}" for each in advice.changes if each not in pasteable(advice)
     ]
+    return [*map(_cause, _troubles(advice)), *rest, *_notes(advice)]
+
+
+def _notes(advice: Advice) -> list[str]:
+    return [note for note in advice.notes if all(note != each.summary for each in _troubles(advice))]
 
 
 def to_xml(advice: Advice) -> str:
@@ -47,11 +49,7 @@ def to_xml(advice: Advice) -> str:
 def to_text(advice: Advice) -> str:
     title = printable("  ".join(filter(None, (advice.job_id, advice.job_name))))
     causes = "\n".join(wrap("", _cause(each), 0) for each in _troubles(advice))
-    notes = [
-        wrap("note", note, 6)
-        for note in advice.notes
-        if not any(note == each.summary for each in _troubles(advice))
-    ]
+    notes = [wrap("note", note, 6) for note in _notes(advice)]
     if not all(change.value for change in advice.changes):
         notes.append(wrap("note", "For exact values, add the job's present settings with --conf or -D.", 6))
     blocks = (

@@ -75,7 +75,7 @@ def _step(label: str, changes: list[Change], width: int) -> Iterator[str]:
 
 def line_of(change: Change, text: str = "") -> str:
     if change.value is None:
-        return printable(f"{change.direction.replace('set', 'change')} {change.key}")
+        return printable(f"{change.direction.replace('set', 'edit')} {change.key}")
     return printable(
         (text or change.typed) + (f"  (was {change.was})" if change.was not in (None, "", "-1") else "")
     )

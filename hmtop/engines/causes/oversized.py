@@ -40,7 +40,7 @@ def _polled(seen: Evidence) -> bool:
     return bool(interval and int(interval[1]) * (1000 if interval[2] == "s" else 1) <= 1000)
 
 
-def _doubt(seen: Evidence) -> str:
+def doubt_of(seen: Evidence) -> str:
     """Why the readings do not bound the peak of a whole run that succeeded."""
     ended = [task.run_ended["succeeded"] for task in seen.run if "succeeded" in task.run_ended]
     if not all(ended) or any(task.view.ending in FAILED for task in seen.run):
@@ -119,7 +119,11 @@ def _least_heap(seen: Evidence, buffer: int) -> float:
 
 
 def _shrink(seen: Evidence) -> list[Change]:
-    if _doubt(seen) or _obstacle(seen) or not (seen.heap and seen.jvm.heap and seen.jvm.heap.scope == "job"):
+    if (
+        doubt_of(seen)
+        or _obstacle(seen)
+        or not (seen.heap and seen.jvm.heap and seen.jvm.heap.scope == "job")
+    ):
         return []
     key = tez.SORT_MB if seen.engine == "tez" else mapreduce.SORT_MB
     buffer = int(seen.settings.amount(key) or 0) * (seen.jvm.name in ("map", "task"))
@@ -163,7 +167,7 @@ class Oversized(Rule):
     summary, cures = "It has far more memory than it uses.", (_shrink,)
 
     def from_run(self, seen: Evidence) -> str | None:
-        peak, doubt, obstacle = max(map(_peak, seen.tasks)), _doubt(seen), _obstacle(seen)
+        peak, doubt, obstacle = max(map(_peak, seen.tasks)), doubt_of(seen), _obstacle(seen)
         given = f"{seen.jvm.title.capitalize()} has {size(seen.heap)} of heap"
         if _shrink(seen):
             return f"{given}, and used {size(peak)} at most."

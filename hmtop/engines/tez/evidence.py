@@ -6,6 +6,8 @@ from hmtop.engines.tez import keys
 from hmtop.engines.tez.footprint import VertexInputs, settle
 from hmtop.engines.tez.jvms import HIVE_TASK, MASTER, TASK
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.key import WHOLE
+from hmtop.redaction import REDACTED
 
 
 def evidence_of(inputs: VertexInputs, assumptions: Assumptions, stated: bool = False) -> Evidence:
@@ -20,6 +22,12 @@ def evidence_of(inputs: VertexInputs, assumptions: Assumptions, stated: bool = F
     jvm = MASTER if inputs.role == "master" else HIVE_TASK if inputs.hive else TASK
     if jvm.heap and launch.options_key is not jvm.heap:  # the options of the mapper must then be carried over
         borrowed[jvm.heap.name] = present.options(launch.options_key)
+    # Options that its query set show only as heap flags. A heap that Tez chose gives away its container.
+    own = {flag for flag in inputs.flags if not (inputs.container and flag.startswith("-Xmx"))} - set(
+        launch.flags
+    )
+    if own and jvm.heap and jvm.heap.name not in assumptions.given:
+        borrowed |= {jvm.heap.name: " ".join(inputs.flags), jvm.heap.name + WHOLE: REDACTED}
     present.values = {**present.values, **{name: value for name, value in borrowed.items() if value}}
     heap = around.xmx if stated else inputs.heap.xmx or inputs.max_heap
     container = around.container if stated else inputs.container

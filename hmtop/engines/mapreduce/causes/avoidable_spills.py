@@ -3,6 +3,7 @@ from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rule
 from hmtop.diagnosis.sizer import HEADROOM
 from hmtop.engines.buffers import one_spill
+from hmtop.engines.causes.oversized import doubt_of
 from hmtop.engines.mapreduce import keys
 from hmtop.model.diagnosis import Change
 from hmtop.text import MIB
@@ -17,11 +18,7 @@ def _spill_once(seen: Evidence) -> list[Change]:
     most = max(max(task.peaks.heap, HEADROOM * task.peaks.live) for task in seen.tasks) + HEADROOM * (
         wanted - present
     )
-    if not (
-        all(task.peaks.whole for task in seen.tasks)
-        and present < wanted <= _LARGEST
-        and most <= (seen.heap or 0)
-    ):
+    if not (not doubt_of(seen) and present < wanted <= _LARGEST and most <= (seen.heap or 0)):
         return []
     return Raise(keys.SORT_MB, "With this it spills once, and needs no merge.", str(wanted // MIB))(seen)
 

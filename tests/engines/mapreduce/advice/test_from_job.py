@@ -72,7 +72,7 @@ def test_hadoop_1_gets_its_own_keys():
 
 def test_hadoop_2_is_told_its_heap_as_well_as_its_container():
     result = advice({}, mapper(failure="Error: Java heap space"), hadoop=2, dataflow=Dataflow(reducers=0))
-    assert values(result) == {OPTS: "-Xmx832m", MEMORY: "1088"}
+    assert values(result) == {OPTS: "-Xmx832m", MEMORY: "1280"}
     assert not result.changes[0].verified
 
 
