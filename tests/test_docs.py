@@ -33,3 +33,7 @@ def test_each_link_leads_somewhere(page):
 def test_the_readme_lists_every_page():
     readme, *pages = docs.PAGES
     assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []
+
+
+def test_the_page_of_causes_is_that_of_the_rules():
+    assert (docs.ROOT / "docs/causes.md").read_text() == docs.causes()

@@ -1,152 +1,85 @@
-import re
-
 from hmtop.diagnosis import sizer
 from hmtop.diagnosis.cures import Lower
 from hmtop.diagnosis.evidence import Evidence
-from hmtop.diagnosis.from_run import FAILED
 from hmtop.diagnosis.resizing import resize
 from hmtop.diagnosis.rule import Rule
 from hmtop.diagnosis.sizer import BUFFER_SHARE, Need
+from hmtop.engines.bounds import doubt_of
 from hmtop.engines.buffers import one_spill
 from hmtop.engines.mapreduce import keys as mapreduce
 from hmtop.engines.spark import counters
 from hmtop.engines.spark import keys as spark
-from hmtop.engines.spark.expected import SparkInputs
 from hmtop.engines.spark.sizes import RESERVED
 from hmtop.engines.tez import keys as tez
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.layout import FIXED_GENERATIONS
 from hmtop.model.diagnosis import Change
-from hmtop.model.views import TaskSummary
 from hmtop.text import GIB, MIB, size
 
 _STOCK_BUFFER, _SMALLEST_SPARK = 100 * MIB, 640 * MIB
-_POLL = (
-    f"To measure its peak, add the flags that `hmtop plugin` prints, or --conf {spark.POLLING.name}=100ms."
-)
+_POLL = f"To measure its peak, add the flags of `hmtop plugin`, or --conf {spark.POLLING.name}=100ms."
+_SPILLS = "Its tasks spill, or its cache does not fit. That is safe, but a smaller heap would be slower."
+_PYTHON = "Python workers ran beside its heap, and may need the room that it leaves unused, so it stays."
 
 
-def _peak(task: TaskSummary) -> int:
-    return max(
-        task.peaks.heap,
-        task.max_heap_used or 0,
-        task.inputs.counters.get(counters.MAX_HEAP_USED, 0) if task.inputs else 0,
-    )
+def _most(seen: Evidence, name: str) -> int:
+    """Of a counter, or of a field of Spark's inputs."""
+    inputs = (task.inputs for task in seen.tasks if task.inputs)
+    return max((each.counters.get(name) or getattr(each, name, 0) for each in inputs), default=0)
 
 
-def _polled(seen: Evidence) -> bool:
-    """Spark's own readings of heap used are a peak only if it takes them each second or faster."""
-    interval = re.fullmatch(r"0*([1-9]\d{0,3}) ?(ms|s)?", (seen.settings.value(spark.POLLING) or "").lower())
-    return bool(interval and int(interval[1]) * (1000 if interval[2] == "s" else 1) <= 1000)
+def _peak(seen: Evidence) -> int:
+    sampled = max(max(task.peaks.heap, task.max_heap_used or 0) for task in seen.tasks)
+    return max(sampled, _most(seen, counters.MAX_HEAP_USED))
 
 
-def doubt_of(seen: Evidence) -> str:
-    """Why the readings do not bound the peak of a whole run that succeeded."""
-    ended = [task.run_ended["succeeded"] for task in seen.run if "succeeded" in task.run_ended]
-    if not all(ended) or any(task.view.ending in FAILED for task in seen.run):
-        return "the run did not end well, lost an executor, or is only partly in its log"
-    logged = [
-        task for task in seen.tasks if task.view.source in ("event-log", None) and seen.engine == "spark"
-    ]
-    if logged and not _polled(seen):
-        return "an event log reads the heap only every 10 s, and misses what lies between"
-    sampled = {task.view.jvm for task in seen.run if task.peaks.whole}  # in a reused JVM the peaks carry over
-    if not all(_peak(task) if task in logged else task.view.jvm in sampled for task in seen.tasks):
-        return "some of its JVMs were not read from start to end"
-    done = [task.view.attempt for task in seen.tasks if task.view.ending == "done"]
-    if seen.engine == "mapreduce":
-        expected = seen.settings.amount(mapreduce.MAPS if seen.jvm.name == "map" else mapreduce.REDUCES)
-        return "" if expected and len(done) >= expected else "not all of its tasks were seen to succeed"
-    if not ended or (seen.engine == "tez" and len(done) < len(seen.tasks)):
-        return "nothing shows that the run succeeded"
-    expected = max(task.run_ended.get("executors", 0) for task in seen.run) or seen.settings.amount(
-        spark.INSTANCES
-    )
-    return (
-        "some of its executors ran on other nodes"
-        if len(seen.tasks) < (expected or 0) and seen.jvm.role != "driver"
-        else ""
-    )
+def _children(seen: Evidence) -> int:
+    return max(_most(seen, counters.PEAK_PYTHON_RSS), *(task.peaks.children for task in seen.tasks))
 
 
 def _obstacle(seen: Evidence) -> str:
     """Why Spark's executors should stay as they are, whatever their heaps held."""
-    each = [task.inputs for task in seen.tasks if isinstance(task.inputs, SparkInputs)]
-    if any(inputs.turned_away or inputs.spills or inputs.counters.get(counters.SPILLED) for inputs in each):
-        return (
-            "Its tasks already spill, or its cache does not fit. That is safe, but a smaller heap would be"
-            " slower."
-        )
-    workers = max(
-        max(task.peaks.children for task in seen.tasks),
-        *(i.counters.get(counters.PEAK_PYTHON_RSS, 0) for i in each),
-        0,
-    )
-    scripted = any(inputs.counters.get(counters.PYTHON_STAGES) for inputs in each)
-    if each and ((scripted and not workers) or (workers > 16 * MIB and not seen.jvm.overhead)):
-        return (
-            "Python workers ran beside its heap, and may need the room that the heap leaves unused, so it"
-            " stays."
-        )
-    return ""
+    if any(_most(seen, name) for name in ("turned_away", "spills", counters.SPILLED)):
+        return _SPILLS
+    unmeasured = _most(seen, counters.PYTHON_STAGES) and not _children(seen)
+    unbounded = seen.engine == "spark" and _children(seen) > 16 * MIB and not seen.jvm.overhead
+    return _PYTHON if unmeasured or unbounded else ""
 
 
-def _least_heap(seen: Evidence, buffer: int) -> float:
+def _least_heap(seen: Evidence, buffer: int, live: int) -> float:
     """What the engine needs, so as to start and to be no slower."""
-    flags = numbers(flag for task in seen.tasks if task.inputs for flag in task.inputs.flags)
     if seen.engine != "spark":
-        shuffled = max(
-            task.inputs.counters.get("REDUCE_SHUFFLE_BYTES", GIB) if task.inputs else 0 for task in seen.tasks
-        )
-        fetching = (
-            seen.engine == "tez" or seen.jvm.name == "reduce"
-        )  # a smaller share means more merges on disk
-        return max(min(4 * shuffled, seen.jvm.stock_heap) * fetching, buffer / BUFFER_SHARE, 256 * MIB)
-    managed, slots = 0, int(seen.settings.amount(spark.CORES) or 1)
-    for task in seen.tasks:
-        told, stored = (
-            (task.inputs.counters, task.inputs.peak_storage)
-            if isinstance(task.inputs, SparkInputs)
-            else ({}, 0)
-        )
-        execution = max(
-            told.get(counters.PEAK_EXECUTION, 0),
-            told.get(counters.TASK_EXECUTION, 0) % counters.UNKNOWN * slots,
-        )
-        managed = max(managed, max(stored, told.get(counters.PEAK_STORAGE, 0)) + execution, task.peaks.live)
+        # With a smaller share for segments, a reducer merges more on disk.
+        fetched = (_most(seen, "REDUCE_SHUFFLE_BYTES") or GIB) * (seen.jvm.name != "map")
+        return max(min(4 * fetched, seen.jvm.stock_heap), buffer / BUFFER_SHARE, 256 * MIB)
+    flags = numbers(flag for task in seen.tasks if task.inputs for flag in task.inputs.flags)
+    tasks = _most(seen, counters.TASK_EXECUTION) % counters.UNKNOWN * (seen.settings.amount(spark.CORES) or 1)
+    stored = max(_most(seen, "peak_storage"), _most(seen, counters.PEAK_STORAGE))
+    managed = max(stored + max(_most(seen, counters.PEAK_EXECUTION), tasks), live)
     unified = RESERVED + sizer.NEXT_RUN * managed / (seen.settings.amount(spark.FRACTION) or 0.6)
     return max(unified * 9 / 8, _SMALLEST_SPARK, flags.get("InitialHeapSize", 0), 2 * flags.get("NewSize", 0))
 
 
 def _shrink(seen: Evidence) -> list[Change]:
-    if (
-        doubt_of(seen)
-        or _obstacle(seen)
-        or not (seen.heap and seen.jvm.heap and seen.jvm.heap.scope == "job")
-    ):
+    settable = seen.heap and seen.jvm.heap and seen.jvm.heap.scope == "job"
+    if not settable or doubt_of(seen) or _obstacle(seen):
         return []
-    key = tez.SORT_MB if seen.engine == "tez" else mapreduce.SORT_MB
-    buffer = int(seen.settings.amount(key) or 0) * (seen.jvm.name in ("map", "task"))
+    peaks, key = [task.peaks for task in seen.tasks], mapreduce.SORT_MB
+    buffer = int(seen.settings.amount(tez.SORT_MB if seen.engine == "tez" else key) or 0)
+    buffer *= seen.jvm.name in ("map", "task")
     enough = max(one_spill(seen) or buffer, _STOCK_BUFFER)
-    freed = (
-        buffer - enough
-        if enough < 0.6 * buffer and all(task.peaks.live >= buffer for task in seen.tasks)
-        else 0
+    freed = (buffer - enough) * (enough < 0.6 * buffer and all(each.live >= buffer for each in peaks))
+    live, fixed = max(each.live for each in peaks), seen.tasks[0].view.collector in (*FIXED_GENERATIONS, None)
+    least = (_peak(seen) - freed) * (sizer.FIXED_OLD if fixed else sizer.NEXT_RUN)
+    room = sizer.CHILDREN * _children(seen) + sizer.LEAST_ROOM * bool(_children(seen))
+    need = Need(
+        "bounded",
+        (live if all(each.whole for each in peaks) else _peak(seen)) - freed,
+        max(each.outside for each in peaks),
+        max(least, _least_heap(seen, buffer - freed, live)),
+        max(room, _virtual_room(seen)),
     )
-    live = max(task.peaks.live if task.peaks.whole else _peak(task) for task in seen.tasks) - freed
-    fixed = seen.tasks[0].view.collector in (*FIXED_GENERATIONS, None)
-    peak = (max(map(_peak, seen.tasks)) - freed) * (sizer.FIXED_OLD if fixed else sizer.NEXT_RUN)
-    told = [task.inputs.counters for task in seen.tasks if task.inputs]
-    children = max(
-        *(task.peaks.children for task in seen.tasks),
-        *(each.get(counters.PEAK_PYTHON_RSS, 0) for each in told),
-    )
-    outside = max(task.peaks.outside for task in seen.tasks)
-    room = max(sizer.CHILDREN * children + sizer.LEAST_ROOM * bool(children), _virtual_room(seen))
-    need = Need("bounded", live, outside, max(peak, _least_heap(seen, buffer - freed)), room)
-    changes = resize(
-        seen, need, f"No more than {size(max(map(_peak, seen.tasks)))} of its heap was ever in use."
-    )
+    changes = resize(seen, need, f"No more than {size(_peak(seen))} of its heap was ever in use.")
     smaller = Lower(key, f"The largest map's output fits in {size(enough)}.", str(enough // MIB))
     return [*changes, *smaller(seen)] if freed else changes
 
@@ -167,7 +100,7 @@ class Oversized(Rule):
     summary, cures = "It has far more memory than it uses.", (_shrink,)
 
     def from_run(self, seen: Evidence) -> str | None:
-        peak, doubt, obstacle = max(map(_peak, seen.tasks)), doubt_of(seen), _obstacle(seen)
+        peak, doubt, obstacle = _peak(seen), doubt_of(seen), _obstacle(seen)
         given = f"{seen.jvm.title.capitalize()} has {size(seen.heap)} of heap"
         if _shrink(seen):
             return f"{given}, and used {size(peak)} at most."

@@ -2,8 +2,8 @@ from hmtop.diagnosis.cures import Raise
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rule
 from hmtop.diagnosis.sizer import HEADROOM
+from hmtop.engines.bounds import doubt_of
 from hmtop.engines.buffers import one_spill
-from hmtop.engines.causes.oversized import doubt_of
 from hmtop.engines.mapreduce import keys
 from hmtop.model.diagnosis import Change
 from hmtop.text import MIB
@@ -15,10 +15,9 @@ _LARGEST = 512 * MIB
 def _spill_once(seen: Evidence) -> list[Change]:
     """A larger buffer takes heap from the job's own code, so it needs a bound on what that holds."""
     present, wanted = int(seen.settings.amount(keys.SORT_MB) or 0), one_spill(seen)
-    most = max(max(task.peaks.heap, HEADROOM * task.peaks.live) for task in seen.tasks) + HEADROOM * (
-        wanted - present
-    )
-    if not (not doubt_of(seen) and present < wanted <= _LARGEST and most <= (seen.heap or 0)):
+    held = max(max(task.peaks.heap, HEADROOM * task.peaks.live) for task in seen.tasks)
+    fits = held + HEADROOM * (wanted - present) <= (seen.heap or 0)
+    if not (fits and present < wanted <= _LARGEST) or doubt_of(seen):
         return []
     return Raise(keys.SORT_MB, "With this it spills once, and needs no merge.", str(wanted // MIB))(seen)
 
