@@ -18,7 +18,7 @@ from hmtop.model.key import Key
 class TileCache(Rule):
     """The cache of map tiles has no bound."""
 
-    summary, frames = "Tiles filled the heap.", (Frame(r"geo\\.Tiles\\.load", certain=True),)
+    summary, frames = "Tiles filled the heap.", (Frame(r"geo\\.Tiles\\.load", encloses=True),)
     cures = (Set(Key("geo.tiles.kept", "int"), "Bounds the cache.", "500"),)
 '''
 SHOW = """
