@@ -21,6 +21,7 @@ class Outcome:
         self.failed = self.doubtful = False
         """A job failed. Or part of the work was lost, cancelled or left out, so the peaks may be too low."""
         self.open_jobs = 0
+        """And open queries, which have pauses between their jobs."""
         self.facts: dict[str, LogFact] = {}
         """By JVM, its failure. One of memory outranks any other."""
         self._errors: dict[str, int] = {}

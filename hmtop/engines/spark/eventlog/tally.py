@@ -105,6 +105,7 @@ class Tally:
             "SparkListenerLogStart": self._log_start,
             "org.apache.spark.sql.streaming.StreamingQueryListener$QueryProgressEvent": self._progress,
             "SparkListenerJobStart": self._job_start,
+            "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart": self._job_start,
             "SparkListenerJobEnd": self._job_end,
             "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd": self._job_end,
             EVENT: self._observations,
@@ -252,7 +253,7 @@ class Tally:
 
     def _job_end(self, entry: ListenerEvent) -> None:
         result = entry.job_result
-        self.outcome.open_jobs -= bool(result)
+        self.outcome.open_jobs -= 1
         if (result and result.exception) or entry.error_message:
             message = result.exception.message if result and result.exception else entry.error_message
             self.outcome.job_failed(self.now, message or "", bool(result))
