@@ -9,5 +9,6 @@ corpus: setup jdks
 	$(BIN)/python -m tests.benchmarks.corpus record
 	$(BIN)/python -m tests.benchmarks.corpus pack
 
-advised: corpus
+# Runs ten held-out jobs, and then again with hmtop's advice. It replaces no recording.
+advised: setup jdks
 	$(BIN)/python -m tests.benchmarks.corpus advise

@@ -53,18 +53,30 @@ def pack(raw, only):
 
 
 @main.command()
+@click.argument("names", nargs=-1)
 @_RAW
 @click.option("--jobs", default=1, help="How many jobs run at once (1).")
-def advise(raw, jobs):
-    """Runs six failing and four oversized jobs again with hmtop's advice. Exits 1 if a target is missed."""
-    raw = raw.resolve()
-    failing, oversized = advised.chosen(raw)
+@click.option("--no-rerun", is_flag=True, help="Stop after the first runs and their advice.")
+def advise(names, raw, jobs, no_rerun):
+    """Runs six failing and four oversized jobs, or those of NAMES, and then again with hmtop's advice.
+
+    Runs that are in the cache are skipped. Exits 1 if a target is missed.
+    """
     from tests.benchmarks.corpus.recorder import record_all
 
-    record_all(advised.reruns(raw, failing, oversized), jobs)
-    text, met = advised.summary(raw, failing, oversized)
-    print(text)
-    sys.exit(not met)
+    raw, chosen = raw.resolve(), {case.name: case for case in advised.chosen()}
+    if not chosen.keys() >= set(names):
+        raise click.BadParameter(f"choose from {', '.join(chosen)}", param_hint="NAMES")
+    cases = [chosen[name] for name in names or chosen]
+    record_all([(case, advised.first_run(raw, case)) for case in cases], jobs)
+    pairs = [(case, advised.with_advice(raw, case)) for case in cases]
+    for pair in pairs:
+        print(f"{pair[0].name}: {advised.changed(*pair)}", flush=True)
+    if not no_rerun:
+        record_all([run for pair in pairs for run in advised.reruns(raw, *pair)], jobs)
+        text, met = advised.summary(raw, pairs)
+        print(f"\n{text}")
+        sys.exit(not met)
 
 
 main()
