@@ -1,35 +1,17 @@
 """python -m tests.benchmarks.spark"""
 
-import subprocess
 import sys
 from pathlib import Path
 
 import click
 
 from hmtop import paths
-from hmtop.demo.spark.install import compile_applications
-from tests.benchmarks.corpus.tools import jdk_of
 from tests.benchmarks.scorecard import store
 from tests.benchmarks.spark import event_log_speed, peaks, reruns
-from tests.benchmarks.spark.capture import capture
-from tests.benchmarks.spark.derive import recordings
 from tests.benchmarks.spark.plan import BATCHES
 
-_RELEASES = {"4": "4.3.0", "3.5": "3.5.9"}
 _FOLDER = click.option("--folder", type=click.Path(path_type=Path), default=paths.cache() / "spark" / "runs")
 _NAMES = click.argument("names", nargs=-1)
-
-
-def run(batch, folder, probed=True):
-    """PyPI's Spark, since Maven's has neither Python workers nor examples."""
-    target = paths.cache() / "spark" / f"pyspark-{_RELEASES[batch.spark]}"
-    if not target.exists():
-        wanted = f"pyspark=={_RELEASES[batch.spark]}"
-        subprocess.run(
-            [sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, wanted], check=True
-        )
-    installed = (target / "pyspark").resolve()
-    capture(batch, installed, compile_applications(installed, jdk_of(batch.java)), folder, probed)
 
 
 @click.group()
@@ -42,10 +24,13 @@ def main():
 @_FOLDER
 def record(names, folder):
     """Runs the batches that are not yet in the folder, and derives the scorecard's recordings from all."""
+    from tests.benchmarks.spark.capture import capture
+    from tests.benchmarks.spark.derive import recordings
+
     for batch in (batch for batch in BATCHES if batch.name in names or not names):
         raw = folder / batch.half / batch.name
         if not raw.exists():
-            run(batch, raw)
+            capture(batch, raw)
         for name, events, truths in recordings(batch, raw):
             store.save(store.RECORDINGS / "spark" / batch.half, name, events, truths)
 
@@ -54,8 +39,13 @@ def record(names, folder):
 @_NAMES
 @_FOLDER
 def advice(names, folder):
-    """Runs applications again with the advice for their recordings."""
-    reruns.prove(names, folder / "advice", run)
+    """Runs applications again with their advice. Exits 1 if one is not cured, or a healthy one is killed.
+
+    Runs in the folder are skipped. `hmtop record` sees every task of a node, so let it have no others.
+    """
+    if not set(names) <= set(reruns.NAMES):
+        raise click.BadParameter(f"choose from {', '.join(reruns.NAMES)}", param_hint="NAMES")
+    sys.exit(not reruns.prove(names or reruns.NAMES, folder.resolve() / "advice"))
 
 
 @main.command("peaks")

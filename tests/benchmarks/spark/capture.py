@@ -16,7 +16,6 @@ from pathlib import Path
 import httpx
 import psutil
 
-from hmtop import paths
 from hmtop.demo import janitor
 from hmtop.demo.cluster import running_cluster
 from hmtop.demo.spark.submit import APPLICATIONS, scratch_spark
@@ -25,6 +24,7 @@ from hmtop.sources.node import Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 from tests.benchmarks.corpus.tools import jdk_of, probe_flag
+from tests.benchmarks.spark.submit import install, master, on_yarn, python_file
 
 _REST_EVERY = 5
 _GIVE_UP = 900
@@ -32,7 +32,8 @@ _SILENCE = 30
 _OPTIONS = "spark.executor.extraJavaOptions"
 
 
-def capture(batch, installed, jar, folder, probed=True):
+def capture(batch, folder):
+    installed, jar = install(batch)
     for name in ("jvms", "logs", "live", "events"):
         (folder / name).mkdir(parents=True)
     with contextlib.ExitStack() as stack:
@@ -46,22 +47,11 @@ def capture(batch, installed, jar, folder, probed=True):
         if batch.yarn:
             cluster = stack.enter_context(running_cluster())
             env["HADOOP_CONF_DIR"], roots = str(cluster.conf), janitor.members(cluster.folder)
-            settings |= _on_yarn(installed, spark.home / "staging")
-        words = _words(batch, installed, jar, probe_flag(folder / "live") if probed else "")
+            settings |= on_yarn(installed, spark.home / "staging")
+        words = _words(batch, installed, jar, probe_flag(folder / "live"))
         driver = spark.submit(words, settings, folder / "console.log", env)
         _watch(driver, [root.pid for root in roots], folder)
         (folder / "exit").write_text(str(driver.poll()))
-
-
-def _on_yarn(installed, staging):
-    return {
-        "spark.yarn.jars": f"local:{installed}/jars/*",
-        "spark.yarn.am.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.yarn.stagingDir": staging.as_uri(),
-        "spark.yarn.am.waitTime": "300s",
-        "spark.executorEnv.SPARK_LOCAL_IP": "127.0.0.1",
-        "spark.yarn.appMasterEnv.SPARK_LOCAL_IP": "127.0.0.1",
-    }
 
 
 def _words(batch, installed, jar, probe):
@@ -69,14 +59,12 @@ def _words(batch, installed, jar, probe):
         settings = application.settings | {_OPTIONS: f"{application.settings[_OPTIONS]} {probe}"}
         return [f"{key}={value}" for key, value in settings.items()]
 
-    master = ["--master", "yarn" if batch.yarn else "local-cluster[1,8,8192]"]
     file, *arguments = batch.applications[0].program.split()
     if file.endswith(".py"):
-        examples = installed / "examples" / "src" / "main" / "python"
-        path = examples / Path(file).name if "/" in file else paths.adapter("spark") / file
-        return [*master, *(f"--conf={each}" for each in stated(batch.applications[0])), str(path), *arguments]
+        settings = (f"--conf={each}" for each in stated(batch.applications[0]))
+        return [*master(batch), *settings, python_file(installed, file), *arguments]
     programs = [word for each in batch.applications for word in ("then", each.program, *stated(each))]
-    return [*master, "--class", APPLICATIONS, str(jar), *programs[1:]]
+    return [*master(batch), "--class", APPLICATIONS, str(jar), *programs[1:]]
 
 
 def _watch(driver, roots, folder):
@@ -110,7 +98,7 @@ def _hangs(folder):
 class _Noted:
     def __init__(self, pid):
         self._process = psutil.Process(pid)
-        self._command, self._cpu = self._process.cmdline(), 0.0
+        self._command = self._process.cmdline()
         self._log = Path(f"/proc/{pid}/fd/2")
         self._conf = Path(f"/proc/{pid}/cwd/__spark_conf__/__spark_conf__.properties")
         self._properties = self._conf.read_text() if self._conf.exists() else ""
@@ -118,8 +106,6 @@ class _Noted:
         self._fd, self._lengths = None, []
 
     def look(self):
-        with contextlib.suppress(psutil.Error):
-            self._cpu = sum(self._process.cpu_times()[:2])
         if self._fd is None:
             log = next((path for path in (self._log, self._launch / "stderr") if path.is_file()), None)
             self._fd = log and os.open(log, os.O_RDONLY)
@@ -128,16 +114,8 @@ class _Noted:
             self._lengths.append((round(time.time(), 3), length))
 
     def save(self, facts, log):
-        facts.write_text(
-            json.dumps(
-                {
-                    "command": self._command,
-                    "conf": self._properties,
-                    "lengths": self._lengths,
-                    "cpu": self._cpu,
-                }
-            )
-        )
+        noted = {"command": self._command, "conf": self._properties, "lengths": self._lengths}
+        facts.write_text(json.dumps(noted))
         if self._fd:
             with os.fdopen(self._fd, "rb") as file:
                 log.write_bytes(file.read())

@@ -24,6 +24,8 @@ class Batch(NamedTuple):
     applications: list
     yarn: bool = False
     settings: dict = {}
+    timeout: int | None = None
+    """Seconds after which the runs that advice is taken from are stopped."""
 
 
 def app(name, program, memory, executors=2, cores=1, gc="", ui=False, cause=None, conf=None, **knobs):
@@ -150,9 +152,31 @@ BATCHES = [
     Batch("closure", "held-out", "3.5", 17, [app("closure", "examples/transitive_closure.py 2", 512)]),
 ]  # fmt: skip
 
-OVERSIZED = [
-    Batch("oversized", "", "3.5", 17, [
-        app("large-cache", "cache", 4096, executors=1, mb=300, passes=4),
-        app("large-join", "sql", 3072, executors=1, rows=300_000, query=_JOIN, partitions=4),
-    ]),
-]  # fmt: skip
+FAILING = ("six-cores", "broadcast", "hot-key", "collect", "hoard")
+"""Those of the tuning half that run again with advice."""
+
+
+def _alone(application, spark="3.5", **rest):
+    return Batch(application.name, "", spark, 17, [application], **rest)
+
+
+# An executor's first heartbeat, and so an event log's first reading, comes 10 to 20 s after its start.
+_LIGHT = {"executors": 1, "partitions": 9, "mb": 18, "seconds": 21}
+# A first touch of a gigabyte of pages can take seconds, and the peak would not be brief.
+_TOUCHED = f"{SKIP_VERIFYING} -XX:InitialRAMPercentage=100 -XX:MaxHeapFreeRatio=100 -XX:+AlwaysPreTouch"
+
+
+def _brief(name, collector, **peak):
+    options = {"spark.executor.extraJavaOptions": f"{_TOUCHED} -XX:+Use{collector}GC"}
+    return app(name, "peak", 3072, conf=options, **_LIGHT | peak)
+
+
+HEALTHY = [
+    _alone(_brief("peak-array", "G1", peak=1400, millis=300), "4"),
+    _alone(_brief("peak-objects", "Parallel", peak=800, piece=1, millis=200)),
+    _alone(app("python-workers", "hoard.py 1500 0.007", 4096, executors=1), "4", yarn=True),
+    _alone(app("stopped", "peak", 2048, peak=1200, **_LIGHT | {"seconds": 45}), yarn=True, timeout=45),
+    _alone(app("large-cache", "cache", 4096, executors=1, mb=300, passes=4)),
+    _alone(app("large-join", "sql", 3072, executors=1, rows=300_000, query=_JOIN, partitions=4)),
+]
+"""No advice may kill these. The first four only look oversized."""

@@ -1,55 +1,67 @@
-"""Applications run again with the flags that `hmtop advise` gives for their recordings."""
+"""Applications run again with their advice: the failing must be cured, and the healthy must survive."""
 
-import json
-import re
+import shlex
 
+from tests.benchmarks.corpus import advice
 from tests.benchmarks.scorecard import store
-from tests.benchmarks.spark.derive import recordings
-from tests.benchmarks.spark.plan import BATCHES, OVERSIZED
-from tests.engines.spark.material import answer
+from tests.benchmarks.spark.plan import BATCHES, FAILING, HEALTHY
+from tests.benchmarks.spark.submit import TIMED_OUT, TRACE, event_log, peak_seconds, submit
 
-FAILING = ("35-a", "collect-a", "python-a")
-_DRIVER = "spark.driver."
-
-
-def prove(names, folder, run):
-    for batch in (each for each in (*BATCHES, *OVERSIZED) if each.name in (names or (*FAILING, "oversized"))):
-        root, before, after = store.RECORDINGS / "spark" / batch.half, folder / "before", folder / batch.name
-        wanted = [each for each in batch.applications if each.cause not in (None, "accumulation")]
-        if batch in OVERSIZED:
-            root, wanted = folder, batch.applications
-            if not before.exists():
-                run(batch, before, probed=False)
-            for recorded in recordings(batch, before):
-                store.save(root, *recorded)
-            print("before", *_outcomes(before), sep="\n  ")
-        advice = {each.name: _advice(store.trace_path(root, each.name)) for each in wanted}
-        print(*advice.items(), sep="\n", flush=True)
-        if not after.exists():
-            drivers = {
-                k: v for changes in advice.values() for k, v in changes.items() if k.startswith(_DRIVER)
-            }
-            changed = [_changed(each, advice[each.name]) for each in wanted]
-            run(batch._replace(applications=changed, settings=batch.settings | drivers), after, probed=False)
-        print("after", *_outcomes(after), sep="\n  ", flush=True)
+NAMES = (*FAILING, *(batch.name for batch in HEALTHY))
+_POLLED = "--conf", "spark.executor.metrics.pollingInterval=100ms"
 
 
-def _advice(trace):
-    return {change["key"]: change["value"] for change in answer("advise", trace)["changes"]}
+def prove(names, folder):
+    """Prints a line for each piece of advice, and returns whether all were met."""
+    healthy, met = {batch.name: batch for batch in HEALTHY}, True
+    for name in names:
+        for text, good in _survivals(healthy[name], folder) if name in healthy else [_cure(name, folder)]:
+            print(f"{'met   ' if good else 'MISSED'} {name}: {text}", flush=True)
+            met &= good
+    return met
 
 
-def _changed(application, changes):
+def _cure(name, folder):
+    """The advice is for its committed recording."""
+    batch, application = next((b, each) for b in BATCHES for each in b.applications if each.name == name)
+    changes = advice.values(store.trace_path(store.RECORDINGS / "spark" / batch.half, name))
+    if not changes:
+        return "no change with a value", False
     settings = application.settings | changes
     settings["spark.cores.max"] = settings["spark.executor.instances"] * int(settings["spark.executor.cores"])
-    return application._replace(settings=settings)
+    changed = batch._replace(applications=[application._replace(settings=settings)])
+    outcome = submit(changed, _folder(folder, changed) / "advised")
+    said = " ".join(f"{key}={value}" for key, value in changes.items())
+    return f"{said}; {_ending(outcome)}", not outcome.exit
 
 
-def _outcomes(folder):
-    jvms = [json.loads(path.read_text()) for path in (folder / "jvms").iterdir()]
-    console = (folder / "console.log").read_text(errors="replace")
-    for name, id_, outcome, began, ended in re.findall(
-        r"(?m)^outcome (\S+) (\S+) (\w+) (\d+) (\d+)$", console
-    ):
-        cpu = sum(jvm["cpu"] for jvm in jvms if id_ in jvm["command"])
-        yield f"{name} {outcome} in {(int(ended) - int(began)) / 1000:.1f} s, executors' CPU {cpu:.1f} s"
-    yield f"exit {(folder / 'exit').read_text()}"
+def _survivals(batch, folder):
+    """Advice from each kind of evidence alone. Equal flags share a rerun, which no timeout stops."""
+    folder = _folder(folder, batch)
+    plain, polled = folder / "recorded", folder / "polled"
+    first = submit(batch, plain, recorded=True, timeout=batch.timeout)
+    second = submit(batch, polled, _POLLED, timeout=batch.timeout)
+    as_planned = first.exit == second.exit == (TIMED_OUT if batch.timeout else 0)
+    peak = f", a peak of {seconds:.1f} s" if (seconds := peak_seconds(plain)) else ""
+    yield f"without advice, exits {first.exit} and {second.exit}, {first.cpu} s of CPU{peak}", as_planned
+    if not as_planned:
+        return
+    sources = {
+        "recording": plain / TRACE,
+        "event log": event_log(plain),
+        "polled event log": event_log(polled),
+    }
+    for kind, source in sources.items():
+        if flags := advice.flags(source):
+            outcome = submit(batch, folder / advice.name_of(flags), flags)
+            yield f"from the {kind}, {shlex.join(flags)}; {_ending(outcome)}", not outcome.exit
+        else:
+            yield f"from the {kind}, no flags", True
+
+
+def _folder(folder, batch):
+    return folder / f"{batch.applications[0].name}-{advice.name_of(batch)}"
+
+
+def _ending(outcome):
+    return f"fails with exit {outcome.exit}" if outcome.exit else f"succeeds in {outcome.cpu} s of CPU"

@@ -19,6 +19,7 @@ public final class Applications {
     PROGRAMS.put("sort", Healthy::sort);
     PROGRAMS.put("group", Healthy::group);
     PROGRAMS.put("lookup", Healthy::lookup);
+    PROGRAMS.put("peak", Peaks::peak);
     PROGRAMS.put("leak", Faulty::leak);
     PROGRAMS.put("buffer", Faulty::buffer);
     PROGRAMS.put("direct", Faulty::direct);
