@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from hmtop.errors import HmtopError, UnreachableError
 from hmtop.feeds.recordings import NoMatchError, load
 from hmtop.feeds.selection import EVERYTHING, Selection
@@ -54,3 +56,21 @@ def failures_in(
     # The log of a task that ran well has exceptions and signals in it too.
     ran = any(task.inputs or task.samples for task in tasks)
     return [each for each in found if each.failure != "none" or not ran]
+
+
+def with_text(
+    tasks: list[TaskSummary], paths: Sequence[Place], settings: Mapping[str, str]
+) -> list[TaskSummary]:
+    """Where no engine has claimed a JVM that died, the words around its error may still say whose it was."""
+    unclaimed = [
+        task for task in tasks if task.view.ending in ("out-of-memory", "killed") and not task.inputs
+    ]
+    found = failures_in(paths, tasks, settings) if unclaimed else []
+
+    def retold(task: TaskSummary) -> TaskSummary:
+        own = task.view.diagnosis
+        alike = (each for each in found if not own or each.failure == own.failure or not unclaimed[1:])
+        return replace(task, view=replace(task.view, diagnosis=next(alike, own)))
+
+    keys = {task.view.key for task in unclaimed}
+    return [retold(task) if task.view.key in keys else task for task in tasks]

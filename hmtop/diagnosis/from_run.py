@@ -24,7 +24,7 @@ def diagnose_run(
         if found := task.view.diagnosis:
             named = structs.replace(found, attempt=task.view.attempt or task.view.name)
             alike.setdefault((found.subject, found.cause), []).append(named)
-    troubles = [structs.replace(each[0], count=len(each)) for each in alike.values()]
+    troubles = [structs.replace(each[0], count=max(len(each), each[0].count)) for each in alike.values()]
     troubles.sort(
         key=lambda each: (each.failure in (None, "none"), each.cause == "user-objects", -each.count)
     )

@@ -91,6 +91,8 @@ def _weigh(measured: Cause | None, told: Cause | None, readings: Readings) -> Ca
         return told._replace(summary=measured.summary) if readings.course or not told.rule.general else told
     if measured.rule.name == "user-objects" and (told.rule.name != "heap-full" or not readings.course):
         return told
+    if measured.rule.general and not (told.rule.general or readings.course):
+        return told
     if told.certain or told.rule.general:
         return told if told.certain and not told.rule.general else measured
     # If most of the heap was still free, what had built up is not what it died of.

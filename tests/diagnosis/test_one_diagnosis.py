@@ -98,12 +98,13 @@ def test_the_text_of_any_error_is_used_and_never_cleared(command, tmp_path):
         assert not ALL_CLEAR.search(result.output), sample.name
 
 
-def test_advise_on_the_text_of_a_kill_gives_the_change_that_explain_does(tmp_path):
-    (tmp_path / "console.txt").write_text(text := NAMED["mapreduce: Hadoop 3 kill"])
-    assert (
-        run("advise", tmp_path / "console.txt", "--flags").stdout.strip()
-        == explained(text)[0].changes[0].typed
-    )
+def test_every_text_gets_the_same_first_change_from_explain_check_and_advise(tmp_path):
+    for sample in SAMPLES:
+        (tmp_path / "console.txt").write_text(sample.text)
+        wanted = [[each.key, each.value] for each in explained(sample.text)[0].changes[:1]]
+        for command in ("check", "advise"):
+            changes = json.loads(run(command, "--json", tmp_path / "console.txt").stdout)["changes"]
+            assert [[each["key"], each["value"]] for each in changes[:1]] == wanted, (command, sample.name)
 
 
 @pytest.mark.parametrize("command", ["predict", "advise"])

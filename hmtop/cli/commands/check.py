@@ -10,7 +10,7 @@ import click
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files, write_page
 from hmtop.cli.flags.options import LOCATION, PATH, assumptions_from, json_option, verdict_options
-from hmtop.cli.pasted import load_or_explain
+from hmtop.cli.pasted import load_or_explain, with_text
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.engines.advisor import advise_run
 from hmtop.feeds.recordings import label_of
@@ -53,7 +53,7 @@ def command(
     warnings: list[str] = []
     assumptions = assumptions_from(options)
     monitor, failures = load_or_explain(traces, assumptions, selection, warnings.append, options["zone"])
-    tasks = monitor.summaries(brief=True)
+    tasks = with_text(monitor.summaries(brief=True), traces, assumptions.given)
     if failures:
         tasks = [task for task in tasks if task.samples]  # the rest were only read into the error's text
         warnings.append(

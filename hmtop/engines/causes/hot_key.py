@@ -77,7 +77,7 @@ class HotKey(Rule):
             return None
         if (skew := inputs.skew or told.get(counters.SKEW, 0)) >= _SKEWED and not leaked(readings):
             return f"in a stage where one task reads {skew} times the median"
-        if self.in_stack(readings) and not leaked(readings):
+        if seen.by_stack == self.name and not leaked(readings):
             return "while the values of one key were gathered"
         if told.get(counters.LONE_FAILURE):
             return "in one partition of a shuffle, and in no other of its stage"
