@@ -45,7 +45,8 @@ class LargeRecord(Rule):
         ),
     )
     frames = (
-        Frame(r"hadoop\.util\.LineReader\.read|LineRecordReader\.next|SplitLineReader\."),
+        Frame(r"hadoop\.util\.LineReader\.read", certain=True),  # it allocates only for its longest line yet
+        Frame(r"LineRecordReader\.next|SplitLineReader\."),
         Frame(r"WholeTextFileRecordReader|PortableDataStream|BinaryFileFormat|univocity\."),
         Frame(
             r"mapred\.(?:IFile\$Reader\.(?:read|next)|Merger\$)",

@@ -12,6 +12,7 @@ from tests.recorded import VERSION_1
 
 HISTORIES = Path(__file__).parents[2] / "formats/fixtures/history"
 SORT = HISTORIES / "job_1798220331751_0003-sort.jhist"
+OVERSIZED = Path(__file__).parents[2] / "recordings/mapreduce/tuning/terasort-21-2g-buffer.jsonl.gz"
 DICTIONARY = Path(__file__).parent / "fixtures/dictionary-g1.jsonl.gz"
 
 
@@ -41,10 +42,14 @@ def test_a_history_gives_an_estimate_and_only_a_recording_a_smaller_size():
     assert found["changes"] == []
     assert "hmtop record" in " ".join(found["notes"])
     container = next(
-        change for change in advice(DICTIONARY)["changes"] if change["key"] == "mapreduce.map.memory.mb"
+        each for each in advice(OVERSIZED)["changes"] if each["key"] == "mapreduce.map.memory.mb"
     )
     assert container["verified"]
-    assert 223 * 1.5 < int(container["value"]) < 700
+    assert 2 * int(container["value"]) < int(container["was"])
+
+
+def test_one_map_of_five_bounds_no_peak():
+    assert advice(DICTIONARY)["changes"] == []
 
 
 def test_a_recorded_leak_gets_no_larger_heap():
