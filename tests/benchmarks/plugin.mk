@@ -2,6 +2,7 @@
 
 plugin-verdicts: setup
 	.venv/bin/python -m tests.benchmarks.plugin verdicts
+	.venv/bin/python -m tests.benchmarks.plugin verdicts --half fresh
 
 plugin-cost: setup
 	.venv/bin/python -m tests.benchmarks.plugin cost

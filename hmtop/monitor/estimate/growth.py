@@ -8,6 +8,7 @@ from hmtop.monitor.estimate.scale import HABIT, MOSTLY, Scale
 from hmtop.monitor.estimate.trend import Trend
 
 _BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
+_BORNE_OUT = 0.15  # of a rise: a marking proves only what was there long before it, less wide allowances
 
 
 class Growth:
@@ -18,7 +19,7 @@ class Growth:
         """Of the live set's lower bound, which needs no such caution."""
         self.even = Trend(scale)
         """The rise for as long as it keeps step with allocation. Garbage falls behind when a task ends."""
-        self._even_allocated = 0
+        self._even_allocated = self._even_trusted = 0
         self.survival = 0.0
         """The share of allocation that has lately stayed."""
         self.stride = 0
@@ -93,24 +94,28 @@ class Growth:
         if self.gained < -max(self._ordinary, trusted):
             self._old_held_garbage = True
         self._allocated = self._allocated + allocated if self.rising.steps else 0
-        self._follow_even(uptime, allocated)
+        self._follow_even(uptime, change, allocated)
         rising = self.rising
         rising.add(uptime, trusted)
         self.stride = int(rising.steady_rise / (rising.steps - 1)) if rising.rate(uptime) else 0
 
-    def _follow_even(self, uptime: float, allocated: int) -> None:
+    def _follow_even(self, uptime: float, change: int, allocated: int) -> None:
         even = self.even
         due = even.rise * allocated / self._even_allocated if self._even_allocated else 0
-        if max(self.gained, 0) + self._scale.noise < due / 2:
+        if max(change, 0) + self._scale.noise < due / 2:
             even.clear()
-        even.add(uptime, self.trusted)
+        even.add(uptime, self._excess)
         self._even_allocated = self._even_allocated + allocated if even.steps else 0
+        self._even_trusted = self._even_trusted + self.gained if even.steps else 0
 
     def lasting(self, uptime: float, churning: bool) -> Trend | None:
-        """A rise that needs no line to be believed: one that is proven, or else even."""
+        """A rise that needs no line to be believed: one that is proven, or even and partly borne out."""
         # Where Old fills with garbage, each proof finds tasks at another point, and a few can rise by chance.
         noisy = churning or self._old_held_garbage
-        trends, steps = ((self.proven,), 2 * HABIT) if noisy else ((self.proven, self.even), HABIT - 1)
+        trends, rise = [self.proven], self.even.rise
+        if not noisy and (2 * self._even_trusted >= rise or self.proven.rise >= _BORNE_OUT * rise):
+            trends.append(self.even)
+        steps = 2 * HABIT if noisy else HABIT - 1
         found = (trend for trend in trends if trend.steps >= steps and trend.rate(uptime))
         return max(found, key=lambda trend: trend.rise, default=None)
 

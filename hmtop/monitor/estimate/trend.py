@@ -16,7 +16,7 @@ class Trend:
         self.steps = 0
         self.rise = 0.0
         self.largest_step = 0.0
-        self.since = 0.0
+        self.since = self.first_step = 0.0
         self._points: deque[tuple[float, float]] = deque(maxlen=_RECENT)
 
     def clear(self) -> None:
@@ -29,6 +29,7 @@ class Trend:
         if points:
             step = level - points[-1][1]
             if step >= self._scale.step:
+                self.first_step = self.first_step if self.steps else at
                 self.steps += 1
                 self.rise += step
                 self.largest_step = max(self.largest_step, step)

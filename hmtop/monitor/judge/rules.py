@@ -124,7 +124,7 @@ class Judge:
         trend = live.growth.lasting(uptime, live.holdings.churning)
         enough = max(_EARLY * heap, 2 * self._harmless, HABIT * live.scale.tolerance)
         share = 1 - live.traits.unswept * (trend is live.growth.proven)  # of the rise, what a proof shows
-        if trend and trend.rise >= enough * share and uptime - trend.since >= NOTICEABLE:
+        if trend and trend.rise >= enough * share and uptime - trend.first_step >= NOTICEABLE:
             self._early_rise, rate = trend, trend.rate(uptime)
             yield Charge(
                 "growing",
@@ -141,7 +141,7 @@ class Judge:
         proven = trend is live.growth.proven
         margin = 0 if proven else live.scale.tolerance
         # What is filled and flushed in turn, such as a file's stripe, leaves each filling dead in Old.
-        explained = not proven and live.holdings.flushed > live.scale.tolerance
+        explained = not proven and (live.holdings.flushed > live.scale.tolerance or live.holdings.churning)
         # Where every proof is seen, two rise by chance. Then garbage alone must not carry it over the line.
         explained |= proven and live.holdings.measured and not self._nearly_proven
         if plan.line and live.after_gc > plan.line + margin and not explained:

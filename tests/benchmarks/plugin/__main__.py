@@ -16,7 +16,7 @@ def main():
 
 @main.command()
 @click.argument("names", nargs=-1)
-@click.option("--half", type=click.Choice(["tuning", "held-out"]), default="held-out")
+@click.option("--half", type=click.Choice(["tuning", "held-out", "fresh"]), default="held-out")
 @click.option("--folder", type=click.Path(path_type=Path), default=paths.cache() / "spark" / "plugin-runs")
 def verdicts(names, half, folder):
     """Runs the batches that are not yet in the folder, and compares the log with the recording."""

@@ -1,4 +1,7 @@
-"""The applications. The held-out half was listed before the plugin had run any, and is only scored."""
+"""The applications. Those that are held out were listed before the plugin had run any.
+
+Two of their leaks were flagged late, and the rule was changed after that. So the `fresh` ones were added.
+"""
 
 from tests.benchmarks.spark.plan import Batch, app, faulty
 
@@ -87,4 +90,17 @@ BATCHES = [
     Batch("yarn-direct", "held-out", "4", 17,
           [faulty("direct", "direct", 1000, "direct-buffers", mb=1400, seconds=45, conf=_OVERHEAD)],
           yarn=True),
+
+    Batch("4", "fresh", "4", 21, [
+        leak(900, "Parallel", 45, partitions=16, width=3000),
+        leak(1200, "G1", 50, partitions=5, width=12000),
+        leak(1100, "Z", 50, partitions=30, conf=_GENERATIONAL),
+        full_cache(750, "G1", executors=2, passes=2),
+    ], settings=_DRIVER),
+    Batch("35", "fresh", "3.5", 17, [
+        leak(1400, "Parallel", 50, partitions=12, width=6000),
+        leak(850, "G1", 45, partitions=100, width=5000),
+        leak(950, "Z", 45, partitions=20),
+        full_cache(850, "Parallel", executors=2, passes=2),
+    ], settings=_DRIVER),
 ]  # fmt: skip

@@ -77,7 +77,7 @@ class Observed:
         self._peaks = {**peaks, counters.UNIFIED: unified}
         self._told_peaks: dict[str, int] = {}
         self._held: dict[str, int] = {}
-        self._spills = 0
+        self._spills = self._sampled = 0
         self._full_at: float | None = None
         self._collections: list[CollectionRow] = []
 
@@ -133,7 +133,10 @@ class Observed:
                 self._peaks[name] = units * UNIT
         if any(peak > _PEAK_STEP * self._told_peaks.get(name, 0) for name, peak in self._peaks.items()):
             yield self.peaks()
-        yield from (self._collection(each, row) for each in collections)
+        # The JVM can be late in telling of a young collection that the sample before has already counted.
+        news = (each for each in collections if each.kind or each.uptime > self._sampled)
+        yield from (self._collection(each, row) for each in news)
+        self._sampled = row.uptime
         yield self._sample(row)
 
     def peaks(self) -> Counters:

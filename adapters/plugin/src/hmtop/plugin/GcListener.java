@@ -10,6 +10,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import javax.management.ListenerNotFoundException;
 import javax.management.Notification;
 import javax.management.NotificationEmitter;
@@ -28,6 +30,8 @@ final class GcListener implements NotificationListener {
   private long mostLeft;
   /** By ZGC's kind of cycle, what each thread had allocated when the one that is under way began. */
   private final Map<String, Allocated> underWay = new HashMap<>();
+  /** How many collections each bean has told of. */
+  private final Map<String, Long> heard = new ConcurrentHashMap<>();
   private long clockOffset = Long.MAX_VALUE;
 
   GcListener(Heap heap, Guard guard, Runnable collected) {
@@ -35,6 +39,7 @@ final class GcListener implements NotificationListener {
     this.guard = guard;
     this.collected = collected;
     for (GarbageCollectorMXBean bean : heap.collectors) {
+      heard.put(bean.getName(), bean.getCollectionCount());
       if (Heap.kindOf(bean.getName()) >= 0 || bean.getName().matches("ZGC (Major )?Pauses")) {
         ((NotificationEmitter) bean).addNotificationListener(this, null, bean.getName());
       }
@@ -80,6 +85,7 @@ final class GcListener implements NotificationListener {
     Allocated start = underWay.remove(name);
     row[Row.ALLOCATED] = start != null && start.at - info.getStartTime() <= PROMPT ? start.since() : Row.MISSING;
     keep(row);
+    heard.put(name, info.getId());
     collected.run();
   }
 
@@ -100,6 +106,19 @@ final class GcListener implements NotificationListener {
     mostLeft = Math.max(mostLeft, left(row) << 16);
     if (rows.size() == MOST_KEPT) {
       rows = thinned();
+    }
+  }
+
+  /** A sample that falls due during a pause would otherwise come before the news of that collection. */
+  void catchUp() {
+    long until = Guard.millis() + PROMPT;
+    for (GarbageCollectorMXBean bean : heap.collectors) {
+      String name = bean.getName();
+      long count = bean.getCollectionCount();
+      while (Heap.kindOf(name) >= 0 && heard.get(name) < count && Guard.millis() < until) {
+        LockSupport.parkNanos(PROMPT * 1_000_000);
+      }
+      heard.put(name, Math.max(heard.get(name), count));
     }
   }
 

@@ -131,6 +131,7 @@ final class Sampler {
     long[] row = Row.of(Row.SAMPLE, 0);
     spark.fill(row);
     tasks.fill(row);
+    collections.catchUp();
     heap.fill(row);
     long now = runtime.getUptime();
     List<long[]> rows = collections.take();
