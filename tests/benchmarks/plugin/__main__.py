@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from hmtop import paths
-from tests.benchmarks.plugin import agreement, cost, runs
+from hmtop.sources.plugin_jar import CLASS, plugin_jar
+from tests.benchmarks.plugin import agreement, cost
 from tests.benchmarks.plugin.plan import BATCHES
+from tests.benchmarks.spark.capture import capture
 
 
 @click.group()
@@ -23,7 +25,8 @@ def verdicts(names, half, folder):
     chosen = [batch for batch in BATCHES if batch.half == half and (batch.name in names or not names)]
     for batch in chosen:
         if not (folder / half / batch.name).exists():
-            runs.run(batch, folder / half / batch.name)
+            added = {"spark.jars": plugin_jar(), "spark.plugins": CLASS, "spark.eventLog.compress": "false"}
+            capture(batch._replace(settings=batch.settings | added), folder / half / batch.name, probed=False)
     agreement.report(chosen, folder)
 
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from hmtop.demo.spark.submit import scratch_spark
 from tests.benchmarks.corpus.tools import jdk_of
-from tests.benchmarks.plugin.runs import pyspark
+from tests.benchmarks.spark.plan import Batch
+from tests.benchmarks.spark.submit import install
 from tests.plugin_jobs import flags, found, programs, submitted
 
 _JAVA = {"3.5": 17, "4": 21}
@@ -14,7 +15,7 @@ _SIDES = ("executor", "driver")
 
 
 def _run(line, program, settings, plugin=True):
-    installed, jdk = pyspark(line), jdk_of(_JAVA[line])
+    installed, jdk = install(Batch("", "", line, _JAVA[line], []))[0], jdk_of(_JAVA[line])
     name, *arguments = program.split()
     words = [
         *(flags() if plugin else ()),

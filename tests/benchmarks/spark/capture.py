@@ -32,7 +32,7 @@ _SILENCE = 30
 _OPTIONS = "spark.executor.extraJavaOptions"
 
 
-def capture(batch, folder):
+def capture(batch, folder, probed=True):
     installed, jar = install(batch)
     for name in ("jvms", "logs", "live", "events"):
         (folder / name).mkdir(parents=True)
@@ -48,7 +48,7 @@ def capture(batch, folder):
             cluster = stack.enter_context(running_cluster())
             env["HADOOP_CONF_DIR"], roots = str(cluster.conf), janitor.members(cluster.folder)
             settings |= on_yarn(installed, spark.home / "staging")
-        words = _words(batch, installed, jar, probe_flag(folder / "live"))
+        words = _words(batch, installed, jar, probe_flag(folder / "live") if probed else "")
         driver = spark.submit(words, settings, folder / "console.log", env)
         _watch(driver, [root.pid for root in roots], folder)
         (folder / "exit").write_text(str(driver.poll()))

@@ -102,7 +102,7 @@ class LiveApplication:
         running = [jvm for jvm in self._jvms.values() if not jvm.ended]
         self._application, self._next, self._jvms = None, 0, {}
         self._forgotten += 1
-        return [event for jvm in running for event in (jvm.peaks(), Exit(jvm.t, jvm.jvm.jvm))]
+        return [event for jvm in running for event in (*jvm.closing(), Exit(jvm.t, jvm.jvm.jvm))]
 
     def _get(self, path: str, **params: object) -> bytes:
         try:
@@ -141,16 +141,15 @@ class LiveApplication:
             yield from self._introduce(batch, batch.jvm, application)
         if not (observed := self._jvms.get(batch.id)):
             return
-        key, ended = observed.jvm.jvm, observed.ended
+        key, exited, removed = observed.jvm.jvm, observed.ended, batch.removed is not None
         yield from observed.events(batch)
-        if batch.removed is not None:
-            observed.ended = True
-            if death := memory_failure(batch.removed, "spark"):
-                yield replace(death.fact, t=observed.t, jvm=key)
-            del self._jvms[batch.id]
-        if observed.ended and not ended:
-            yield observed.peaks()
+        if death := batch.removed and memory_failure(batch.removed, "spark"):
+            yield replace(death.fact, t=observed.t, jvm=key)
+        if not exited and (observed.ended or removed):
+            yield from observed.closing(cut_short=bool(death))
             yield Exit(observed.t, key)
+        if removed:
+            del self._jvms[batch.id]
 
     def _introduce(self, batch: rows.Batch, told: rows.Description, application: Description) -> list[Event]:
         local, host = (

@@ -55,16 +55,14 @@ def _merged(life: list[Event], told: Description, batches: list[Batch]) -> Itera
     yield jvm
     yield from (replace(event, t=jvm.t) for event in life if isinstance(event, Attempt))
     peaks = {name: n for event in life if isinstance(event, Counters) for name, n in event.values.items()}
-    observed = Observed(jvm, told.unified, peaks, whole=True)
+    observed = Observed(jvm, told.unified, peaks)
     facts = [replace(event, t=max(event.t, jvm.t)) for event in life if isinstance(event, LogFact)]
     deaths = [fact for fact in facts if fact.code not in ("done", "run_ended")]
     told_events = (event for batch in batches for event in observed.events(batch))
     yield from heapq.merge(told_events, deaths, key=attrgetter("t"))
     observed.t = max([observed.t, *(fact.t for fact in deaths)])
-    yield observed.peaks()
     exits = [event for event in life if isinstance(event, Exit)]
-    if exits and not observed.ended and not deaths:
-        yield observed.lost("stop before its end")
+    yield from observed.closing(cut_short=bool(deaths) or not exits)
     end = max([observed.t, *(event.t for event in exits if not observed.ended)])
     yield from (replace(fact, t=end) for fact in facts if fact not in deaths)
     yield from (replace(event, t=end) for event in exits)

@@ -70,14 +70,16 @@ def described(jvm: Jvm, told: Description, batches: Iterable[Batch], offset: flo
 
 
 class Observed:
-    def __init__(self, jvm: Jvm, unified: int, peaks: Mapping[str, int] = {}, whole: bool = False) -> None:
-        """`peaks` are those that Spark itself saw. `whole`: its first rows are expected too."""
+    def __init__(self, jvm: Jvm, unified: int, peaks: Mapping[str, int] = {}) -> None:
+        """`peaks` are those that Spark itself saw."""
         self.jvm, self.t, self.ended = jvm, jvm.t, False
-        self._next = 0 if whole else None
+        self._next, self._late = 0, False
         self._peaks = {**peaks, counters.UNIFIED: unified}
         self._told_peaks: dict[str, int] = {}
         self._held: dict[str, int] = {}
         self._spills = self._sampled = 0
+        self._idle_after = 0
+        """The tasks that it had run, if the last sample found it idle. If that is all, no peak is missing."""
         self._full_at: float | None = None
         self._collections: list[CollectionRow] = []
 
@@ -85,19 +87,28 @@ class Observed:
         self.t = max(self.t, round(self.jvm.started + uptime / 100, 3))
         return self.t
 
-    def lost(self, what: str) -> Problem:
+    def _lost(self, what: str) -> Problem:
         reason = f"the plugin's observations {what}, so its peak may have been higher"
         return Problem(self.t, self.jvm.jvm, "counters", reason, "Do not size the heap from this run")
+
+    def closing(self, cut_short: bool = False) -> Iterator[Event]:
+        """What is said last. `cut_short`: it died or still runs, so no last sample is expected."""
+        yield self._counters()
+        if not (self.ended or cut_short or 0 < self._peaks.get(counters.TASKS, 0) <= self._idle_after):
+            yield self._lost("stop before its end")
+        elif self._late:
+            yield self._lost("begin after its start")
 
     def events(self, batch: Batch) -> Iterator[Event]:
         key, rows, error = self.jvm.jvm, _rows(batch), batch.error
         thrown = error and LogFact(0, key, "out_of_memory", {}, error.message, tuple(error.frames))
-        if rows is None or (self._next is not None and batch.first > self._next):
-            yield self.lost("have a gap")
+        self._late |= batch.first > self._next == 0  # as for anyone who begins to watch, so it is told last
+        if rows is None or batch.first > self._next > 0:
+            yield self._lost("have a gap")
         if batch.action is not None:
             yield LogFact(self.t, key, "job_started", text=identifier(batch.action.replace("$", "_")))
         for number, row in enumerate(rows or (), batch.first):
-            if number < (self._next or 0):
+            if number < self._next:
                 continue
             self._next = number + 1
             if isinstance(row, CollectionRow) and row.kind in _KINDS and min(row[:-1]) >= 0:
@@ -132,14 +143,14 @@ class Observed:
             if units * UNIT > self._peaks.get(name, 0):
                 self._peaks[name] = units * UNIT
         if any(peak > _PEAK_STEP * self._told_peaks.get(name, 0) for name, peak in self._peaks.items()):
-            yield self.peaks()
+            yield self._counters()
         # The JVM can be late in telling of a young collection that the sample before has already counted.
         news = (each for each in collections if each.kind or each.uptime > self._sampled)
         yield from (self._collection(each, row) for each in news)
-        self._sampled = row.uptime
+        self._sampled, self._idle_after = row.uptime, 0 if row.tasks_running else row.tasks_ended
         yield self._sample(row)
 
-    def peaks(self) -> Counters:
+    def _counters(self) -> Counters:
         self._told_peaks = dict(self._peaks)
         return Counters(self.t, self.jvm.jvm, self._told_peaks)
 

@@ -88,7 +88,7 @@ def test_a_rise_that_ends_short_of_the_line_is_withdrawn(tmp_path):
 @pytest.mark.parametrize(
     ("place", "change", "said"),
     [
-        (0, {"rows": ""}, "have a gap"),
+        (0, {"rows": ""}, "begin after its start"),
         (1, {"id": "another"}, "have a gap"),
         (1, {"rows": "8v0!"}, "have a gap"),
         (-1, {"rows": "8v"}, "have a gap"),
@@ -101,6 +101,14 @@ def test_observations_that_are_missing_show_as_a_problem(tmp_path, place, change
     assert executor_in(written(tmp_path, events)).view.problems == ()
     batches_of(events)[place].update(change)
     assert said in executor_in(written(tmp_path, events)).view.problems[0].reason
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_only_a_whole_log_lets_advice_shrink_the_heap(tmp_path, whole):
+    events = events_of("oversized")
+    batches_of(events)[-1]["end"] = whole
+    changes = {change["key"]: change for change in answer("advise", written(tmp_path, events))["changes"]}
+    assert ("spark.executor.memory" in changes) == whole
 
 
 def test_events_that_are_there_twice_count_once(tmp_path):

@@ -26,12 +26,16 @@ final class InExecutor implements ExecutorPlugin {
 
   private final Guard guard = new Guard();
   private volatile Sampler sampler;
+  private volatile Thread hook;
 
   @Override
   public void init(PluginContext context, Map<String, String> settings) {
     guard.run(() -> {
       sampler = new Sampler(context.executorID(), context::ask, guard);
       sampler.start();
+      // A cluster often sends SIGTERM just after the driver has said to stop, and Spark's own hook then waits for nothing.
+      hook = new Thread(() -> guard.run(sampler::stop), "hmtop-shutdown");
+      Runtime.getRuntime().addShutdownHook(hook);
     });
   }
 
@@ -93,5 +97,10 @@ final class InExecutor implements ExecutorPlugin {
   @Override
   public void shutdown() {
     guard.run(() -> sampler.stop());
+    try {
+      Runtime.getRuntime().removeShutdownHook(hook);
+    } catch (RuntimeException exitingOrNeverAdded) {
+      // Either way there is none to remove.
+    }
   }
 }

@@ -3,7 +3,6 @@ package hmtop.plugin;
 import java.lang.management.ManagementFactory;
 import java.lang.management.RuntimeMXBean;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +26,7 @@ final class Sampler {
   private final HighWater heapLevel = new HighWater(0.6, 0.04), containerLevel = new HighWater(0.85, 0.02);
   private volatile Thread thread;
   private Thread sender;
-  private volatile boolean ending;
+  private volatile boolean ending, failed;
 
   private Heap heap;
   private GcListener collections;
@@ -58,9 +57,12 @@ final class Sampler {
   }
 
   void ranOutOfMemory(Map<String, Object> thrown) {
-    thrown.put("uptime", runtime.getUptime() / 10);
-    error.compareAndSet(null, thrown);
-    wake();
+    if (!failed) { // the first tells the story, and thousands of tasks may fail alike
+      thrown.put("uptime", runtime.getUptime() / 10);
+      error.compareAndSet(null, thrown);
+      failed = true;
+      wake();
+    }
   }
 
   private void wake() {
@@ -142,7 +144,7 @@ final class Sampler {
     sampledAt = now;
     Map<String, Object> thrown = error.getAndSet(null);
     if (thrown != null) {
-      outbox.note(Outbox.ERROR, new HashMap<>(thrown));
+      outbox.note(Outbox.ERROR, thrown);
     }
     if (containerLevel.rises(row[Row.RSS] << 16, process.expectedLimit) || urgent) {
       outbox.note(Outbox.URGENT, now);
