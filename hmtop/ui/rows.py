@@ -68,7 +68,7 @@ def wrap(row: Row, width: int, indent: int = 0) -> list[Row]:
                 if not part.isspace() and used + cell_len(part.rstrip()) > width:
                     lines.append([(" " * indent, "")])
                     used = indent
-                lines[-1].append((part, ink))
+                lines[-1].append((part if used + cell_len(part) <= width else part.rstrip(), ink))
                 used += cell_len(part)
     return lines
 

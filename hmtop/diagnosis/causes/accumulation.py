@@ -21,7 +21,10 @@ class Accumulation(Rule):
 
     summary, general, in_code, rank = "Objects built up as records were processed.", True, True, 80
     cures = (_buy_time,)
-    advice = f"Only a change of code cures it: emit or drop results as you go. {FIND_THE_HOLDER}"
+    advice = (
+        f"More heap only buys time. Only a change of code cures it: emit or drop results as you go."
+        f" {FIND_THE_HOLDER}"
+    )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
         shape, expected, held = shape_of(readings), readings.plan.standard, readings.most_held
