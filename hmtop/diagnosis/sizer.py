@@ -79,7 +79,9 @@ def size_for(need: Need, now: Sizes, containers: Containers) -> Sizes:
     wanted = Sizes(heap, container - heap)
     if bounded:
         return wanted if heap <= now.heap and container < now.container else now
-    return _capped(wanted, now, containers.most)
+    capped = _capped(wanted, now, containers.most)
+    futile = capped != wanted and need.strength == "exceeded" and capped.container < NEXT_RUN * now.container
+    return now if futile else capped
 
 
 def _grown(amount: float, factor: float) -> float:

@@ -30,7 +30,9 @@ def doubt_of(seen: Evidence) -> str:
     if seen.engine == "mapreduce":
         expected = seen.settings.amount(MAPS if seen.jvm.name == "map" else REDUCES)
         return "" if expected and done >= expected else "not all of its tasks were seen to succeed"
-    if not ended or (seen.engine == "tez" and done < len(seen.tasks)):
+    # A timeout ends a driver through its shutdown hook, and so does a program that never calls stop().
+    stopped = any("stopped" in task.run_ended and "hooked" not in task.run_ended for task in seen.run)
+    if not (ended or stopped) or (seen.engine == "tez" and done < len(seen.tasks)):
         return "nothing shows that the run succeeded"
     expected = max(task.run_ended.get("executors", 0) for task in seen.run) or seen.settings.amount(INSTANCES)
     missing = len(seen.tasks) < (expected or 0) and seen.jvm.role != "driver"

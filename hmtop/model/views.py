@@ -230,4 +230,4 @@ class TaskSummary(Struct, frozen=True):
     surveys: tuple[HolderSurvey, ...] = ()
     peaks: Peaks = Peaks()
     run_ended: dict[str, int] = {}
-    """Of the run that it was part of: whether it `succeeded` or `failed`, and how many `executors` it had."""
+    """Of the run that it was part of: what its `run_ended` facts say. See docs/trace-format.md."""

@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+import zstandard
 
 from tests.engines.spark.material import answer, run
 
@@ -135,3 +136,12 @@ def test_options_that_only_look_like_secrets_are_kept():
     assert [flag for flag in flags if "java.opts" in flag] == [
         f"-Dmapreduce.map.java.opts=-Xmx832m {options}"
     ]
+
+
+def test_the_same_job_ended_by_a_timeout_has_failed_and_is_no_alarm(tmp_path):
+    with zstandard.open(CASES / "failed-job/events.zstd", "rt") as log:
+        (path := tmp_path / "log").write_text(
+            log.read().replace("SparkContext$$anon$", "util.SparkShutdownHook")
+        )
+    advice = answer("advise", path)
+    assert (advice["failed"], advice["changes"], run("check", path).exit_code) == (True, [], 0)

@@ -129,3 +129,31 @@ def test_sparks_flags_leave_every_option_in_force(tmp_path_factory, others, told
     after = stated | dict(word.split("=", 1) for word in words[1::2])
     assert [word for word in words_of(after[key]) if word in OTHERS] == others
     assert "-XX:MaxDirectMemorySize=8192m" in " ".join(after.values())
+
+
+def advised(folder, stated=None, hadoop=None, session=None, parents=(0,)):
+    error = "org.apache.spark.memory.SparkOutOfMemoryError: Unable to acquire 65536 bytes of memory, got 0"
+    events = application(stated or {}, GIB, error=error)
+    events[0]["Hadoop Properties"], events[3]["Properties"] = hadoop, session
+    events[3]["Stage Info"]["Parent IDs"] = parents
+    events.insert(0, {"Event": "SparkListenerLogStart", "Spark Version": "3.5.6"})
+    return {each["key"]: each["value"] for each in answer("advise", written(folder, events))["changes"]}
+
+
+def test_partitions_follow_what_the_code_has_set(tmp_path):
+    key = "spark.sql.shuffle.partitions"
+    assert [advised(tmp_path, session=each)[key] for each in ({}, {key: "4000"})] == ["800", "16000"]
+
+
+def test_a_stage_that_reads_no_shuffle_gets_smaller_inputs(tmp_path):
+    assert advised(tmp_path, parents=[]).keys() == {
+        "spark.executor.memory",
+        "spark.sql.files.maxPartitionBytes",
+    }
+
+
+def test_no_executor_is_larger_than_yarn_grants(tmp_path):
+    limit, key = {"yarn.scheduler.maximum-allocation-mb": "12288"}, "spark.executor.memory"
+    heap = parse_size(advised(tmp_path, {key: "8g"}, limit)[key])
+    assert 10 * GIB < heap <= 12 * GIB / 1.1
+    assert key not in advised(tmp_path, {key: "10g"}, limit)

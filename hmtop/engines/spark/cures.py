@@ -37,6 +37,8 @@ def counted(seen: Evidence, name: str) -> int:
 
 def more_partitions(seen: Evidence) -> list[Change]:
     """Nothing says whether the stage is SQL's or an RDD's, so both change where they are known."""
+    if counted(seen, counters.FIRST_STAGE):
+        return SMALLER_INPUTS(seen)
     reason = "Gives each task less data after a shuffle, unless one key has most of it."
     changes = Raise(keys.SHUFFLE_PARTITIONS, reason, factor=_MORE_DATA)(seen)
     if changes and (

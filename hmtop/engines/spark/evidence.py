@@ -11,6 +11,8 @@ from hmtop.text import size
 def evidence_of(inputs: SparkInputs, assumptions: Assumptions) -> Evidence:
     settings, _, sizes = settle(inputs, assumptions)
     present = PresentSettings.of(settings, keys.KEYS, assumptions.given)
+    if not settings.stated(keys.VERSION):  # only an event log shows what the code sets for its queries
+        present.complete = [name for name in keys.KEYS if name in present.complete and ".sql." not in name]
     jvm = DRIVER if inputs.kind == "driver" else LOCAL if inputs.drives else EXECUTOR
     adaptive = settings.switch(keys.ADAPTIVE) if settings.stated(keys.ADAPTIVE) else settings.since(3, 2)
     idle = () if adaptive and settings.switch(keys.COALESCING) else (keys.SHUFFLE_PARTITIONS.overridden_by,)

@@ -55,7 +55,7 @@ _LINES = {
     "SparkContext": (
         ("application_name", "Submitted application: (?P<text>.{1,200})"),
         ("stopped", "Successfully stopped SparkContext"),
-        ("unsound", r"Invoking stop\(\) from shutdown hook"),
+        ("hooked", r"Invoking stop\(\) from shutdown hook"),
         ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at "),
     ),
     "StandaloneSchedulerBackend": (
@@ -72,8 +72,8 @@ _LINES = {
         ("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),
     ),
 }
-_OF_THE_RUN = {"stopped": {"succeeded": 1}, "unsound": {"succeeded": 0}, "registered": {"executors": 1}}
-"""A timeout ends a driver through its shutdown hook, and so does a program that never calls stop()."""
+_OF_THE_RUN = {"stopped": {"stopped": 1}, "hooked": {"hooked": 1}, "unsound": {"succeeded": 0}}
+_OF_THE_RUN["registered"] = {"executors": 1}
 
 
 def _compiled(pattern: str) -> re.Pattern[str]:

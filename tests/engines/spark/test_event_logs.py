@@ -6,6 +6,7 @@ import pytest
 import zstandard
 
 from hmtop.diagnosis.facts import memory_failure
+from hmtop.engines.spark.eventlog.entries import Thrown
 from hmtop.engines.spark.eventlog.outcome import Outcome
 from hmtop.text import GIB
 from tests.engines.spark.material import FIXTURES, answer, events_of, run, text_of, written
@@ -155,7 +156,7 @@ def test_why_an_executor_was_lost(reason, death):
 )
 def test_whose_error_a_failed_job_tells_of(message, drivers):
     outcome = Outcome()
-    outcome.job_failed(0, message, whole_job=True)
+    outcome.job_failed(0, Thrown(message=message), whole_job=True)
     assert outcome.died("driver") == drivers
 
 

@@ -59,7 +59,7 @@ class StageInfo(_Fields):
     rdds: list[Rdd] = field(default_factory=list, name="RDD Info")
     stage_id: Number = 0
     tasks: Number = field(default=0, name="Number of Tasks")
-    parents: list[int] = field(default_factory=list, name="Parent IDs")
+    parents: list[int] | None = field(default=None, name="Parent IDs")
 
 
 class ExecutorInfo(_Fields):
@@ -74,6 +74,7 @@ class BlockManager(_Fields):
 
 
 class Thrown(_Fields):
+    stack_trace: list[dict[str, Any]] | None = None
     message: str | None = None
 
 
@@ -122,6 +123,8 @@ class ListenerEvent(_Fields):
     app_attempt_id: str = ""
     user: str = ""
     spark_properties: dict[str, str] | list[tuple[str, str]] | None = None
+    hadoop_properties: dict[str, str] | list[tuple[str, str]] | None = None
+    properties: msgspec.Raw = msgspec.Raw()
     jvm_information: dict[str, str] | None = None
     executor_id: str = ""
     executor_info: ExecutorInfo | None = None

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from hmtop.diagnosis.facts import Failure, failure_in
-from hmtop.engines.spark.eventlog.entries import EndReason
+from hmtop.engines.spark.eventlog.entries import EndReason, Thrown
 from hmtop.engines.spark.names import DRIVER
 from hmtop.events.jvm import LogFact
 
@@ -78,9 +78,10 @@ class Outcome:
                 self._blame(jvm, t, failure.fact)
         return bool(failure and failure.cause in ("unproven", "timeout") and not self.died(jvm))
 
-    def job_failed(self, t: float, message: str, whole_job: bool) -> None:
+    def job_failed(self, t: float, thrown: Thrown, whole_job: bool) -> None:
         """The error of a query that ran no job is often caught, so it counts only if it is of memory."""
-        failure, self.doubtful = failure_in(message, "spark"), True
+        message, self.doubtful = thrown.message or "", True
+        failure = failure_in(message, "spark")
         lacked = failure and failure.shortage != "none"
         if not lacked and (not whole_job or _CANCELLED.search(message[:200])):
             return
@@ -88,7 +89,16 @@ class Outcome:
         if failure and lacked and (failure.jvm == DRIVER or not relayed):
             self._blame(DRIVER, t, failure.fact)
         elif not (self.facts or (relayed and self.retrying)):
-            fact = failure.fact if failure and not lacked else LogFact(0, "", "failed")
-            self._blame(
-                DRIVER, t, replace(fact, values={"aborted": 1}) if failure and failure.jvm == DRIVER else fact
-            )
+            fact = LogFact(0, "", "failed")
+            if failure and not lacked and failure.jvm != DRIVER:
+                fact = failure.fact
+            elif failure and failure.jvm == DRIVER and _stopped_itself(thrown):
+                fact = replace(failure.fact, values={"aborted": 1})
+            self._blame(DRIVER, t, fact)
+
+
+def _stopped_itself(thrown: Thrown) -> bool:
+    """Spark does that from a thread of its own after a fatal error. A timeout goes through a shutdown
+    hook."""
+    classes = [str(frame.get("Declaring Class")) for frame in thrown.stack_trace or ()]
+    return not classes or any("SparkContext$$anon$" in name for name in classes)

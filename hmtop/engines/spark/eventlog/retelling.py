@@ -168,9 +168,10 @@ def _counters(tally: Tally, executor: ExecutorTally) -> dict[str, int]:
             counters.STREAM_STATE: (tally.state or 0) // workers,
         }
     if stage := executor.stage:
-        lone = stage.after_shuffle and 0 < 3 * len(stage.failed) <= stage.succeeded
+        lone = bool(stage.after_shuffle) and 0 < 3 * len(stage.failed) <= stage.succeeded
         values |= {
             counters.STAGE_TASKS: stage.tasks,
+            counters.FIRST_STAGE: stage.after_shuffle is False,
             counters.SKEW: stage.skew,
             counters.LONE_FAILURE: int(lone),
         }

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+import msgspec
 from msgspec.structs import asdict
 
 from hmtop.engines.spark import counters, keys
-from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks
+from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, Thrown
 from hmtop.engines.spark.eventlog.outcome import Outcome
 from hmtop.engines.spark.names import DRIVER, identifier
 from hmtop.engines.spark.plugin.logged import EVENT, Logged
+from hmtop.model.containers import MAXIMUM_MB
 from hmtop.text import MIB
 
 _MAX_STAGES = 2000
@@ -28,7 +30,7 @@ _SCRIPTED = re.compile(r"Python|Pandas|InArrow|ArrowEval|RRDD|InR\b|PipedRDD|Scr
 
 
 class StageTally:
-    def __init__(self, tasks: int = 0, after_shuffle: bool = False) -> None:
+    def __init__(self, tasks: int = 0, after_shuffle: bool | None = None) -> None:
         self.tasks, self.after_shuffle = tasks, after_shuffle
         self.results = self.largest = self.succeeded = 0
         self.reads: Counter[int] = Counter()
@@ -150,6 +152,8 @@ class Tally:
 
     def _environment(self, entry: ListenerEvent) -> None:
         stated = dict(entry.spark_properties or {})
+        if stated.get(keys.MASTER.name) == "yarn":
+            stated[MAXIMUM_MB.name] = dict(entry.hadoop_properties or {}).get(MAXIMUM_MB.name, "")
         self.settings = keys.KEYS.allowed(keys.WHOLE | stated)
         self.id = self.id or identifier(stated.get("spark.app.id"))
         self.java = identifier((entry.jvm_information or {}).get("Java Version", "").partition(" ")[0])
@@ -191,7 +195,14 @@ class Tally:
 
     def _stage_submitted(self, entry: ListenerEvent) -> None:
         if info := entry.stage_info:
-            self._stages[info.stage_id] = StageTally(max(info.tasks, 0), bool(info.parents))
+            self._stages[info.stage_id] = StageTally(
+                max(info.tasks, 0), None if info.parents is None else bool(info.parents)
+            )
+            if not self.outcome.facts and bytes(entry.properties)[:1] == b"{":  # what the code has set since
+                session = msgspec.json.decode(entry.properties).items()
+                self.settings |= keys.KEYS.allowed(
+                    {k: str(v) for k, v in session if k.startswith("spark.sql.")}
+                )
             self.scripted = self.scripted or any(
                 _SCRIPTED.search(rdd.name[:40] + rdd.scope) for rdd in info.rdds
             )
@@ -254,8 +265,7 @@ class Tally:
     def _job_end(self, entry: ListenerEvent) -> None:
         result = entry.job_result
         self.outcome.open_jobs -= 1
-        if (result and result.exception) or entry.error_message:
-            message = result.exception.message if result and result.exception else entry.error_message
-            self.outcome.job_failed(self.now, message or "", bool(result))
+        if (thrown := result and result.exception) or entry.error_message:
+            self.outcome.job_failed(self.now, thrown or Thrown(message=entry.error_message), bool(result))
             if DRIVER in self.outcome.facts:
                 self.executor(DRIVER)
