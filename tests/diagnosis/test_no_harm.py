@@ -35,6 +35,7 @@ def application(stated, used, faults=(), error=None):
         events.append(
             {
                 "Event": "SparkListenerTaskEnd",
+                "Stage ID": 1,
                 "Task Info": {"Executor ID": name, "Finish Time": T + 5000},
                 "Task End Reason": thrown if error else {"Reason": "Success"},
                 "Task Executor Metrics": {"JVMHeapMemory": 0 if "unread" in faults and name == "2" else used},

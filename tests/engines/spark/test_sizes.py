@@ -3,6 +3,8 @@ import pytest
 from hmtop.text import GIB, MIB
 from tests.engines.spark.material import answer, run
 
+PYTHON_PODS = ["master=k8s://x", "executor.memory=4g", "executor.pyspark.memory=500m"]
+
 
 def predict(*settings, flags=()):
     return answer("predict", "--engine", "spark", *(f"-Dspark.{each}" for each in settings), *flags)
@@ -44,6 +46,11 @@ def test_unified_memory_is_what_real_executors_reported(memory, options, java, u
         (["executor.pyspark.memory=500m"], 1908),
         (["executor.pyspark.memory=500m", "yarn.isPython=false"], 1408),
         (["master=k8s://x", "executor.memory=4g", "kubernetes.memoryOverheadFactor=0.4"], 4096 + 1638),
+        (["master=yarn", "executor.memory=32g", "yarn.executor.memoryOverheadFactor=0.1875"], 32768 + 6144),
+        ([*PYTHON_PODS, "submit.deployMode=cluster"], 4096 + 1638 + 500),
+        ([*PYTHON_PODS, "submit.deployMode=client"], 4096 + 409),
+        (["master=spark://x", "executor.memoryOverhead=1g"], 1024),
+        (["version=3.5.6", "executor.minMemoryOverhead=1g"], 1408),
     ],
 )
 def test_the_container(settings, mib):
@@ -62,6 +69,8 @@ def test_a_task_s_share_and_yarn_s_rounding():
         (["executor.memory=400m"], "heap-too-small"),
         (["executor.memory=460m", "executor.extraJavaOptions=-XX:+UseParallelGC"], "heap-too-small"),
         (["executor.memory=2048"], "invalid-value"),
+        (["driver.memory=4096"], "invalid-value"),
+        (["driver.memory=4gb"], "invalid-value"),
         (["memory.fraction=1.5"], "invalid-value"),
         (["executor.extraJavaOptions=-Xmx2g"], "xmx-in-options"),
         (["memory.offHeap.enabled=true"], "off-heap-unsized"),
@@ -77,6 +86,7 @@ def test_findings(settings, code):
 
 
 def test_settings_of_no_concern_raise_nothing():
+    assert codes("driver.memory=4gb", "submit.deployMode=cluster", "sql.shuffle.partitions=auto") == []
     assert (
         codes("driver.cores=2", "sql.autoBroadcastJoinThreshold=-1", "executor.instances=9", "ui.port=1")
         == []
