@@ -16,4 +16,5 @@ def hoard(_):
     return len(kept)
 
 
-print(SparkContext().parallelize(range(2), 2).map(hoard).sum())
+with SparkContext() as context:
+    print(context.parallelize(range(2), 2).map(hoard).sum())
