@@ -127,7 +127,11 @@ class _Sieve:
         """A short text gives its first exception even if no cue is in it."""
 
     def take_exception(self, data: bytes, start: int, end: int) -> None:
-        position = -1 if self.first_exception else data.find(b"Exception: ", start, end)
+        position = (
+            -1
+            if self.first_exception or self._hits.total() > MAX_SHAPES
+            else data.find(b"Exception: ", start, end)
+        )
         if position >= 0:
             window = data[max(position - KIB, 0) : position + _AFTER]
             uncued = window[: next((at for at, _ in self.finder.find(window) if at > KIB), None)]

@@ -21,7 +21,7 @@ LINE_COST = 64
 """Bytes that each line's end counts as, since a line takes time however short it is."""
 CUT = "it is cut short or damaged"
 _SUSPICIOUS = 2 * MIB
-_PACKED_STEP = 16 * KIB
+_PACKED_STEP = 4 * KIB
 _HEAD = 4 * KIB
 
 

@@ -88,7 +88,8 @@ class Unproven(Rule):
             r"|has been) shut ?down|on a stopped SparkContext|finished with failed status|Status : FAILED"
             r"|failed with state (?:FAILED|KILLED)|Job failed as tasks failed|Streaming Command Failed"
             r"|Job failed!|Job not successful|Vertex failed, |DAG did not succeed"
-            r"|TezSession has already shutdown|FAILED: Execution Error|return code -?\d+ from org\.apache"
+            r"|TezSession has already shutdown|FAILED: Execution Error"
+            r"|return code -?\d+ from (?:org\.apache)"  # grouped, or most log lines would look like its cue
             rf"|ERROR (?:1066|2997|2244|2017):|{EXIT}-?[1-9]\d{{0,3}}\b|Exception from container-launch"
             rf"|failed \d+ times due to",
             proof=Proof.SILENT,

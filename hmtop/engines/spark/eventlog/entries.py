@@ -149,3 +149,4 @@ class ListenerEvent(_Fields):
 
 
 decode_entry = msgspec.json.Decoder(ListenerEvent, strict=False).decode
+decode_entries = msgspec.json.Decoder(ListenerEvent, strict=False).decode_lines

@@ -1,13 +1,12 @@
 """An event log as a recording. It has no live set, so it tells only of sizes, peaks and failures."""
 
-import contextlib
 import io
 from collections.abc import Callable, Iterator, Sequence
 
 import msgspec
 
 from hmtop.engines.spark import counters, keys
-from hmtop.engines.spark.eventlog.entries import decode_entry
+from hmtop.engines.spark.eventlog.entries import ListenerEvent, decode_entries, decode_entry
 from hmtop.engines.spark.eventlog.files import EventLog
 from hmtop.engines.spark.eventlog.tally import ExecutorTally, Tally
 from hmtop.engines.spark.keys import SparkSettings
@@ -49,13 +48,13 @@ def tally_of(log: EventLog, warn: Warn) -> Tally:
     tally, unread = Tally(), 0
     for file in log.files:
         for block in blocks_of(file):
-            for line in io.BytesIO(block):
+            for entry in _entries(block):
                 try:
-                    tally.take(decode_entry(line))
+                    tally.take(_decoded(entry) if isinstance(entry, bytes) else entry)
                 except (msgspec.DecodeError, RecursionError):
-                    if not _take_again(tally, line):
-                        log.damaged = True
-                        unread += line.endswith(b"\n")  # a log in progress may end within a line
+                    log.damaged = True
+                    # A log in progress may end within a line.
+                    unread += not isinstance(entry, bytes) or entry.endswith(b"\n")
         if file.damage or not file.head:
             log.damaged = True
             if tally.executors and not file.name.endswith(".inprogress"):
@@ -67,12 +66,17 @@ def tally_of(log: EventLog, warn: Warn) -> Tally:
     return tally
 
 
-def _take_again(tally: Tally, line: bytes) -> bool:
-    """Behind a collector's prefix, or blank."""
-    with contextlib.suppress(msgspec.DecodeError, RecursionError):
-        tally.take(decode_entry(line[line.find(b'{"Event"') :]))
-        return True
-    return not line.strip()
+def _entries(block: bytes) -> Sequence[ListenerEvent | bytes]:
+    """Its lines, where they cannot all be decoded at once."""
+    try:
+        return decode_entries(block)
+    except (msgspec.DecodeError, RecursionError):
+        return [line for line in io.BytesIO(block) if not line.isspace()]
+
+
+def _decoded(line: bytes) -> ListenerEvent:
+    """It may be behind a collector's prefix."""
+    return decode_entry(line[max(line.find(b'{"'), 0) :])
 
 
 def _application(log: EventLog, warn: Warn) -> list[Event]:
