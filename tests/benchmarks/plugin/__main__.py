@@ -31,8 +31,8 @@ def verdicts(names, half, folder):
 
 
 @main.command("cost")
-@click.option("--rounds", default=2)
-@click.option("--tasks", default=300)
+@click.option("--rounds", default=1)
+@click.option("--tasks", default=200)
 def job_cost(rounds, tasks):
     """A busy job, in turns with and without the plugin."""
     cost.job(rounds, tasks)
@@ -41,7 +41,7 @@ def job_cost(rounds, tasks):
 @main.command()
 @click.argument("lines", nargs=-1, type=click.Choice(["3.5", "4"]))
 @click.option("--executors", default=2000)
-@click.option("--seconds", default=60)
+@click.option("--seconds", default=80)
 def driver(lines, executors, seconds):
     """The driver under many simulated executors."""
     cost.driver(lines or ("3.5", "4"), executors, seconds)

@@ -62,7 +62,7 @@ final class Inbox {
     return pace(jvm, driver && running > 1);
   }
 
-  /** At most 40 messages a second arrive, or 100 while someone watches. A JVM with much to say samples less often. */
+  /** At most 25 messages a second arrive, or 100 while someone watches. A JVM with much to say samples less often. */
   private long[] pace(Reporter jvm, boolean onlyDrives) {
     if (page.watched()) {
       return new long[] {Math.max(1000, 10L * running), running <= SMALL_APPLICATION ? 1000 : 4000};
@@ -70,7 +70,7 @@ final class Inbox {
     long age = jvm.heardAt - jvm.joinedAt;
     boolean closely = age < YOUNG_JVM && running <= SMALL_APPLICATION;
     boolean wordy = jvm.characters > CHARACTERS_A_SECOND * (age / 1000 + 5);
-    return new long[] {Math.max(2000, 25L * running), !closely ? 4000 : onlyDrives || wordy ? 2000 : 1000};
+    return new long[] {Math.max(2000, 40L * running), !closely ? 4000 : onlyDrives || wordy ? 2000 : 1000};
   }
 
   private Reporter reporter(String id) {
