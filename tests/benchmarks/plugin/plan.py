@@ -1,6 +1,6 @@
 """The applications. Those that are held out were listed before the plugin had run any.
 
-Two of their leaks were flagged late, and the rule was changed after that. So the `fresh` ones were added.
+The rule for `growing` was changed after they had been scored, so the `fresh` ones were added.
 """
 
 from tests.benchmarks.spark.plan import Batch, app, faulty
