@@ -102,5 +102,5 @@ def cues() -> Iterator[str]:
             while changed:
                 plain, changed = re.subn(r"\([^()]*\)", "+", plain)
             for choice in plain.split("|"):
-                if len(longest := max(re.split(r".[?*]|.\{.*?\}|[+.^$]", choice), key=len)) >= 15:
+                if len(longest := max(re.split(r".[?*]|.\{.*?\}\??|[+.^$]", choice), key=len)) >= 15:
                     yield "".join(chr(ord(letter) % 256) for letter in longest)

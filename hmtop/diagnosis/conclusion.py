@@ -6,7 +6,7 @@ from typing import NamedTuple
 from hmtop.diagnosis import catalogue
 from hmtop.diagnosis.cures import either
 from hmtop.diagnosis.evidence import Cure, Evidence
-from hmtop.diagnosis.passage import lowered
+from hmtop.diagnosis.log_text import lowered
 from hmtop.diagnosis.rule import Frame, Message, Proof, Rule
 from hmtop.model.diagnosis import Diagnosis
 

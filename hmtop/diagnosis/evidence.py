@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from hmtop.diagnosis.passage import Passage, lowered
+from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.options import words_of
 from hmtop.model.diagnosis import Change, Shortage
@@ -63,7 +63,7 @@ class PresentSettings:
     """They may hold secrets."""
     complete: Container[str] = ()
     """The keys that have their default, if they are not among `values`."""
-    text: Passage = field(default_factory=lambda: Passage(""))
+    text: LogText = field(default_factory=lambda: LogText(""))
 
     @classmethod
     def of(cls, settings: Settings, keys: Keys, given: Mapping[str, str]) -> "PresentSettings":

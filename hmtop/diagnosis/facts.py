@@ -10,7 +10,7 @@ from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.jvms import ANY_JVM
 from hmtop.diagnosis.matches import best_of, matches_in
-from hmtop.diagnosis.passage import Passage, lowered
+from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.diagnosis.rule import Proof
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import MAX_FRAMES
@@ -33,8 +33,8 @@ class Failure(NamedTuple):
 
 @lru_cache(256)
 def failure_in(text: str, engine: str = "") -> Failure | None:
-    passage = Passage(text[:_MAX_TEXT])
-    if not (matches := text and matches_in(passage, Passage(f"{engine} {passage.text}"))):
+    log = LogText(text[:_MAX_TEXT])
+    if not (matches := text and matches_in(log, LogText(f"{engine} {log.text}"))):
         return None
     best, seen = best_of(matches), Evidence(engine, ANY_JVM, PresentSettings())
     alike = (each.stack for each in (best, *matches) if each.message.shortage == best.message.shortage)
@@ -51,7 +51,7 @@ def failure_in(text: str, engine: str = "") -> Failure | None:
             0, "", "out_of_memory", {"guard": 1} if shortage == "limit" else {}, best.words, frames
         )
     seen.failure = shortage
-    cause = refined(best.rule, best.message, blame_stack(frames, seen, passage.low)).rule.name
+    cause = refined(best.rule, best.message, blame_stack(frames, seen, log.low)).rule.name
     return Failure(fact, shortage, best.proof, best.message.jvm.rpartition(" ")[2], cause)
 
 

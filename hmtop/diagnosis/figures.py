@@ -8,7 +8,7 @@ from hmtop.diagnosis.catalogue import tables
 from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.identify import Suspect, launched
 from hmtop.diagnosis.matches import COMMAND, ErrorMatch
-from hmtop.diagnosis.passage import Passage, lowered
+from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.diagnosis.ranking import Incident
 from hmtop.diagnosis.rule import SIZE
 from hmtop.jvm.flags import numbers
@@ -25,7 +25,7 @@ _MAX_COMMANDS = 50
 
 
 def evidence_in(
-    incident: Incident, suspect: Suspect, passages: Sequence[Passage], settings: PresentSettings
+    incident: Incident, suspect: Suspect, logs: Sequence[LogText], settings: PresentSettings
 ) -> Evidence:
     """What a JVM was seen to run with outranks the settings."""
     (engine, jvm), matches = suspect, [incident.best, *incident.matches][:_MAX_COMMANDS]
@@ -35,7 +35,7 @@ def evidence_in(
     seen.template = min(typings, key=lambda each: not each[0])[1]
     for match in reversed(matches):
         add_figures(seen, match)
-    if (command := next(_commands(matches, incident, passages, settings.text), None)) is not None:
+    if (command := next(_commands(matches, incident, logs, settings.text), None)) is not None:
         words = [word.strip("'\"") for word in words_of(command)]
         seen.heap = numbers(words).get("MaxHeapSize") or seen.heap
         added = "|".join(table.launcher_flags for table in tables(engine) if table.launcher_flags)
@@ -54,7 +54,7 @@ def add_figures(seen: Evidence, match: ErrorMatch) -> None:
         setattr(seen, name, match.sizes[name] or None)
     if not match.message.contained:
         return
-    low, start = match.passage.low, max(match.start - 150, match.lead)
+    low, start = match.log.low, max(match.start - 150, match.lead)
     for used, limit, which in lowered(_USAGE).findall(low, start, match.end + 300):
         if which == "physical":
             seen.used, seen.container = parse_size(used), parse_size(limit) or None
@@ -68,20 +68,20 @@ def add_figures(seen: Evidence, match: ErrorMatch) -> None:
 
 
 def _commands(
-    matches: Sequence[ErrorMatch], incident: Incident, passages: Sequence[Passage], whole: Passage
+    matches: Sequence[ErrorMatch], incident: Incident, logs: Sequence[LogText], whole: LogText
 ) -> Iterator[str]:
     """The command lines of this JVM: those that follow its messages, then any other."""
     for match in matches:
-        for start, end in match.passage.around(COMMAND, match.end):
+        for start, end in match.log.around(COMMAND, match.end):
             if match.end <= start < match.tail:
-                yield match.passage.text[start:end]
-    for passage in dict.fromkeys([*(match.passage for match in incident.matches), *passages]):
-        for start, end in passage.spans(COMMAND)[:_MAX_COMMANDS]:
+                yield match.log.text[start:end]
+    for log in dict.fromkeys([*(match.log for match in incident.matches), *logs]):
+        for start, end in log.spans(COMMAND)[:_MAX_COMMANDS]:
             # In flattened text, only its main class and first arguments mark where it ends.
-            main = lowered(rf" {_MAIN_CLASS}(?= |$)").search(passage.low, start, end)
+            main = lowered(rf" {_MAIN_CLASS}(?= |$)").search(log.low, start, end)
             end = min(main.end() + 100, end) if main else start
             if (
-                tuple(each.jvm.heap for each in launched(passage, start, end, whole))
+                tuple(each.jvm.heap for each in launched(log, start, end, whole))
                 == incident.identity.heaps
             ):
-                yield passage.text[start:end]
+                yield log.text[start:end]

@@ -14,7 +14,7 @@ from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.identify import named
 from hmtop.diagnosis.jvms import ANY_JVM
 from hmtop.diagnosis.matches import ErrorMatch, best_of, matches_in
-from hmtop.diagnosis.passage import Passage
+from hmtop.diagnosis.log_text import LogText
 from hmtop.diagnosis.rule import Proof
 from hmtop.events.jvm import Jvm, LogFact
 from hmtop.jvm.errors import NAME
@@ -24,7 +24,7 @@ from hmtop.model.readings import Readings
 
 def unmodelled(engine: str, jvm: Jvm, given: Mapping[str, str]) -> Evidence:
     """Of a JVM that only its own flags describe."""
-    kinds = named(engine, jvm.role, Passage("")) if engine and jvm.role == "master" else ()
+    kinds = named(engine, jvm.role, LogText("")) if engine and jvm.role == "master" else ()
     kind, settings = kinds[0].jvm if kinds else ANY_JVM, PresentSettings(given)
     return Evidence(engine or UNKNOWN, kind, settings, heap=jvm.heap.xmx, container=jvm.container)
 
@@ -60,9 +60,9 @@ def _worded(fact: LogFact | None) -> str:
 
 
 @lru_cache(256)  # a view of the task is made for every frame of the screen
-def _read(error: str, context: str) -> tuple[Passage, ErrorMatch | None]:
-    whole = Passage(f"{error}\n{context}")
-    matches = [each for each in matches_in(Passage(error), whole) if each.proof != Proof.THROWN]
+def _read(error: str, context: str) -> tuple[LogText, ErrorMatch | None]:
+    whole = LogText(f"{error}\n{context}")
+    matches = [each for each in matches_in(LogText(error), whole) if each.proof != Proof.THROWN]
     return whole, best_of(matches) if matches else None
 
 

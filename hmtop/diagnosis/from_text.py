@@ -13,10 +13,10 @@ from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.figures import evidence_in
 from hmtop.diagnosis.identify import identify
 from hmtop.diagnosis.matches import ErrorMatch, matches_in
-from hmtop.diagnosis.passage import Passage
+from hmtop.diagnosis.log_text import LogText
 from hmtop.diagnosis.ranking import Incident, rank
 from hmtop.diagnosis.rule import Proof
-from hmtop.diagnosis.sieve import Excerpt, sift
+from hmtop.diagnosis.log_filter import Excerpt, excerpts_of
 from hmtop.model.diagnosis import Change, Diagnosis
 
 _MAX_STACKS = 40
@@ -25,17 +25,17 @@ _MAX_STACKS = 40
 
 def explain(texts: Iterable[Iterable[bytes]], settings: Mapping[str, str] = {}) -> list[Diagnosis]:
     """Each text comes in blocks. `settings` may hold secrets: only those of a known setting come out."""
-    sifted = [sift(blocks) for blocks in texts]
-    excerpts = [excerpt for found, _ in sifted for excerpt in found]
-    passages = [Passage(excerpt.before + excerpt.text) for excerpt in excerpts]
+    filtered = [excerpts_of(blocks) for blocks in texts]
+    excerpts = [excerpt for found, _ in filtered for excerpt in found]
+    logs = [LogText(excerpt.before + excerpt.text) for excerpt in excerpts]
     hadoops = sum(name.startswith(("mapreduce.", "yarn.", "hive.")) for name in settings)
     given = [
         f"{name}={value[:40]}" for name, value in settings.items() if hadoops < 50
     ]  # not a whole job.xml
-    whole = Passage("\n".join([*(head for _, head in sifted), *(each.text for each in passages), *given]))
-    reports = (each for pair in zip(excerpts, passages, strict=True) for each in _reports(*pair, whole))
+    whole = LogText("\n".join([*(head for _, head in filtered), *(each.text for each in logs), *given]))
+    reports = (each for pair in zip(excerpts, logs, strict=True) for each in _reports(*pair, whole))
     present = PresentSettings(settings, (), whole)
-    found = [_diagnosis(incident, passages, present) for incident in rank(reports)]
+    found = [_diagnosis(incident, logs, present) for incident in rank(reports)]
     # No failure's cure may take away what another one ran out of.
     raised = {change.key for each in found for change in each.changes if change.direction == "raise"}
     return [
@@ -44,9 +44,9 @@ def explain(texts: Iterable[Iterable[bytes]], settings: Mapping[str, str] = {}) 
     ]
 
 
-def _reports(excerpt: Excerpt, passage: Passage, whole: Passage) -> Iterator[Incident]:
-    focus = len(Passage(excerpt.before).text) if excerpt.text else None
-    for match in _without_wrappers(matches_in(passage, whole, focus)):
+def _reports(excerpt: Excerpt, log: LogText, whole: LogText) -> Iterator[Incident]:
+    focus = len(LogText(excerpt.before).text) if excerpt.text else None
+    for match in _without_wrappers(matches_in(log, whole, focus)):
         identity = identify(match, whole)
         yield Incident(identity, [match], excerpt.attempts or _attempt(match, identity.engine))
 
@@ -67,15 +67,15 @@ def _without_wrappers(matches: list[ErrorMatch]) -> list[ErrorMatch]:
 
 def _attempt(match: ErrorMatch, engine: str) -> set[str]:
     for table in tables(engine):
-        for start, end in match.passage.around(table.attempts, match.start) if table.attempts else ():
+        for start, end in match.log.around(table.attempts, match.start) if table.attempts else ():
             if min(match.lead, match.start - 400) < end and start < match.tail:
-                return {match.passage.text[start:end]}
+                return {match.log.text[start:end]}
     return set()
 
 
-def _diagnosis(incident: Incident, passages: Sequence[Passage], settings: PresentSettings) -> Diagnosis:
+def _diagnosis(incident: Incident, logs: Sequence[LogText], settings: PresentSettings) -> Diagnosis:
     identity, best = incident.identity, incident.best
-    each_jvm = [evidence_in(incident, suspect, passages, settings) for suspect in identity.suspects]
+    each_jvm = [evidence_in(incident, suspect, logs, settings) for suspect in identity.suspects]
     cause = refined(best.rule, best.message, _by_stacks(incident, each_jvm[0]))
     # One death may be reported under the ID of its attempt and under that of its container.
     kinds = Counter(attempt[:4].lower() for attempt in incident.attempts)
@@ -100,7 +100,7 @@ def _by_stacks(incident: Incident, seen: Evidence) -> Cause | None:
     """What most of its stacks show. The stack of an allocation outranks that of an exception around it."""
     found = []
     for each in sorted(incident.matches, key=lambda each: not each.stack)[:_MAX_STACKS]:
-        words = each.passage.low[max(min(each.lead, each.start - 300), 0) : max(each.tail, each.end + 200)]
+        words = each.log.low[max(min(each.lead, each.start - 300), 0) : max(each.tail, each.end + 200)]
         if cause := blame_stack([frame.name for frame in each.stack], seen, words):
             found.append((bool(cause.frame) and not each.wrapped, cause))
     votes = Counter((direct, cause.rule) for direct, cause in found)

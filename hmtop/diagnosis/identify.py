@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hmtop.diagnosis.catalogue import SOME_TASK, Weight, tables
 from hmtop.diagnosis.evidence import UNKNOWN, JvmKind
 from hmtop.diagnosis.matches import ErrorMatch
-from hmtop.diagnosis.passage import Passage
+from hmtop.diagnosis.log_text import LogText
 
 _DISTANT = 2.5
 """What a clue loses outside the message's own lines. A distant heading still beats a hint nearby."""
@@ -41,7 +41,7 @@ class _Vote(NamedTuple):
     jvm: str
 
 
-def identify(match: ErrorMatch, whole: Passage) -> Identity:
+def identify(match: ErrorMatch, whole: LogText) -> Identity:
     votes, (own, _, stated) = sorted(_votes(match), reverse=True), match.message.jvm.rpartition(" ")
     strong = (vote.engine for vote in votes if vote.engine and vote.weight >= Weight.HEADING - _DISTANT)
     marked = (table.engine for table in tables() if table.marks and whole.holds(table.marks))
@@ -63,7 +63,7 @@ def identify(match: ErrorMatch, whole: Passage) -> Identity:
     return Identity(engine, roles.pop() if len(roles) == 1 else UNKNOWN, suspects)
 
 
-def named(engine: str, name: str, whole: Passage) -> tuple[Suspect, ...]:
+def named(engine: str, name: str, whole: LogText) -> tuple[Suspect, ...]:
     """The JVM of that name. Under an unknown engine, that of each."""
     kinds = (kind for table in tables(engine) for kind in table.kinds)
     if kind := next((kind for kind in kinds if kind.name == name and whole.holds(kind.when)), None):
@@ -76,7 +76,7 @@ def _engines() -> list[str]:
     return sorted(table.engine for table in tables() if table.attempts and table.engine)
 
 
-def _usual(engine: str, whole: Passage) -> list[Suspect]:
+def _usual(engine: str, whole: LogText) -> list[Suspect]:
     names = dict.fromkeys(kind.name for kind in tables(engine)[0].kinds if kind.usual)
     return [suspect for name in names for suspect in named(engine, name, whole)]
 
@@ -84,19 +84,19 @@ def _usual(engine: str, whole: Passage) -> list[Suspect]:
 def _votes(match: ErrorMatch) -> Iterator[_Vote]:
     for table in tables():
         for clue in table.clues:
-            for start, end in match.passage.around(clue.pattern, match.start):
+            for start, end in match.log.around(clue.pattern, match.start):
                 own = match.lead < end and start < match.tail
                 # A heading comes before what it introduces.
                 distance = match.start - end if start < match.start else 4 * (start - match.end) * (not own)
                 yield _Vote(clue.weight - (0 if own else _DISTANT), -distance, table.engine, clue.jvm)
 
 
-def launched(passage: Passage, start: int, end: int, whole: Passage) -> tuple[Suspect, ...]:
+def launched(log: LogText, start: int, end: int, whole: LogText) -> tuple[Suspect, ...]:
     """The JVM that the command line between these positions starts."""
     found = [
         (clue.weight, table.engine, clue.jvm)
         for table in tables()
         for clue in table.clues
-        if table.engine and any(start <= at < end for at, _ in passage.around(clue.pattern, start))
+        if table.engine and any(start <= at < end for at, _ in log.around(clue.pattern, start))
     ]
     return named(*max(found)[1:], whole) if found else ()

@@ -1,4 +1,4 @@
-"""The messages in a passage that tell of a failure, each with the stack and the lines that belong to it."""
+"""The messages in a log that tell of a failure, each with the stack and the lines that belong to it."""
 
 import re
 from bisect import bisect_left
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from hmtop.diagnosis import catalogue
-from hmtop.diagnosis.passage import Passage, StackFrame, lowered
+from hmtop.diagnosis.log_text import LogText, StackFrame, lowered
 from hmtop.diagnosis.rule import Message, Proof, Rule
 from hmtop.jvm.errors import space_of
 from hmtop.redaction import redact
@@ -31,7 +31,7 @@ COMMAND = (
 
 
 class ErrorMatch(NamedTuple):
-    passage: Passage
+    log: LogText
     rule: Rule
     message: Message
     sizes: dict[str, int]
@@ -51,12 +51,12 @@ class ErrorMatch(NamedTuple):
     @property
     def words(self) -> str:
         """Only what the pattern matched, since the rest may be the user's data."""
-        return redact(" ".join(self.passage.text[self.start : self.end].split()))
+        return redact(" ".join(self.log.text[self.start : self.end].split()))
 
     @property
     def quote(self) -> str:
         """The message, as far as its line goes."""
-        text = self.passage.text
+        text = self.log.text
         before = text[max(self.start - 120, 0) : self.start].rpartition("\n")[2]
         opening = re.search(
             r"(?:[\w.$]+(?:Error|Exception):? |is running (?:\d+B )?|Container killed by YARN for )?\S*$",
@@ -71,24 +71,24 @@ class ErrorMatch(NamedTuple):
     @property
     def wrapped(self) -> bool:
         """Its stack is that of an exception that quotes it, and not of the allocation."""
-        before = self.passage.low[max(self.start - 80, 0) : self.start]
+        before = self.log.low[max(self.start - 80, 0) : self.start]
         return bool(re.search(r"exception: [\w.]*(?:error: )?$", before))
 
 
-def matches_in(passage: Passage, whole: Passage, focus: int | None = None) -> list[ErrorMatch]:
+def matches_in(log: LogText, whole: LogText, focus: int | None = None) -> list[ErrorMatch]:
     """In the order of the text. With a `focus`, only those that lie there."""
-    first, last = (0, len(passage.low)) if focus is None else (max(focus - 200, 0), focus + 600)
+    first, last = (0, len(log.low)) if focus is None else (max(focus - 200, 0), focus + 600)
     found: dict[int, ErrorMatch] = {}
     for rule in catalogue.rules():
         for message in rule.messages:
-            for match in lowered(message.pattern).finditer(passage.low, first, last):
+            for match in lowered(message.pattern).finditer(log.low, first, last):
                 if focus is not None and not match.start() - 120 <= focus <= match.end() + 120:
                     continue
                 sizes = _sizes(match)
                 under = sizes.get("used", 1) < sizes.get("limit", 0) and "used" in sizes
-                named = lowered(_NAMING).search(passage.low, max(match.start() - 60, 0), match.start())
+                named = lowered(_NAMING).search(log.low, max(match.start() - 60, 0), match.start())
                 if not (under or named) and whole.holds(message.when):
-                    new = _located(passage, rule, message, sizes, *match.span())
+                    new = _located(log, rule, message, sizes, *match.span())
                     found[new.start] = min(found.get(new.start, new), new, key=lambda each: each.proof)
     return [found[start] for start in sorted(found)]
 
@@ -106,49 +106,49 @@ def _sizes(match: re.Match[str]) -> dict[str, int]:
 
 
 def _located(
-    passage: Passage, rule: Rule, message: Message, sizes: dict[str, int], start: int, end: int
+    log: LogText, rule: Rule, message: Message, sizes: dict[str, int], start: int, end: int
 ) -> ErrorMatch:
-    stack = _stack(passage, end)
+    stack = _stack(log, end)
     # An error with no message is told by the method that threw it.
     space = space_of("", stack[0].name) if stack and message.proof == Proof.IMPLIED else "heap"
     if message.shortage == "heap" and space != "heap" and (outside := catalogue.rule_named("off-heap")):
         rule, message = outside, next(each for each in outside.messages if each.shortage == space)
-    tail = stack[-1].end if stack else _end_of_processes(passage, end)
-    return ErrorMatch(passage, rule, message, sizes, start, end, stack, _lead(passage, start), tail)
+    tail = stack[-1].end if stack else _end_of_processes(log, end)
+    return ErrorMatch(log, rule, message, sizes, start, end, stack, _lead(log, start), tail)
 
 
-def _stack(passage: Passage, position: int) -> list[StackFrame]:
+def _stack(log: LogText, position: int) -> list[StackFrame]:
     stack: list[StackFrame] = []
-    first = bisect_left(passage.frames, (position,))
-    for frame in passage.frames[first : first + 200]:
+    first = bisect_left(log.frames, (position,))
+    for frame in log.frames[first : first + 200]:
         if frame.start - position > (_GAP if stack else 2 * _GAP):
             break
-        if lowered(_NEXT_TRACE).search(passage.low, position, frame.start):
+        if lowered(_NEXT_TRACE).search(log.low, position, frame.start):
             break
         stack.append(frame)
         position = frame.end
     return stack
 
 
-def _end_of_processes(passage: Passage, position: int) -> int:
+def _end_of_processes(log: LogText, position: int) -> int:
     """YARN lists a killed container's processes after the message."""
-    if "|- " not in passage.low[position : position + 700]:
+    if "|- " not in log.low[position : position + 700]:
         return position
-    for start, end in passage.spans(COMMAND)[bisect_left(passage.spans(COMMAND), (position, 0)) :][:4]:
-        if start - position > 1000 or "beyond" in passage.low[position:start]:
+    for start, end in log.spans(COMMAND)[bisect_left(log.spans(COMMAND), (position, 0)) :][:4]:
+        if start - position > 1000 or "beyond" in log.low[position:start]:
             break
         position = end
     return position
 
 
-def _lead(passage: Passage, position: int) -> int:
+def _lead(log: LogText, position: int) -> int:
     """A cause is introduced by the exceptions that wrap it, however long their stacks."""
-    if lowered(_CAUSED).search(passage.low, max(position - 200, 0), position):
-        last = bisect_left(passage.frames, (position,))
-        for frame in reversed(passage.frames[max(last - 500, 0) : last]):
+    if lowered(_CAUSED).search(log.low, max(position - 200, 0), position):
+        last = bisect_left(log.frames, (position,))
+        for frame in reversed(log.frames[max(last - 500, 0) : last]):
             if position - frame.end > 2 * _GAP:
                 break
             position = frame.start
     start = max(position - _LEAD, 0)
-    entries = [match.start() for match in lowered(_NEW_ENTRY).finditer(passage.low, start, position)]
+    entries = [match.start() for match in lowered(_NEW_ENTRY).finditer(log.low, start, position)]
     return entries[-1] if entries else start

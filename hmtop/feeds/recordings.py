@@ -15,7 +15,7 @@ from hmtop.monitor.monitor import Monitor
 from hmtop.text import warn
 from hmtop.trace.opening import Inputs
 
-_SIFT_EVERY = 50_000
+_FILTER_EVERY = 50_000
 """Events. Dropping unwanted tasks along the way keeps a week's folder from filling memory."""
 _LATE_NEWS = 600.0
 """How long after a task's end YARN may still say that it was killed, which would flag it."""
@@ -25,24 +25,24 @@ class NoMatchError(HmtopError):
     """The filters leave nothing to judge."""
 
 
-class Sieve:
+class TaskFilter:
     """Feeds a monitor, and has it forget the tasks that turn out not to be selected."""
 
     def __init__(self, monitor: Monitor, selection: Selection) -> None:
         self._monitor, self._selection = monitor, selection
-        self._unsifted = 0
+        self._unfiltered = 0
         self.matched = False
         """Whether any task passed the filters, flagged or not."""
 
     def feed(self, events: list[Event]) -> None:
         self._monitor.feed_all(events)
-        self._unsifted += len(events)
-        if self._unsifted >= _SIFT_EVERY:
-            self.sift(final=False)
+        self._unfiltered += len(events)
+        if self._unfiltered >= _FILTER_EVERY:
+            self.drop_others(final=False)
             gc.freeze()  # the tasks hold no cycles, and a collection that walked them all would stall a seek
 
-    def sift(self, final: bool) -> None:
-        self._unsifted = 0
+    def drop_others(self, final: bool) -> None:
+        self._unfiltered = 0
         if self._selection == EVERYTHING and not final:
             return
         snapshot, filters = self._monitor.snapshot(None), replace(self._selection, flagged=False)
@@ -68,13 +68,13 @@ def load(
     """`paths` hold traces, or anything that can be imported. Where they hold no task, that is an error."""
     inputs = Inputs(paths, selection.since, zone)
     monitor = Monitor(assumptions)
-    sieve = Sieve(monitor, selection)
+    selected = TaskFilter(monitor, selection)
     for batch in chain(inputs.stored(), *inputs.pipes):
-        sieve.feed(batch)
-    sieve.sift(final=True)
+        selected.feed(batch)
+    selected.drop_others(final=True)
     for warning in inputs.warnings():
         warn(warning)
-    if sieve.matched:
+    if selected.matched:
         return monitor
     if (filters := replace(selection, flagged=False)) != EVERYTHING:
         raise NoMatchError(

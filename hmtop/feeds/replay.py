@@ -8,7 +8,7 @@ from typing import Literal, Self
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
-from hmtop.feeds.recordings import Sieve, label_of
+from hmtop.feeds.recordings import TaskFilter, label_of
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.inputs.location import Place
 from hmtop.model.assumptions import Assumptions
@@ -34,7 +34,7 @@ class ReplayFeed(MonitorFeed):
         super().__init__(assumptions)
         self._inputs = Inputs(paths, selection.since, zone)
         self._selection, self._label = selection, label or label_of(paths)
-        self._sieve = Sieve(self.monitor, selection)
+        self._filter = TaskFilter(self.monitor, selection)
         self._stored = self._inputs.stored()
         self._unfinished = {self._stored, *self._inputs.pipes}
         self._notices: list[str] = []
@@ -87,7 +87,7 @@ class ReplayFeed(MonitorFeed):
                 if self._closed:
                     return
                 with self.lock:
-                    self._sieve.feed(batch)
+                    self._filter.feed(batch)
                     self.keep_runs(batch)
                 time.sleep(_BREATH)
             if batches is not self._stored:
@@ -103,7 +103,7 @@ class ReplayFeed(MonitorFeed):
 
     def _narrow(self) -> None:
         """So that one task out of a week's folder fills the timeline."""
-        self._sieve.sift(final=True)
+        self._filter.drop_others(final=True)
         if self._selection != EVERYTHING and (tasks := self.monitor.snapshot(None).tasks):
             times = [t for task in tasks for t in (task.first_seen, task.last_seen)]
             self._span = min(times), max(times + [alert.t for task in tasks for alert in task.alerts])

@@ -45,11 +45,11 @@ def test_a_flagged_task_is_shown_before_its_alert_and_fills_the_timeline(tmp_pat
 
 
 def test_unselected_tasks_are_dropped_while_loading(monkeypatch):
-    monkeypatch.setattr(recordings, "_SIFT_EVERY", 100)
+    monkeypatch.setattr(recordings, "_FILTER_EVERY", 100)
     monitor = recordings.Monitor(Assumptions())
-    sieve = recordings.Sieve(monitor, Selection(job="_0001"))
+    selected = recordings.TaskFilter(monitor, Selection(job="_0001"))
     for number in range(6):
-        sieve.feed(copy_of(recorded(), number, 1000.0 * number))
+        selected.feed(copy_of(recorded(), number, 1000.0 * number))
     assert {task.job_id[-1] for task in monitor.snapshot().tasks} == {"1", "5"}
 
 

@@ -9,9 +9,14 @@ from hmtop.model.readings import Readings
 from hmtop.text import duration, size
 
 
+_BRIEF = 10
+"""Seconds. A faster rise may be one large value and its copies."""
+
+
 def _buy_time(seen: Evidence) -> list[Change]:
     """A map or a reducer lives for one input, so a larger input would fill a larger heap too."""
-    leaks = seen.engine == "mapreduce" and seen.readings and shape_of(seen.readings).kind == "rising"
+    shape = seen.readings and seen.engine == "mapreduce" and shape_of(seen.readings)
+    leaks = shape and shape.kind == "rising" and shape.seconds >= _BRIEF
     return [] if leaks else either(MORE_HEAP, less_work)(seen)
 
 

@@ -39,7 +39,7 @@ class Excerpt:
     """Those that failed in the same words."""
 
 
-def sift(blocks: Iterable[bytes]) -> tuple[list[Excerpt], str]:
+def excerpts_of(blocks: Iterable[bytes]) -> tuple[list[Excerpt], str]:
     """With the start of the text, which says most about the job."""
     blocks, head = iter(blocks), b""
     while len(head) <= WHOLE and (block := next(blocks, b"")):
@@ -48,13 +48,13 @@ def sift(blocks: Iterable[bytes]) -> tuple[list[Excerpt], str]:
         honour(_decoded(stated))
     if len(head) <= WHOLE:
         return [Excerpt(section) for section in _by_container(_decoded(head))], ""
-    sieve = _Sieve()
+    found = _LogFilter()
     for data, start, end in _overlapping(chain([head], blocks)):
-        for position, cue in sieve.finder.find(data):
+        for position, cue in found.finder.find(data):
             if start <= position < end:
-                sieve.take(data, position, cue)
-        sieve.take_exception(data, start, end)
-    return [*sieve.excerpts.values(), *sieve.first_exception], _decoded(head[:_AFTER])
+                found.take(data, position, cue)
+        found.take_exception(data, start, end)
+    return [*found.excerpts.values(), *found.first_exception], _decoded(head[:_AFTER])
 
 
 def _by_container(text: str) -> list[str]:
@@ -114,7 +114,7 @@ class _Finder:
         )
 
 
-class _Sieve:
+class _LogFilter:
     def __init__(self) -> None:
         self.finder = _Finder()
         self.excerpts: dict[tuple[bytes, ...], Excerpt] = {}

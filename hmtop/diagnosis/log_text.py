@@ -39,7 +39,7 @@ class StackFrame(NamedTuple):
     name: str
 
 
-class Passage:
+class LogText:
     """Line ends count as spaces, so a flattened or a wrapped text reads as the original does."""
 
     def __init__(self, raw: str) -> None:
