@@ -9,8 +9,8 @@ from hmtop.diagnosis.conclusion import blame_stack, refined
 from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.jvms import ANY_JVM
-from hmtop.diagnosis.matches import best_of, matches_in
 from hmtop.diagnosis.log_text import LogText, lowered
+from hmtop.diagnosis.matches import best_of, matches_in
 from hmtop.diagnosis.rule import Proof
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import MAX_FRAMES

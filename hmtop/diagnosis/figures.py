@@ -7,8 +7,8 @@ from itertools import takewhile
 from hmtop.diagnosis.catalogue import tables
 from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.identify import Suspect, launched
-from hmtop.diagnosis.matches import COMMAND, ErrorMatch
 from hmtop.diagnosis.log_text import LogText, lowered
+from hmtop.diagnosis.matches import COMMAND, ErrorMatch
 from hmtop.diagnosis.ranking import Incident
 from hmtop.diagnosis.rule import SIZE
 from hmtop.jvm.flags import numbers
@@ -80,8 +80,5 @@ def _commands(
             # In flattened text, only its main class and first arguments mark where it ends.
             main = lowered(rf" {_MAIN_CLASS}(?= |$)").search(log.low, start, end)
             end = min(main.end() + 100, end) if main else start
-            if (
-                tuple(each.jvm.heap for each in launched(log, start, end, whole))
-                == incident.identity.heaps
-            ):
+            if tuple(each.jvm.heap for each in launched(log, start, end, whole)) == incident.identity.heaps:
                 yield log.text[start:end]

@@ -13,8 +13,8 @@ from hmtop.diagnosis.evidence import UNKNOWN, Evidence, PresentSettings
 from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.identify import named
 from hmtop.diagnosis.jvms import ANY_JVM
-from hmtop.diagnosis.matches import ErrorMatch, best_of, matches_in
 from hmtop.diagnosis.log_text import LogText
+from hmtop.diagnosis.matches import ErrorMatch, best_of, matches_in
 from hmtop.diagnosis.rule import Proof
 from hmtop.events.jvm import Jvm, LogFact
 from hmtop.jvm.errors import NAME

@@ -12,11 +12,11 @@ from hmtop.diagnosis.cures import less_work
 from hmtop.diagnosis.evidence import Evidence, PresentSettings
 from hmtop.diagnosis.figures import evidence_in
 from hmtop.diagnosis.identify import identify
-from hmtop.diagnosis.matches import ErrorMatch, matches_in
+from hmtop.diagnosis.log_filter import Excerpt, excerpts_of
 from hmtop.diagnosis.log_text import LogText
+from hmtop.diagnosis.matches import ErrorMatch, matches_in
 from hmtop.diagnosis.ranking import Incident, rank
 from hmtop.diagnosis.rule import Proof
-from hmtop.diagnosis.log_filter import Excerpt, excerpts_of
 from hmtop.model.diagnosis import Change, Diagnosis
 
 _MAX_STACKS = 40

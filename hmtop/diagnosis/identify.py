@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hmtop.diagnosis.catalogue import SOME_TASK, Weight, tables
 from hmtop.diagnosis.evidence import UNKNOWN, JvmKind
-from hmtop.diagnosis.matches import ErrorMatch
 from hmtop.diagnosis.log_text import LogText
+from hmtop.diagnosis.matches import ErrorMatch
 
 _DISTANT = 2.5
 """What a clue loses outside the message's own lines. A distant heading still beats a hint nearby."""

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmtop.diagnosis import catalogue
-from hmtop.diagnosis.log_text import lowered
 from hmtop.diagnosis.log_filter import WHOLE
+from hmtop.diagnosis.log_text import lowered
 from hmtop.report.diagnoses import explained as printed
 from tests.diagnosis.samples import NAMED, SAMPLES, changes_of, explained, verdict_of
 

@@ -8,8 +8,8 @@ import re
 import pytest
 import zstandard
 
+from hmtop.engines.spark.eventlog.as_recording import tally_of
 from hmtop.engines.spark.eventlog.files import find_logs
-from hmtop.engines.spark.eventlog.retelling import tally_of
 from hmtop.inputs import lines
 from hmtop.inputs.location import files_in, one_file
 from tests.inputs.forms import (

@@ -8,7 +8,6 @@ from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import duration, size
 
-
 _BRIEF = 10
 """Seconds. A faster rise may be one large value and its copies."""
 

@@ -61,7 +61,7 @@ class Spark(Engine):
         from hmtop.engines.spark.eventlog.files import find_logs
 
         if logs := find_logs(files):
-            from hmtop.engines.spark.eventlog.retelling import recording
+            from hmtop.engines.spark.eventlog.as_recording import recording
 
             return recording(logs, warn)
         return None
