@@ -145,6 +145,7 @@ class ListenerEvent(_Fields):
     job_result: JobResult | None = None
     error_message: str | None = field(default=None, name="errorMessage")
     hmtop_version: int = field(default=0, name="hmtopVersion")
+    hmtop_signalled: bool = field(default=False, name="hmtopSignalled")
     hmtop_batches: msgspec.Raw = field(default=msgspec.Raw(), name="hmtopBatches")
 
 

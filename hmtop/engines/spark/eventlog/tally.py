@@ -130,6 +130,7 @@ class Tally:
         return self.executors[name]
 
     def _observations(self, entry: ListenerEvent) -> None:
+        self.outcome.doubtful |= entry.hmtop_signalled
         for name in self.plugin.take(entry.hmtop_version, entry.hmtop_batches):
             self.executor(name)
 

@@ -189,3 +189,18 @@ def test_a_fault_switches_it_off_with_one_line_in_each_place(faults):
     console = (faults / "console.log").read_text()
     assert console.count("hmtop's plugin is now off") == 2 and "hunter2" not in console
     assert (found(faults)["tasks_after_fault"], found(faults)["reply_after_fault"]) == (4, 0)
+
+
+def test_a_driver_that_is_stopped_between_two_jobs_is_not_shrunk(spark, tmp_path):
+    words = [*flags(), "--master", "local[1]", "--driver-memory", "3g", "--class", APPLICATIONS]
+    words += [compile_applications(install(spark.jdk), spark.jdk), "cache"]
+    resting = {"spark.demo.mb": 10, "spark.demo.passes": 1, "spark.demo.rest": 100}
+    with submitted(spark, tmp_path, words, SETTINGS | resting) as driver:
+        wait_for(lambda: b"Job 0 finished" in (tmp_path / "console.log").read_bytes(), driver)
+        time.sleep(2)
+        driver.terminate()
+        driver.wait(60)
+    (log,) = (tmp_path / "events").glob("local-*")
+    assert answer("advise", log)["changes"] == []
+    log.write_text(log.read_text().replace('"hmtopSignalled":true', '"hmtopSignalled":false'))
+    assert [each["direction"] for each in answer("advise", log)["changes"]] == ["lower"]

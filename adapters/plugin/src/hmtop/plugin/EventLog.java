@@ -70,8 +70,11 @@ final class EventLog {
   /** Spark 3 stops the bus before the plugins, and the log after them. Then nothing else writes to it. */
   void close(Collection<Reporter> jvms) {
     jvms.forEach(this::seal);
-    if (!backlog.isEmpty() && hasRoom(false)) {
+    boolean signalled =
+        Thread.getAllStackTraces().keySet().stream().anyMatch(each -> each.getName().matches("SIG\\w+ handler"));
+    if ((signalled || !backlog.isEmpty()) && hasRoom(false)) {
       Observations event = event(LARGEST_BACKLOG);
+      event.hmtopSignalled = signalled;
       long before = posted();
       bus.post(event);
       if (posted() == before && spark.eventLogger().isDefined()) {

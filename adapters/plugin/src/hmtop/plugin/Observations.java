@@ -8,6 +8,8 @@ import org.apache.spark.scheduler.SparkListenerEvent;
 public final class Observations implements SparkListenerEvent {
   public int hmtopVersion = Row.VERSION;
   public List<Map<String, Object>> hmtopBatches;
+  /** In the last event: a signal, such as a timeout's, ends the driver. Between two jobs nothing else shows it. */
+  public boolean hmtopSignalled;
 
   public boolean logEvent() {
     return true;
