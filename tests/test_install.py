@@ -172,7 +172,9 @@ def test_the_wheel_holds_the_adapters_and_no_litter(dist):
     shipped = {name.removeprefix("hmtop/_adapters/") for name in names if name.startswith("hmtop/_adapters/")}
     adapters = CHECKOUT / "adapters"
     java = [
-        file for name in ("hadoop", "spark", "jmx", "plugin") for file in (adapters / name).rglob("*.java")
+        file
+        for name in ("hadoop", "spark", "jmx", "plugin/src")
+        for file in (adapters / name).rglob("*.java")
     ]
     assert shipped >= {
         "hadoop/pom.xml",

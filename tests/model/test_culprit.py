@@ -30,5 +30,5 @@ def test_nobody_is_blamed_for_a_little_or_on_two_samples():
 
 def test_a_diagnosis_keeps_the_last_holder_found_unless_the_fault_is_outside_the_heap():
     surveys = HolderSurvey(0, "", (KEPT,), 200 * MIB), HolderSurvey(1, "", samples=0)
-    assert "Clicks.kept" in with_holder(Diagnosis("accumulation", "It grows.", ""), surveys).summary
-    assert with_holder(Diagnosis("off-heap", "It grows.", ""), surveys).summary == "It grows."
+    assert "Clicks.kept" in with_holder(Diagnosis("accumulation", "It grows."), surveys).summary
+    assert with_holder(Diagnosis("off-heap", "It grows."), surveys).summary == "It grows."

@@ -5,7 +5,8 @@ import math
 from msgspec.structs import replace
 
 from hmtop.feeds.feed import Status
-from hmtop.model.views import Alert, Diagnosis, Mark, Series, Snapshot, Span, TaskSummary, TaskView
+from hmtop.model.diagnosis import Diagnosis
+from hmtop.model.views import Alert, Mark, Series, Snapshot, Span, TaskSummary, TaskView
 from hmtop.text import MIB
 
 START = 1_700_000_000.0
@@ -52,7 +53,9 @@ LEAK = task(
     reason="241M live after a full GC, 131M more than the model explains.",
     risk=0.92,
     alerts=(Alert("over-resident", START + 30, 30, "180M live, against 110M predicted."),),
-    diagnosis=Diagnosis("accumulation", "The mapper keeps what it reads.", "Look for a growing collection."),
+    diagnosis=Diagnosis(
+        "accumulation", "The mapper keeps what it reads.", advice=("Look for a growing collection.",)
+    ),
 )
 
 

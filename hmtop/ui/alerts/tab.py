@@ -43,7 +43,8 @@ class AlertDetails(Painted):
         paragraphs = [labelled("alert", "bad", alert.message)]
         if task.diagnosis:
             paragraphs.append(labelled("cause", "accent", task.diagnosis.summary))
-            paragraphs.append(labelled("next", "accent", task.diagnosis.next_step))
+            if task.diagnosis.next_step:
+                paragraphs.append(labelled("next", "accent", task.diagnosis.next_step))
         return [inked(spread(title, [], width), "bar"), *abridge(paragraphs, width - 1, height - 1, INDENT)]
 
 

@@ -46,7 +46,8 @@ def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
     rows += _problems(task, offer_jmx)
     if task.diagnosis:
         rows.append(labelled("cause", "accent", task.diagnosis.summary))
-        rows.append(labelled("next", "accent", task.diagnosis.next_step))
+        if task.diagnosis.next_step:
+            rows.append(labelled("next", "accent", task.diagnosis.next_step))
     if task.state == "ended":
         text, tone = _ENDINGS[task.ending or "unknown"]
         rows.append(labelled("ended", tone, text))

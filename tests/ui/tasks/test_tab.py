@@ -135,7 +135,9 @@ async def test_an_unreadable_task_shows_the_remedy_and_offers_jmx_only_where_it_
 
 async def test_evidence_that_is_cut_short_is_whole_in_the_details():
     step = " ".join(f"step{number}" for number in range(40))
-    async with screen(FixedFeed(replace(LEAK, diagnosis=Diagnosis("accumulation", "Why.", step)))) as shown:
+    async with screen(
+        FixedFeed(replace(LEAK, diagnosis=Diagnosis("accumulation", "Why.", advice=(step,))))
+    ) as shown:
         assert "enter more" in shown.text
         await shown.press("enter")
         assert step in shown.words
@@ -165,7 +167,7 @@ async def test_outside_text_stays_text_everywhere():
         user=text,
         reason=text,
         alerts=(Alert("killed", START, 0, text),),
-        diagnosis=Diagnosis("off-heap", text, text),
+        diagnosis=Diagnosis("off-heap", text, advice=(text,)),
         problems=(Problem(START, "jvm", "log", text, text),),
     )
     feed = FixedFeed(hostile, notices=(text,), label=text)

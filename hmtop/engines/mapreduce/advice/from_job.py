@@ -50,12 +50,5 @@ def diagnose_job(forecast: JobForecast) -> list[Diagnosis]:
         and (diagnosis := diagnose_task(evidence(alike[0].kind, assumptions), failure.fact))
     ]
     if found or record.state in ("failed", "killed"):
-        return [
-            *found,
-            *(
-                Diagnosis(risk.code, risk.message)
-                for risk in attempt_risks(forecast)
-                if risk.code != "memory-failure"
-            ),
-        ]
+        return [*found, *(Diagnosis(risk.code, risk.message) for risk in attempt_risks(forecast))]
     return diagnose_settings(assumptions, keys.KEYS, risks, evidence)
