@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from hmtop.diagnosis import catalogue
 from hmtop.diagnosis.evidence import Cure, Evidence, amount_of
 from hmtop.diagnosis.sizer import HEAP_SHARE, NEXT_RUN
-from hmtop.jvm.arithmetic import round_down, round_up
+from hmtop.jvm.arithmetic import round_down
 from hmtop.model.diagnosis import Change, Direction
 from hmtop.model.key import Key, spell
-from hmtop.text import GIB, MIB
+from hmtop.text import MIB
 
 _TEMPLATES = {
     "site": "{key}={value}",
@@ -123,8 +123,6 @@ class Raise(Set):
 
     def target(self, seen: Evidence, present: float) -> float:
         need = NEXT_RUN * (seen.need or 0) * self.to_need
-        if need and self.key.scope == "site":
-            return max(round_up(seen.need or 0, GIB), present)
         return max(min(max(present * self.factor, need, self.least), _highest(self.key)), present)
 
 

@@ -11,7 +11,6 @@ from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.jvms import ANY_JVM
 from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.diagnosis.matches import best_of, matches_in
-from hmtop.diagnosis.rule import Proof
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import MAX_FRAMES
 from hmtop.model.diagnosis import Shortage
@@ -25,7 +24,6 @@ class Failure(NamedTuple):
     fact: LogFact
     """Its time and JVM are filled in later."""
     shortage: Shortage
-    proof: Proof
     jvm: str
     """See `Message.jvm`."""
     cause: str
@@ -52,7 +50,7 @@ def failure_in(text: str, engine: str = "") -> Failure | None:
         )
     seen.failure = shortage
     cause = refined(best.rule, best.message, blame_stack(frames, seen, log.low)).rule.name
-    return Failure(fact, shortage, best.proof, best.message.jvm.rpartition(" ")[2], cause)
+    return Failure(fact, shortage, best.message.jvm.rpartition(" ")[2], cause)
 
 
 def memory_failure(text: str, engine: str) -> Failure | None:
@@ -66,7 +64,8 @@ def kill_in(text: str) -> LogFact | None:
 
 def guard_in(line: str) -> str:
     """The words of an engine that gave up for want of memory, before any ran out."""
-    found = (lowered(guard).search(line[:_GUARD_WITHIN].lower()) for guard in _guards())
+    head = line[:_GUARD_WITHIN].lower()
+    found = (lowered(guard).search(head) for guard in _guards())
     return next((line[match.start() : match.end()] for match in found if match), "")
 
 

@@ -9,9 +9,7 @@ from hmtop.diagnosis import catalogue
 from hmtop.diagnosis.conclusion import cause_of, conclude
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.model.diagnosis import Advice, Change, Diagnosis
-from hmtop.model.views import TaskSummary
-
-FAILED = ("failed", "out-of-memory", "killed")
+from hmtop.model.views import FAILED, TaskSummary
 
 
 def diagnose_run(

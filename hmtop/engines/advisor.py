@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from msgspec.structs import replace
 
 from hmtop.diagnosis.evidence import Evidence
-from hmtop.diagnosis.from_run import FAILED, advice_from, diagnose_run
+from hmtop.diagnosis.from_run import advice_from, diagnose_run
 from hmtop.engines import registry
 from hmtop.formats.jobxml import Configuration
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.diagnosis import Advice, Diagnosis
 from hmtop.model.observation import Observation
 from hmtop.model.profile import Profile
-from hmtop.model.views import TaskSummary
+from hmtop.model.views import FAILED, TaskSummary
 
 if TYPE_CHECKING:
     from hmtop.system.yarn.service import Yarn

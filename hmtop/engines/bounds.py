@@ -3,9 +3,9 @@
 import re
 
 from hmtop.diagnosis.evidence import Evidence
-from hmtop.diagnosis.from_run import FAILED
 from hmtop.engines.mapreduce.keys import MAPS, REDUCES
 from hmtop.engines.spark.keys import INSTANCES, POLLING
+from hmtop.model.views import FAILED
 
 
 def _polled(seen: Evidence) -> bool:

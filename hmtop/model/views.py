@@ -22,6 +22,8 @@ VERDICT_LABELS: dict[Verdict, str] = {
     "unknown": "○ unknown",
 }
 
+FAILED = ("failed", "out-of-memory", "killed")
+"""Of a task's endings."""
 AlertCode = Literal[
     "over-resident",
     "growing",

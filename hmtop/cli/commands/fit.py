@@ -17,10 +17,9 @@ from hmtop.formats.profile_file import write_profile
 from hmtop.inputs.location import Location
 from hmtop.model.fitting import name_pattern
 from hmtop.model.observation import Observation
+from hmtop.model.views import FAILED
 from hmtop.report.fitted import describe_fit
 from hmtop.text import count, warn
-
-_FAILED = ("failed", "out-of-memory", "killed")
 
 
 @click.command(
@@ -46,9 +45,9 @@ def command(traces: tuple[Location, ...], output: str, name: str | None, **optio
     """
     request = read_request(options)._replace(assumptions=assumptions_from(options))
     tasks = load(traces, request.assumptions, selection_from(options), zone=options["zone"]).summaries()
-    if failed := sum(task.view.ending in _FAILED for task in tasks):
+    if failed := sum(task.view.ending in FAILED for task in tasks):
         warn(f"Leaving out {count(failed, 'task')} that failed.")
-    sound = [task for task in tasks if task.inputs and task.view.ending not in _FAILED]
+    sound = [task for task in tasks if task.inputs and task.view.ending not in FAILED]
     engine = registry.named(sound[0].view.engine) if sound else registry.DEFAULT
     advisor = engine.advisor(request)
     observations = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hmtop.model.views import TaskView, Verdict
+from hmtop.model.views import FAILED, TaskView, Verdict
 from hmtop.text import elapsed, printable, size
 from hmtop.ui.labels import COLLECTORS, VERDICT_BADGES, span, state_of
 from hmtop.ui.listing import JobGroup
@@ -74,7 +74,7 @@ def _tone(task: TaskView, share: float = 0, warn: float = 1, bad: float = 1) -> 
 
 
 def _phase(task: TaskView) -> Piece:
-    if task.ending in ("failed", "out-of-memory", "killed"):
+    if task.ending in FAILED:
         return state_of(task), "bad"
     return state_of(task), "warn" if task.state == "stale" else _tone(task)
 
