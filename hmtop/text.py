@@ -75,7 +75,8 @@ def wrap(label: str, text: str, indent: int = 9, width: int | None = None) -> st
     """At spaces only, so that a key or a frame can be copied."""
     room = max(width or min(shutil.get_terminal_size((100, 0)).columns, 110), 40) - indent
     lines = re.findall(rf"\S.{{0,{room - 1}}}(?= |$)|\S+", printable(text))
-    return pad(label, indent) + f"\n{' ' * indent}".join(line.rstrip() for line in lines)
+    lead = " " * (len(text) - len(text.lstrip(" ")))  # of a line of code
+    return pad(label, indent) + lead + f"\n{' ' * indent}".join(line.rstrip() for line in lines)
 
 
 def warn(text: str) -> None:

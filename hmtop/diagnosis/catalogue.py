@@ -5,13 +5,14 @@ import importlib.util
 import os
 import pkgutil
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
-from hmtop.diagnosis.evidence import JvmKind
+from hmtop.diagnosis.evidence import Evidence, JvmKind
 from hmtop.diagnosis.rule import Rule
+from hmtop.model.code import Code
 
 SOME_TASK = ""
 """For a clue that shows only that a client is passing on the error of a task."""
@@ -55,6 +56,8 @@ class JvmTable(NamedTuple):
     """Frames in these are not the user's."""
     launcher_flags: str = ""
     """JVM flags that it adds to the user's."""
+    locate: Callable[[Evidence, Rule], Code] | None = None
+    """The place in the user's code at which that cause struck."""
 
 
 def _modules(name: str) -> Iterator[str]:

@@ -1,13 +1,18 @@
 """From a message and a stack to the rule that they show, and from a rule to its diagnosis."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+from msgspec import structs
 
 from hmtop.diagnosis import catalogue
 from hmtop.diagnosis.cures import either
 from hmtop.diagnosis.evidence import Cure, Evidence
+from hmtop.diagnosis.language import example_of
 from hmtop.diagnosis.log_text import lowered
 from hmtop.diagnosis.rule import Frame, Message, Proof, Rule
+from hmtop.model.code import Code
 from hmtop.model.diagnosis import Diagnosis
 
 _MAX_STEPS = 4
@@ -67,7 +72,17 @@ def refined(rule: Rule, message: Message, by_stack: Cause | None) -> Cause:
     return by_stack if by_stack and usable else cause_of(rule, message)
 
 
+def _located(rule: Rule, seen: Evidence) -> Code:
+    if seen.failure == "none" or seen.tasks:
+        return Code()
+    code = next((table.locate(seen, rule) for table in catalogue.tables(seen.engine) if table.locate), Code())
+    return structs.replace(code, python=rule.python_site(seen))
+
+
 def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
+    seen = replace(seen, code=_located(cause.rule, seen))
+    rewrite = cause.rule.rewrite(seen)
+    advice = rewrite.text if rewrite else cause.advice
     changes = tuple(each for each in either(*cause.cures)(seen) if each.step <= _MAX_STEPS)
     lacked, name = seen.failure not in (None, "none"), cause.rule.name_for(seen)
     sized = not seen.jvm.heap or any(each.key == seen.jvm.heap.name for each in changes)
@@ -76,12 +91,15 @@ def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
         cause.rule.describe(cause.summary, seen),
         seen.failure,
         changes,
-        tuple(filter(None, (cause.advice, seen.jvm.advice * (sized and seen.failure != "none")))),
+        tuple(filter(None, (advice, seen.jvm.advice * (sized and seen.failure != "none")))),
         seen.engine,
         seen.jvm.role,
         seen.jvm.title,
         frame=cause.frame or None,
         certain=cause.certain,
         recordable=not seen.inputs and name in _RECORDABLE and seen.failure in ("heap", "physical", "direct"),
-        needs_code_change=(cause.rule.in_code and bool(lacked or changes)) or (lacked and not changes),
+        needs_code_change=bool(rewrite or (cause.rule.in_code and changes))
+        or (lacked and (cause.rule.in_code or not changes)),
+        code=seen.code if seen.code.sentence else None,
+        example=example_of(rewrite, seen) if rewrite else (),
     )

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.options import words_of
+from hmtop.model.code import Code, Work
 from hmtop.model.diagnosis import Change, Shortage
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.key import WHOLE, Key, Keys
@@ -144,6 +145,14 @@ class Evidence:
     tasks: Sequence[TaskSummary] = ()
     run: Sequence[TaskSummary] = ()
     """Of a run that did not fail: the tasks of this kind, and all of them."""
+    frames: Sequence[str] = ()
+    """Of its error, innermost first."""
+    code: Code = field(default_factory=Code)
+    """Filled in once the cause is known."""
+
+    @property
+    def work(self) -> Work:
+        return self.readings.work if self.readings else Work()
 
     @property
     def heap_words(self) -> str:

@@ -36,6 +36,7 @@ def diagnose_task(
     switches = " ".join(f"{name}={value}" for name, value in seen.settings.values.items() if value == "true")
     text, match = _read(_worded(fatal), f"{seen.engine} {switches}")
     seen = replace(seen, settings=replace(seen.settings, text=text), readings=readings)
+    seen.frames = fatal.frames if fatal else ()
     told = None
     if fatal and match:
         seen.failure = match.message.shortage

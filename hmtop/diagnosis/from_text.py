@@ -76,6 +76,7 @@ def _attempt(match: ErrorMatch, engine: str) -> set[str]:
 def _diagnosis(incident: Incident, logs: Sequence[LogText], settings: PresentSettings) -> Diagnosis:
     identity, best = incident.identity, incident.best
     each_jvm = [evidence_in(incident, suspect, logs, settings) for suspect in identity.suspects]
+    each_jvm[0].frames = next(([f.name for f in each.stack] for each in incident.matches if each.stack), ())
     cause = refined(best.rule, best.message, _by_stacks(incident, each_jvm[0]))
     # One death may be reported under the ID of its attempt and under that of its container.
     kinds = Counter(attempt[:4].lower() for attempt in incident.attempts)
@@ -92,7 +93,7 @@ def _diagnosis(incident: Incident, logs: Sequence[LogText], settings: PresentSet
         role=identity.role,
         subject="an application master" if identity.role == "master" else "a JVM",
         changes=tuple(_in_turns(cause, each_jvm)),
-        advice=found.advice[: bool(cause.advice)],
+        advice=found.advice[: bool(cause.advice or found.example)],
     )
 
 

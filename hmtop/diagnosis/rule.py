@@ -74,6 +74,16 @@ class Frame(NamedTuple):
     shortages: tuple[Shortage, ...] = ("heap",)
 
 
+class Rewrite(NamedTuple):
+    """A cure in the user's code, with a line or two of example in each language."""
+
+    text: str
+    python: str
+    jvm: str = ""
+    """Valid in Scala and in Java. Empty: the same as in Python."""
+    sql: str = ""
+
+
 class Rule:
     """One cause, named after its file in a `causes` folder. Its docstring is its paragraph in the manual."""
 
@@ -95,6 +105,8 @@ class Rule:
     """It goes by the shape of the readings alone, so a stack may know better."""
     in_code = False
     """A setting only buys time."""
+    operators: tuple[str, ...] = ()
+    """The roles of the operators that can have caused it, likeliest first. Empty: any that holds memory."""
 
     def __init__(self, name: str, engine: str) -> None:
         self.name, self.engine = name, engine
@@ -112,6 +124,14 @@ class Rule:
 
     def from_run(self, seen: Evidence) -> str | None:
         """Its sentence, if it holds for `seen.tasks`, which are of one kind and did not fail."""
+        return None
+
+    def python_site(self, seen: Evidence) -> str | None:
+        """See `Code.python`."""
+        return None
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        """Where no setting cures it. It takes the place of `advice`, and may use `seen.code`."""
         return None
 
     def in_stack(self, readings: Readings) -> bool:

@@ -8,5 +8,6 @@ from hmtop.events.bench import SortEvent
 from hmtop.events.contents import HeapEvent
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import WatchEvent
+from hmtop.events.stages import StageEvent
 
-Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent
+Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent | StageEvent

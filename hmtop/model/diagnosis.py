@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hmtop.model.code import Code
+
 Shortage = Literal["heap", "physical", "virtual", "direct", "metaspace", "threads", "limit", "none"]
 Direction = Literal["raise", "lower", "set"]
 
@@ -54,6 +56,9 @@ class Diagnosis(Struct, frozen=True):
     needs_code_change: bool = False
     holder: str = ""
     """The sentence of `summary` that names who holds the memory, once somebody has looked."""
+    code: Code | None = None
+    example: tuple[str, ...] = ()
+    """Lines of code that show the first `advice`. That is then the cure, and `changes` only buy time."""
 
     @property
     def first(self) -> tuple[Change, ...]:
@@ -63,7 +68,10 @@ class Diagnosis(Struct, frozen=True):
     @property
     def next_step(self) -> str:
         words = " and ".join(change.typed or f"{change.direction} {change.key}" for change in self.first)
-        return " ".join([*([f"Change: {words.rstrip(';')}."] if words else []), *self.advice])
+        words = words.rstrip(";")
+        if self.example:
+            return " ".join([self.advice[0], *[f"To buy time: {words}."][: bool(words)], *self.advice[1:]])
+        return " ".join([*[f"Change: {words}."][: bool(words)], *self.advice])
 
 
 class Advice(Struct, frozen=True):

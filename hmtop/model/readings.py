@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact
+from hmtop.model.code import Work
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
 from hmtop.model.views import Alert
@@ -35,6 +36,7 @@ class Readings(NamedTuple):
     last_plan: Plan
     started: float
     ending: str | None
+    work: Work = Work()
 
     @property
     def frames(self) -> str:

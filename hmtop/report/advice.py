@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
 from hmtop.model.diagnosis import Advice, Change, Diagnosis
-from hmtop.report.diagnoses import headline, line_of
+from hmtop.report.diagnoses import WIDTH, code_lines, headline, line_of
 from hmtop.text import printable, size, wrap
 
 
@@ -27,7 +27,8 @@ def left_out(advice: Advice) -> list[str]:
     rest = [
         f"Also: {line_of(each)}. {each.reason}" for each in advice.changes if each not in pasteable(advice)
     ]
-    return [*map(_cause, _troubles(advice)), *rest, *_notes(advice)]
+    places = (each.code.sentence for each in _troubles(advice) if each.code)
+    return [*map(_cause, _troubles(advice)), *places, *rest, *_notes(advice)]
 
 
 def _notes(advice: Advice) -> list[str]:
@@ -48,13 +49,17 @@ def to_xml(advice: Advice) -> str:
 
 def to_text(advice: Advice) -> str:
     title = printable("  ".join(filter(None, (advice.job_id, advice.job_name))))
-    causes = "\n".join(wrap("", _cause(each), 0) for each in _troubles(advice))
-    notes = [wrap("note", note, 6) for note in _notes(advice)]
+    causes = "\n".join(
+        line for each in _troubles(advice) for line in (wrap("", _cause(each), 0), *code_lines(each, WIDTH))
+    )
+    in_code = [each.advice[0] for each in _troubles(advice) if each.example]
+    notes = [wrap("note", note, 6) for note in _notes(advice) if note not in in_code]
     if not all(change.value for change in advice.changes):
         notes.append(wrap("note", "For exact values, add the job's present settings with --conf or -D.", 6))
     blocks = (
         title,
         causes,
+        "Meanwhile, to buy time:" * bool(in_code and advice.changes),
         changes_text(advice.changes) or _nothing(advice),
         "\n".join(notes),
         to_flags(advice),

@@ -94,6 +94,8 @@ def _task(task: TaskSummary) -> dict[str, Any]:
         "cause": diagnosis and diagnosis.cause,
         "diagnosis": diagnosis and diagnosis.summary,
         "next_step": diagnosis and diagnosis.next_step,
+        "code": msgspec.to_builtins(diagnosis and diagnosis.code),
+        "example": list(diagnosis.example) if diagnosis else [],
         "samples": task.samples,
         "max_old_used": task.max_old_used,
         "max_rss": task.max_rss,

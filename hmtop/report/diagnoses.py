@@ -55,11 +55,23 @@ def _one(diagnosis: Diagnosis, width: int, later: bool) -> Iterator[str]:
         yield _labelled("evidence", diagnosis.evidence, width)
     for detail in filter(None, (diagnosis.frame and f"at {diagnosis.frame}", diagnosis.attempt)):
         yield _labelled("", detail, width)
+    yield from code_lines(diagnosis, width)
     steps = groupby(diagnosis.changes, lambda change: change.step)
     for number, (_, changes) in enumerate(steps, 1):
-        yield from _step("or" if number > 1 else "change", list(changes), width)
+        yield from _step(
+            "or" if number > 1 else "meanwhile" if diagnosis.example else "change", list(changes), width
+        )
     for label, text in _remarks(diagnosis):
         yield _labelled(label, text, width)
+
+
+def code_lines(diagnosis: Diagnosis, width: int) -> Iterator[str]:
+    """Where it is in the user's code, and what to change there."""
+    if diagnosis.code:
+        yield _labelled("where", diagnosis.code.sentence, width)
+    if diagnosis.example:
+        yield _labelled("change", diagnosis.advice[0], width)
+        yield from (" " * (_LABEL + 4) + printable(line) for line in diagnosis.example)
 
 
 def _step(label: str, changes: list[Change], width: int) -> Iterator[str]:
@@ -87,7 +99,7 @@ def _change(label: str, change: Change, width: int) -> Iterator[str]:
 
 
 def _remarks(diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
-    for advice in diagnosis.advice:
+    for advice in diagnosis.advice[bool(diagnosis.example) :]:
         yield "next" if diagnosis.failure == "none" else "note", advice
     unsettled = [change for change in diagnosis.changes if change.value is None and change.step == 1]
     if any(change.only_for for change in diagnosis.changes):

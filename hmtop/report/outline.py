@@ -114,7 +114,11 @@ def phase_row(phase: PhaseSummary) -> tuple[str, ...]:
 def remarks(task: TaskSummary) -> list[tuple[str, str]]:
     """Labelled sentences: the cause and what to do, then the evidence and each alert."""
     view = task.view
-    found = [("Cause", view.diagnosis.summary), ("Next", view.diagnosis.next_step)] if view.diagnosis else []
+    found = []
+    if diagnosis := view.diagnosis:
+        where = diagnosis.code.sentence if diagnosis.code else ""
+        found += [("Cause", diagnosis.summary), ("Where", where), ("Next", diagnosis.next_step)]
+        found += [("" if index else "Example", line) for index, line in enumerate(diagnosis.example)]
     found.append(("Evidence", task.worst_reason or view.reason))
     found += [("Alert", f"{alert.code} at {elapsed(alert.at)}. {alert.message}") for alert in view.alerts]
     found += [("Note", finding.message) for finding in task.findings]

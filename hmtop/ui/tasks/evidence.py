@@ -46,8 +46,11 @@ def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
     rows += _problems(task, offer_jmx)
     if task.diagnosis:
         rows.append(labelled("cause", "accent", task.diagnosis.summary))
+        if task.diagnosis.code:
+            rows.append(labelled("where", "accent", task.diagnosis.code.sentence))
         if task.diagnosis.next_step:
             rows.append(labelled("next", "accent", task.diagnosis.next_step))
+        rows += (labelled("", "", f"  {line}") for line in task.diagnosis.example)
     if task.state == "ended":
         text, tone = _ENDINGS[task.ending or "unknown"]
         rows.append(labelled("ended", tone, text))
