@@ -5,6 +5,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
+from hmtop.events.stages import Stage
 from hmtop.model.holdings import Holdings, Plan
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.views import Mark
@@ -58,6 +59,14 @@ class Ledger:
 
     def wont_fit(self, plan: Plan, full: Collection | None) -> str | None:
         """An allocation that is bound to fail. Asked when the plan changes, and after a full collection."""
+        return None
+
+    def unbounded(self) -> str | None:
+        """What the framework itself reports to be growing without bound, for as long as it does."""
+        return None
+
+    def stage_in(self, fact: LogFact) -> Stage | None:
+        """The stage of its job that this fact begins or ends."""
         return None
 
     def common_inputs(self) -> dict[str, Any]:

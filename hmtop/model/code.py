@@ -8,6 +8,9 @@ from msgspec import Struct
 from hmtop.events.stages import Operator, Query, Stage
 from hmtop.text import size
 
+_GLYPHS = {"blamed": "▶", "candidate": "?", "stage": "│", "": " "}
+_DEEPEST = 24
+
 
 class Work(NamedTuple):
     """What a JVM was doing when it failed or was flagged, and what its job had done by then."""
@@ -28,6 +31,10 @@ class PlanLine(Struct, frozen=True):
     text: str
     mark: str = ""
     """`blamed`, `candidate`, or `stage` for the rest of the stage."""
+
+    @property
+    def drawn(self) -> str:
+        return f"{_GLYPHS[self.mark]} {' ' * min(self.depth, _DEEPEST)}{self.text}"
 
 
 class Code(Struct, frozen=True):
@@ -59,7 +66,7 @@ class Code(Struct, frozen=True):
             self.call_site and f"called at {self.call_site}",
         )
         where = ", ".join(part for part in parts if part)
-        unsure = f"The evidence does not single out one operator of these: {'; '.join(self.candidates)}."
+        unsure = f"The evidence proves no one operator. Candidates: {'; '.join(self.candidates)}."
         where = where[:1].upper() + where[1:] if not (self.python or self.operator) else where
         return " ".join(filter(None, (where and f"{where}.", unsure * bool(self.candidates))))
 

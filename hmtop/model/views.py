@@ -27,6 +27,7 @@ FAILED = ("failed", "out-of-memory", "killed")
 AlertCode = Literal[
     "over-resident",
     "growing",
+    "state-growing",
     "wont-fit",
     "heap-exhaustion",
     "gc-thrash",
@@ -109,6 +110,8 @@ class Span(Struct, frozen=True):
     phase: str
     start: float
     end: float
+    short: str = ""
+    """Its label where there is little room."""
 
 
 class Mark(Struct, frozen=True):

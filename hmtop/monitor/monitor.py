@@ -1,5 +1,6 @@
 """The fold: events in, the state of any moment out. Live and replay run this same code."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 from typing import Literal
@@ -23,6 +24,7 @@ from hmtop.events.jvm import (
     Sample,
     Threads,
 )
+from hmtop.events.stages import Query, Stage
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.readings import Peer
 from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
@@ -32,6 +34,7 @@ from hmtop.monitor.store import recall
 from hmtop.monitor.store.history import Timeline
 from hmtop.monitor.store.series import series
 from hmtop.monitor.store.task import Task
+from hmtop.monitor.store.work import JobWork
 from hmtop.monitor.tracker import Tracker
 from hmtop.redaction import redact
 
@@ -49,6 +52,8 @@ class Monitor:
         self._running: dict[str, Tracker] = {}
         self._latest: dict[str, Task] = {}
         """By JVM, as are the running ones."""
+        self._work: defaultdict[str | None, JobWork] = defaultdict(JobWork)
+        """By job."""
         self._planner = Planner(self.assumptions)
         self._final_views: dict[str, TaskView] = {}
         self._notices: Timeline[dict[str, str]] = Timeline({})
@@ -71,6 +76,8 @@ class Monitor:
                 self._notices.thin(_MAX_NOTICE_CHANGES)
             elif isinstance(event, JvmRecord):
                 self._dispatch(event)
+            elif isinstance(event, Stage | Query):
+                self._work[event.job_id].take(event)
             if event.t > last:
                 last = event.t
             if event.t < first:
@@ -111,6 +118,8 @@ class Monitor:
                 self._attempt(tracker, replace(event, job_name=redact(event.job_name)))
             case LogFact() | Threads() | Counters() | Problem():
                 tracker.enter(event)
+                if isinstance(event, LogFact) and (stage := tracker.stage_in(event)) and stage.job_id:
+                    self._work[stage.job_id].take(stage)
             case HeapSnapshot():
                 tracker.heap_snapshot(event)
             case HolderSurvey():
@@ -145,6 +154,8 @@ class Monitor:
         for rank, task in enumerate(ended):
             if rank >= keep_ended or ((task.ended or 0) < ended_before and not task.alerts):
                 self.forget(task.key)
+        for job in self._work.keys() - {task.label.job_id for task in self._tasks.values()}:
+            del self._work[job]
         for task in self._latest.values():
             if len(task.history) > _MAX_ROWS:
                 task.history.thin()
@@ -177,7 +188,9 @@ class Monitor:
             if not task.alerts:
                 return recall.view(task, at, (), self.assumptions)
             alike = peers().get((task.label.job_id, task.kind), ())
-            return recall.view(task, at, alike, self.assumptions, orphaned(task, at))
+            return recall.view(
+                task, at, alike, self.assumptions, orphaned(task, at), self._work.get(task.label.job_id)
+            )
 
         def latest(task: Task) -> TaskView:
             if task.ended is None or at < task.ended:
@@ -215,7 +228,14 @@ class Monitor:
         self, key: str, start: float, end: float, points: int, what_if: dict[str, str] | None = None
     ) -> Series:
         task = self._tasks.get(key)
-        return series(task, self._planner, start, end, points, what_if or {}) if task else Series(start, end)
+        if task is None:
+            return Series(start, end)
+        found, work = (
+            series(task, self._planner, start, end, points, what_if or {}),
+            self._work.get(task.label.job_id),
+        )
+        stages = tuple(work.spans(max(start, task.first_seen), min(end, task.ended or end))) if work else ()
+        return replace(found, spans=stages or found.spans)
 
     def moments(self, kind: Literal["alert", "phase"], key: str | None) -> list[tuple[float, str]]:
         tasks = [task for task in self._tasks.values() if key in (None, task.key)]

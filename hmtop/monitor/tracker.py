@@ -7,7 +7,8 @@ from msgspec.structs import replace
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
-from hmtop.events.jvm import Attempt, Collection, Jvm, Problem, Sample
+from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Problem, Sample
+from hmtop.events.stages import Stage
 from hmtop.model.moment import MISSING, Moment, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
 from hmtop.monitor.estimate.scale import MOSTLY
@@ -58,8 +59,15 @@ class Tracker:
         if mark := self._ledger.enter(event):
             task.marks.append(mark)
             del task.marks[:-_MAX_MARKS]
+        if message := self._ledger.unbounded():
+            self._flag(event.t, [Charge("state-growing", message)])
+        else:
+            task.withdraw(event.t, "state-growing")
         self._live.describe(task.jvm.heap)
         self._replan(event.t)
+
+    def stage_in(self, fact: LogFact) -> Stage | None:
+        return self._ledger.stage_in(fact)
 
     def _replan(self, t: float) -> None:
         task, ledger, before = self.task, self._ledger, self._judge.plan

@@ -83,8 +83,9 @@ class SvgChart:
         for span in self._series.spans:
             left, name = self._x(span.start), registry.phase_label(span.phase)
             yield f'<path class="grid" d="M{left} 4V{self._floor}"/>'
-            if self._x(span.end) - left > _LETTER * len(name):
-                yield f'<text x="{left + 4}" y="13">{name}</text>'
+            room = (self._x(span.end) - left - 4) / _LETTER
+            if label := next((each for each in (name, span.short) if len(each) < room), ""):
+                yield f'<text x="{left + 4}" y="13">{label}</text>'
 
     def _size_axis(self) -> Iterator[str]:
         step = 1 << math.ceil(math.log2(self._top / 5))

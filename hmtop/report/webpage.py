@@ -89,8 +89,12 @@ def _task(task: TaskSummary, place: int, series: Series | None) -> Iterator[str]
     yield f"<summary><b>{_text(task.view.name)}</b> {_verdict(task)}{flag and f' <mark>{flag}</mark>'}"
     yield f" <small>{_text(outline.particulars(task))}</small></summary><dl>"
     yield from (
-        f"<dt>{label}<dd class={label.lower()}-text>{_prose(text)}" for label, text in outline.remarks(task)
+        f"<dt>{label}<dd class={label.lower() or 'example'}-text>{_prose(text)}"
+        for label, text in outline.remarks(task)
     )
+    if (code := task.view.diagnosis and task.view.diagnosis.code) and code.plan:
+        lines = (f'<span class="{line.mark or "other"}">{_text(line.drawn)}</span>' for line in code.plan)
+        yield f"<dt>Plan<dd><pre class=plan>{'<br>'.join(lines)}</pre>"
     yield "</dl>"
     if series:
         yield from _charts(task, series)

@@ -54,7 +54,6 @@ def test_a_death_gets_one_cause_and_one_first_change_from_every_file_and_command
         ("stopped-halfway/run.jsonl.gz", ""),
         ("pandas-group/events.zstd", "Python workers"),
         ("pandas-group/run.jsonl.gz", "Python workers"),
-        ("stream-state/events.zstd", "watermark"),
         ("disk-full.gz", "disk"),
         ("pod-evicted.gz", "node ran short"),
     ],

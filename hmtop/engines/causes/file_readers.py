@@ -24,6 +24,7 @@ class FileReaders(Rule):
 
     summary = "A batch of rows from a columnar file did not fit. Its values may be very large."
     cures = (MORE_HEAP, _BATCHES, FEWER_CORES)
+    operators = ("scan",)
     messages = (
         Message(r"Ran out of memory retrieving query results", "heap", _JDBC, (MORE_HEAP,), _FETCH),
         Message(

@@ -37,6 +37,7 @@ class FileWriters(Rule):
     advice = (
         "Each partition has a file, so have each task write fewer partitions, as by sorting on them first."
     )
+    operators = ("write",)
     messages = (
         Message(
             r"New Memory allocation \d+ bytes is smaller than the minimum allocation",

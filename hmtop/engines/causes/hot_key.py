@@ -3,15 +3,16 @@ import math
 from hmtop.diagnosis.cures import Lower, Set, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import more_heap
-from hmtop.diagnosis.rule import Frame, Rule
+from hmtop.diagnosis.rule import Frame, Rewrite, Rule
 from hmtop.diagnosis.shape import shape_of
 from hmtop.diagnosis.sizer import INDIVISIBLE
 from hmtop.engines.buffers import in_own_code, plan_of
 from hmtop.engines.operators import keys
-from hmtop.engines.spark import counters
+from hmtop.engines.spark import counters, rewrites
 from hmtop.engines.spark import keys as spark
 from hmtop.engines.spark.cures import FEWER_CORES
 from hmtop.engines.spark.growth import flagged_inputs, leaked, within_tasks
+from hmtop.engines.spark.operators import role_of, roles_in
 from hmtop.engines.tez.footprint import VertexInputs
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
@@ -37,6 +38,7 @@ class HotKey(Rule):
         "Look for a key, such as null, that has most of the rows. Filter or salt it, or aggregate its values"
         " instead of collecting them. More partitions cannot split one key."
     )
+    operators = ("group", "window", "hash-join", "merge-join")
     frames = (
         Frame(
             r"CompactBuffer|groupByKey|ExternalIterator|CoGroupedRDD|aggregate\.Collect|UnsafeRowArray|window\.WindowExec"
@@ -71,6 +73,10 @@ class HotKey(Rule):
         apart = _apart(readings, shape.quiet, seen.engine == "tez")
         return apart and f"{shape.amount} built up, and {apart}: probably the values of one key."
 
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        by_setting = seen.engine != "spark" or (seen.code.operator == "SortMergeJoin" and _split_joins(seen))
+        return None if by_setting else rewrites.for_hot_key(seen)
+
     def _in_spark(self, seen: Evidence, readings: Readings) -> str | None:
         inputs, told = flagged_inputs(readings), flagged_inputs(readings).counters
         if inputs.kind == "driver":
@@ -79,6 +85,11 @@ class HotKey(Rule):
             return f"in a stage where one task reads {skew} times the median"
         if seen.by_stack == self.name and not leaked(readings):
             return "while the values of one key were gathered"
+        gathering = {role_of(each) for each in readings.work.operators} & {"group", "window"}
+        if seen.frames:
+            gathering &= {role.name for role in roles_in(seen.frames)}
+        if gathering and not leaked(readings) and seen.by_stack != "user-objects":
+            return "in a stage that gathers the values of each key"
         if told.get(counters.LONE_FAILURE):
             return "in one partition of a shuffle, and in no other of its stage"
         alone = (

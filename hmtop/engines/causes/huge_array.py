@@ -29,6 +29,7 @@ class HugeArray(Rule):
         " key."
     )
     cues = "Required array |NegativeArraySize"
+    operators = ("group", "window", "explode")
     messages = (
         Message(
             rf"{errors.ARRAY}|Requested array size exceeds|OutOfMemoryError(?=.{{0,200}}\.hugeCapacity\()",

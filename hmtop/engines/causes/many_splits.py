@@ -1,14 +1,19 @@
 from hmtop.diagnosis.cures import Raise, Set
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.rule import Frame, Message, Rewrite, Rule
 from hmtop.engines.mapreduce.jvms import LARGER_SPLITS
+from hmtop.engines.spark import rewrites
 from hmtop.engines.tez.jvms import LARGER_SPLITS as LARGER_GROUPS
 from hmtop.model.key import Key
+from hmtop.model.readings import Readings
 
 _GUARD = Key("mapreduce.job.split.metainfo.maxsize", "int", "10000000", unit=1, flags=("size exceeded",))
 _NO_FOOTERS = Set(
     Key("hive.exec.orc.split.strategy", "name"), "Plans splits without ORC's footers.", "BI", when=r"\.orc\."
 )
+_A_TASK = 10_000
+"""Bytes, roughly, that Spark's driver holds for each task of a running stage, with its metrics."""
 _PLANNERS = ("client", "driver", "master", "launcher")
 
 
@@ -18,6 +23,7 @@ class ManySplits(Rule):
     summary = "The list of input files, splits and tasks filled the heap."
     cures = (MORE_HEAP, _NO_FOOTERS, LARGER_SPLITS, LARGER_GROUPS)
     advice = "Read fewer or larger files, and use no more partitions than the data needs."
+    operators = ("action",)
     messages = (
         Message(
             r"Split metadata size exceeded",
@@ -40,3 +46,12 @@ class ManySplits(Rule):
             encloses=True,
         ),
     )
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        tasks = max((stage.tasks for stage in readings.work.stages), default=0)
+        many = seen.jvm.name == "driver" and tasks * _A_TASK > (seen.heap or float("inf")) / 2
+        return f"One stage has {tasks:,} tasks, whose records fill the {seen.heap_words}." if many else None
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        many = seen.readings and self.from_readings(seen, seen.readings)
+        return rewrites.FEWER_TASKS if many else None

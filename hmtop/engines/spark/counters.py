@@ -35,8 +35,6 @@ UNEXPLAINED_KILL = "UNEXPLAINED_KILL"
 """The exit code of one that was killed with no reason given."""
 PYTHON_STAGES = "PYTHON_STAGES"
 """1 where a stage ran Python or R workers."""
-STREAM_STATE = "STREAM_STATE"
-"""Of a streaming query whose state has only ever grown, each executor's share of it."""
 WENT_SILENT = "WENT_SILENT"
 """1 for one that the driver gave up on."""
 

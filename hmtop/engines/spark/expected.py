@@ -6,6 +6,7 @@ from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.keys import SparkSettings
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.engines.spark.sizes import ASSUMED_JAVA, RESERVED, Sizes, sizes_of, stated_heap
+from hmtop.engines.spark.state import StreamState
 from hmtop.jvm.layout import ASSUMED_CPUS, ASSUMED_HOST_MEMORY, Heap, Host, complete, java_major
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.inputs import TaskInputs
@@ -16,6 +17,7 @@ from hmtop.text import MIB, size
 PHASES = {EXECUTOR: "executing", DRIVER: "driving"}
 """One for a JVM's whole life, since what leaks in one stage is still there in the next."""
 BASELINE, CACHE, BROADCASTS, EXECUTION, USER = "baseline", "cached blocks", "broadcasts", "execution", "rObj"
+STATE = "streaming state"
 _BASELINES = {False: 40 * MIB, True: 80 * MIB}
 """An executor's, and a driver's. Real executors held 6 to 27 MiB before any SQL."""
 _ROOM = 1 / 5
@@ -40,6 +42,7 @@ class SparkInputs(TaskInputs, frozen=True):
     spilling: bool = False
     execution: int | None = None
     """The most that the present stage's tasks have held together, where the plugin measures it."""
+    state: StreamState | None = None
     # The rest is evidence for causes and advice.
     spills: int = 0
     turned_away: int = 0
@@ -52,6 +55,9 @@ class SparkInputs(TaskInputs, frozen=True):
     """No task of its stage has finished here."""
     skew: int | None = None
     """See `Slots.skew`."""
+    shuffled: bool = False
+    keeps_state: bool = False
+    """Its log tells of a state store in its heap."""
     action: str = ""
     """Of the driver's latest job, such as `collect`."""
 
@@ -134,11 +140,13 @@ def _objects(inputs: SparkInputs, sizes: Sizes, user: int) -> tuple[dict[str, in
     broadcast = min(inputs.broadcast, sizes.unified)
     cached = min(inputs.cached or 0, sizes.unified - broadcast)
     execution, bound = _execution(inputs, sizes.unified - cached - broadcast)
+    spare = sizes.max_heap - _BASELINES[inputs.drives] - cached - broadcast - execution - user
     return {
         BASELINE: _BASELINES[inputs.drives],
         CACHE: cached,
         BROADCASTS: broadcast,
         EXECUTION: execution,
+        STATE: min(inputs.state.allowance, max(spare, 0)) if inputs.state else 0,
         USER: user,
     }, bound
 

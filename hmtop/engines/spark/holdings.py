@@ -5,11 +5,13 @@ from msgspec.structs import replace
 from hmtop.engines.ledger import Entered, Ledger
 from hmtop.engines.spark import counters
 from hmtop.engines.spark.blocks import Blocks
-from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, PHASES, SparkInputs
+from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, PHASES, STATE, SparkInputs
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.engines.spark.plugin.readings import Readings
 from hmtop.engines.spark.slots import Slots
+from hmtop.engines.spark.state import StateWatch
 from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact
+from hmtop.events.stages import Stage
 from hmtop.jvm.arithmetic import round_down
 from hmtop.model.holdings import Holding, Holdings
 from hmtop.model.prediction import TaskPrediction
@@ -38,7 +40,9 @@ class SparkLedger(Ledger):
         self._told = -_FRESH
         self._stages: dict[int, None] = {}
         """As the driver knows them."""
-        self._action = ""
+        self._action = self._call_site = ""
+        self._begun: dict[int, Stage] = {}
+        self._state, self._logged = StateWatch(), set[str]()
         self._timed = self._by_clock()
 
     def enter(self, event: Entered) -> Mark | None:
@@ -64,8 +68,23 @@ class SparkLedger(Ledger):
                 self._readings = self._readings or Readings()
                 self._readings.take(event, self.growing)
             case "job_started":
-                self._action = event.text
+                self._action, self._call_site = event.text, "".join(event.frames[:1])
+            case "state":
+                self._state.take(event, self.jvm.heap.xmx or 0)
+            case "shuffle_read" | "state_stored":
+                self._logged.add(event.code)
         return Mark(event.t, "spill", "spill") if event.code == "spilled" else None
+
+    def stage_in(self, fact: LogFact) -> Stage | None:
+        number = fact.values.get("stage", 0)
+        if fact.code == "stage_started" and len(self._begun) < 1000:
+            stage = Stage(fact.t, self.attempt.job_id, number, action=self._action, call_site=self._call_site)
+            return self._begun.setdefault(number, stage)
+        begun = self._begun.pop(number, None) if fact.code == "stage_ended" else None
+        return begun and replace(begun, end=fact.t)
+
+    def unbounded(self) -> str | None:
+        return self._state.warning
 
     def tick(self, t: float) -> bool:
         self._now = max(self._now, t)
@@ -122,6 +141,9 @@ class SparkLedger(Ledger):
             first=slots.first,
             skew=slots.skew,
             action=self._action,
+            state=self._state.state,
+            shuffled="shuffle_read" in self._logged,
+            keeps_state="state_stored" in self._logged,
         )
         return self._readings.complete(inputs) if self._readings else inputs
 
@@ -148,6 +170,9 @@ class SparkLedger(Ledger):
         parts = [
             Holding(BROADCASTS, 0, objects.get(BROADCASTS, 0)),
             Holding(EXECUTION, 0, objects.get(EXECUTION, 0), flushed=spilling),
+            Holding(
+                STATE, 0, objects.get(STATE, 0), flushed=bool(self._state.state and self._state.state.drops)
+            ),
         ]
         cache = Holding(CACHE, min(sure, objects.get(CACHE, 0)), objects.get(CACHE, 0))
         starting = self.fresh and not (

@@ -4,6 +4,7 @@ from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
 from hmtop.diagnosis.evidence import JvmKind
 from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import FEWER_CORES, MORE_RDD_PARTITIONS, SMALLER_INPUTS, more_partitions
+from hmtop.engines.spark.locate import locate
 from hmtop.model.key import Key
 from hmtop.text import GIB, MIB
 
@@ -139,4 +140,5 @@ TABLE = JvmTable(
     r"task \d+\.\d+ in stage \d+\.\d+|Lost executor \d+",
     r"org\.(?:apache\.(?:spark|arrow|comet|gluten)|spark_?project|json4s)|py4j|com\.(?:twitter\.chill|univocity|nvidia)"
     r"|net\.razorvine|akka|breeze",
+    locate=locate,
 )

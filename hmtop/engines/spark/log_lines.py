@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from hmtop.engines.spark.call_sites import call_site
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import LogReader
@@ -52,11 +53,12 @@ _LINES = {
         ("ExternalSorter", "ExternalAppendOnlyMap", "UnsafeExternalSorter", "ShuffleExternalSorter"),
         (_SPILL,),
     ),
+    "HDFSBackedStateStoreProvider": (("state_stored", "Committed version"),),
     "SparkContext": (
         ("application_name", "Submitted application: (?P<text>.{1,200})"),
         ("stopped", "Successfully stopped SparkContext"),
         ("hooked", r"Invoking stop\(\) from shutdown hook"),
-        ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at "),
+        ("job_started", r"Starting job: (?P<text>[\w$]{1,60}) at (?P<site>.{1,400}:\d+)?"),
     ),
     "StandaloneSchedulerBackend": (
         ("application_id", r"Connected to Spark cluster with app ID (?P<text>[\w-]{1,100})"),
@@ -90,11 +92,12 @@ def fact_of(jvm: str, logger: str, message: str) -> LogFact | None:
         if match := pattern.match(message):
             found = {name: value for name, value in match.groupdict().items() if value}
             text = found.pop("text", "")
+            site = call_site(f"{text} at {found.pop('site')}").place if "site" in found else ""
             values = {
                 name: (parse_size(value) or 0) if name in _SIZES else int(value) if value.isdigit() else 1
                 for name, value in found.items()
             }
-            return LogFact(0, jvm, code, values, text)
+            return LogFact(0, jvm, code, values, text, (site,) if site else ())
     return None
 
 

@@ -19,6 +19,7 @@ from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OK, OVER
 from hmtop.monitor.store.history import reading
 from hmtop.monitor.store.task import Details, Task
+from hmtop.monitor.store.work import JobWork
 
 _RECENT_SECONDS = 10.0
 _RECENT_ROWS = 400
@@ -86,7 +87,12 @@ def _course(task: Task, flagged: float, rows: int) -> list[Moment]:
 
 
 def view(
-    task: Task, at: float, peers: Sequence[Peer], assumptions: Assumptions, orphaned: bool = False
+    task: Task,
+    at: float,
+    peers: Sequence[Peer],
+    assumptions: Assumptions,
+    orphaned: bool = False,
+    job: JobWork | None = None,
 ) -> TaskView:
     """`orphaned`: its driver died of memory, so what built up here was results that were never fetched."""
     jvm, history = task.jvm, task.history
@@ -114,6 +120,9 @@ def view(
     readings = (
         _readings(task, alerts, rows, peers, ended) if any(a.code != "aborted" for a in alerts) else None
     )
+    if readings and job:
+        struck = readings.fatal.t if readings.fatal else alerts[-1].t
+        readings = readings._replace(work=job.at(struck, task.label.executor, task.kind == "driver"))
     diagnosis = (
         _diagnosis(task, readings, assumptions) if readings or (task.failure and (death or alerts)) else None
     )

@@ -57,7 +57,11 @@ def draw_phases(spans: Sequence[Span], start: float, end: float, cells: int) -> 
         )
         if right > left:
             name = f" {registry.phase_label(span.phase)} "
-            name = name if len(name) < right - left else name[1 : max(1, right - left - 1)]
+            name = (
+                name
+                if len(name) < right - left
+                else (span.short or name[1:])[: max(0, right - left - (1 if span.short else 2))]
+            )
             rule = [("─", "dim")] * (right - left - len(name) - 1)
             band[left:right] = [("┬", "dim"), *((letter, "text") for letter in name), *rule]
     return runs(band) if spans else []

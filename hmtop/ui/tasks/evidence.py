@@ -7,6 +7,7 @@ from hmtop.ui.page import Page
 from hmtop.ui.rows import Row, abridge, row_width, spread, wrap
 
 INDENT = 11
+_PLAN_INKS = {"blamed": "bad bold", "candidate": "warn", "stage": "", "": "dim"}
 _ENDINGS = {
     "done": ("Finished normally.", "dim"),
     "failed": ("Failed: its log ends in an exception.", "bad"),
@@ -64,7 +65,12 @@ def paragraphs(task: TaskView, offer_jmx: bool) -> list[Row]:
     ]
     # The verdict's sentence says nothing of an alert that needs no model, so the latest goes beside it.
     urgent = 1 if task.alerts and task.alerts[-1].code not in ("over-resident", "growing") else 0
-    return rows[:1] + alerts[:urgent] + rows[1:] + alerts[urgent:]
+    code = task.diagnosis and task.diagnosis.code
+    plan = [
+        [*labelled("" if index else "plan", "accent", ""), (printable(line.drawn), _PLAN_INKS[line.mark])]
+        for index, line in enumerate(code.plan if code else ())
+    ]
+    return rows[:1] + alerts[:urgent] + rows[1:] + plan + alerts[urgent:]
 
 
 def _problems(task: TaskView, offer_jmx: bool) -> list[Row]:

@@ -26,12 +26,6 @@ def remarks(inputs: SparkInputs) -> Iterator[Finding]:
     millis = told.get(counters.TASK_MILLIS, 0)
     if millis > _LONG_ENOUGH and (share := told.get(counters.GC_MILLIS, 0) / millis) > _SLOW_COLLECTIONS:
         yield Finding("slow-collections", "info", f"Collections took {min(share, 1):.0%} of its tasks' time.")
-    if (state := told.get(counters.STREAM_STATE, 0)) > (inputs.heap.xmx or 0) / 10:
-        message = (
-            f"A streaming query's state has only ever grown, to {size(state)} here. Without a watermark it"
-            f" fills any heap."
-        )
-        yield Finding("state-grows", "warning", message)
     look = "Give its own log to `hmtop explain`, or run it under `hmtop record`."
     if code := inputs.counters.get(counters.UNEXPLAINED_KILL):
         message = f"An executor was killed with exit code {code}, which may be for memory. {look}"

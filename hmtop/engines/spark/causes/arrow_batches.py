@@ -11,5 +11,6 @@ class ArrowBatches(Rule):
     summary, rank = "A batch of rows on its way to or from Python did not fit.", 30
     cures, cues = (SMALLER_ARROW_BATCHES, MORE_DIRECT, less_work), "OversizedAllocation"
     _WORDS = r"OversizedAllocationException|arrow\.memory\.OutOfMemoryException"
+    operators = ("python",)
     messages = (Message(_WORDS, "direct", cures=(SMALLER_ARROW_BATCHES, more_room, less_work)),)
     frames = (Frame(r"apache\.arrow\.", shortages=("direct",)),)

@@ -1,8 +1,9 @@
 from hmtop.diagnosis.cures import together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import more_heap
-from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.rule import Frame, Message, Rewrite, Rule
 from hmtop.diagnosis.sizer import INDIVISIBLE
+from hmtop.engines.spark import rewrites
 from hmtop.engines.spark.causes.execution import REFUSED
 from hmtop.engines.spark.cures import NO_BROADCAST
 from hmtop.engines.spark.growth import flagged_inputs, leaked, within_tasks
@@ -19,7 +20,7 @@ class Broadcast(Rule):
 
     summary, advice, rank = "A broadcast value, which each JVM holds whole, is too large.", _HINT, 20
     cures = (together(NO_BROADCAST, more_heap(INDIVISIBLE)),)
-    cues = "Cannot broadcast"
+    cues, operators = "Cannot broadcast", ("broadcast", "broadcast-join")
     messages = (
         Message(rf"(?:{REFUSED})(?=.{{0,900}}HashedRelationBroadcastMode)", "heap", _JOINED, jvm="driver"),
         Message(r"Not enough memory to build and broadcast", "heap", _JOINED, jvm="driver"),
@@ -48,5 +49,12 @@ class Broadcast(Rule):
             inputs.reading_broadcast and within_tasks(readings)
         ):
             return f"The {seen.heap_words} filled while a broadcast value was built or read."
+        sending = (stage for stage in readings.work.stages if stage.results > heap / 8 > 0)
+        if inputs.kind == "driver" and any(each.unfinished for stage in sending for each in stage.operators):
+            return f"The {seen.heap_words} filled while the rows of a table were gathered for a broadcast."
         large = inputs.broadcast > 0.4 * heap and not readings.excess
         return f"Broadcast values take {size(inputs.broadcast)} of the {seen.heap_words}." if large else None
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        joined = seen.code.operator or seen.code.candidates
+        return rewrites.for_broadcast(seen) if joined else None

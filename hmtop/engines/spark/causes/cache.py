@@ -1,8 +1,8 @@
 from hmtop.diagnosis.cures import Lower, less_work, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Rule
-from hmtop.engines.spark import keys
+from hmtop.diagnosis.rule import Frame, Rewrite, Rule
+from hmtop.engines.spark import keys, rewrites
 from hmtop.engines.spark.cures import more_partitions
 from hmtop.engines.spark.growth import flagged_inputs
 from hmtop.model.diagnosis import Change
@@ -23,6 +23,7 @@ class Cache(Rule):
         (together(MORE_HEAP, _evict_sooner), more_partitions, less_work),
         "Or persist with DISK_ONLY.",
     )
+    operators = ("cache",)
     frames = (Frame(r"MemoryStore\.(?:putIterator|unroll)|execution\.columnar\.|ValuesHolder"),)
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
@@ -30,3 +31,8 @@ class Cache(Rule):
         cached = self.in_stack(readings) or (inputs.cached or 0) > 0.65 * heap
         sentence = f"The {seen.heap_words} filled with blocks that were being cached."
         return sentence if cached and inputs.kind != "driver" and not readings.excess else None
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        """One partition that does not fit is for the settings to cure."""
+        cached = flagged_inputs(seen.readings).cached if seen.readings else 0
+        return rewrites.UNPERSIST if (cached or 0) > (seen.heap or 0) / 3 > 0 else None

@@ -3,9 +3,9 @@ import re
 from hmtop.diagnosis.cures import Lower, Raise, change, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_heap, resize
-from hmtop.diagnosis.rule import SIZE, Frame, Message, Proof, Rule
+from hmtop.diagnosis.rule import SIZE, Frame, Message, Proof, Rewrite, Rule
 from hmtop.diagnosis.sizer import INDIVISIBLE, Need
-from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
 from hmtop.engines.spark.growth import flagged_inputs
 from hmtop.model.diagnosis import Change
@@ -46,6 +46,7 @@ class CollectedResults(Rule):
         25,
         "maxResultSize (|TaskResultLost ",
     )
+    operators = ("broadcast", "action")
     messages = (
         Message(
             rf"(?:bigger|larger) than (?:spark\.driver\.)?maxResultSize(?: \((?P<limit>{SIZE}))?"
@@ -94,4 +95,11 @@ class CollectedResults(Rule):
             f"One stage has sent the driver {size(sent)} of results."
             if sent > (seen.heap or 0) / 8 > 0
             else None
+        )
+
+    def rewrite(self, seen: Evidence) -> Rewrite:
+        return (
+            rewrites.for_broadcast(seen)
+            if "Broadcast" in (seen.code.operator or "")
+            else rewrites.WRITE_INSTEAD
         )

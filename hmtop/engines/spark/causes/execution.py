@@ -1,6 +1,8 @@
 from hmtop.diagnosis.cures import less_work, together
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Message, Proof, Rule
+from hmtop.diagnosis.rule import Frame, Message, Proof, Rewrite, Rule
+from hmtop.engines.spark import rewrites
 from hmtop.engines.spark.cures import FEWER_CORES, MORE_RDD_PARTITIONS, more_partitions
 
 REFUSED = (
@@ -42,3 +44,7 @@ class Execution(Rule):
             "The heap ran out while a sort, a join or an aggregation took memory for its partition.",
         ),
     )
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        hashed = "ShuffledHashJoin" in (seen.code.operator or "")
+        return rewrites.filled(rewrites.SORT_TO_JOIN, seen) if hashed else None

@@ -29,6 +29,7 @@ class PythonWorkers(Rule):
     advice = (
         "Make the function hold less at once. A grouped one gets each group whole, so look for a large group."
     )
+    operators = ("python",)
     messages = (
         Message(
             rf"{REFUSED}|\(crashed\) due to running out of memory|UDF_PYSPARK\w*\.(?:OOM|MEMORY_LIMIT)",

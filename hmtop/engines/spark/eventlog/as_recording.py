@@ -100,15 +100,17 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
         or driver.peaks[counters.MAX_HEAP_USED]
         or len(tally.executors) == 1
     )
-    return [
+    workers = [(each.added, each.removed or tally.now) for each in tally.executors.values() if each.sums]
+    lives = (
         event
         for each in tally.executors.values()
         if told or each is not driver or DRIVER in tally.plugin.batches
-        for event in tally.plugin.add_to(each.name, _life(tally, each))
-    ]
+        for event in tally.plugin.add_to(each.name, _life(tally, each, workers))
+    )
+    return [*tally.stages.events(tally.id), *lives]
 
 
-def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
+def _life(tally: Tally, executor: ExecutorTally, workers: list[tuple[float, float]]) -> Iterator[Event]:
     drives, host = executor.name == DRIVER, executor.host[:200] or "unknown"
     began = tally.began if drives else executor.added
     outcome, fact = tally.outcome, tally.outcome.facts.get(executor.name)
@@ -140,6 +142,8 @@ def _life(tally: Tally, executor: ExecutorTally) -> Iterator[Event]:
         used,
     ) in executor.points:  # a stage logs its peaks when it ends, which can be after the executor has
         yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
+    if executor.sums:
+        yield from tally.streams.facts(key, began, end, workers)
     if tally.ended or outcome.failed:
         ended = {"succeeded": int(not (outcome.failed or outcome.doubtful)), "failed": int(outcome.failed)}
         yield LogFact(end, key, "run_ended", ended)
@@ -166,11 +170,7 @@ def _heap(settings: SparkSettings, side: str, executor: ExecutorTally) -> tuple[
 def _counters(tally: Tally, executor: ExecutorTally) -> dict[str, int]:
     values = dict(executor.peaks + executor.sums)
     if executor.sums:
-        workers = sum(bool(each.sums) for each in tally.executors.values())
-        values |= {
-            counters.PYTHON_STAGES: tally.scripted,
-            counters.STREAM_STATE: (tally.state or 0) // workers,
-        }
+        values[counters.PYTHON_STAGES] = tally.scripted
     if stage := executor.stage:
         lone = bool(stage.after_shuffle) and 0 < 3 * len(stage.failed) <= stage.succeeded
         values |= {

@@ -50,9 +50,21 @@ class EndReason(_Fields):
     message: str | None = None
 
 
+class StorageLevel(_Fields):
+    use_memory: bool = False
+
+
 class Rdd(_Fields):
     name: str = ""
     scope: str = ""
+    callsite: str = ""
+    storage_level: StorageLevel | None = None
+
+
+class Accumulable(_Fields):
+    id: int = 0
+    value: Any = None
+    metadata: str = ""
 
 
 class StageInfo(_Fields):
@@ -60,6 +72,23 @@ class StageInfo(_Fields):
     stage_id: Number = 0
     tasks: Number = field(default=0, name="Number of Tasks")
     parents: list[int] | None = field(default=None, name="Parent IDs")
+    name: str = field(default="", name="Stage Name")
+    details: str = ""
+    submission_time: Millis = 0
+    completion_time: Millis = 0
+    accumulables: msgspec.Raw = msgspec.Raw()
+
+
+class PlanMetric(Struct, rename="camel", gc=False):
+    name: str = ""
+    accumulator_id: int = 0
+
+
+class PlanNode(Struct, rename="camel", gc=False):
+    node_name: str = ""
+    simple_string: str = ""
+    children: list["PlanNode"] = []
+    metrics: list[PlanMetric] = []
 
 
 class ExecutorInfo(_Fields):
@@ -101,13 +130,27 @@ class Update(_Fields):
     executor_metrics: Peaks | None = None
 
 
+class StoreMetrics(Struct, rename="camel"):
+    rocksdb_sst_file_size: int | None = None
+
+
 class State(Struct, rename="camel"):
+    operator_name: str = ""
+    num_rows_total: Number = 0
     num_rows_removed: Number = 0
     memory_used_bytes: Number = 0
+    custom_metrics: StoreMetrics | None = None
+
+
+class StreamSource(Struct, rename="camel"):
+    num_input_rows: Number = 0
 
 
 class Progress(Struct, rename="camel"):
+    id: str = ""
+    event_time: dict[str, str] | None = None
     state_operators: list[State] = []
+    sources: list[StreamSource] = []
 
 
 class ListenerEvent(_Fields):
@@ -125,6 +168,7 @@ class ListenerEvent(_Fields):
     spark_properties: dict[str, str] | list[tuple[str, str]] | None = None
     hadoop_properties: dict[str, str] | list[tuple[str, str]] | None = None
     properties: msgspec.Raw = msgspec.Raw()
+    system_properties: dict[str, str] | list[tuple[str, str]] | None = None
     jvm_information: dict[str, str] | None = None
     executor_id: str = ""
     executor_info: ExecutorInfo | None = None
@@ -144,6 +188,13 @@ class ListenerEvent(_Fields):
     completion_time: Millis = 0
     job_result: JobResult | None = None
     error_message: str | None = field(default=None, name="errorMessage")
+    execution_id: Number = field(default=0, name="executionId")
+    time: Millis = field(default=0, name="time")
+    description: str | None = field(default=None, name="description")
+    details: str | None = field(default=None, name="details")
+    plan: msgspec.Raw = field(default=msgspec.Raw(), name="sparkPlanInfo")
+    plan_text: msgspec.Raw = field(default=msgspec.Raw(), name="physicalPlanDescription")
+    driver_metrics: list[tuple[int, Number]] | None = field(default=None, name="accumUpdates")
     hmtop_version: int = field(default=0, name="hmtopVersion")
     hmtop_signalled: bool = field(default=False, name="hmtopSignalled")
     hmtop_batches: msgspec.Raw = field(default=msgspec.Raw(), name="hmtopBatches")
@@ -151,3 +202,5 @@ class ListenerEvent(_Fields):
 
 decode_entry = msgspec.json.Decoder(ListenerEvent, strict=False).decode
 decode_entries = msgspec.json.Decoder(ListenerEvent, strict=False).decode_lines
+decode_plan = msgspec.json.Decoder(PlanNode).decode
+decode_metrics = msgspec.json.Decoder(list[Accumulable]).decode

@@ -1,6 +1,5 @@
 """One application's events, folded into a few figures for each executor. Tasks take no memory."""
 
-import math
 import re
 from collections import Counter
 from collections.abc import Callable
@@ -11,14 +10,14 @@ from msgspec.structs import asdict
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, Thrown
 from hmtop.engines.spark.eventlog.outcome import Outcome
+from hmtop.engines.spark.eventlog.stages import Stages, StageTally
+from hmtop.engines.spark.eventlog.streams import Streams
 from hmtop.engines.spark.names import DRIVER, identifier
 from hmtop.engines.spark.plugin.logged import EVENT, Logged
 from hmtop.model.containers import MAXIMUM_MB
 from hmtop.text import MIB
 
-_MAX_STAGES = 2000
 _MAX_POINTS = 256
-_STEPS_A_DOUBLING = 4
 _PROFILED = {
     "memory": keys.MEMORY["executor"],
     "memoryOverhead": keys.OVERHEAD["executor"],
@@ -26,26 +25,12 @@ _PROFILED = {
 }
 _KILLED = re.compile(r"exit(?:ed with)? (?:code|status)(?: is|:)? ?(137|143)\b", re.I)
 _SILENCES = ("Executor heartbeat timed out", "Remote RPC client disassociated")
-_SCRIPTED = re.compile(r"Python|Pandas|InArrow|ArrowEval|RRDD|InR\b|PipedRDD|Script")
-
-
-class StageTally:
-    def __init__(self, tasks: int = 0, after_shuffle: bool | None = None) -> None:
-        self.tasks, self.after_shuffle = tasks, after_shuffle
-        self.results = self.largest = self.succeeded = 0
-        self.reads: Counter[int] = Counter()
-        """How many tasks read about each size, on a logarithmic scale."""
-        self.failed: set[int] = set()
-        """Partitions, up to a few."""
-
-    @property
-    def skew(self) -> int:
-        steps, passed = sorted(self.reads.items()), 0
-        for step, tasks in steps:
-            passed += tasks
-            if 2 * passed >= self.reads.total():
-                return int(self.largest / 2 ** ((step + 1) / _STEPS_A_DOUBLING))
-        return 0
+_SQL = "org.apache.spark.sql.execution.ui.SparkListener"
+_LANGUAGES = {
+    "python": r"\.py\b|pyspark|PythonRunner",
+    "sql": r"SQLCLIDriver|ThriftServer|kyuubi|sparklyr|\.R\b",
+}
+"""By the driver's command."""
 
 
 class ExecutorTally:
@@ -84,17 +69,16 @@ class Tally:
         self.outcome = Outcome()
         self.version = ""
         self.scripted = False
-        self.state: int | None = 0
-        """That of its streaming queries. None once they have dropped a row of it."""
+        self.stages, self.streams = Stages(), Streams()
         self.settings: dict[str, str] = {}
         self.executors: dict[str, ExecutorTally] = {}
         self.plugin = Logged()
-        self._stages: dict[int, StageTally] = {}
         self._profiles: dict[int, dict[str, str]] = {}
         self._handlers: dict[str, Callable[[ListenerEvent], None]] = {
             "SparkListenerTaskEnd": self._task_end,
             "SparkListenerTaskStart": self._task_start,
             "SparkListenerStageSubmitted": self._stage_submitted,
+            "SparkListenerStageCompleted": self._stage_completed,
             "SparkListenerStageExecutorMetrics": self._metrics,
             "SparkListenerExecutorMetricsUpdate": self._metrics,
             "SparkListenerApplicationStart": self._start,
@@ -107,16 +91,18 @@ class Tally:
             "SparkListenerLogStart": self._log_start,
             "org.apache.spark.sql.streaming.StreamingQueryListener$QueryProgressEvent": self._progress,
             "SparkListenerJobStart": self._job_start,
-            "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionStart": self._job_start,
+            f"{_SQL}SQLExecutionStart": self._query_start,
+            f"{_SQL}SQLAdaptiveExecutionUpdate": self.stages.query_news,
+            f"{_SQL}DriverAccumUpdates": self.stages.query_news,
             "SparkListenerJobEnd": self._job_end,
-            "org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd": self._job_end,
+            f"{_SQL}SQLExecutionEnd": self._query_end,
             EVENT: self._observations,
         }
 
     def take(self, entry: ListenerEvent) -> None:
         if handler := self._handlers.get(entry.event):
-            if entry.timestamp or entry.completion_time:
-                self._reach(entry.timestamp or entry.completion_time)
+            if millis := entry.timestamp or entry.completion_time or entry.time:
+                self._reach(millis)
             handler(entry)
 
     def _reach(self, millis: int) -> None:
@@ -147,9 +133,8 @@ class Tally:
         self.version = identifier(entry.spark_version)
 
     def _progress(self, entry: ListenerEvent) -> None:
-        if entry.progress and self.state is not None and (operators := entry.progress.state_operators):
-            dropped = any(each.num_rows_removed for each in operators)
-            self.state = None if dropped else sum(each.memory_used_bytes for each in operators)
+        if entry.progress:
+            self.streams.take(self.now, entry.progress)
 
     def _environment(self, entry: ListenerEvent) -> None:
         stated = dict(entry.spark_properties or {})
@@ -157,6 +142,9 @@ class Tally:
             stated[MAXIMUM_MB.name] = dict(entry.hadoop_properties or {}).get(MAXIMUM_MB.name, "")
         self.settings = keys.KEYS.allowed(keys.WHOLE | stated)
         self.id = self.id or identifier(stated.get("spark.app.id"))
+        command = dict(entry.system_properties or {}).get("sun.java.command", "")
+        found = (name for name, pattern in _LANGUAGES.items() if re.search(pattern, command))
+        self.stages.language = next(found, "jvm" * bool(re.search(r"--class \S", command)))
         self.java = identifier((entry.jvm_information or {}).get("Java Version", "").partition(" ")[0])
 
     def _profile(self, entry: ListenerEvent) -> None:
@@ -196,19 +184,19 @@ class Tally:
 
     def _stage_submitted(self, entry: ListenerEvent) -> None:
         if info := entry.stage_info:
-            self._stages[info.stage_id] = StageTally(
-                max(info.tasks, 0), None if info.parents is None else bool(info.parents)
-            )
-            if not self.outcome.facts and bytes(entry.properties)[:1] == b"{":  # what the code has set since
-                session = msgspec.json.decode(entry.properties).items()
+            self._reach(info.submission_time)
+            session = msgspec.json.decode(entry.properties) if bytes(entry.properties)[:1] == b"{" else {}
+            stage = self.stages.submitted(self.now, info, session)
+            self.scripted = self.scripted or stage.scripted
+            if not self.outcome.facts:  # what the code has set since
                 self.settings |= keys.KEYS.allowed(
-                    {k: str(v) for k, v in session if k.startswith("spark.sql.")}
+                    {k: str(v) for k, v in session.items() if k.startswith("spark.sql.")}
                 )
-            self.scripted = self.scripted or any(
-                _SCRIPTED.search(rdd.name[:40] + rdd.scope) for rdd in info.rdds
-            )
-            if len(self._stages) > _MAX_STAGES:
-                del self._stages[next(iter(self._stages))]
+
+    def _stage_completed(self, entry: ListenerEvent) -> None:
+        if info := entry.stage_info:
+            self._reach(info.completion_time)
+            self.stages.completed(self.now, info)
 
     def _metrics(self, entry: ListenerEvent) -> None:
         updates = (update.executor_metrics for update in entry.executor_metrics_updated or ())
@@ -224,7 +212,7 @@ class Tally:
         if (info := entry.task_info) is None:
             return
         self._reach(info.finish_time)
-        executor, stage = self.executor(info.executor_id), self._stages.get(entry.stage_id) or StageTally()
+        executor, stage = self.executor(info.executor_id), self.stages.get(entry.stage_id)
         executor.host = executor.host or info.host
         executor.measure(self.now, entry.task_executor_metrics)
         self._count(entry, executor, stage)
@@ -237,6 +225,9 @@ class Tally:
             executor.stage = stage
             executor.peaks[counters.CONCURRENT] = executor.peaks[counters.CONCURRENT] or executor.running
             stage.failed |= {info.index} if len(stage.failed) < 100 else set()
+            stage.failed_on.add(executor.name)
+        elif entry.task_end_reason.reason == "ExecutorLostFailure":
+            stage.failed_on.add(executor.name)
         executor.running = max(executor.running - 1, 0)
 
     def _count(self, entry: ListenerEvent, executor: ExecutorTally, stage: StageTally) -> None:
@@ -257,8 +248,15 @@ class Tally:
         if (read := metrics.shuffle_read_metrics) and (
             size := read.remote_bytes_read + read.local_bytes_read
         ) > 0:
-            stage.reads[int(math.log2(size) * _STEPS_A_DOUBLING)] += 1
-            stage.largest = max(stage.largest, size)
+            stage.read(size)
+
+    def _query_start(self, entry: ListenerEvent) -> None:
+        self.stages.query_started(self.now, entry)
+        self._job_start(entry)
+
+    def _query_end(self, entry: ListenerEvent) -> None:
+        self.stages.query_ended(self.now, entry)
+        self._job_end(entry)
 
     def _job_start(self, entry: ListenerEvent) -> None:
         self.outcome.open_jobs += 1

@@ -57,9 +57,11 @@ def _merged(life: list[Event], told: Description, batches: list[Batch]) -> Itera
     peaks = {name: n for event in life if isinstance(event, Counters) for name, n in event.values.items()}
     observed = Observed(jvm, told.unified, peaks)
     facts = [replace(event, t=max(event.t, jvm.t)) for event in life if isinstance(event, LogFact)]
+    states = sorted((fact for fact in facts if fact.code == "state"), key=attrgetter("t"))
+    facts = [fact for fact in facts if fact.code != "state"]
     deaths = [fact for fact in facts if fact.code not in ("done", "run_ended")]
     told_events = (event for batch in batches for event in observed.events(batch))
-    yield from heapq.merge(told_events, deaths, key=attrgetter("t"))
+    yield from heapq.merge(told_events, states, deaths, key=attrgetter("t"))
     observed.t = max([observed.t, *(fact.t for fact in deaths)])
     exits = [event for event in life if isinstance(event, Exit)]
     yield from observed.closing(cut_short=bool(deaths) or not exits)

@@ -1,0 +1,114 @@
+"""A streaming query's state in one executor, and whether it grows without bound."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from hmtop.events.jvm import LogFact
+from hmtop.text import duration, forecast, size
+
+_NOTABLE, _CROWDING = 0.1, 0.5
+"""Of the heap: for state that nothing ever drops, and for state that may only be filling its window."""
+_STEADY = 0.75
+"""Of the growth for each row of input so far. State that gains less by now is levelling off."""
+_FEWEST = 4
+_MAX_POINTS = 512
+_UNEVEN = 1.5
+"""One of several executors may hold this many times its even share."""
+
+
+class StreamState(Struct, frozen=True):
+    operator: str
+    """The one that holds most, by the name that progress events give it."""
+    size: int
+    """Of all operators, this executor's share."""
+    allowance: int
+    """The most that it may be until the next batch ends."""
+    rows: int
+    watermark: bool
+    drops: bool
+    """Some of its rows have been removed."""
+    growing: bool
+
+
+class _Point(Struct, frozen=True):
+    t: float
+    input: int
+    rows: int
+    bytes: int
+
+
+class StateWatch:
+    def __init__(self) -> None:
+        self.state: StreamState | None = None
+        self.warning: str | None = None
+        self._points: dict[int, list[_Point]] = {}
+        self._latest: dict[int, LogFact] = {}
+
+    def take(self, fact: LogFact, heap: int) -> None:
+        told, number = fact.values, fact.values.get("operator", 0)
+        points, self._latest[number] = self._points.setdefault(number, []), fact
+        if points and points[-1].input == told.get("input"):  # a batch with no data may still drop rows
+            points.pop()
+        points.append(_Point(fact.t, *(told.get(name, 0) for name in ("input", "rows", "bytes"))))
+        if len(points) > _MAX_POINTS:
+            del points[1::2]
+        sharing = told.get("executors") or 1
+        total = sum(each[-1].bytes for each in self._points.values())
+        step = sum(
+            max(each[-1].bytes - each[-2].bytes, 0) if each[1:] else each[0].bytes
+            for each in self._points.values()
+        )
+        share = total // sharing
+        growing = {
+            each for each in self._points if self._unbounded(each, share / (heap or float("inf")), total)
+        }
+        number = max(growing or self._points, key=lambda each: self._points[each][-1].bytes)
+        points, fact = self._points[number], self._latest[number]
+        self.state = StreamState(
+            fact.text,
+            share,
+            int((total + step) * min(_UNEVEN / sharing, 1)),
+            points[-1].rows,
+            bool(fact.values.get("watermark")),
+            bool(fact.values.get("removed")),
+            bool(growing),
+        )
+        self.warning = _warning(points, share, sharing, heap) if growing else None
+
+    def _unbounded(self, number: int, of_heap: float, total: int) -> bool:
+        points, told = self._points[number], self._latest[number].values
+        limited = told.get("watermark") or told.get("removed")
+        if (
+            len(points) < _FEWEST
+            or of_heap < (_CROWDING if limited else _NOTABLE)
+            or 4 * points[-1].bytes < total / len(self._points)
+        ):
+            return False
+        # Its size is an estimate that wavers, so only its rows can show a slow rise.
+        least = 0.02 if of_heap >= _CROWDING else 0.25
+        return _steady(points, [p.rows for p in points], least) or _steady(
+            points, [p.bytes for p in points], 0.5
+        )
+
+
+def _steady(points: Sequence[_Point], levels: Sequence[int], least: float) -> bool:
+    """Whether it has gained the `least` share of its size, and gains as much from its input as ever."""
+
+    def gain(since: int) -> float:
+        return (levels[-1] - levels[since]) / max(points[-1].input - points[since].input, 1)
+
+    late = points[-1].input - (points[-1].input - points[0].input) / 3
+    since = max((index for index, point in enumerate(points[:-1]) if point.input <= late), default=0)
+    grew = levels[-1] - levels[0] >= least * levels[-1] > 0
+    return grew and gain(since) >= _STEADY * gain(0) and gain(-3) >= gain(0) / 4
+
+
+def _warning(points: Sequence[_Point], share: int, sharing: int, heap: int) -> str:
+    first, last = points[0], points[-1]
+    rate = (last.bytes - first.bytes) / sharing / max(last.t - first.t, 1)
+    full = f" At {size(rate)}/s the heap is full {forecast(max(heap - share, 0) / rate)}." if rate > 0 else ""
+    return (
+        f"A streaming query's state has grown steadily for {duration(last.t - first.t)}, to {last.rows:,}"
+        f" rows and {size(share)} of the {size(heap)} heap.{full}"
+    )
