@@ -27,6 +27,8 @@ class BenchPlan(Struct, frozen=True, omit_defaults=True):
     distribution: str = ""
     cache: str = ""
     """warm or cold."""
+    argsort: bool = False
+    """The sort finds the keys' order, and leaves them where they are."""
 
 
 class BenchRecord(Record, frozen=True):

@@ -1,5 +1,5 @@
 """The native sort. docs/sort.md describes it."""
 
-from hmtop.vmstream.sorting import allocate, sort
+from hmtop.vmstream.sorting import allocate, argsort, sort
 
-__all__ = ["allocate", "sort"]
+__all__ = ["allocate", "argsort", "sort"]

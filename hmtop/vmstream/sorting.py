@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from hmtop.vmstream.library import load
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Buffer
 
 KERNELS = ("best", "portable", "avx2", "avx512")  # in the order of vms_kernel
@@ -18,6 +20,8 @@ KEY_TYPES = ("uint64", "int64", "float64")  # in the order of vms_key_type
 KEY_SIZE, PAIR_SIZE = 8, 16
 MAX_BUCKETS, MAX_THREADS = 512, 256
 
+_SMALLEST_STREAMED = 2**21
+"""Fewer keys gain nothing from moving pages, and many small results would use up the mappings."""
 _TYPE_OF_FORMAT = {"L": "uint64", "Q": "uint64", "l": "int64", "q": "int64", "d": "float64"}
 
 
@@ -55,6 +59,7 @@ def _library() -> ctypes.CDLL:
         (library.vms_free, None, (pointer,)),
         (library.vms_sort_typed_keys, ctypes.c_int, (pointer, size, ctypes.c_int, settings)),
         (library.vms_sort_typed_pairs, ctypes.c_int, (pointer, size, ctypes.c_int, settings)),
+        (library.vms_argsort, ctypes.c_int, (pointer, size, ctypes.c_int, pointer, settings)),
         (library.vms_sort_peak, size, (size, size, settings)),
         (library.vms_kernel_name, ctypes.c_char_p, (ctypes.c_int,)),
     ):
@@ -111,13 +116,34 @@ def sort_with(
             return
         # The kernels need aligned keys, which a file mapped from an odd offset does not have.
         aligned = data if address_of(data) % KEY_SIZE == 0 else _copy_of(data)
-        error = function(address_of(aligned), len(data) // item_size, type_number, settings)
-        if error == errno.ENOMEM:
-            raise MemoryError("no room for the sort's scratch")
-        if error:
-            raise OSError(error, os.strerror(error))
+        _check(function(address_of(aligned), len(data) // item_size, type_number, settings))
         if aligned is not data:
             data[:] = aligned
+
+
+def argsort(keys: "ArrayLike", threads: int = 1) -> "NDArray[np.intp]":
+    """`numpy.argsort(keys, kind="stable")` for one dimension of uint64, int64 or float64."""
+    return argsort_with(keys, threads)
+
+
+def argsort_with(
+    keys: "ArrayLike", threads: int = 1, *, kernel: str = "best", progress: Progress | None = None
+) -> "NDArray[np.intp]":
+    """`argsort`, with the settings that benchmarks and tests need."""
+    import numpy as np
+
+    settings, array = _settings(threads, kernel, 0, progress), np.asarray(keys)
+    if (key_type := array.dtype.name) not in KEY_TYPES:
+        raise TypeError(f"the keys are {array.dtype}, not uint64, int64 or float64; convert them with astype")
+    if array.ndim != 1:
+        raise ValueError(f"the keys have the shape {array.shape}; give one dimension, such as a column")
+    array = np.require(array, key_type, ("C_CONTIGUOUS", "ALIGNED"))
+    streamed = len(array) >= _SMALLEST_STREAMED
+    order = np.frombuffer(allocate(array.nbytes), np.intp) if streamed else np.empty(len(array), np.intp)
+    if len(array):
+        arguments = array.ctypes.data, len(array), KEY_TYPES.index(key_type), order.ctypes.data
+        _check(_library().vms_argsort(*arguments, settings))
+    return order
 
 
 def predicted_peak(nbytes: int, threads: int = 1, *, block_size: int = 0) -> int:
@@ -139,6 +165,13 @@ def _settings(threads: int, kernel: str, bucket_size: int, progress: Progress | 
         raise ValueError(f"threads is {threads}; it must be from 1 to {MAX_THREADS}")
     watcher = None if progress is None else ctypes.pointer(progress)
     return _Settings(threads, KERNELS.index(kernel), bucket_size, watcher)
+
+
+def _check(error: int) -> None:
+    if error == errno.ENOMEM:
+        raise MemoryError("no room for the sort's scratch")
+    if error:
+        raise OSError(error, os.strerror(error))
 
 
 def _bytes_of(buffer: "Buffer", item_size: int) -> memoryview:

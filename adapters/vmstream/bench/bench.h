@@ -23,6 +23,8 @@ void bench_generate(uint64_t *keys, size_t count, enum distribution distribution
 /* The same for any order of the same keys. */
 uint64_t bench_fingerprint(const uint64_t *keys, size_t count);
 bool bench_is_sorted(const void *keys, size_t count, vms_key_type type);
+/* Whether `order` has each index once, and sorts keys that have no NaN and no -0.0. */
+bool bench_is_order(const uint64_t *keys, size_t count, vms_key_type type, const uint64_t *order, bool stable);
 
 /* These two sort unsigned keys, so keys of other types go through them as their ranks. */
 void bench_to_ranks(uint64_t *keys, size_t count, vms_key_type type);

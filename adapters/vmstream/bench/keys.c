@@ -65,6 +65,17 @@ bool bench_is_sorted(const void *keys, size_t count, vms_key_type type) {
     return true;
 }
 
+bool bench_is_order(const uint64_t *keys, size_t count, vms_key_type type, const uint64_t *order, bool stable) {
+    uint64_t unmatched = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (order[i] >= count) return false;
+        unmatched += mix(order[i]) - mix(i);
+        uint64_t key = rank_of(type, keys[order[i]]), last = i ? rank_of(type, keys[order[i - 1]]) : 0;
+        if (key < last || (stable && i && key == last && order[i] < order[i - 1])) return false;
+    }
+    return !unmatched;
+}
+
 void bench_to_ranks(uint64_t *keys, size_t count, vms_key_type type) {
     for (size_t i = 0; type != VMS_UINT64 && i < count; i++) keys[i] = rank_of(type, keys[i]);
 }

@@ -67,6 +67,11 @@ int vms_sort_pairs(vms_pair *pairs, size_t count, const vms_sort_settings *setti
 int vms_sort_typed_keys(void *keys, size_t count, vms_key_type type, const vms_sort_settings *settings);
 int vms_sort_typed_pairs(void *pairs, size_t count, vms_key_type type, const vms_sort_settings *settings);
 
+/* Writes the indexes that would sort the keys to `order`, which is fastest from vms_allocate. Equal keys keep
+ * their order. As in NumPy, -0.0 equals 0.0, and all NaNs are equal and last. */
+int vms_argsort(const void *keys, size_t count, vms_key_type type, uint64_t *order,
+                const vms_sort_settings *settings);
+
 /* The most that sorting vms_allocate(size, block_size) commits, the data included. 0 for bad settings. */
 size_t vms_sort_peak(size_t size, size_t block_size, const vms_sort_settings *settings);
 

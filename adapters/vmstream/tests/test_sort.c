@@ -204,6 +204,19 @@ static void test_short_of_mappings(void) {
     CHECK(sort_allocated(STREAMED, page_size(), 0) > 0);
 }
 
+static void test_argsort(void) {
+    for (enum shape shape = 0; shape < SHAPES; shape++) {
+        struct trial trial = current = (struct trial){shape, 3000 + shape, 1, {.threads = 2}, VMS_UINT64};
+        uint64_t *keys = malloc(trial.count * sizeof *keys), *order = malloc(trial.count * sizeof *order);
+        for (size_t i = 0; i < trial.count; i++) keys[i] = key_at(trial, i);
+        CHECK(vms_argsort(keys, trial.count, trial.type, order, &trial.settings) == 0);
+        for (const uint64_t *index = order + 1; index < order + trial.count; index++)
+            CHECK(keys[index[-1]] < keys[*index] || (keys[index[-1]] == keys[*index] && index[-1] < *index));
+        free(keys);
+        free(order);
+    }
+}
+
 static void test_refusals(void) {
     uint64_t keys[] = {3, 2, 1};
     CHECK(vms_sort_keys((uint64_t *)((uintptr_t)keys + 4), 2, NULL) == EINVAL);
@@ -226,6 +239,7 @@ int main(void) {
     test_sorts_side_by_side();
     test_shared_memory_stays_shared();
     test_short_of_mappings();
+    test_argsort();
     test_refusals();
     puts("sort: ok");
 }

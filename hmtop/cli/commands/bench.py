@@ -79,6 +79,7 @@ def command() -> None:
     help="For hmtop's sort (1 and 2). Repeatable.",
 )
 @click.option("--block-size", type=SIZE, default=0, help="How much moves at once (to suit the size).")
+@click.option("--argsort", is_flag=True, help="Find the keys' order instead, beside numpy.argsort.")
 @_shared_options("sort")
 def sort(distributions: tuple[str, ...], threads: tuple[int, ...], block_size: int, **options: Any) -> None:
     """Sort 64-bit keys beside numpy.sort, Highway's vqsort, a classic 2n bucket sort and qsort.
@@ -88,7 +89,9 @@ def sort(distributions: tuple[str, ...], threads: tuple[int, ...], block_size: i
     """
     names = plans.DISTRIBUTIONS if "all" in distributions else dict.fromkeys(distributions)
     settings = threads or plans.usual_threads(), block_size, _peers("sort", options), options["rounds"]
-    _bench([plans.sort_plan(options["nbytes"], name, *settings) for name in names], options)
+    if (argsort := options["argsort"]) and (block_size or set(options["peers"]) - {"numpy", "none"}):
+        raise click.UsageError("--argsort takes no --block-size, and no peer but numpy.")
+    _bench([plans.sort_plan(options["nbytes"], name, *settings, argsort) for name in names], options)
 
 
 @command.command(epilog="Example: hmtop bench stream --size 64g --blocks 16 --peer none")

@@ -21,7 +21,7 @@ from hmtop.vmstream.bench.native import native
 from hmtop.vmstream.bench.plans import predict, title_of
 from hmtop.vmstream.bench.readings import Meter
 from hmtop.vmstream.bench.rivals import choose_kernels
-from hmtop.vmstream.bench.sorts import SortTrial
+from hmtop.vmstream.bench.sorts import ArgsortTrial, SortTrial
 from hmtop.vmstream.bench.streams import StreamTrial
 from hmtop.vmstream.bench.trial import Fields, Trial
 
@@ -76,7 +76,7 @@ def _run(start: BenchStart, folder: Path) -> BenchEnd:
         for contender in plan.contenders * plan.rounds:
             _emit(BenchTrial(time.time(), start.run, contender, predict(plan, contender)))
             try:
-                trial = _TRIALS[plan.benchmark](plan, contender, folder)
+                trial = (ArgsortTrial if plan.argsort else _TRIALS[plan.benchmark])(plan, contender, folder)
                 _emit(_measure(trial, start.run, worker, kernels.get(contender)))
                 del trial  # its keys would count as part of the next one's idle process
             except (OSError, MemoryError, HmtopError) as error:

@@ -43,6 +43,7 @@ _SIGNATURES: dict[str, dict[str, tuple[Any, ...]]] = {
         "bench_generate": (None, c_void_p, c_size_t, c_int),
         "bench_fingerprint": (c_uint64, c_void_p, c_size_t),
         "bench_is_sorted": (c_bool, c_void_p, c_size_t, c_int),
+        "bench_is_order": (c_bool, c_void_p, c_size_t, c_int, c_void_p, c_bool),
         "bench_to_ranks": (None, c_void_p, c_size_t, c_int),
         "bench_to_keys": (None, c_void_p, c_size_t, c_int),
         "bench_classic_sort": (None, c_void_p, c_void_p, c_size_t),

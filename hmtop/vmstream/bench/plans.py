@@ -20,6 +20,7 @@ PEERS = {
     "stream": ("warm-buffer", "fresh-buffer"),
     "io": ("syscalls", "mmap", "fstream"),
 }
+ARGSORT_PEERS = ("numpy-argsort", "numpy-stable")
 BLOCK_SIZE, BLOCK_COUNT = 2 * MIB, 8
 LARGEST_BLOCK = 64 * MIB
 
@@ -27,10 +28,13 @@ _UNIT = 4 * KIB
 _LARGEST = 32 * TIB
 _SORT = "hmtop-"
 _POINTER_SIZE = 8
+_ARGSORT_TIES = 2 * MIB
 _OPTIONAL_PEERS = {"fstream": "a C++ compiler", "vqsort": "a C++ compiler and Highway (libhwy-dev)"}
 """Each is a library of its own, which needs this."""
 _TITLES = {
     "numpy": "numpy.sort",
+    "numpy-argsort": "numpy.argsort",
+    "numpy-stable": "stable argsort",
     "classic": "2n bucket sort",
     "qsort": "libc qsort",
     "single-buffer": "single buffer",
@@ -49,10 +53,15 @@ def sort_plan(
     block_size: int = 0,
     peers: Sequence[str] = ("numpy", "classic", "qsort"),
     rounds: int = 1,
+    argsort: bool = False,
 ) -> BenchPlan:
+    if argsort:
+        peers = ARGSORT_PEERS * ("numpy" in peers)
     contenders = (*(f"{_SORT}{number}" for number in dict.fromkeys(threads)), *peers)
     return _checked(
-        BenchPlan("sort", _whole(nbytes), contenders, rounds, block_size, distribution=distribution)
+        BenchPlan(
+            "sort", _whole(nbytes), contenders, rounds, block_size, distribution=distribution, argsort=argsort
+        )
     )
 
 
@@ -130,7 +139,8 @@ def title_of(contender: str) -> str:
 def predict(plan: BenchPlan, contender: str) -> int | None:
     """The peak of one of ours. For a stream it is the paper's formula (1): nb + nb/p * sizeof(ULONG_PTR)."""
     if threads := threads_of(contender):
-        return predicted_peak(plan.size, threads, block_size=plan.block_size)
+        beside = plan.size + _ARGSORT_TIES if plan.argsort else 0
+        return predicted_peak(plan.size, threads, block_size=plan.block_size) + beside
     if contender not in MODELS:
         return None
     pool = min(plan.block_count, -(-plan.size // plan.block_size)) * plan.block_size
@@ -140,5 +150,7 @@ def predict(plan: BenchPlan, contender: str) -> int | None:
 def memory_needed(plan: BenchPlan, contender: str) -> int:
     if plan.benchmark == "io" and not is_ours(contender):
         return plan.block_size  # the kernel takes back mmap's pages when it must
+    if plan.argsort:
+        return 3 * plan.size  # the keys, their order, and a merge's spare half
     # glibc's qsort is a merge sort with a copy of its own.
     return predict(plan, contender) or plan.size * (2 if contender in ("classic", "qsort") else 1)

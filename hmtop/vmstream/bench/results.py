@@ -111,7 +111,8 @@ def fold(events: Iterable[SortEvent]) -> BenchRun | None:
 
 def describe(plan: BenchPlan) -> str:
     if plan.benchmark == "sort":
-        return f"sort: {size(plan.size)}, {plan.size // KEY_SIZE:,} {plan.distribution} keys"
+        name = "argsort" if plan.argsort else "sort"
+        return f"{name}: {size(plan.size)}, {plan.size // KEY_SIZE:,} {plan.distribution} keys"
     cache = f", {plan.cache} page cache" if plan.cache else ""
     pool = f"{plan.block_count} blocks of {size(plan.block_size)}"
     return f"{plan.benchmark}: {size(plan.size)} through {pool}{cache}"

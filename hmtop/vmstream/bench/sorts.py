@@ -2,9 +2,17 @@
 
 from hmtop.vmstream.bench.native import native
 from hmtop.vmstream.bench.plans import DISTRIBUTIONS, key_type_of, threads_of
-from hmtop.vmstream.bench.rivals import sort_by_numpy, sort_by_vqsort
+from hmtop.vmstream.bench.rivals import argsort_by_numpy, sort_by_numpy, sort_by_vqsort
 from hmtop.vmstream.bench.trial import Fields, Trial
-from hmtop.vmstream.sorting import KEY_SIZE, KEY_TYPES, Progress, address_of, allocate, sort_with
+from hmtop.vmstream.sorting import (
+    KEY_SIZE,
+    KEY_TYPES,
+    Progress,
+    address_of,
+    allocate,
+    argsort_with,
+    sort_with,
+)
 
 
 class SortTrial(Trial):
@@ -52,4 +60,22 @@ class SortTrial(Trial):
     def verify(self) -> Fields:
         same_keys = native().bench_fingerprint(*self._keys) == self._fingerprint
         verified = same_keys and native().bench_is_sorted(*self._typed_keys)
+        return {"verified": verified, "block_faults": self.gauges().get("block_faults")}
+
+
+class ArgsortTrial(SortTrial):
+    """Its peak counts the keys and their order, so it is at least 2 n."""
+
+    def run(self) -> None:
+        import numpy as np
+
+        if threads := threads_of(self.contender):
+            keys = np.frombuffer(self._data, self._type)
+            self._order = argsort_with(keys, threads, progress=self._progress)
+        else:
+            self._order = argsort_by_numpy(self._data, self._type, self.contender == "numpy-stable")
+
+    def verify(self) -> Fields:
+        stable = self.contender != "numpy-argsort"
+        verified = native().bench_is_order(*self._typed_keys, self._order.ctypes.data, stable)
         return {"verified": verified, "block_faults": self.gauges().get("block_faults")}

@@ -46,6 +46,13 @@ def test_every_peer_sorts_keys_that_have_a_sign(distribution):
     assert results.keys() >= {"hmtop-1", *usual_peers("sort")}
 
 
+def test_argsort_runs_beside_both_of_numpy_s_and_within_its_predicted_peak():
+    results = results_of("sort", "--argsort", "--size", "24m", "--threads", 1, "--distribution", "zipf")
+    assert list(results) == ["hmtop-1", "numpy-argsort", "numpy-stable"]
+    assert 48 * MIB <= results["hmtop-1"]["peak"] <= results["hmtop-1"]["predicted_peak"] + 2 * MIB
+    assert bench("sort", "--argsort", "--peer", "qsort").exit_code == 2
+
+
 def test_every_distribution_gets_a_table():
     done = bench("sort", "--size", "1m", "--distribution", "ALL", "--threads", 1, "--peer", "none")
     assert [line.split()[-2] for line in done.stdout.splitlines() if "keys" in line] == list(DISTRIBUTIONS)

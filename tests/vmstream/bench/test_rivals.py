@@ -14,13 +14,13 @@ FEATURES = ["X86_V3", "X86_V4", "AVX512_ICL"]
 @pytest.mark.parametrize("fastest", ["", "X86_V4 AVX512_ICL", "X86_V3 X86_V4 AVX512_ICL"])
 def test_numpy_is_held_to_the_features_that_it_is_fastest_with(monkeypatch, fastest):
     monkeypatch.setenv("NPY_DISABLE_CPU_FEATURES", "X86_V3")
-    monkeypatch.setattr(rivals, "_try_numpy", lambda _, disabled: (1 + (disabled != fastest), FEATURES))
+    monkeypatch.setattr(rivals, "_try_numpy", lambda *given: (1 + (given[-1] != fastest), FEATURES))
     rivals.choose_kernels(sort_plan(64 * MIB, peers=["numpy"]))
     assert os.environ["NPY_DISABLE_CPU_FEATURES"] == fastest
 
 
 def test_the_real_numpy_gives_up_the_features_that_it_is_told_to():
-    seconds, features = rivals._try_numpy("all-equal", " ".join(rivals._numpy_features()))
+    seconds, features = rivals._try_numpy("numpy", "all-equal", " ".join(rivals._numpy_features()))
     assert seconds > 0 and features == []
 
 

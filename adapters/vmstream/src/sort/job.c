@@ -38,11 +38,8 @@ static int plan(struct job *job, size_t size, const vms_sort_settings *given) {
 
 static int open_worker(struct job *job, unsigned index) {
     struct worker *worker = &job->workers[index];
-    worker->job = job;
+    prepare_worker(worker, job);
     worker->index = index;
-    /* A masked load from a page that was never touched takes hundreds of cycles, every time. */
-    memset(&worker->grid, 0, sizeof worker->grid);
-    worker->grid.coming = (const char *)worker;
     worker->scratch = pages_allocate(job->scratch_size);
     return worker->scratch ? 0 : ENOMEM;
 }

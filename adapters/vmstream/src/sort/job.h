@@ -51,11 +51,22 @@ struct job {
 int job_open(struct job **job, size_t size, const vms_sort_settings *settings);
 void job_close(struct job *job);
 
+/* For a zeroed worker. It can then sort parts, but has no scratch for a piece. */
+INLINE void prepare_worker(struct worker *worker, struct job *job) {
+    worker->job = job;
+    /* A masked load from a page that was never touched takes hundreds of cycles, every time. */
+    memset(&worker->grid, 0, sizeof worker->grid);
+    worker->grid.coming = (const char *)worker;
+}
+
 /* How many buckets `size` bytes are distributed into, or 0 if they are too few to be worth it. */
 size_t job_bucket_count(const struct job *job, size_t size);
 
 /* Runs `work` on every worker and waits. A thread may fail to start, so workers must claim their work. */
 void job_run(struct job *job, void (*work)(struct worker *, void *), void *argument);
+
+/* Sorts keys that fit the first worker's scratch, whatever the job's items are. */
+void sort_in_scratch(struct job *job, uint64_t *keys, size_t count);
 
 /* Notes for the progress report that the first `size` bytes of scratch are now committed. */
 void note_scratch(struct worker *worker, size_t size);

@@ -4,13 +4,10 @@
 
 enum { ITEMS_PER_SAMPLE = 32, SMALLEST_SAMPLE = 64, MOST_ROUNDS = 4 };
 
-/* Sorts job->sample, whatever the items are. */
-void sort_sample(struct job *job, size_t count);
-
 #ifndef PAIRS
-void sort_sample(struct job *job, size_t count) {
-    items_to_ranks(job, job->sample, count);
-    sort_piece(&job->workers[0], (struct piece){job->sample, count, ALL_KEYS});
+void sort_in_scratch(struct job *job, uint64_t *keys, size_t count) {
+    items_to_ranks(job, keys, count);
+    sort_piece(&job->workers[0], (struct piece){keys, count, ALL_KEYS});
 }
 #endif
 
@@ -44,7 +41,7 @@ static size_t take_sample(struct job *job, const item *items, size_t count) {
     if (taken < SMALLEST_SAMPLE) return 0;
     size_t stretch = count / taken;
     for (size_t i = 0; i < taken; i++) job->sample[i] = KEY(items[i * stretch + scramble(i) % stretch]);
-    sort_sample(job, taken);
+    sort_in_scratch(job, job->sample, taken);
     return taken;
 }
 
