@@ -1,4 +1,4 @@
-"""Compiles the C libraries and the Spark plugin, and ships what hmtop needs of adapters/ in the wheel."""
+"""Compiles the C libraries and the jars, and ships what hmtop needs of adapters/ in the wheel."""
 
 import os
 import shutil
@@ -12,14 +12,14 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 DEMOS = (f"{engine}/{files}" for engine in ("hadoop", "spark") for files in ("pom.xml", "src/**/*.*"))
-PLUGIN = "plugin/hmtop-plugin.jar"
+JARS = {"plugin": "the Spark plugin", "sorter": "the sorter for map spills"}
 SOURCES = (
     *DEMOS,
-    "plugin/*.py",
-    "plugin/*.txt",
-    "plugin/src/**/*.java",
+    "build_jar.py",
+    *(f"{name}/{files}" for name in JARS for files in ("*.txt", "Makefile", "src/**/*.*")),
     "jmx/*.java",
     "vmstream/include/*.h",
+    "vmstream/src/**/*.[ch]",
 )
 LIBRARIES = {"vmstream": "the native sort", "hprof": "the dump reader"}
 
@@ -43,10 +43,12 @@ class AdaptersHook(BuildHookInterface):
             # A library is loaded with ctypes, so one wheel serves every version of Python.
             build_data["tag"] = f"py3-none-{sysconfig.get_platform().replace('-', '_')}"
             build_data["pure_python"] = False
-        if subprocess.run([sys.executable, adapters / "plugin/build.py", built / PLUGIN]).returncode == 0:
-            shipped[built / PLUGIN] = Path(PLUGIN)
-        else:
-            self.app.display_warning("Leaving out the Spark plugin: `hmtop plugin` builds it, given a JDK.")
+        for name, title in JARS.items():
+            jar = Path(name, f"hmtop-{name}.jar")
+            if subprocess.run([sys.executable, adapters / "build_jar.py", name, built / jar]).returncode == 0:
+                shipped[built / jar] = jar
+            else:
+                self.app.display_warning(f"Leaving out {title}: `hmtop plugin` builds it, given a JDK.")
         for path, name in shipped.items():
             build_data["force_include"][str(path)] = f"hmtop/_adapters/{name.as_posix()}"
 

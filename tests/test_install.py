@@ -124,7 +124,8 @@ def test_the_commands_work_without_java(source, jvms, enter):
 
     assert "numpy" in run("hmtop", "bench", "sort", "--size", "24m", "--peer", "numpy").stdout
 
-    assert Path(run("hmtop", "plugin").stdout.split()[1]).is_relative_to(environment)
+    for engine in ("spark", "mapreduce"):
+        assert Path(run("hmtop", "plugin", "--engine", engine).stdout.split()[1]).is_relative_to(environment)
 
     (recording,) = environment.glob("lib/*/site-packages/hmtop/demo/recording.jsonl.gz")
     see_on_screen("VERDICT", "replay", recording)
@@ -180,11 +181,13 @@ def test_the_wheel_holds_the_adapters_and_no_litter(dist):
         "hadoop/pom.xml",
         "spark/pom.xml",
         "plugin/hmtop-plugin.jar",
+        "sorter/hmtop-sorter.jar",
         "hprof/lib/libhprof.so",
         "vmstream/lib/libvmstream.so",
         *(str(each.relative_to(adapters)) for each in java),
     }
-    assert {Path(name).suffix for name in shipped} == {".xml", ".java", ".h", ".so", ".jar", ".py", ".txt"}
+    kinds = {Path(name).suffix or Path(name).name for name in shipped}
+    assert kinds == {".xml", ".java", ".c", ".h", ".so", ".jar", ".py", ".txt", "Makefile"}
     assert not [name for name in names if re.search(r"/(build|target|__pycache__)/|^tests/", name)]
 
 

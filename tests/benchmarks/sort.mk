@@ -1,7 +1,13 @@
-.PHONY: bench-sort
+.PHONY: bench-sort bench-sorter
 
 # The figures of docs/sort.md and docs/streams.md.
 bench-sort: setup
 	$(BIN)/hmtop bench sort --distribution all --peer numpy --peer vqsort --rounds 3
 	$(BIN)/python -m tests.benchmarks.sort_passes
+	$(BIN)/hmtop bench sort --argsort --size 256m --distribution uniform --distribution float64-normal --rounds 3
 	$(BIN)/hmtop bench stream --rounds 5
+
+bench-sorter: setup jdks
+	$(BIN)/python -m tests.benchmarks.sorter places
+	$(BIN)/python -m tests.benchmarks.sorter spills
+	$(BIN)/python -m tests.benchmarks.sorter jobs

@@ -9,9 +9,10 @@ from urllib.parse import quote
 import click
 
 from hmtop.cli.flags.options import PATH
+from hmtop.cli.sorter_flags import sorter_flags
 from hmtop.errors import HmtopError
 from hmtop.formats.settings import parse_properties
-from hmtop.sources.plugin_jar import CLASS, NAME, plugin_jar
+from hmtop.sources.plugin_jar import CLASS, plugin_jar, sorter_jar
 from hmtop.text import warn
 
 _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)
@@ -22,15 +23,14 @@ _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)
 Examples:
   spark-submit $(hmtop plugin) job.py
   spark-submit $(hmtop plugin --jars lib/a.jar,lib/b.jar --plugins com.example.Plugin) job.py
-  hmtop plugin -o hmtop-plugin.jar"""
+  hmtop plugin -o hmtop-plugin.jar
+  hadoop jar job.jar Main $(hmtop plugin --engine mapreduce) in out"""
 )
-@click.option(
-    "--engine", type=click.Choice(["spark"], case_sensitive=False), default="spark", expose_value=False
-)
+@click.option("--engine", type=click.Choice(["spark", "mapreduce"], case_sensitive=False), default="spark")
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Copy the jar there, for an upload.")
-@click.option("--jars", multiple=True, metavar="JARS", help="The job's own --jars, to keep.")
+@click.option("--jars", multiple=True, metavar="JARS", help="The job's own --jars or -libjars, to keep.")
 @click.option("--plugins", multiple=True, metavar="CLASSES", help="The job's own spark.plugins, to keep.")
-def command(output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]) -> None:
+def command(engine: str, output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     """Print the spark-submit flags that add hmtop's plugin to a job.
 
     The plugin writes what each collection leaves into the job's event log, for `check`, `replay` and
@@ -38,7 +38,14 @@ def command(output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]
 
     spark-submit keeps only the last --jars and the last spark.plugins, so name the job's own here. Those in
     spark-defaults.conf under SPARK_CONF_DIR or SPARK_HOME are kept without that.
+
+    For MapReduce, the flags add a faster sorter for the maps' spills.
     """
+    if engine == "mapreduce":
+        if plugins:
+            raise click.UsageError("--plugins is for Spark.")
+        click.echo(sorter_flags(_copy(sorter_jar(), output) if output else sorter_jar(), _listed(jars, "")))
+        return
     jar = _copy(plugin_jar(), output) if output else plugin_jar()
     path, defaults = str(jar.absolute()), _defaults()
     ours = path if _PLAIN.fullmatch(path) else Path(path).as_uri()
@@ -57,7 +64,7 @@ def _listed(given: tuple[str, ...], default: str) -> list[str]:
 def _copy(jar: Path, output: Path) -> Path:
     if re.match(r"\w{2,}:/", str(output)):
         raise HmtopError("-o", "it takes a path on this machine", "Copy the jar here, and then upload it")
-    target = output / NAME if output.is_dir() else output
+    target = output / jar.name if output.is_dir() else output
     try:
         if not (target.exists() and target.samefile(jar)):
             shutil.copyfile(jar, target)
