@@ -21,6 +21,7 @@ SPILL_PERCENT = _key(
 RECORD_PERCENT = _key("io.sort.record.percent", "float", "0.05", low=0.01, high=1)
 MIN_SPILLS = _key("mapreduce.map.combine.minspills", "int", "3", "min.num.spills.for.combine")
 OUTPUT_COLLECTOR = _key("mapreduce.job.map.output.collector.class", "name")
+SORTER = _key("map.sort.class", "name")
 COMPRESS = _key("mapreduce.map.output.compress", "bool", "false", "mapred.compress.map.output")
 SHUFFLE_PERCENT = _key(
     "mapreduce.reduce.shuffle.input.buffer.percent",
@@ -72,6 +73,11 @@ LOCAL_TASKS = {k: _key(f"mapreduce.local.{k}.tasks.maximum", "int", "1", low=1) 
 MAPPER = _key("mapreduce.job.map.class", "name", None, "mapreduce.map.class")
 COMBINER = _key("mapreduce.job.combine.class", "name", None, "mapreduce.combine.class")
 REDUCER = _key("mapreduce.job.reduce.class", "name", None, "mapreduce.reduce.class")
+MAP_KEY = _key("mapreduce.map.output.key.class", "name", None, "mapred.mapoutput.key.class")
+OUTPUT_KEY = _key("mapreduce.job.output.key.class", "name", None, "mapred.output.key.class")
+KEY_COMPARATOR = _key(
+    "mapreduce.job.output.key.comparator.class", "name", None, "mapred.output.key.comparator.class"
+)
 OLD_MAPPER = _key("mapred.mapper.class", "name")
 OLD_COMBINER = _key("mapred.combiner.class", "name")
 OLD_REDUCER = _key("mapred.reducer.class", "name")

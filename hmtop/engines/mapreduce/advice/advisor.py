@@ -17,11 +17,12 @@ from hmtop.engines.mapreduce.advice.printing import to_text
 from hmtop.engines.mapreduce.advice.published import publish
 from hmtop.engines.mapreduce.advice.risks import names
 from hmtop.engines.mapreduce.advice.scaling import growth_sentence
+from hmtop.engines.mapreduce.advice.sorting import suggest_sorter
 from hmtop.engines.mapreduce.advice.waste import rank, ranking
 from hmtop.engines.mapreduce.formulas.jobflow import Dataflow
 from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
-from hmtop.engines.mapreduce.formulas.whole_job import Platform, StatedJob, predict_job
+from hmtop.engines.mapreduce.formulas.whole_job import JobForecast, Platform, StatedJob, predict_job
 from hmtop.engines.mapreduce.jobconf import job_conf
 from hmtop.engines.mapreduce.records import JobRecord
 from hmtop.engines.mapreduce.saved import console as counters
@@ -76,8 +77,14 @@ class JobAdvisor(Advisor):
         return Printout(prediction, to_text(prediction, options["show_inputs"]), failed, prediction.diagnoses)
 
     def advise(self, tasks: Sequence[TaskSummary]) -> Advice:
+        forecast = predict_job(self._job, self.request.assumptions)
+        advice = self._sized(tasks, forecast)
+        note = None if advice.failed else suggest_sorter(forecast, tasks)
+        return replace(advice, notes=(*advice.notes, note)) if note else advice
+
+    def _sized(self, tasks: Sequence[TaskSummary], forecast: JobForecast) -> Advice:
         """A recording is of one node, so a history may know of failures that it does not."""
-        record, forecast = self._job.record, predict_job(self._job, self.request.assumptions)
+        record = self._job.record
         for risk in self._names(forecast.hadoop):
             warn(risk.message)
         failed = record.state in ("failed", "killed") or any(

@@ -9,6 +9,7 @@ from hmtop.engines.mapreduce.formulas.query import frontend, runs_child
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.overhead import TASK_METASPACE, overhead
 from hmtop.model.containers import CROWDED
+from hmtop.model.sorter import SORTER_CLASS, SORTER_MEMORY
 from hmtop.text import GIB, MIB
 
 HIVE_METASPACE = 42 * MIB
@@ -28,6 +29,8 @@ def off_heap(context: Context, xmx: int) -> int:
         held += CHILD
     if context.task.kind == "map" and native_output(context):
         held += context.settings.integer(keys.SORT_MB) * MIB
+    elif context.task.kind == "map" and context.settings.stated(keys.SORTER) == SORTER_CLASS:
+        held += SORTER_MEMORY
     return held
 
 
