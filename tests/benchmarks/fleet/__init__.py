@@ -1,0 +1,1 @@
+"""The fleet: its advice proved by rerunning, and its speed."""
