@@ -13,3 +13,7 @@ class HmtopError(Exception):
 
 class UnreachableError(HmtopError):
     """Nothing usable answers at this address, whatever is asked."""
+
+
+class EmptyError(HmtopError):
+    """A location exists, and holds no file."""

@@ -33,6 +33,7 @@ COMMANDS = {
     "predict": "Run the model alone, before a job or after it",
     "fit": "Learn a job's user-object terms from recordings",
     "advise": "Say which settings to change",
+    "fleet": "Rank every job: which are dying, will die next, or waste the most",
     "heap": "Show what fills a heap",
     "sort": "Sort a file of 64-bit keys in little more than its size",
     "bench": "Measure the native sort and streams beside their peers",

@@ -40,14 +40,19 @@ def present_sizes(seen: Evidence) -> Sizes:
     return Sizes(heap, (container or int(stock or GIB)) - heap)
 
 
-def resize(seen: Evidence, need: Need, reason: str) -> list[Change]:
+def sizes_for(seen: Evidence, need: Need) -> Sizes:
+    """Within the limits of its scheduler."""
     step, most = (int(seen.settings.amount(key) or 0) for key in (MINIMUM_MB, MAXIMUM_MB))
     now, jvm = present_sizes(seen), seen.jvm
     if jvm.overhead and most:  # the overhead grows with the heap, and Spark's other pools count too
         most -= max((seen.container or 0) - now.container, 0)
         most -= 0 if need.outside else int(max(most * now.overhead / now.container - now.overhead, 0))
     limits = Containers(not jvm.container, step or Containers().step, most if seen.container else None)
-    changes = as_changes(seen, size_for(need, now, limits), reason)
+    return size_for(need, now, limits)
+
+
+def resize(seen: Evidence, need: Need, reason: str) -> list[Change]:
+    changes = as_changes(seen, sizes_for(seen, need), reason)
     if need.strength != "bounded":
         return changes
     # Half of a step to smaller sizes would leave a heap that its container cannot hold.

@@ -1,5 +1,6 @@
 """From a need, and how well it is known, to a heap and the room beside it. Every margin stands here."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from hmtop.jvm.arithmetic import round_down, round_up
@@ -27,6 +28,14 @@ BUFFER_SHARE = 0.3
 """Of a heap, the most that one of the framework's buffers should take."""
 WORTH_SAVING = 0.2
 """A smaller size must save this share, or it is not worth the risk."""
+FULL, FULL_IF_FIXED = 0.9, 0.8
+"""Of a heap, how much can be live before it dies; and the same where a survivor space stays empty."""
+SPREAD = 3.0
+"""Standard deviations above the mean of a job's runs that its next run may reach."""
+NEW_PLAN_RUNS = 7
+"""After a job's plan has changed, the peaks of its older runs fade over this many new ones."""
+RUNS_AHEAD = 14
+"""A job that grows is sized for this many runs to come, or for half as many as have shown it."""
 MEASURE = (
     "To measure its peak, run the whole job under `hmtop record -o FILE -- COMMAND`, or record every node."
 )
@@ -59,6 +68,13 @@ class Containers(NamedTuple):
     """The room beside the heap is a setting of its own. Else it is what the heap leaves."""
     step: int = 256 * MIB
     most: int | None = None
+
+
+def likely_peak(peaks: Sequence[float]) -> float:
+    """Of a job's next run. The worst of n runs falls short of the worst of all by about an nth."""
+    runs, mean = len(peaks), sum(peaks) / len(peaks)
+    deviation: float = (sum((peak - mean) ** 2 for peak in peaks) / runs) ** 0.5
+    return max(max(peaks) * (1 + 1 / runs), mean + SPREAD * deviation)
 
 
 def size_for(need: Need, now: Sizes, containers: Containers) -> Sizes:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hmtop.engines.advisor import Advisor, Flag, Request
     from hmtop.engines.master import Master
     from hmtop.engines.remote import Remote
+    from hmtop.engines.runs import LoggedRun
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
@@ -76,6 +77,14 @@ class Engine:
     def read_recording(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[Event] | None:
         """Of the files in a format of its own, which it marks as `recording`. None: there are none."""
         return None
+
+    def log_name(self, file: Source) -> str | None:
+        """What the files of one run share, if this is named like one of its own. It opens none."""
+        return None
+
+    def read_runs(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[LoggedRun]:
+        """For the fleet, of the files in a format of its own."""
+        return ()
 
     def remote(self, address: str, client: Client, awaited: bool, once: bool) -> Remote:
         """What runs at a web address. Raises unless it answers or is `awaited`. `once`: ends when it does."""

@@ -1,5 +1,6 @@
 """The members of a zip or a tar. None is ever written out under its own name."""
 
+import os
 import posixpath
 import re
 import time
@@ -71,6 +72,10 @@ def _seekable(archive: Source) -> Source:
 def _opened(archive: Source, reader: Callable[..., Any]) -> Any:
     """A few stay open, so that neither a large archive nor a folder of many is slow to read."""
     return reader(archive.open())
+
+
+if hasattr(os, "register_at_fork"):  # or a child would move its parent's place in the file
+    os.register_at_fork(after_in_child=_opened.cache_clear)
 
 
 def _zipped(archive: Source) -> Iterator[Member]:

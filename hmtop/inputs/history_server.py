@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, urlencode
 
 import msgspec
@@ -31,12 +32,39 @@ _ADDRESS = re.compile(
 
 class _Attempt(Struct, rename="camel"):
     end_time: str = ""
+    last_updated_epoch: int = 0
+    completed: bool = False
 
 
 class _Application(Struct):
     id: str
     name: str = ""
     attempts: list[_Attempt] = []
+
+
+class Listed(NamedTuple):
+    address: str
+    """Of its page, with any login."""
+    name: str
+    updated: float | None
+    """None while it runs."""
+
+
+def applications_at(url: str, ca_cert: Path | None) -> list[Listed] | None:
+    """None for the page of one."""
+    if not (address := _ADDRESS.fullmatch(url)) or address[2]:
+        return None
+    with closing(_Server(address[1], ca_cert)) as server:
+        return [
+            Listed(
+                f"{address[1]}/history/{quote(each.id, safe='')}",
+                each.name,
+                max((attempt.last_updated_epoch / 1000 for attempt in each.attempts), default=0) or None
+                if all(attempt.completed for attempt in each.attempts)
+                else None,
+            )
+            for each in server.applications()
+        ]
 
 
 def logs_at(url: str, job: str | None, ca_cert: Path | None) -> list[Source]:
@@ -70,8 +98,12 @@ class _Server:
             if status == 200:
                 return [job]
         text = (job or "").lower()
-        listed = {each.id: each.name for status in ("completed", "running") for each in self._listed(status)}
-        return [each for each, name in listed.items() if text in each.lower() or text in name.lower()]
+        return [
+            each.id for each in self.applications() if text in each.id.lower() or text in each.name.lower()
+        ]
+
+    def applications(self) -> Iterable[_Application]:
+        return {each.id: each for state in ("completed", "running") for each in self._listed(state)}.values()
 
     def download(self, application: str, attempt: str | None) -> Source | None:
         url = "/".join(filter(None, (self._api, quote(application, safe=""), attempt, "logs")))

@@ -11,14 +11,17 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from hmtop.errors import HmtopError, UnreachableError
+from hmtop.errors import EmptyError, HmtopError, UnreachableError
 from hmtop.inputs.archives import members_of
 from hmtop.inputs.source import Source, failure
 from hmtop.inputs.spool import Pipe
 from hmtop.redaction import redact
 from hmtop.text import warn
+
+if TYPE_CHECKING:
+    from hmtop.inputs.history_server import Listed
 
 MAX_FILES = 200_000
 MAX_NESTING = 2
@@ -30,9 +33,24 @@ class Location:
 
     def __init__(self, text: str, job: str | None = None, ca_cert: Path | None = None) -> None:
         """`job` and `ca_cert` are for a history server."""
-        self._text, self._job, self._ca_cert = re.sub(r"^file:(//)?(?=/)", "", text), job, ca_cert
+        self._text, self._job, self.ca_cert = re.sub(r"^file:(//)?(?=/)", "", text), job, ca_cert
         self.is_stdin = text == "-"
         self._files: list[Source] | HmtopError | None = None
+
+    @classmethod
+    def of(cls, name: str, files: list[Source]) -> "Location":
+        """Some files of another."""
+        location = cls(name)
+        location._files = files
+        return location
+
+    def applications(self) -> "list[Listed] | None":
+        """Those of a history server, with no log downloaded yet. None for any other place."""
+        if not re.match(r"https?://", self._text, re.IGNORECASE):
+            return None
+        from hmtop.inputs.history_server import applications_at
+
+        return applications_at(self._text, self.ca_cert)
 
     def __str__(self) -> str:
         return "standard input" if self.is_stdin else redact(self._text)
@@ -62,7 +80,7 @@ class Location:
         if len(files) > MAX_FILES:
             raise HmtopError(self, f"holds more than {MAX_FILES:,} files", "Name one application's folder")
         if not files:
-            raise HmtopError(self, "holds no file", "Check the path")
+            raise EmptyError(self, "holds no file", "Check the path")
         return files
 
     def _stored(self) -> Iterable[Source]:
@@ -71,7 +89,7 @@ class Location:
         if re.match(r"https?://", self._text, re.IGNORECASE):
             from hmtop.inputs.history_server import logs_at
 
-            return logs_at(self._text, self._job, self._ca_cert)
+            return logs_at(self._text, self._job, self.ca_cert)
         if re.match(r"\w+://", self._text):
             from hmtop.inputs.stores import files_at
 
@@ -127,11 +145,11 @@ def _expanded(file: Source, depth: int) -> Iterator[Source]:
 
 def _local(path: Path) -> Iterator[Source]:
     try:
-        mode = path.stat().st_mode
+        mode = (status := path.stat()).st_mode
         if stat.S_ISDIR(mode):
             yield from islice(_walk(path), MAX_FILES + 1)
         else:
-            yield _file(path) if stat.S_ISREG(mode) else _pipe(str(path), io.FileIO(path))
+            yield _file(str(path), status) if stat.S_ISREG(mode) else _pipe(str(path), io.FileIO(path))
     except (OSError, ValueError) as error:
         raise failure(str(path), error) from error
 
@@ -141,7 +159,8 @@ def _walk(root: Path) -> Iterator[Source]:
     for folder, folders, names in os.walk(root, onerror=_unlisted, followlinks=True):
         real = os.path.realpath(folder)
         folders[:] = [] if real in seen else sorted(name for name in folders if not name.startswith("."))
-        paths = [] if real in seen else [Path(folder, name) for name in sorted(names)]
+        start = str(Path(folder, "-"))[:-1]  # a Path for each of many files would be slow
+        paths = [] if real in seen else [start + name for name in sorted(names)]
         seen.add(real)
         yield from (file for path in paths if (file := _regular(path, str(root))))
 
@@ -150,19 +169,23 @@ def _unlisted(error: OSError) -> None:
     warn(f"left out {error.filename}: {error.strerror}")
 
 
-def _file(path: Path, root: str = "") -> Source:
-    status = path.stat()
-    opener = partial(io.FileIO, path)
+def _file(path: str, status: os.stat_result, root: str = "") -> Source:
+    opener, beside = partial(io.FileIO, path), partial(_beside, path)
     return Source(
-        str(path), opener, status.st_size, status.st_mtime, lambda name: _regular(path.parent / name), root
+        path, opener, status.st_size, status.st_mtime, beside, root, version=str(status.st_ctime_ns)
     )
 
 
-def _regular(path: Path, root: str = "") -> Source | None:
+def _beside(path: str, name: str) -> Source | None:
+    return _regular(str(Path(path).parent / name))
+
+
+def _regular(path: str, root: str = "") -> Source | None:
     try:
-        return _file(path, root) if path.is_file() else None
-    except OSError:  # a daemon may be deleting old files
+        status = os.stat(path)  # noqa: PTH116
+    except (OSError, ValueError):  # a daemon may be deleting old files
         return None
+    return _file(path, status, root) if stat.S_ISREG(status.st_mode) else None
 
 
 def _pipe(name: str, file: Any) -> Source:

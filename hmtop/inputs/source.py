@@ -58,6 +58,8 @@ class Source:
     """It turned out to be a trace or an event log, and so is no error's text."""
     expansion: int = 0
     """The limit of its codec or its archive's, whichever is higher."""
+    version: str = ""
+    """It changes whenever the content does, even where the size and the date are put back."""
     _measured: bool = False
 
     @property

@@ -125,4 +125,5 @@ def _source(store: Any, host: str, prefix: str, info: dict[str, Any], root: str 
         opener = partial(_S3Object, store, path, info)
     name = f"{host}/{path.removeprefix(prefix).lstrip('/')}"
     source = Source(name, opener, info.get("size"), modified, beside, root, remote=True)
+    source.version = str(info.get("ETag") or info.get("etag") or "")
     return source

@@ -1,7 +1,10 @@
 """Advice as text and as XML."""
 
+import re
 from collections.abc import Iterable
 from xml.sax.saxutils import escape
+
+from msgspec.structs import replace
 
 from hmtop.model.diagnosis import Advice, Change, Diagnosis
 from hmtop.report.diagnoses import WIDTH, code_lines, headline, line_of
@@ -20,6 +23,17 @@ def pasteable(advice: Advice) -> list[Change]:
 def to_flags(advice: Advice) -> str:
     typed = [printable(change.typed) for change in pasteable(advice)]
     return ("\n" if any(each.endswith(";") for each in typed) else " ").join(typed)
+
+
+def to_plain_flags(advice: Advice) -> tuple[str, list[Change]]:
+    """For `$(...)`, which takes no quotes; and what that leaves out. Half a step down would harm."""
+    changes = pasteable(advice)
+    quoted = [each for each in changes if re.search(r"['*?\[]", each.typed) and not each.typed.endswith(";")]
+    if any(each.verified or "-Xmx" in each.typed for each in quoted):
+        quoted += [
+            each for each in changes if each not in quoted and (each.verified or each.direction == "set")
+        ]
+    return to_flags(replace(advice, changes=tuple(each for each in changes if each not in quoted))), quoted
 
 
 def left_out(advice: Advice) -> list[str]:

@@ -71,7 +71,7 @@ def to_csv(tasks: Sequence[TaskSummary]) -> str:
         row["alerts"] = " ".join(alert.code for alert in task.view.alerts)
         row["alert_messages"] = " ".join(alert.message for alert in task.view.alerts)
         row |= {f"{phase['phase']}_{name}": phase[name] for phase in row["phases"] for name in _PHASE_COLUMNS}
-        writer.writerow({name: _inert(value) for name, value in row.items()})
+        writer.writerow({name: inert(value) for name, value in row.items()})
     return text.getvalue()
 
 
@@ -116,7 +116,7 @@ def _phase(phase: PhaseSummary, origin: float) -> dict[str, Any]:
     return {"phase": phase.phase, **times, **{name: getattr(phase, name) for name in _PHASE_COLUMNS}}
 
 
-def _inert(value: object) -> object:
+def inert(value: object) -> object:
     """A spreadsheet would run a job name such as =HYPERLINK(...)."""
     if not isinstance(value, str):
         return value

@@ -45,24 +45,28 @@ def to_html(
 ) -> str:
     ranked = sorted(tasks, key=outline.severity, reverse=True)
     places = {task.view.key: place for place, task in enumerate(ranked)}
-    body = [f"<h1>{_text(title)}</h1><p class=lead>{outline.tally(tasks)}</p>"]
-    body += [f"<p class=suspect>{_text(warning)}</p>" for warning in warnings]
+    body = [f"<h1>{escaped(title)}</h1><p class=lead>{outline.tally(tasks)}</p>"]
+    body += [f"<p class=suspect>{escaped(warning)}</p>" for warning in warnings]
     body += _overview([task for task in ranked if task.view.alerts])
     for each in () if tasks else advice:
-        body.append(f"<pre>{'<br>'.join(map(_text, explained(each.diagnoses, WIDTH).splitlines()))}</pre>")
+        body.append(f"<pre>{'<br>'.join(map(escaped, explained(each.diagnoses, WIDTH).splitlines()))}</pre>")
     for job, advised in zip(outline.by_job(tasks), advice, strict=False):
-        body.append(f"<h2>{_text(outline.job_title(job))} <small>{outline.tally(job)}</small></h2>")
+        body.append(f"<h2>{escaped(outline.job_title(job))} <small>{outline.tally(job)}</small></h2>")
         body += [f"<p>{_prose(text)}</p>" for _, text in outline.tunings(advised)]
         for task in job:
             place = places[task.view.key]
             body += _task(task, place, history(task) if place < MAX_CHARTED else None)
     cut = f" Only the worst {MAX_CHARTED} tasks have charts." if len(tasks) > MAX_CHARTED else ""
     body.append(f"<footer>{outline.KEY} {_MARKS}{cut} Written by hmtop {__version__}.</footer>")
+    return page_of(title, body)
+
+
+def page_of(title: str, body: Sequence[str]) -> str:
     style = files(__package__).joinpath("page.css").read_text("utf-8")
     head = (
         f'<meta charset=utf-8><meta http-equiv=Content-Security-Policy content="{_POLICY}">'
         '<meta name=viewport content="width=device-width">'
-        f"<title>hmtop: {_text(title)}</title><style>{style}</style>"
+        f"<title>hmtop: {escaped(title)}</title><style>{style}</style>"
     )
     return "\n".join(["<!doctype html><html lang=en>", head, *body, "</html>\n"])
 
@@ -71,8 +75,8 @@ def _overview(flagged: Sequence[TaskSummary]) -> Iterator[str]:
     """They lead the ranking, so their places here are their anchors."""
     rows = [
         (
-            f'<a href="#task{place}">{_text(task.view.attempt or task.view.name)}</a>',
-            _text(task.view.host),
+            f'<a href="#task{place}">{escaped(task.view.attempt or task.view.name)}</a>',
+            escaped(task.view.host),
             _verdict(task),
             ", ".join(f"<span>{alert.code}</span>" for alert in task.view.alerts),
             f"<span>{task.view.diagnosis.cause}</span>" if task.view.diagnosis else "",
@@ -80,26 +84,26 @@ def _overview(flagged: Sequence[TaskSummary]) -> Iterator[str]:
         for place, task in enumerate(flagged)
     ]
     if rows:
-        yield _table("flagged", ("FLAGGED", "NODE", "VERDICT", "ALERTS", "CAUSE"), rows)
+        yield table_of("flagged", ("FLAGGED", "NODE", "VERDICT", "ALERTS", "CAUSE"), rows)
 
 
 def _task(task: TaskSummary, place: int, series: Series | None) -> Iterator[str]:
     flag = outline.flag(task)
     yield f"<details id=task{place}{' open' if flag or place == 0 else ''}>"
-    yield f"<summary><b>{_text(task.view.name)}</b> {_verdict(task)}{flag and f' <mark>{flag}</mark>'}"
-    yield f" <small>{_text(outline.particulars(task))}</small></summary><dl>"
+    yield f"<summary><b>{escaped(task.view.name)}</b> {_verdict(task)}{flag and f' <mark>{flag}</mark>'}"
+    yield f" <small>{escaped(outline.particulars(task))}</small></summary><dl>"
     yield from (
         f"<dt>{label}<dd class={label.lower() or 'example'}-text>{_prose(text)}"
         for label, text in outline.remarks(task)
     )
     if (code := task.view.diagnosis and task.view.diagnosis.code) and code.plan:
-        lines = (f'<span class="{line.mark or "other"}">{_text(line.drawn)}</span>' for line in code.plan)
+        lines = (f'<span class="{line.mark or "other"}">{escaped(line.drawn)}</span>' for line in code.plan)
         yield f"<dt>Plan<dd><pre class=plan>{'<br>'.join(lines)}</pre>"
     yield "</dl>"
     if series:
         yield from _charts(task, series)
     if task.phases:
-        yield _table("phases", outline.PHASE_HEADER, map(outline.phase_row, task.phases))
+        yield table_of("phases", outline.PHASE_HEADER, map(outline.phase_row, task.phases))
     yield "</details>"
 
 
@@ -117,7 +121,7 @@ def _charts(task: TaskSummary, series: Series) -> Iterator[str]:
     yield SvgChart(series, origin, 1000, 110).draw("Container", [("rss", "rss")], task.view.container)
 
 
-def _table(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def table_of(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The cells are HTML."""
     body = "".join("<tr><td>" + "<td>".join(row) for row in rows)
     return f"<div class=wide><table class={name}><tr><th>{'<th>'.join(header)}{body}</table></div>"
@@ -128,8 +132,8 @@ def _verdict(task: TaskSummary) -> str:
 
 
 def _prose(text: str) -> str:
-    return re.sub(r"`(hmtop \w+)`", r"<code>\1</code>", _text(text))
+    return re.sub(r"`(hmtop \w+)`", r"<code>\1</code>", escaped(text))
 
 
-def _text(outside: str) -> str:
+def escaped(outside: str) -> str:
     return escape(printable(outside))

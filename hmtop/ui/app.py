@@ -3,6 +3,8 @@
 import asyncio
 import gc
 import os
+from collections.abc import Callable
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import App
@@ -19,9 +21,9 @@ _CRASHED = 70
 """EX_SOFTWARE. Textual's own 1 would read as "flagged"."""
 
 
-class HmtopApp(App[None]):
+class ThemedApp(App[None]):
     TITLE = "hmtop"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
     ENABLE_COMMAND_PALETTE = False
     # The terminal is raw, so Ctrl-C and Ctrl-Z arrive as keys.
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -29,22 +31,12 @@ class HmtopApp(App[None]):
         Binding("ctrl+z", "suspend_process", show=False, priority=True),
     ]
 
-    def __init__(
-        self,
-        feed: Feed,
-        controls: Controls | None = None,
-        assumptions: Assumptions = _DEFAULTS,
-        play: bool = False,
-    ) -> None:
+    def __init__(self) -> None:
         # Given NO_COLOR, Textual paints in greys unless it is left to the terminal's own colours.
         super().__init__(ansi_color=bool(os.environ.get("NO_COLOR")))
-        self.main = MainScreen(feed, controls, assumptions, play)
         self.register_theme(theme.DARK)
         self.register_theme(theme.LIGHT)
         self.theme = theme.preferred(os.environ).name
-
-    def get_default_screen(self) -> MainScreen:
-        return self.main
 
     def get_key_display(self, binding: Binding) -> str:
         """Few fonts have Textual's sign for this key."""
@@ -55,20 +47,37 @@ class HmtopApp(App[None]):
         self.screen.refresh()
 
 
+class HmtopApp(ThemedApp):
+    def __init__(
+        self,
+        feed: Feed,
+        controls: Controls | None = None,
+        assumptions: Assumptions = _DEFAULTS,
+        play: bool = False,
+    ) -> None:
+        super().__init__()
+        self.main = MainScreen(feed, controls, assumptions, play)
+
+    def get_default_screen(self) -> MainScreen:
+        return self.main
+
+
 def run_app(
     feed: Feed, controls: Controls | None = None, assumptions: Assumptions = _DEFAULTS, play: bool = False
 ) -> None:
-    """Shows the feed until the user quits. A recording opens at its end, or with `play` runs from its start.
-
-    SIGTERM, SIGHUP and SIGINT raise SystemExit, once the terminal is restored.
-    """
+    """Until the user quits. A recording opens at its end, or with `play` runs from its start."""
     require_terminal()
     app = HmtopApp(feed, controls, assumptions, play)
+    run(app, lambda: app.main.failure)
+
+
+def run(app: ThemedApp, failure: Callable[[], BaseException | None] = lambda: None) -> None:
+    """SIGTERM, SIGHUP and SIGINT raise SystemExit, once the terminal is restored."""
     gc.freeze()  # or each full collection walks Textual's modules, and holds up a key for 20 ms
     received = asyncio.run(run_until_signal(app))
     if received:
         raise SystemExit(128 + received)
-    if app.main.failure:
-        raise app.main.failure
+    if error := failure():
+        raise error
     if app.return_code:
         raise SystemExit(_CRASHED)

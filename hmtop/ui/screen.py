@@ -54,7 +54,7 @@ class MainScreen(Transport):
         self.tab: Tab = self._tasks_tab
         self._tabs: dict[int, Tab] = {0: self.tab}
         self._mounting: dict[int, AwaitMount] = {}
-        self._header, self._footer = TitleBar(self.viewer), Footer(self.viewer)
+        self._header, self._footer = TitleBar(self.viewer), Footer()
         self._notices, self._subject = Notices(self.viewer), SubjectBar(self.viewer)
         self._timeline = TimelineBar(self.viewer)
 

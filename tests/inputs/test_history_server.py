@@ -6,6 +6,7 @@ import zstandard
 
 from hmtop.inputs import history_server as client
 from hmtop.inputs import http
+from tests.engines.spark.material import answer
 from tests.inputs.forms import APP, FIXTURES, LEAK, event_log, result_of, run, zipped
 from tests.inputs.services import history_server
 from tests.servers import Servers, moved
@@ -49,6 +50,14 @@ def test_a_name_finds_every_run_on_every_page(monkeypatch, server, page):
     monkeypatch.setattr(client, "PAGE", page)
     _, report = result_of("check", f"{server}/?page=1", "--job", "nightly etl")
     assert sorted(task["job_id"] for task in report["tasks"]) == [f"app-1-{n}" for n in range(RUNS)]
+
+
+def test_the_fleet_has_every_run_and_fetches_each_finished_log_once(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    first, second = (answer("fleet", server) for _ in range(2))
+    assert {job["name"]: job["runs"] for job in first["jobs"]}["Nightly ETL"] == RUNS
+    assert (second["jobs"], first["cached"], second["cached"]) == (first["jobs"], 0, RUNS)
+    assert result_of("advise", server, "--job", "Nightly ETL")[1]["runs"] == RUNS
 
 
 @pytest.mark.parametrize("named", [["", "--job", "nobody"], ["/history/app-9-9/jobs/"]])

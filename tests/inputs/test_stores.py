@@ -35,6 +35,13 @@ def bucket():
         yield
 
 
+def test_the_fleet_reads_a_bucket_once(bucket, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    first, second = (result_of("fleet", "s3://logs/")[1] for _ in range(2))
+    assert (first["problems"], first["cached"], second["cached"]) == ([], 0, 4)
+    assert [job["runs"] for job in first["jobs"]] == [1] * len(second["jobs"]) and first["jobs"][2:]
+
+
 @pytest.mark.parametrize(
     ("command", "address", "local"),
     [

@@ -6,6 +6,7 @@ import click
 import msgspec
 
 from hmtop.cli.flags.filters import zone_option
+from hmtop.cli.flags.grouping import group_option
 from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
 from hmtop.cli.flags.options import LOCATION, json_option
 from hmtop.diagnosis.from_run import advice_from
@@ -15,15 +16,16 @@ from hmtop.errors import HmtopError
 from hmtop.inputs.location import Location
 from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.views import TaskSummary
-from hmtop.report.advice import left_out, to_flags, to_text, to_xml
+from hmtop.report.advice import left_out, to_flags, to_plain_flags, to_text, to_xml
 from hmtop.report.diagnoses import WIDTH, explained
-from hmtop.text import warn
+from hmtop.text import count, warn
 
 
 @click.command(
     epilog="""\b
 Examples:
   hmtop advise run.jsonl.gz
+  spark-submit $(hmtop advise s3://bucket/spark-events --job nightly_etl --flags) etl.py
   hmtop advise --history job_1700000000000_0042.jhist --xml
   hmtop advise --history /mr-history/done"""
 )
@@ -31,6 +33,7 @@ Examples:
 @click.option("--flags", "as_flags", is_flag=True, help="Write only the flags.")
 @click.option("--xml", "as_xml", is_flag=True, help="Write a configuration file.")
 @json_option
+@group_option
 @engine_options("advise")
 @job_options
 @zone_option
@@ -39,7 +42,8 @@ def command(
 ) -> None:
     """Say which heap, container, sort buffer and shuffle settings to change, and why.
 
-    It sizes for the worst attempt. With a folder for --history, it ranks the jobs in it by wasted memory.
+    It sizes for the worst attempt, and with --job NAME for all the runs of that job at LOCATION.
+    With a folder for --history, it ranks the jobs in it by wasted memory.
     """
     if as_flags + as_xml + as_json > 1:
         raise click.UsageError("Choose one of --flags, --xml and --json.")
@@ -53,6 +57,9 @@ def command(
     telling = ("job", "confs", "defines", *(flag.name.replace("-", "_") for flag in engine_flags("advise")))
     if not (traces or any(options[name] for name in telling)):
         raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
+    named = traces and options["job"] and not (options["history"] or options["counters"])
+    if named and _advise_job(traces, request, options["job"], as_flags, as_xml, as_json):
+        return
     tasks, failures = _one_job(traces, request, options["job"] or advisor.job_id()) if traces else ([], [])
     if tasks and (engine := registry.named(tasks[0].view.engine)) is not chosen_engine(request):
         advisor = engine.advisor(request)
@@ -65,6 +72,39 @@ def command(
         click.echo(to_flags(advice) if as_flags else to_xml(advice))
     else:
         click.echo(explained(failures, WIDTH) if failures else to_text(advice))
+
+
+def _advise_job(
+    traces: tuple[Location, ...], request: Request, name: str, as_flags: bool, as_xml: bool, as_json: bool
+) -> bool:
+    """Whether `name` is that of a job, and not of one run."""
+    from hmtop.cli.job_history import NoHistoryError, job_named
+
+    try:
+        job = job_named(name, traces, request.assumptions, request.options["patterns"], as_flags or as_xml)
+    except NoHistoryError as error:
+        if not as_flags:
+            raise HmtopError(traces[0], str(error), "`hmtop fleet` lists its jobs") from error
+        warn(f"{traces[0]}: {error}. No flags are given.")
+        return True
+    if job is None:
+        return False
+    advice = job.standing_advice
+    if as_json:
+        extra = {"runs": len(job.runs), "state": job.state, "forecast": job.forecast}
+        click.echo(msgspec.json.encode(msgspec.structs.asdict(advice) | extra).decode())
+    elif as_flags or as_xml:
+        flags, quoted = to_plain_flags(advice)
+        by_hand = [
+            f"Also, by hand, since $(...) takes no quotes: {each.typed}" for each in quoted if as_flags
+        ]
+        for note in (*left_out(advice), *by_hand):
+            warn(note)
+        click.echo(flags if as_flags else to_xml(advice), nl=bool(flags or as_xml))
+    else:
+        title = f"{job.name}: {job.state}, from {count(len(job.runs), 'run')}"
+        click.echo(to_text(msgspec.structs.replace(advice, job_id=None, job_name=title)))
+    return True
 
 
 def _one_job(

@@ -66,7 +66,7 @@ job_options = group(
         help=f"Whose job it is ({registry.DEFAULT.name}).",
     ),
     click.option(
-        "--job", metavar="JOB_ID", help="Ask YARN about this job, or pick it out of a file that has several."
+        "--job", metavar="JOB", help="Ask YARN about this ID, or pick a job out of files by its ID or name."
     ),
     click.option(
         "--gc", type=_collector, metavar="NAME", help=f"The collector: {', '.join(get_args(Collector))}."

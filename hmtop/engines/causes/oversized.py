@@ -14,6 +14,7 @@ from hmtop.engines.tez import keys as tez
 from hmtop.jvm.flags import numbers
 from hmtop.jvm.layout import FIXED_GENERATIONS
 from hmtop.model.diagnosis import Change
+from hmtop.model.runs import Demand
 from hmtop.text import GIB, MIB, size
 
 _STOCK_BUFFER, _SMALLEST_SPARK = 100 * MIB, 640 * MIB
@@ -46,6 +47,13 @@ def _obstacle(seen: Evidence) -> str:
     return _PYTHON if unmeasured or unbounded else ""
 
 
+def _managed(seen: Evidence) -> int:
+    """What Spark stored and executed in."""
+    tasks = _most(seen, counters.TASK_EXECUTION) % counters.UNKNOWN * (seen.settings.amount(spark.CORES) or 1)
+    stored = max(_most(seen, "peak_storage"), _most(seen, counters.PEAK_STORAGE))
+    return int(stored + max(_most(seen, counters.PEAK_EXECUTION), tasks))
+
+
 def _least_heap(seen: Evidence, buffer: int, live: int) -> float:
     """What the engine needs, so as to start and to be no slower."""
     if seen.engine != "spark":
@@ -53,11 +61,44 @@ def _least_heap(seen: Evidence, buffer: int, live: int) -> float:
         fetched = (_most(seen, "REDUCE_SHUFFLE_BYTES") or GIB) * (seen.jvm.name != "map")
         return max(min(4 * fetched, seen.jvm.stock_heap), buffer / BUFFER_SHARE, 256 * MIB)
     flags = numbers(flag for task in seen.tasks if task.inputs for flag in task.inputs.flags)
-    tasks = _most(seen, counters.TASK_EXECUTION) % counters.UNKNOWN * (seen.settings.amount(spark.CORES) or 1)
-    stored = max(_most(seen, "peak_storage"), _most(seen, counters.PEAK_STORAGE))
-    managed = max(stored + max(_most(seen, counters.PEAK_EXECUTION), tasks), live)
+    managed = max(_managed(seen), live)
     unified = RESERVED + sizer.NEXT_RUN * managed / (seen.settings.amount(spark.FRACTION) or 0.6)
     return max(unified * 9 / 8, _SMALLEST_SPARK, flags.get("InitialHeapSize", 0), 2 * flags.get("NewSize", 0))
+
+
+def _room(seen: Evidence) -> float:
+    """What must stay beside the heap."""
+    children = sizer.CHILDREN * _children(seen) + sizer.LEAST_ROOM * bool(_children(seen))
+    return max(children, _virtual_room(seen))
+
+
+def _fixed(seen: Evidence) -> bool:
+    return seen.tasks[0].view.collector in (*FIXED_GENERATIONS, None)
+
+
+def demand_of(seen: Evidence) -> Demand:
+    """The same figures, to be weighed with those of the job's other runs."""
+    peaks, obstacle, room = [task.peaks for task in seen.tasks], _obstacle(seen), _room(seen)
+    collected = [task.peaks.live for task in seen.tasks if task.view.source not in ("event-log", None)]
+    buffer = seen.settings.amount(tez.SORT_MB if seen.engine == "tez" else mapreduce.SORT_MB) or 0
+    live = max(collected, default=0)
+    # Only the plugin tells of all that Spark took. Without it, any live byte may be Spark's.
+    exact = all(task.view.source == "plugin" for task in seen.tasks)
+    least = _least_heap(seen, int(buffer) * (seen.jvm.name in ("map", "task")), live * (not exact))
+    if obstacle == _PYTHON and _children(seen):  # the heap is all that is reserved, so it keeps their room
+        least, obstacle = max(least, sizer.FIXED_OLD * _peak(seen)) + room, ""
+    return Demand(
+        _peak(seen),
+        live,
+        _managed(seen),
+        max(task.max_rss or 0 for task in seen.tasks),
+        max(each.outside for each in peaks),
+        int(max(least, sizer.NEXT_RUN * _most(seen, counters.PEAK_DIRECT))),  # the heap's size limits those
+        int(room),
+        _fixed(seen),
+        obstacle,
+        doubt_of(seen),
+    )
 
 
 def _shrink(seen: Evidence) -> list[Change]:
@@ -69,15 +110,14 @@ def _shrink(seen: Evidence) -> list[Change]:
     buffer *= seen.jvm.name in ("map", "task")
     enough = max(one_spill(seen) or buffer, _STOCK_BUFFER)
     freed = (buffer - enough) * (enough < 0.6 * buffer and all(each.live >= buffer for each in peaks))
-    live, fixed = max(each.live for each in peaks), seen.tasks[0].view.collector in (*FIXED_GENERATIONS, None)
-    least = (_peak(seen) - freed) * (sizer.FIXED_OLD if fixed else sizer.NEXT_RUN)
-    room = sizer.CHILDREN * _children(seen) + sizer.LEAST_ROOM * bool(_children(seen))
+    live = max(each.live for each in peaks)
+    least = (_peak(seen) - freed) * (sizer.FIXED_OLD if _fixed(seen) else sizer.NEXT_RUN)
     need = Need(
         "bounded",
         (live if all(each.whole for each in peaks) else _peak(seen)) - freed,
         max(each.outside for each in peaks),
         max(least, _least_heap(seen, buffer - freed, live)),
-        max(room, _virtual_room(seen)),
+        _room(seen),
     )
     changes = resize(seen, need, f"No more than {size(_peak(seen))} of its heap was ever in use.")
     smaller = Lower(key, f"The largest map's output fits in {size(enough)}.", str(enough // MIB))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from hmtop.engines.advisor import Advisor, Flag, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.master import Master
+    from hmtop.engines.runs import LoggedRun
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.formats.jobxml import Configuration
+    from hmtop.inputs.source import Source
     from hmtop.model.finding import Finding
     from hmtop.system.procfs import Process
     from hmtop.system.yarn.service import Yarn
@@ -76,6 +78,16 @@ class MapReduce(Engine):
         from hmtop.engines.mapreduce.saved.accounts import accounts
 
         return accounts(saved)
+
+    def log_name(self, file: Source) -> str | None:
+        job = re.fullmatch(r"(job_\w+?_\d+)(?:.*\.jhist|_conf\.xml|\.summary).*", file.basename)
+        return job and file.name.removesuffix(file.basename) + job[1]
+
+    def read_runs(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[LoggedRun]:
+        from hmtop.engines.mapreduce.saved.as_run import run_of
+
+        histories = (file for file in files if ".jhist" in file.basename or file.head.startswith(b"Avro-"))
+        return [run_of(file, warn) for file in histories]
 
     def master(self, yarn: Yarn) -> Master:
         from hmtop.engines.mapreduce.live.rest import JobPages

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from hmtop.engines.engine import Engine, Label
 from hmtop.engines.spark import counters, expected, keys, log_lines, names, shares
+from hmtop.engines.spark.eventlog.files import find_logs, log_name
 from hmtop.engines.spark.holdings import SparkLedger
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import Attempt
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from hmtop.engines.advisor import Advisor, Request
     from hmtop.engines.follower import Follower
     from hmtop.engines.remote import Remote
+    from hmtop.engines.runs import LoggedRun
     from hmtop.engines.saved import Account, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
@@ -43,6 +45,7 @@ class Spark(Engine):
     relays, launchers = log_lines.RELAYS, ("org.apache.spark.launcher.Main",)
     log_reader, ledger = log_lines.SparkLogReader, SparkLedger
     role_of = staticmethod(names.role_of)
+    log_name = staticmethod(log_name)
     claim = staticmethod(shares.claim)
     predict = staticmethod(expected.predict)
     keys = _KEYS
@@ -58,13 +61,16 @@ class Spark(Engine):
         return accounts(saved)
 
     def read_recording(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[Event] | None:
-        from hmtop.engines.spark.eventlog.files import find_logs
-
         if logs := find_logs(files):
             from hmtop.engines.spark.eventlog.as_recording import recording
 
             return recording(logs, warn)
         return None
+
+    def read_runs(self, files: Sequence[Source], warn: Callable[[str], None]) -> Iterable[LoggedRun]:
+        from hmtop.engines.spark.eventlog.as_run import run_of
+
+        return [run_of(log, warn) for log in find_logs(files)]
 
     def remote(self, address: str, client: Client, awaited: bool, once: bool) -> Remote:
         from hmtop.engines.spark.plugin.live import LiveApplication

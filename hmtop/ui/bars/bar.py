@@ -6,10 +6,9 @@ from hmtop.ui.painted import Painted
 from hmtop.ui.viewer import Viewer
 
 
-class Bar(Painted):
-    def __init__(self, viewer: Viewer) -> None:
+class KeyBar(Painted):
+    def __init__(self) -> None:
         super().__init__()
-        self.viewer = viewer
         self.targets: list[tuple[int, int, str]] = []
         """From, to and the key that a click between them stands for. `paint` sets them."""
 
@@ -17,3 +16,9 @@ class Bar(Painted):
         for start, end, key in self.targets:
             if start <= event.x < end:
                 self.app.simulate_key(key)
+
+
+class Bar(KeyBar):
+    def __init__(self, viewer: Viewer) -> None:
+        super().__init__()
+        self.viewer = viewer

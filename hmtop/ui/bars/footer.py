@@ -2,7 +2,7 @@
 
 from textual.binding import Binding
 
-from hmtop.ui.bars.bar import Bar
+from hmtop.ui.bars.bar import KeyBar
 from hmtop.ui.bindings import TIME_KEYS
 from hmtop.ui.rows import Row, inked, row_width, spread
 
@@ -10,7 +10,7 @@ _TIME_ACTIONS = {binding.action for binding in TIME_KEYS}
 _ALWAYS = ("question_mark", "q")
 
 
-class Footer(Bar):
+class Footer(KeyBar):
     travelling = False
     """The user is replaying or has paused, so the keys of the timeline matter most."""
 

@@ -30,7 +30,9 @@ def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
     errors = []
     for log in logs:
         try:
-            events += _application(log, warn)
+            tally = tally_of(log, warn, Tally())
+            lives = lives_of(log, tally, warn)
+            events += [*tally.stages.events(tally.id), *lives]
         except UnreachableError:
             raise
         except HmtopError as error:
@@ -44,8 +46,8 @@ def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
     return sorted(events, key=lambda event: event.t)
 
 
-def tally_of(log: EventLog, warn: Warn) -> Tally:
-    tally, unread = Tally(), 0
+def tally_of(log: EventLog, warn: Warn, tally: Tally) -> Tally:
+    unread = 0
     for file in log.files:
         for block in blocks_of(file):
             for entry in _entries(block):
@@ -79,8 +81,8 @@ def _decoded(line: bytes) -> ListenerEvent:
     return decode_entry(line[max(line.find(b'{"'), 0) :])
 
 
-def _application(log: EventLog, warn: Warn) -> list[Event]:
-    tally = tally_of(log, warn)
+def lives_of(log: EventLog, tally: Tally, warn: Warn) -> list[Event]:
+    """The events of each of its JVMs in turn."""
     if not tally.executors:
         log.files[0].require_whole()
         raise HmtopError(
@@ -101,13 +103,12 @@ def _application(log: EventLog, warn: Warn) -> list[Event]:
         or len(tally.executors) == 1
     )
     workers = [(each.added, each.removed or tally.now) for each in tally.executors.values() if each.sums]
-    lives = (
+    return [
         event
         for each in tally.executors.values()
         if told or each is not driver or DRIVER in tally.plugin.batches
         for event in tally.plugin.add_to(each.name, _life(tally, each, workers))
-    )
-    return [*tally.stages.events(tally.id), *lives]
+    ]
 
 
 def _life(tally: Tally, executor: ExecutorTally, workers: list[tuple[float, float]]) -> Iterator[Event]:

@@ -31,6 +31,10 @@ class ShuffleRead(_Fields):
     local_bytes_read: Number = 0
 
 
+class InputMetrics(_Fields):
+    bytes_read: Number = 0
+
+
 class TaskMetrics(_Fields):
     executor_run_time: Number = 0
     jvm_gc_time: Number = 0
@@ -38,6 +42,7 @@ class TaskMetrics(_Fields):
     memory_bytes_spilled: Number = 0
     peak_execution_memory: Number = 0
     shuffle_read_metrics: ShuffleRead | None = None
+    input_metrics: InputMetrics | None = None
 
 
 class EndReason(_Fields):

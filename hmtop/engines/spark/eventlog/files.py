@@ -1,11 +1,14 @@
 """Which files are event logs, and which of them are the parts of one."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from hmtop.inputs.source import Source
+if TYPE_CHECKING:
+    from hmtop.inputs.source import Source
 
 _EVENT = re.compile(rb'"Event"\s*:\s*"(?:SparkListener|org\.apache\.spark\.|DBC)')
 _NAMED = re.compile(
@@ -13,6 +16,8 @@ _NAMED = re.compile(
     r"|lz4|lzf|snappy))?(?:\.inprogress|\.compact)?"
 )
 _ROLLED = re.compile(r"events_(\d{1,9})_([^.]+).*")
+_STATUS = re.compile(r"(appstatus)_([^.]+).*")
+_DATABRICKS = re.compile(r"eventlog(?:-[\d-]+)?(?:\.gz)?")
 _ROLLOVER = re.compile(rb'"Rollover Number"\s*:\s*(\d{1,9})')
 _CONTEXT = re.compile(rb'"SparkContext Id"\s*:\s*"?(-?\d+)')
 
@@ -47,6 +52,16 @@ def find_logs(files: Sequence[Source]) -> list[EventLog]:
         name, number = _place_of(file)
         groups.setdefault(name, []).append(_Part(number, ".compact" in file.basename, file))
     return [_joined(name, sorted(parts, key=lambda part: part[:2])) for name, parts in groups.items()]
+
+
+def log_name(file: Source) -> str | None:
+    """By its name alone, what the files of one log share. None unless it is named like one."""
+    folder, name = file.name.removesuffix(file.basename), file.basename
+    if part := _ROLLED.fullmatch(name) or _STATUS.fullmatch(name):
+        return folder.rstrip("/") if folder.endswith(f"eventlog_v2_{part[2]}/") else folder + part[2]
+    if _DATABRICKS.fullmatch(name):
+        return f"{folder}eventlog"
+    return file.name if _NAMED.fullmatch(name) else None
 
 
 def _is_log(file: Source) -> bool:

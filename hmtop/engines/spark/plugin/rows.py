@@ -13,10 +13,10 @@ from hmtop.events.base import Amount
 VERSION = 1
 UNIT = 64 << 10
 """Of every size in a row. Moments are hundredths of a second since the JVM started, and -1 is missing."""
-_DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
+DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _NUMBER = re.compile(r"[g-z0-9+/]{0,12}[A-Za-f]")
-_TYPES = 4
-_LARGEST = 1 << 36
+TYPES = 4
+LARGEST = 1 << 36
 
 Text = Annotated[str, Meta(max_length=2000)]
 
@@ -39,7 +39,7 @@ class Description(Struct, rename="camel"):
 
 
 class Error(Struct):
-    uptime: Annotated[int, Meta(ge=0, le=_LARGEST)]
+    uptime: Annotated[int, Meta(ge=0, le=LARGEST)]
     message: Text = ""
     frames: Annotated[list[Text], Meta(max_length=200)] = []
 
@@ -114,7 +114,7 @@ def too_new(version: int) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def _number(digits: str) -> int:
-    return sum((_DIGITS.index(digit) & 31) << 5 * place for place, digit in enumerate(digits))
+    return sum((DIGITS.index(digit) & 31) << 5 * place for place, digit in enumerate(digits))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -127,15 +127,15 @@ def rows_of(batch: Batch) -> list[SampleRow | CollectionRow | None]:
     digits = _NUMBER.findall(batch.rows)
     if sum(map(len, digits)) != len(batch.rows):
         raise ValueError("not a number")
-    numbers, latest = map(_number, digits), [[0] * 64 for _ in range(_TYPES)]
+    numbers, latest = map(_number, digits), [[0] * 64 for _ in range(TYPES)]
     rows: list[SampleRow | CollectionRow | None] = []
     for head in numbers:
-        mask, kind = divmod(head, _TYPES)
+        mask, kind = divmod(head, TYPES)
         values, columns = latest[kind], _columns(mask)
         for column, change in zip(columns, islice(numbers, len(columns)), strict=True):
             values[column] += (change >> 1) ^ -(change & 1)
         row = _ROWS[kind]._make(values[: len(_ROWS[kind]._fields)]) if kind < len(_ROWS) else None
         rows.append(row)
-        if row and not (min(row) >= -1 and max(row) < _LARGEST and row.uptime >= 0):
+        if row and not (min(row) >= -1 and max(row) < LARGEST and row.uptime >= 0):
             raise ValueError("out of range")
     return rows

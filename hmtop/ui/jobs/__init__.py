@@ -1,0 +1,1 @@
+"""The Jobs screen of `hmtop fleet`."""
