@@ -12,6 +12,10 @@ public class Shapes {
 
     static class Node { Node next; }
     static class Point { long x; Object label; int y; }
+    static class Vertex { Vertex a, b, c, d; long weight; }
+    static class Wide extends Vertex { Vertex e, f, g, h, i, j, k, l; }
+    static class Page { Page[] links; }
+    static class Link { Link previous, next; }
     static class Index { final Map<Integer, Map<Integer, long[]>> entries = new HashMap<>(); }
     static class Recent extends LinkedHashMap<Integer, byte[]> {}
 
@@ -44,13 +48,14 @@ public class Shapes {
     static final ThreadLocal<long[]> SCRATCH = new ThreadLocal<>();
     static final List<Object> LOADERS = new ArrayList<>(), PLUGINS = new ArrayList<>();
     static final List<Class<?>> SCRIPTS = new ArrayList<>();
+    static final Random RANDOM = new Random(1);
     static Point[] points;
     static Node chain;
     static Recent recent;
     static List<byte[]> inOrder;
     static Map<Integer, byte[]> byKey;
     static Map<Long, String> table;
-    static Object soft, weak;
+    static Object soft, weak, held;
     static String secret;
     final Index index = new Index();
     final List<String[]> kept = new ArrayList<>();
@@ -97,6 +102,51 @@ public class Shapes {
                 table = new HashMap<>();
                 for (long i = 0; i < n; i++) table.put(i * 0x9E3779B97F4A7C15L, "the value of a record that has number " + i);
                 break;
+            case "boxes":
+                Set<Integer> boxes = new HashSet<>();
+                for (int i = 0; i < n; i++) boxes.add(i * 0x9E3779B9);
+                held = boxes;
+                break;
+            case "linked":
+                List<Long> linked = new LinkedList<>();
+                for (long i = 0; i < n; i++) linked.add(i);
+                held = linked;
+                break;
+            case "ring":
+                Link first = new Link(), last = first;
+                for (int i = 1; i < n; i++) {
+                    (last.next = new Link()).previous = last;
+                    last = last.next;
+                }
+                held = (first.previous = last).next = first;
+                break;
+            case "tree":
+                Map<Integer, Integer> tree = new TreeMap<>();
+                for (int i = 0; i < n; i++) tree.put(i, -i);
+                held = tree;
+                break;
+            case "graph":
+            case "wide":
+                held = vertices(n, shape.equals("wide"))[0];
+                break;
+            case "web":
+                Page[] pages = new Page[n];
+                for (int i = 0; i < n; i++) pages[i] = new Page();
+                for (Page page : pages) page.links = picks(pages, 24);
+                held = pages;
+                break;
+            case "rows":
+                String[] words = new String[n / 8];
+                for (int i = 0; i < words.length; i++) words[i] = "word " + i;
+                List<String[]> rows = new ArrayList<>();
+                for (int i = 0; i < n; i++) rows.add(picks(words, 16));
+                held = rows;
+                break;
+            case "buffers":
+                byte[][] buffers = new byte[n][MIB - 64];
+                for (byte[] buffer : buffers) RANDOM.nextBytes(buffer);
+                held = buffers;
+                break;
             case "local":
                 for (int i = 0; i < n; i++) local.add(new int[1020]);
                 break;
@@ -132,6 +182,28 @@ public class Shapes {
                 }
             default: throw new IllegalArgumentException(shape);
         }
+    }
+
+    static <T> T pick(T[] from) { return from[RANDOM.nextInt(from.length)]; }
+
+    static <T> T[] picks(T[] from, int count) {
+        T[] picks = Arrays.copyOf(from, count);
+        for (int i = 0; i < count; i++) picks[i] = pick(from);
+        return picks;
+    }
+
+    /** Each refers to four others at random, or to twelve. */
+    static Vertex[] vertices(int n, boolean wide) {
+        Vertex[] all = new Vertex[n];
+        for (int i = 0; i < n; i++) all[i] = wide ? new Wide() : new Vertex();
+        for (Vertex v : all) {
+            v.a = pick(all); v.b = pick(all); v.c = pick(all); v.d = pick(all);
+            if (!wide) continue;
+            Wide w = (Wide) v;
+            w.e = pick(all); w.f = pick(all); w.g = pick(all); w.h = pick(all);
+            w.i = pick(all); w.j = pick(all); w.k = pick(all); w.l = pick(all);
+        }
+        return all;
     }
 
     static Object plugin() throws Exception {

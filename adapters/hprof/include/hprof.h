@@ -14,7 +14,7 @@
 
 #define HPROF_API __attribute__((visibility("default")))
 
-enum hprof_status { HPROF_OK, HPROF_NOT_A_DUMP, HPROF_NO_MEMORY, HPROF_TOO_LARGE, HPROF_STOPPED };
+enum hprof_status { HPROF_OK, HPROF_NOT_A_DUMP, HPROF_NO_MEMORY, HPROF_TOO_LARGE, HPROF_STOPPED, HPROF_SCRATCH_FAILED };
 enum hprof_ending { HPROF_WHOLE, HPROF_CUT, HPROF_DAMAGED };
 enum hprof_root_kind { HPROF_GLOBAL, HPROF_THREAD, HPROF_LOCAL, HPROF_ORPHAN };
 enum hprof_table { HPROF_TYPES, HPROF_FIELDS, HPROF_ROOTS, HPROF_FRAMES, HPROF_GROUPS, HPROF_TALLIES };
@@ -26,6 +26,16 @@ enum hprof_table { HPROF_TYPES, HPROF_FIELDS, HPROF_ROOTS, HPROF_FRAMES, HPROF_G
 typedef int64_t hprof_read(void *into, uint64_t length, uint64_t offset);
 /* Told of each step after the file has been read, from 1 to 3. Nonzero stops the work. */
 typedef int hprof_step(int step);
+/* Gives the descriptor of a file for what does not fit in memory. It is asked at the first need, and again now and
+ * then. A negative result stops the work. */
+typedef int hprof_scratch(void);
+
+/* The memory to stay within: `share` of the dump's length, less the bytes `reserved` for the caller, and at the end
+ * `per_group` more for each group. The objects get `least` in any case. */
+struct hprof_limit {
+    double share;
+    uint64_t reserved, per_group, least;
+};
 
 struct hprof_type {
     uint64_t name;
@@ -74,12 +84,15 @@ struct hprof_summary {
     uint64_t length; /* of the part that could be read */
     uint64_t millis, objects;
     uint64_t strong, soft, weak, garbage;
+    uint64_t spilled; /* the length of the scratch file */
     uint32_t ending, header, reference, alignment;
+    uint32_t status, error; /* of the last call that failed, and its errno */
 };
 
 struct hprof;
 
-HPROF_API struct hprof *hprof_open(hprof_read *read, hprof_step *step);
+HPROF_API struct hprof *hprof_open(hprof_read *read, hprof_step *step, hprof_scratch *scratch,
+                                   struct hprof_limit limit);
 HPROF_API void hprof_close(struct hprof *dump);
 HPROF_API int hprof_scan(struct hprof *dump);
 /* The fields of rank 0, which is the default, are looked through. */
@@ -91,13 +104,14 @@ HPROF_API const void *hprof_table(const struct hprof *dump, int table, uint64_t 
 /* The name of a class, field, method or source file. Never the contents of a String. */
 HPROF_API const char *hprof_symbol(const struct hprof *dump, uint64_t id);
 
-/* These need hprof_analyze to have succeeded. */
-HPROF_API uint32_t hprof_type_of(const struct hprof *dump, uint32_t object);
-HPROF_API uint32_t hprof_next_of_type(const struct hprof *dump, uint32_t type, uint32_t after);
-HPROF_API uint32_t hprof_follow(const struct hprof *dump, uint32_t object, const char *field);
-/* Of the elements that are not null. 0 past the last. */
-HPROF_API uint32_t hprof_element(const struct hprof *dump, uint32_t array, uint32_t index);
-/* Where the values of a primitive array are in the file. Returns their length in bytes. */
-HPROF_API uint64_t hprof_values(const struct hprof *dump, uint32_t array, uint64_t *offset);
+/* These need hprof_analyze to have succeeded. One that fails returns 0, and sets the summary's status. */
+HPROF_API uint32_t hprof_type_of(struct hprof *dump, uint32_t object);
+HPROF_API uint32_t hprof_next_of_type(struct hprof *dump, uint32_t type, uint32_t after);
+HPROF_API uint32_t hprof_follow(struct hprof *dump, uint32_t object, const char *field);
+/* Copies the first elements that are not null, and returns how many. */
+HPROF_API uint32_t hprof_elements(struct hprof *dump, uint32_t array, uint32_t *into, uint32_t most);
+/* Copies the first bytes of a primitive array, and returns how many. Asked in the order of the arrays' numbers, it
+ * reads the file only forwards. */
+HPROF_API uint32_t hprof_values(struct hprof *dump, uint32_t array, uint8_t *into, uint32_t most);
 
 #endif

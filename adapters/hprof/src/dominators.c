@@ -1,73 +1,93 @@
 /* Immediate dominators, by the SEMI-NCA algorithm of Georgiadis, Tarjan and Werneck. Number 0 is above all roots.
  *
- * Most objects have one referrer, their parent in the search, so only the other references are kept as lists. */
-#include "dump.h"
+ * Only `links` is used at random. The rest is read in order, so it costs little to have in the scratch file. */
+#include "records.h"
+
+enum { MAX_DIGIT_BITS = 12, AHEAD = 16 };
+
+/* By target, a digit at a time. Returns which of the two arrays has them. */
+static int sort_crossings(struct hprof *dump) {
+    uint32_t bits = bits_in(dump->numbered), rounds = (bits + MAX_DIGIT_BITS - 1) / MAX_DIGIT_BITS;
+    uint32_t width = (bits + rounds - 1) / rounds;
+    uint64_t count = COUNT(dump->crossings[0]), next[1 << MAX_DIGIT_BITS];
+    for (uint32_t round = 0; round < rounds; round++) {
+        __typeof__(*dump->crossings) *from = &dump->crossings[round % 2], *to = &dump->crossings[1 - round % 2];
+        memset(next, 0, sizeof *next << width);
+        for (uint64_t at = 0; at < count; at++) next[low_bits(GET(dump, *from, at).to >> round * width, width)]++;
+        for (uint64_t digit = 0, total = 0; digit < 1u << width; digit++)
+            next[digit] = (total += next[digit]) - next[digit];
+        for (uint64_t at = 0; at < count; at++) {
+            struct crossing crossing = TAKE(dump, *from, at, -1);
+            uint64_t place = next[low_bits(crossing.to >> round * width, width)]++;
+            SET(dump, *to, place, crossing);
+        }
+        DISCARD(dump, *from);
+        COUNT(*to) = count;
+    }
+    return rounds % 2;
+}
 
 /* The least semidominator on the way up from `from` to `limit`. Compresses the way, by turning its pointers
  * round and back again, since it can be millions long. */
-static inline uint32_t least_above(uint32_t *ancestor, uint32_t *best, uint32_t from, uint32_t limit) {
+static inline uint32_t least_above(struct hprof *dump, uint32_t from, uint32_t limit) {
+    if (from <= limit) return from;
     uint32_t at = from, below = 0;
-    while (ancestor[at] > limit) {
-        uint32_t above = ancestor[at];
-        ancestor[at] = below;
+    struct link top;
+    while ((top = GET(dump, dump->links, at)).ancestor > limit) {
+        EDIT(dump, dump->links, at)->ancestor = below;
         below = at;
-        at = above;
+        at = top.ancestor;
     }
     while (below) {
-        uint32_t next = ancestor[below];
-        if (best[at] < best[below]) best[below] = best[at];
-        ancestor[below] = ancestor[at];
-        at = below;
-        below = next;
+        struct link *link = EDIT(dump, dump->links, below);
+        below = link->ancestor;
+        if (link->best < top.best) top.best = link->best;
+        *link = top;
     }
-    return best[from];
+    return top.best;
 }
 
 static void find_semidominators(struct hprof *dump) {
-    for (uint32_t at = dump->reached; at; at--) {
-        uint32_t least = dump->parent[at];
-        for (uint32_t next = dump->semi[at]; next && least; next = dump->crossings.at[next - 1].next) {
-            uint32_t from = dump->crossings.at[next - 1].from;
-            if (from > at) from = least_above(dump->ancestor, dump->best, from, at);
-            if (from < least) least = from;
+    __typeof__(*dump->crossings) *crossings = &dump->crossings[sort_crossings(dump)];
+    for (uint32_t at = dump->numbered; at; at--) {
+        if (at > AHEAD) PREFETCH(dump->links, GET(dump, dump->semi, at - AHEAD));
+        uint32_t parent = GET(dump, dump->parent, at), least = parent, from = GET(dump, dump->semi, at);
+        for (;;) {
+            if (from && least && (from = least_above(dump, from, at)) < least) least = from;
+            if (!COUNT(*crossings) || LAST(dump, *crossings).to != at) break;
+            if (COUNT(*crossings) > AHEAD) PREFETCH(dump->links, GET(dump, *crossings, COUNT(*crossings) - AHEAD).from);
+            from = POP(dump, *crossings).from;
         }
-        dump->semi[at] = dump->best[at] = least;
-        dump->ancestor[at] = dump->parent[at];
+        SET(dump, dump->semi, at, least);
+        SET(dump, dump->links, at, {parent, least});
     }
+    DISCARD(dump, *crossings), DISCARD(dump, dump->links);
 }
 
-/* Turns `parent` into the dominator. Climbing one step at a time is quadratic for a long queue whose items are
- * also in a map, so each object has a second pointer that jumps, as in a skew-binary list. */
+/* Climbing one step at a time is quadratic for a long queue whose items are also in a map, so each object has a
+ * second pointer that jumps, as in a skew-binary list. */
 static void climb_to_dominators(struct hprof *dump) {
-    uint32_t *dominator = dump->parent, *jump = dump->ancestor, *depth = dump->best;
-    jump[0] = depth[0] = 0;
-    for (uint32_t at = 1; at <= dump->reached; at++) {
-        uint32_t above = dominator[at], semi = dump->semi[at];
-        while (above > semi) above = jump[above] > semi ? jump[above] : dominator[above];
-        uint32_t far = jump[above];
-        dominator[at] = above;
-        depth[at] = depth[above] + 1;
-        jump[at] = depth[above] - depth[far] == depth[far] - depth[jump[far]] ? jump[far] : above;
+    for (uint32_t at = 1; at <= dump->numbered; at++) {
+        uint32_t above = TAKE(dump, dump->parent, at, -1), semi = TAKE(dump, dump->semi, at, -1);
+        struct rung rung = GET(dump, dump->rungs, above);
+        while (above > semi) {
+            above = rung.jump > semi ? rung.jump : rung.dominator;
+            rung = GET(dump, dump->rungs, above);
+        }
+        struct rung far = GET(dump, dump->rungs, rung.jump);
+        bool doubles = rung.depth - far.depth == far.depth - GET(dump, dump->rungs, far.jump).depth;
+        if (at + AHEAD <= dump->numbered)
+            PREFETCH(dump->directory, GET(dump, dump->object_with, at + AHEAD) / BLOCK_OBJECTS);
+        uint32_t object = TAKE(dump, dump->object_with, at, -1), index = index_of(dump, object, NUMBERED);
+        SET(dump, dump->rungs, at, {above, doubles ? far.jump : above, rung.depth + 1, object});
+        if (rung.object) SET(dump, dump->owners, index, rung.object);
     }
-}
-
-/* The arrays are handed on, because fresh memory costs more than clearing it. */
-static void renumber_as_objects(struct hprof *dump) {
-    uint32_t *object_with = dump->semi, *number = dump->number;
-    for (uint32_t object = 1; object <= dump->objects; object++) object_with[number[object]] = object;
-    object_with[0] = 0;
-    for (uint32_t object = 1; object <= dump->objects; object++) number[object] = object_with[dump->parent[number[object]]];
-    dump->dominator = number;
-    dump->queue = dump->semi;
-    dump->group_of = memset(dump->best, 0, (dump->objects + 1ull) * sizeof *dump->best);
-    dump->number = dump->semi = dump->best = NULL;
-    RELEASE(dump->parent);
-    RELEASE(dump->ancestor);
+    DISCARD(dump, dump->parent), DISCARD(dump, dump->semi);
+    DISCARD(dump, dump->object_with), DISCARD(dump, dump->rungs);
 }
 
 void find_dominators(struct hprof *dump) {
     find_semidominators(dump);
-    RELEASE(dump->crossings.at);
+    index_objects(dump, NUMBERED);
     climb_to_dominators(dump);
-    renumber_as_objects(dump);
 }

@@ -16,7 +16,7 @@ bool refill(struct hprof *dump, size_t length) {
     return true;
 }
 
-static void seek(struct hprof *dump, uint64_t offset) {
+void seek(struct hprof *dump, uint64_t offset) {
     dump->offset = offset;
     dump->next = dump->end = dump->buffer;
 }
@@ -59,7 +59,7 @@ static void read_heap(struct hprof *dump, const struct pass *pass, uint32_t leng
     if (!length && refill(dump, 1) && *dump->next != SEGMENT && *dump->next != HEAP_END) end = UINT64_MAX;
     while (position(dump) < end) {
         pass->item(dump, read_u1(dump));
-        dump->summary.length = position(dump);
+        if (pass->record) dump->summary.length = position(dump);
     }
     if (position(dump) > end) stop_reading(dump, HPROF_DAMAGED);
 }
@@ -78,7 +78,7 @@ static void read_to_end_of_heap(struct hprof *dump, const struct pass *pass) {
         if (pass->record) pass->record(dump, tag, length);
         if (position(dump) > end) stop_reading(dump, HPROF_DAMAGED);
         skip(dump, end - position(dump));
-        dump->summary.length = end;
+        if (pass->record) dump->summary.length = end;
     }
 }
 

@@ -9,7 +9,8 @@
 enum tag { UTF8 = 1, LOAD_CLASS, FRAME = 4, TRACE, HEAP = 0x0C, SEGMENT = 0x1C, HEAP_END = 0x2C };
 enum heap_tag { CLASS_DUMP = 0x20, INSTANCE_DUMP, ELEMENTS_DUMP, PRIMITIVES_DUMP };
 
-/* One reading of the file. `record` is given what is outside the heap, and `item` all that is inside. */
+/* One reading of the file. `item` is given all that is inside the heap. The first reading has a `record` for what is
+ * outside, and measures the file. */
 struct pass {
     void (*record)(struct hprof *dump, uint8_t tag, uint32_t length);
     void (*item)(struct hprof *dump, uint8_t tag);
@@ -19,10 +20,12 @@ enum hprof_ending read_records(struct hprof *dump, const struct pass *pass);
 void read_header(struct hprof *dump);
 /* False if the file has fewer bytes left. */
 bool refill(struct hprof *dump, size_t length);
+void seek(struct hprof *dump, uint64_t offset);
 void skip_far(struct hprof *dump, uint64_t length);
 /* Reads a root, or with `root` null passes over it. */
 void read_root(struct hprof *dump, uint8_t tag, struct hprof_root *root);
-void read_class(struct hprof *dump, bool keep);
+/* Returns its address. */
+uint64_t read_class(struct hprof *dump, bool keep);
 
 static inline _Noreturn void stop_reading(struct hprof *dump, enum hprof_ending why) { longjmp(dump->ended, why); }
 

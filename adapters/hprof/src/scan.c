@@ -91,7 +91,7 @@ static uint32_t read_fields(struct hprof *dump, uint32_t owner, bool is_static) 
     return count;
 }
 
-void read_class(struct hprof *dump, bool keep) {
+uint64_t read_class(struct hprof *dump, bool keep) {
     struct layout layout = {.id = read_id(dump), .is_dumped = true};
     uint32_t type = keep ? type_for(dump, layout.id) : 0;
     read_u4(dump);
@@ -108,12 +108,12 @@ void read_class(struct hprof *dump, bool keep) {
     layout.statics = read_fields(dump, type, true);
     layout.first_field = dump->fields.count;
     layout.fields = read_fields(dump, type, false);
-    if (!keep) return;
+    if (!keep) return layout.id;
     note_address(dump, layout.id);
     dump->layouts.at[type] = layout;
-    dump->word_room += 5 + layout.statics;
     if (layout.loader && !table_get(&dump->type_by_loader, layout.loader))
         table_put(dump, &dump->type_by_loader, layout.loader, UNKNOWN_TYPE);
+    return layout.id;
 }
 
 /* HotSpot writes the classes before the objects, so a loader is known for one when it comes. */
@@ -131,7 +131,6 @@ static void scan_item(struct hprof *dump, uint8_t tag) {
         skip(dump, item.bytes);
         note_address(dump, item.id);
         if (tag == INSTANCE_DUMP && item.bytes >= FEWEST_IN_LOADER * dump->id_size) note_if_loader(dump, &item);
-        dump->word_room += 3 + (tag == PRIMITIVES_DUMP ? 0 : item.bytes >> (dump->id_size == 8 ? 3 : 2));
     } else if (tag == CLASS_DUMP) {
         read_class(dump, true);
     } else {
@@ -139,16 +138,6 @@ static void scan_item(struct hprof *dump, uint8_t tag) {
         read_root(dump, tag, &root);
         if (root.id) *APPEND(dump, dump->roots) = root;
     }
-}
-
-static void number_objects(struct hprof *dump) {
-    uint64_t count = 0;
-    for (size_t at = 0; at < dump->addresses.count; at++) {
-        dump->addresses.at[at].first = count + 1;
-        count += __builtin_popcountll(dump->addresses.at[at].bits);
-    }
-    if (count > MAX_OBJECTS) fail(dump, HPROF_TOO_LARGE);
-    dump->summary.objects = dump->objects = count;
 }
 
 void scan_file(struct hprof *dump) {
@@ -159,5 +148,6 @@ void scan_file(struct hprof *dump) {
     APPEND(dump, dump->fields);
     read_header(dump);
     dump->summary.ending = read_records(dump, &(struct pass){scan_record, scan_item});
-    number_objects(dump);
+    dump->summary.objects = dump->objects;
+    list_strays(dump);
 }

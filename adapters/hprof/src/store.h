@@ -1,15 +1,17 @@
-/* Memory: growing lists, a hash table and large arrays. A failure leaves through `fail`. */
+/* Memory: growing lists and a hash table, for what does not grow with the objects. A failure leaves through `fail`. */
 #ifndef STORE_H
 #define STORE_H
 
 #include "hprof.h"
+
+/* For what runs once for each object or reference, and is too large for the compiler to inline unasked. */
+#define INLINE __attribute__((always_inline)) static inline
 
 #define LIST(type) struct { type *at; size_t count, room; }
 /* A new, zeroed last element. */
 #define APPEND(dump, list) \
     ((list).at = reserve(dump, (list).at, &(list).room, (list).count + 1, sizeof *(list).at), \
      (__typeof__((list).at))memset(&(list).at[(list).count++], 0, sizeof *(list).at))
-#define RELEASE(pointer) (free(pointer), (pointer) = NULL)
 
 struct entry {
     uint64_t key;
@@ -23,8 +25,7 @@ struct table {
 
 _Noreturn void fail(struct hprof *dump, enum hprof_status status);
 void *grow(struct hprof *dump, void *old, size_t *room, size_t needed, size_t size);
-/* Zeroed, and resident only where it is written to. */
-uint32_t *allocate_words(struct hprof *dump, size_t count);
+void drop_table(struct hprof *dump, struct table *table);
 void table_put(struct hprof *dump, struct table *table, uint64_t key, uint32_t value);
 
 static inline void *reserve(struct hprof *dump, void *old, size_t *room, size_t needed, size_t size) {

@@ -29,12 +29,14 @@ static void damage(void) {
     }
 }
 
-static void ask_about_objects(const struct hprof *dump) {
-    uint64_t offset;
+static void ask_about_objects(struct hprof *dump) {
+    uint32_t element;
+    uint8_t values[16];
     for (uint32_t object = 0; object < 32; object++) {
         CHECK(hprof_type_of(dump, object) < dump->types.count);
-        CHECK(hprof_follow(dump, object, "a") <= dump->objects && hprof_element(dump, object, 0) <= dump->objects);
-        CHECK(hprof_values(dump, object, &offset) + offset <= file_room);
+        CHECK(hprof_follow(dump, object, "a") <= dump->objects);
+        CHECK(!hprof_elements(dump, object, &element, 1) || element <= dump->objects);
+        CHECK(hprof_values(dump, object, values, sizeof values) <= sizeof values);
     }
     for (size_t at = 2; at < dump->groups.count; at++) {
         const struct hprof_group *group = &dump->groups.at[at];
@@ -42,13 +44,16 @@ static void ask_about_objects(const struct hprof *dump) {
         CHECK(group->retained <= dump->groups.at[group->parent].retained);
     }
     const struct hprof_summary *summary = hprof_summary(dump);
-    uint64_t total = 0;
-    for (uint32_t object = 1; object <= dump->objects; object++) total += size_in(dump, record_of(dump, object));
-    CHECK(total == summary->strong + summary->soft + summary->weak + summary->garbage);
+    uint64_t sizes[2] = {0};
+    for (uint32_t object = 1; object <= dump->objects; object++) {
+        struct record record = record_of(dump, object);
+        sizes[has_flag(dump, object, VISITED)] += size_in(dump, &record);
+    }
+    CHECK(sizes[0] == summary->garbage && sizes[1] == summary->strong + summary->soft + summary->weak);
 }
 
 static void try_file(void) {
-    struct hprof *dump = hprof_open(read_file, go_on);
+    struct hprof *dump = open_with_pages(below(4) ? 1 << 20 : 1 + file_size / 16 / PAGE_BYTES);
     if (hprof_scan(dump) == HPROF_OK) {
         for (uint32_t type = 0; type < dump->types.count; type++) hprof_rank(dump, type, below(3));
         if (!below(4)) damage(); /* between the two readings */

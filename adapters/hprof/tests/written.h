@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../src/dump.h"
+#include "../src/records.h"
 
 #define CHECK(condition) \
     ((condition) ? (void)0 : (fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), exit(1)))
@@ -83,5 +83,15 @@ static int64_t read_file(void *into, uint64_t length, uint64_t offset) {
 }
 
 static int go_on(int step) { return step < 0; }
+
+static int scratch_file(void) {
+    static FILE *scratch;
+    if (!scratch) CHECK(scratch = tmpfile());
+    return fileno(scratch);
+}
+
+static inline struct hprof *open_with_pages(uint64_t pages) {
+    return hprof_open(read_file, go_on, scratch_file, (struct hprof_limit){.least = pages * PAGE_BYTES});
+}
 
 #endif

@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-from ctypes import POINTER, c_char_p, c_int, c_int64, c_uint32, c_uint64, c_void_p
+from ctypes import POINTER, c_char_p, c_double, c_int, c_int64, c_uint32, c_uint64, c_void_p
 from enum import IntEnum
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from hmtop import paths
 from hmtop.errors import HmtopError
 
-Status = IntEnum("Status", "OK NOT_A_DUMP NO_MEMORY TOO_LARGE STOPPED", start=0)
+Status = IntEnum("Status", "OK NOT_A_DUMP NO_MEMORY TOO_LARGE STOPPED SCRATCH_FAILED", start=0)
 Ending = IntEnum("Ending", "WHOLE CUT DAMAGED", start=0)
 RootKind = IntEnum("RootKind", "GLOBAL THREAD LOCAL ORPHAN", start=0)
 THREAD_LOCAL = 1 << 23
@@ -23,6 +23,11 @@ BUILT_IN_TYPES = (
 
 Read = ctypes.CFUNCTYPE(c_int64, c_void_p, c_uint64, c_uint64)
 Step = ctypes.CFUNCTYPE(c_int, c_int)
+OpenScratch = ctypes.CFUNCTYPE(c_int)
+
+
+class Limit(ctypes.Structure):
+    _fields_ = (("share", c_double), ("reserved", c_uint64), ("per_group", c_uint64), ("least", c_uint64))
 
 
 def _record(**names: str) -> np.dtype[Any]:
@@ -40,10 +45,13 @@ TABLES = {
     ),
     "tallies": _record(u8="bytes", u4="group type objects unused"),
 }
-SUMMARY = _record(u8="length millis objects strong soft weak garbage", u4="ending header reference alignment")
+SUMMARY = _record(
+    u8="length millis objects strong soft weak garbage spilled",
+    u4="ending header reference alignment status error",
+)
 
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
-    "open": (c_void_p, Read, Step),
+    "open": (c_void_p, Read, Step, OpenScratch, Limit),
     "close": (None, c_void_p),
     "scan": (c_int, c_void_p),
     "rank": (None, c_void_p, c_uint32, c_uint32),
@@ -54,8 +62,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "type_of": (c_uint32, c_void_p, c_uint32),
     "next_of_type": (c_uint32, c_void_p, c_uint32, c_uint32),
     "follow": (c_uint32, c_void_p, c_uint32, c_char_p),
-    "element": (c_uint32, c_void_p, c_uint32, c_uint32),
-    "values": (c_uint64, c_void_p, c_uint32, POINTER(c_uint64)),
+    "elements": (c_uint32, c_void_p, c_uint32, c_void_p, c_uint32),
+    "values": (c_uint32, c_void_p, c_uint32, c_void_p, c_uint32),
 }
 
 

@@ -1,12 +1,13 @@
 """All that hmtop takes from a dump."""
 
 from collections import Counter
+from collections.abc import Callable
 
 from msgspec import Struct
 
 from hmtop.analyzer.dump.call_stacks import failed_thread, read_stacks
 from hmtop.analyzer.dump.declarations import Ending
-from hmtop.analyzer.dump.graph import Progress, open_graph
+from hmtop.analyzer.dump.graph import ObjectGraph, Progress, open_graph
 from hmtop.analyzer.dump.groups import Groups
 from hmtop.analyzer.dump.strings import read_properties
 from hmtop.analyzer.holders.choice import Claim, choose
@@ -45,35 +46,42 @@ class DumpFindings(Struct, frozen=True):
     """Of the task, before any allow-list."""
 
 
-def read_dump(place: Place | Source, progress: Progress = lambda _: None) -> DumpFindings:
+def read_dump(
+    place: Place | Source,
+    progress: Progress = lambda _: None,
+    notify: Callable[[str], None] = lambda _: None,
+) -> DumpFindings:
+    """`notify` is told, on any thread, if it has to spill to disk."""
     source = one_file(place)
-    with open_graph(source, progress) as graph:
-        summary = graph.summary()
-        if not summary["objects"]:
-            raise HmtopError(
-                source.name, "it ends before its first object", "Dump again, onto a disk with room"
-            )
-        stacks = read_stacks(graph)
-        groups, total = Groups(graph, stacks), summary["strong"]
-        chosen = choose(groups.tree())
-        listed = [claims for claims in chosen if _is_listed(claims, total)][:_MAX_HOLDERS]
-        parts = Counter[str]()
-        for claims in chosen:
-            parts[claims[0].place.part] += _retained(claims)
-        holders = tuple(_holder(groups, claims, total) for claims in listed)
-        return DumpFindings(
-            HolderSurvey(min(summary["millis"] / 1000, 1e10), "", holders, total),
-            dict(parts),
-            tuple(groups.histogram()),
-            summary["soft"],
-            summary["weak"],
-            summary["garbage"],
-            Ending(summary["ending"]),
-            summary["length"],
-            failed_thread(graph, stacks),
-            frozenset(frame.owner for stack in stacks.values() for frame in stack),
-            read_properties(graph),
-        )
+    with open_graph(source, progress, notify) as graph:
+        return graph.run(lambda: _findings(graph, source.name))
+
+
+def _findings(graph: ObjectGraph, name: str) -> DumpFindings:
+    summary = graph.summary()
+    if not summary["objects"]:
+        raise HmtopError(name, "it ends before its first object", "Dump again, onto a disk with room")
+    stacks = read_stacks(graph)
+    groups, total = Groups(graph, stacks), summary["strong"]
+    chosen = choose(groups.tree())
+    listed = [claims for claims in chosen if _is_listed(claims, total)][:_MAX_HOLDERS]
+    parts = Counter[str]()
+    for claims in chosen:
+        parts[claims[0].place.part] += _retained(claims)
+    holders = tuple(_holder(groups, claims, total) for claims in listed)
+    return DumpFindings(
+        HolderSurvey(min(summary["millis"] / 1000, 1e10), "", holders, total),
+        dict(parts),
+        tuple(groups.histogram()),
+        summary["soft"],
+        summary["weak"],
+        summary["garbage"],
+        Ending(summary["ending"]),
+        summary["length"],
+        failed_thread(graph, stacks),
+        frozenset(frame.owner for stack in stacks.values() for frame in stack),
+        read_properties(graph),
+    )
 
 
 def _retained(claims: list[Claim]) -> int:

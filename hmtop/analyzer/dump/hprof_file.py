@@ -16,6 +16,7 @@ class HprofFile:
         with source.reading():
             self._file = source.open()
             self._plain = not (codec_of(self._file.read(8)) or source.pipe or source.member)
+        self.name = source.name
         self._source, self._chunks = source, source.chunks()
         self._chunk, self._start = memoryview(b""), 0
 
@@ -37,10 +38,6 @@ class HprofFile:
             if done == len(target) or not (chunk := next(self._chunks, b"")):
                 return done
             self._chunk, self._start = memoryview(chunk), self._start + len(self._chunk)
-
-    def read(self, offset: int, length: int) -> bytes:
-        target = bytearray(length)
-        return bytes(target[: self.read_into(memoryview(target), offset)])
 
     def fraction(self) -> float:
         return min(self._source.position / (self._source.size or 1), 1)

@@ -15,13 +15,13 @@ _WAYS_IN_A_MAP = ("map", "table", "first", "next")
 def read_strings(graph: ObjectGraph, strings: Iterable[int]) -> dict[int, str]:
     """In the order of the file, since going back in a gzipped one starts it over."""
     arrays = {string: graph.follow(string, "value") or string for string in strings}
-    found = {}
-    for (offset, length), string in sorted((graph.values(array), string) for string, array in arrays.items()):
-        data = graph.file.read(offset, min(length, _MAX_BYTES)) if length else b""
-        found[string] = data.decode(
-            "utf-16-be" if graph.type_of(arrays[string]) == "char[]" else "latin-1", "replace"
+    texts = {
+        array: graph.values(array, _MAX_BYTES).decode(
+            "utf-16-be" if graph.type_of(array) == "char[]" else "latin-1", "replace"
         )
-    return found
+        for array in sorted(set(arrays.values()))
+    }
+    return {string: texts[array] for string, array in arrays.items()}
 
 
 def read_properties(graph: ObjectGraph) -> dict[str, str]:
@@ -43,7 +43,7 @@ def _entries(graph: ObjectGraph, table: int) -> Iterator[tuple[int, int]]:
         if (at := waiting.pop()) in seen:
             continue
         seen.add(at)
-        waiting += itertools.islice(graph.elements(at), _MAX_SETTINGS)
+        waiting += graph.elements(at, _MAX_SETTINGS)
         waiting += (graph.follow(at, field) for field in _WAYS_IN_A_MAP)
         key, value = graph.follow(at, "key"), graph.follow(at, "value") or graph.follow(at, "val")
         if graph.type_of(key) == graph.type_of(value) == "java.lang.String":

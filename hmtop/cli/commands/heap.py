@@ -1,38 +1,23 @@
 """hmtop heap"""
 
-import time
-from pathlib import Path
 from typing import Any
 
 import click
 import msgspec
-from msgspec.structs import asdict, replace
 
-from hmtop.analyzer.arrangement import Arrangement, arrange, arrange_latest, has_room_for_agent
+from hmtop.analyzer.arrangement import Arrangement, arrange
 from hmtop.analyzer.dump.hprof_file import is_dump
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files
 from hmtop.cli.flags.options import DURATION, LOCATION, PATH, assumptions_from, json_option, verdict_options
 from hmtop.engines import registry
-from hmtop.errors import HmtopError
-from hmtop.events.holders import HolderSurvey
-from hmtop.events.jvm import Jvm
 from hmtop.formats.histogram import MAX_BYTES, Histogram, parse_histograms
 from hmtop.formats.logs import log_text
 from hmtop.inputs.location import Location, files_in
 from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.parts import Circumstances
-from hmtop.model.views import TaskSummary, TaskView
-from hmtop.monitor.monitor import Monitor
 from hmtop.report.contents import as_record, as_text
-from hmtop.sources import flight_recorder, holder_search
-from hmtop.sources.node import Node
-from hmtop.sources.watch import Watch
-from hmtop.text import duration, printable, size, warn
-
-_TIMEOUT = 40.0
-_INTERVAL = 0.25
-_RATE_SECONDS = 1.5
+from hmtop.text import warn
 
 
 @click.command(
@@ -95,17 +80,11 @@ def command(
     if files:
         heap = _from_files(files, options["live"], assumptions)
     else:
-        remotes = (options["jmx"],) if options["jmx"] else ()
-        watch = Watch(
-            (pid,) if pid else (), interval=_INTERVAL, jmx=remotes, jmx_credentials=options["jmx_credentials"]
-        )
-        with Node(watch) as node:
-            monitor = Monitor(assumptions)
-            monitor.feed_all(node.first_reading(_TIMEOUT))
-            if options["dump"]:
-                _dump(node, monitor, options["dump"], as_json)
-                return
-            heap, summary = _from_jvm(node, monitor, options["confirm"], options["again"])
+        from hmtop.cli.commands.heap_live import inspect
+
+        if not (found := inspect(pid, assumptions, as_json, options)):
+            return
+        heap, summary = found
     click.echo(msgspec.json.encode(as_record(heap, summary, top)) if as_json else as_text(heap, summary, top))
 
 
@@ -142,71 +121,11 @@ def _holders(
         refuse_to_replace_other_files(options["html"])
     wanted = Wanted(top, as_json, options["html"])
     if pid:
-        show_samples(*_sample(pid, assumptions, options["seconds"] or flight_recorder.SECONDS), wanted)
+        from hmtop.cli.commands.heap_live import sample
+
+        show_samples(*sample(pid, assumptions, options["seconds"]), wanted)
     else:
         show_dump(files[0], assumptions, wanted)
-
-
-def _sample(pid: int, assumptions: Assumptions, seconds: float) -> tuple[HolderSurvey, TaskSummary]:
-    with Node(Watch((pid,), interval=_INTERVAL)) as node:
-        monitor = Monitor(assumptions)
-        monitor.feed_all(node.first_reading(_TIMEOUT))
-        jvm, task = _running(node, monitor)
-        holder_search.check_room(task)
-        click.echo(
-            f"Sampling for {duration(seconds)}. Then the task pauses while references are followed.", err=True
-        )
-        survey = holder_search.find_holders(jvm, seconds)
-        monitor.feed_all(node.poll())
-    summary = monitor.summary(task.key, None)
-    assert summary
-    return survey, summary
-
-
-def _running(node: Node, monitor: Monitor) -> tuple[Jvm, TaskView]:
-    """The JVM and its current task."""
-    snapshot = monitor.snapshot()
-    for task in reversed(snapshot.tasks):
-        if task.state != "ended" and (jvm := node.find(task.jvm)):
-            return jvm, task
-    for error in node.errors:
-        raise HmtopError(f"--jmx: {error.where}", error.cause, error.remedy)
-    raise HmtopError("The JVM", "it has ended or does not answer", "Choose one that `hmtop ps --all` lists")
-
-
-def _dump(node: Node, monitor: Monitor, path: Path, as_json: bool) -> None:
-    written = node.jmx.dump(_running(node, monitor)[0], path)
-    record = {"path": printable(str(path.absolute())), "bytes": written}
-    click.echo(msgspec.json.encode(record) if as_json else f"Wrote {record['path']} ({size(written)}).")
-
-
-def _from_jvm(
-    node: Node, monitor: Monitor, confirm: bool, again: float | None
-) -> tuple[Arrangement, TaskSummary]:
-    rates: dict[str, float] = {}  # from before each look, since what the agent allocates is not the task's
-    for seconds in (_RATE_SECONDS, again) if again else (_RATE_SECONDS,):
-        until = time.monotonic() + seconds
-        for events in node.ticks():
-            monitor.feed_all(events)
-            jvm, task = _running(node, monitor)
-            if time.monotonic() >= until:
-                break
-        rates |= _rates(monitor.summary(task.key, None))
-        if confirm:
-            click.echo("Running one full GC, which pauses the task.", err=True)
-        snapshot = node.jmx.inspect(jvm, confirm, has_room_for_agent(task))
-        # The task may have changed phase while we attached, and the snapshot belongs to the new one.
-        monitor.feed_all([*node.poll(), snapshot])
-    summary = monitor.summary(task.key, None)
-    heap = summary and arrange_latest(summary)
-    if not (summary and heap):
-        raise HmtopError("The JVM", "its task ended meanwhile", "Choose one that `hmtop ps --all` lists")
-    return heap, replace(summary, activity=replace(summary.activity, **rates))
-
-
-def _rates(summary: TaskSummary | None) -> dict[str, float]:
-    activity = asdict(summary.activity) if summary else {}
-    return {name: value for name, value in activity.items() if name.endswith("_rate") and value is not None}
 
 
 def _from_files(files: list[Source], live: bool, assumptions: Assumptions) -> Arrangement:

@@ -33,7 +33,7 @@ class Wanted(NamedTuple):
 
 def show_dump(file: Source, assumptions: Assumptions, wanted: Wanted) -> None:
     with _progress_bar() as progress:
-        found = read_dump(file, progress)
+        found = read_dump(file, progress, _say_above_bar)
     heap = arrange_dump(found, assumptions)
     if wanted.html:
         opening, failure = report.dump_opening(found, heap), report.failure_lines(found)
@@ -60,6 +60,11 @@ def show_samples(survey: HolderSurvey, summary: TaskSummary, wanted: Wanted) -> 
     if note := report.nothing_found(survey, summary):
         warn(note)
     click.echo(msgspec.json.encode(report.sampled_record(survey, summary, wanted.top)))
+
+
+def _say_above_bar(text: str) -> None:
+    click.echo("\r\x1b[K" * sys.stderr.isatty(), nl=False, err=True)
+    warn(text)
 
 
 @contextlib.contextmanager

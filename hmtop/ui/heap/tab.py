@@ -158,7 +158,8 @@ class HeapTab(Tab):
         amount = f"{size(used)} or more" if used else "its heap"
         text = (
             f"The task pauses while it writes {amount}, as its own user. "
-            "Free disk is checked first. The file holds the task's data and secrets."
+            "Free disk is checked first. The file holds the task's data and secrets. "
+            "Reading it may spill to a temporary file."
         )
         name = f"{re.sub(r'[^A-Za-z0-9_.-]', '_', view.name)}-{time.strftime('%H%M%S')}.hprof"
         self.app.push_screen(

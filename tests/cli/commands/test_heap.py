@@ -18,8 +18,8 @@ SAVED = Path(__file__).parents[2] / "formats" / "fixtures" / "jmap"
 
 @pytest.fixture(autouse=True)
 def brief_sampling(monkeypatch):
-    monkeypatch.setattr("hmtop.cli.commands.heap._INTERVAL", 0.05)
-    monkeypatch.setattr("hmtop.cli.commands.heap._RATE_SECONDS", 0.2)
+    monkeypatch.setattr("hmtop.cli.commands.heap_live._INTERVAL", 0.05)
+    monkeypatch.setattr("hmtop.cli.commands.heap_live._RATE_SECONDS", 0.2)
 
 
 def heap(*arguments):
