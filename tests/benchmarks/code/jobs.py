@@ -112,25 +112,24 @@ def wide_parquet():
 
 
 def plan_in_a_loop():
-    frame = spark.range(0, 100, numPartitions=1).selectExpr("id", "id AS score")
-    for _ in range(2 if TWIN else 16):
-        frame = frame.selectExpr("id", "IF(score % 2 = 0, score + id, score * 3 - score DIV 2) % 99 AS score")
-        frame = frame.union(frame.where("id < score - 1000")).coalesce(1)
+    frame = spark.range(0, 10, numPartitions=1).withColumn("rules", sql.lit("allow all; " * 30_000))
+    for _ in range(2 if TWIN else 11):
+        frame = frame.union(frame).coalesce(1).limit(10)
         frame = frame.localCheckpoint() if REWRITTEN else frame
-        frame.agg(sql.max("score")).collect()  # call
+        frame.collect()  # call
 
 
-def _clicks(rows):
+def _clicks(rows, width=24):
     source = (
         spark.readStream.format("rate-micro-batch").option("rowsPerBatch", rows).option("numPartitions", 1)
     )
     clicks = source.load().select(
-        "timestamp", sql.repeat(sql.hex(sql.xxhash64("value")), 24).alias("session")
+        "timestamp", sql.repeat(sql.hex(sql.xxhash64("value")), width).alias("session")
     )
     return clicks.withWatermark("timestamp", "1 second") if TWIN or REWRITTEN else clicks
 
 
-def _stream(frame, mode, batches=22):
+def _stream(frame, mode, batches=17):
     query = (
         frame.writeStream.outputMode(mode).format("noop").option("checkpointLocation", f"{SCRATCH}/c").start()
     )
@@ -140,7 +139,9 @@ def _stream(frame, mode, batches=22):
 
 
 def stream_counts():
-    _stream(_clicks(50_000).groupBy(sql.window("timestamp", "1 second"), "session").count(), "update")
+    _stream(
+        _clicks(25_000, 128).groupBy(sql.window("timestamp", "1 second"), "session").count(), "update", 12
+    )
 
 
 def stream_join():

@@ -1,4 +1,4 @@
-"""Runs one form of one job, with the plugin. Its folder holds console.log, events/ and its exit code."""
+"""Runs one form of one job, with the plugin. Its folder holds the program, console.log, events/ and its exit code."""
 
 import contextlib
 import shutil
@@ -62,7 +62,7 @@ def _run(job, form, folder, settings):
     env = {"PYSPARK_PYTHON": sys.executable, "PYTHONPATH": str(pandas()), "OPENBLAS_NUM_THREADS": "1"}
     limit = sum(parse_size(settings[f"spark.executor.{name}"], MIB) for name in ("memory", "memoryOverhead"))
     with scratch_spark(installed, jdk_of(17)) as spark:
-        words = [*plugin_jobs.flags(), str(PROGRAM), job.name, form]
+        words = [*plugin_jobs.flags(), shutil.copy(PROGRAM, folder), job.name, form]
         driver, end = spark.submit(words, settings, folder / "console.log", env), time.monotonic() + _GIVE_UP
         while driver.poll() is None:
             if time.monotonic() > end:

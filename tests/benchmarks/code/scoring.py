@@ -31,22 +31,24 @@ def without_plugin(folder):
     return plain
 
 
-def _lines_of(function):
-    tree = ast.parse(PROGRAM.read_text())
+def _lines_of(function, program):
+    tree = ast.parse(program)
     (found,) = (node for node in tree.body if getattr(node, "name", "") == function)
     return range(found.lineno, found.end_lineno + 1)
 
 
-def names_the_culprit(job, flagged):
+def names_the_culprit(job, flagged, program):
     code = (flagged and flagged[0]["code"]) or {}
-    lines = PROGRAM.read_text().splitlines()
-    calls = [f"jobs.py:{number}" for number in _lines_of(job.name) if lines[number - 1].endswith("# call")]
+    lines = program.splitlines()
+    calls = [
+        f"jobs.py:{number}" for number in _lines_of(job.name, program) if lines[number - 1].endswith("# call")
+    ]
     if calls and code.get("call_site") not in calls:
         return False
     if not job.python:
         return bool(re.search(job.culprit, code.get("operator_detail") or code.get("operator") or ""))
     site = re.search(rf"{job.culprit}\b.*jobs\.py:(\d+)", code.get("python") or "")
-    return bool(site and int(site[1]) in _lines_of(job.culprit))
+    return bool(site and int(site[1]) in _lines_of(job.culprit, program))
 
 
 def first_advice(job, flagged, flags):
@@ -60,6 +62,7 @@ def first_advice(job, flagged, flags):
 def score(job, folder):
     died = run(job, "faulty", folder / "faulty") != 0
     flagged, flags = checked(event_log(folder / "faulty"))
+    program = (folder / "faulty" / PROGRAM.name).read_text()
     plain, _ = checked(without_plugin(folder / "faulty"))
     twin_ran = run(job, "twin", folder / "twin") == 0
     blamed = any(checked(log)[0] for log in (event_log(folder / "twin"), without_plugin(folder / "twin")))
@@ -71,8 +74,8 @@ def score(job, folder):
         "job": job.name,
         "as planned": died and twin_ran,
         "cause": flagged[0]["cause"] if flagged else "-",
-        "named": names_the_culprit(job, flagged),
-        "named with no plugin": names_the_culprit(job, plain),
+        "named": names_the_culprit(job, flagged, program),
+        "named with no plugin": names_the_culprit(job, plain, program),
         "twin blamed": blamed,
         "advice": "-" if not advice else " ".join(f"{k}={v}" for k, v in advice[1].items()) or "in the code",
         "cured": cured,
