@@ -1,5 +1,7 @@
 """A file's text in runs of whole lines, within the limits on a line."""
 
+from collections.abc import Callable
+
 from hmtop.errors import HmtopError
 from hmtop.inputs.compression import CHUNK, Chunks
 from hmtop.inputs.source import Source
@@ -11,8 +13,11 @@ MAX_LINE = 256 * MIB
 MAX_HOLES = 4 * MAX_LINE
 
 
-def blocks_of(source: Source, split: bool = False) -> Chunks:
-    """Each ends a line, but for the last. A LONG_LINE is left out, or with `split` comes in pieces."""
+def blocks_of(
+    source: Source, split: bool = False, shorten: Callable[[bytes], bytes] = lambda _: b""
+) -> Chunks:
+    """Each ends a line, but for the last. A LONG_LINE comes in pieces with `split`. Otherwise what
+    `shorten` makes of its start stands for it."""
     pieces, held, line, holes = list[bytes](), 0, 0, 0
     for chunk in source.utf8():
         if chunk.startswith(b"\0") and source.size:  # logrotate's copytruncate leaves a hole
@@ -32,7 +37,8 @@ def blocks_of(source: Source, split: bool = False) -> Chunks:
             pieces, held = [chunk[end:]], 0
         elif line > LONG_LINE:
             kept = b"".join([*pieces, chunk])
-            yield kept if split else kept[: kept.rfind(b"\n") + 1]
+            start = kept.rfind(b"\n") + 1
+            yield kept if split else kept[:start] + shorten(kept[start : start + CHUNK])
             pieces, held = [], 0
         else:
             pieces.append(chunk)

@@ -1,13 +1,16 @@
 from hmtop.diagnosis.cures import Lower, together
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import FEWER_CORES, SMALLER_INPUTS
-from hmtop.model.key import Key
+from hmtop.engines.spark.growth import by_operators
+from hmtop.model.readings import Readings
 
 _BATCHES = together(
     *(
         Lower(
-            Key(f"spark.sql.{name}.columnarReaderBatchSize", "int", "4096"),
+            keys.READER_BATCH[name],
             "Reads fewer rows at once.",
             factor=8,
             when=when,
@@ -23,7 +26,7 @@ class FileReaders(Rule):
     """A reader takes a row group, a stripe, a batch of rows or a database's whole result in one piece."""
 
     summary = "A batch of rows from a columnar file did not fit. Its values may be very large."
-    cures = (MORE_HEAP, _BATCHES, FEWER_CORES)
+    cures = (together(MORE_HEAP, _BATCHES), FEWER_CORES)
     operators = ("scan",)
     messages = (
         Message(r"Ran out of memory retrieving query results", "heap", _JDBC, (MORE_HEAP,), _FETCH),
@@ -64,3 +67,6 @@ class FileReaders(Rule):
             "Run it with --incremental=true.",
         ),
     )
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        return self.summary if seen.by_stack == self.name and by_operators(readings) else None

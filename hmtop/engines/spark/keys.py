@@ -110,6 +110,9 @@ SHUFFLE_PARTITIONS = KEYS.add(
 )
 PARALLELISM = KEYS.add("spark.default.parallelism", "int", low=1)
 FILE_PARTITION = KEYS.size("spark.sql.files.maxPartitionBytes", 1, "128m")
+READER_BATCH = {
+    name: KEYS.add(f"spark.sql.{name}.columnarReaderBatchSize", "int", "4096") for name in ("parquet", "orc")
+}
 POLLING = KEYS.add("spark.executor.metrics.pollingInterval", "name")
 KRYO_BUFFER = KEYS.size("spark.kryoserializer.buffer.max", MIB, "64m", high=2047)
 MESSAGE_SIZE = KEYS.add(

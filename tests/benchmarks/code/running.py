@@ -1,4 +1,4 @@
-"""Runs one form of one job, with the plugin. Its folder holds the program, console.log, events/ and its exit code."""
+"""Runs one form of one job, with the plugin. Its folder holds the program, its logs and its exit code."""
 
 import contextlib
 import shutil

@@ -86,8 +86,12 @@ class CollectedResults(Rule):
         inputs = flagged_inputs(readings)
         if inputs.drives and self.in_stack(readings):
             return "The heap filled while the tasks' results were collected."
-        if inputs.kind == "driver" and re.match(
-            r"collect|toPandas|take|head|toLocalIterator|countBy", inputs.action
+        stages, little = readings.work.stages, (seen.heap or 0) / 20
+        cleared = stages and all(each.tasks and each.end and each.results < little for each in stages)
+        if (
+            inputs.kind == "driver"
+            and (readings.fatal or not cleared)
+            and re.match(r"collect|toPandas|take|head|toLocalIterator|countBy", inputs.action)
         ):
             return f"The heap filled during {inputs.action}(), which brings results here."
         sent = counted(seen, counters.RESULTS) * (inputs.kind == "driver")

@@ -16,7 +16,7 @@ class QueryPlan(Rule):
     """A plan that is built in a loop, or has thousands of columns, fills the driver, or its text does."""
 
     summary, cures = "The query's plan filled the heap.", (MORE_HEAP,)
-    operators = ("action",)
+    operators, rank = ("action",), 22
     frames = (
         Frame(
             r"TreeNode\.(?:generateTreeString|treeString)|QueryExecution\.(?:toString|explainString|\w*[sS]tringWith)",

@@ -15,7 +15,7 @@ from hmtop.engines.spark.sizes import RESERVED
 from hmtop.errors import HmtopError, UnreachableError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Geometry, Jvm, LogFact, Problem, Role, Sample
-from hmtop.inputs.lines import blocks_of
+from hmtop.inputs.lines import LONG_LINE, blocks_of
 from hmtop.jvm.flags import geometry_of
 from hmtop.text import count
 
@@ -49,7 +49,7 @@ def recording(logs: Sequence[EventLog], warn: Warn) -> list[Event]:
 def tally_of(log: EventLog, warn: Warn, tally: Tally) -> Tally:
     unread = 0
     for file in log.files:
-        for block in blocks_of(file):
+        for block in blocks_of(file, shorten=_without_plan):
             for entry in _entries(block):
                 try:
                     tally.take(_decoded(entry) if isinstance(entry, bytes) else entry)
@@ -66,6 +66,12 @@ def tally_of(log: EventLog, warn: Warn, tally: Tally) -> Tally:
     if log.missing_parts:
         warn(f"{log.name}: some of its rolled files are missing.")
     return tally
+
+
+def _without_plan(start: bytes) -> bytes:
+    """A query whose plan is too long to read still has a number and a call site."""
+    head, planned, _ = start.partition(b',"physicalPlanDescription"')
+    return head + b',"hmtopPlanSize":%d}\n' % (LONG_LINE // 2) if planned else b""
 
 
 def _entries(block: bytes) -> Sequence[ListenerEvent | bytes]:

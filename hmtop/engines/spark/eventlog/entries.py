@@ -200,6 +200,8 @@ class ListenerEvent(_Fields):
     plan: msgspec.Raw = field(default=msgspec.Raw(), name="sparkPlanInfo")
     plan_text: msgspec.Raw = field(default=msgspec.Raw(), name="physicalPlanDescription")
     driver_metrics: list[tuple[int, Number]] | None = field(default=None, name="accumUpdates")
+    plan_size: Number = field(default=0, name="hmtopPlanSize")
+    """Where the plan was left out."""
     hmtop_version: int = field(default=0, name="hmtopVersion")
     hmtop_signalled: bool = field(default=False, name="hmtopSignalled")
     hmtop_batches: msgspec.Raw = field(default=msgspec.Raw(), name="hmtopBatches")

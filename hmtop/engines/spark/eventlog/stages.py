@@ -37,7 +37,7 @@ class QueryTally:
         self.replan(entry)
 
     def replan(self, entry: ListenerEvent) -> None:
-        self.written, self.plan_size = entry.plan.copy(), len(entry.plan_text)
+        self.written, self.plan_size = entry.plan.copy(), entry.plan_size or len(entry.plan_text)
 
     @cached_property
     def site(self) -> CallSite:
@@ -105,7 +105,7 @@ class Stages:
         self._queries: dict[int, QueryTally] = {}
         self._set_aside: list[StageTally] = []
         """Those that failed, once later ones or another attempt have taken their place."""
-        self._plans = 0
+        self._plans = self._failed = 0
 
     def get(self, number: int) -> StageTally:
         return self._stages.get(number) or StageTally(StageInfo())
@@ -135,7 +135,8 @@ class Stages:
         while len(self._queries) > MAX_QUERIES or (self._plans > _MAX_PLANS and len(self._queries) > 2):
             oldest = self._queries.pop(next(iter(self._queries)))
             self._plans -= len(oldest.written)
-            if not oldest.failed or sum(bool(each.query) for each in self._set_aside) >= _MAX_FAILED:
+            self._failed += oldest.failed
+            if not oldest.failed or self._failed > _MAX_FAILED:  # else its stages keep it
                 oldest.written = msgspec.Raw()
 
     def query_news(self, entry: ListenerEvent) -> None:
@@ -157,7 +158,7 @@ class Stages:
             by_query.setdefault(stage.query, []).append(stage)
         for query, own in by_query.items():
             plan = None
-            if query and len(query.written):
+            if query and (len(query.written) or query.number in self._queries):
                 for stage in own:
                     query.values |= stage.values
                 plan = query.plan()
