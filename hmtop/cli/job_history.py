@@ -7,7 +7,7 @@ from hmtop.errors import UnreachableError
 from hmtop.fleet.grouping import find, group
 from hmtop.fleet.jobs import Job, judge
 from hmtop.fleet.logs import Log, logs_in
-from hmtop.fleet.names import is_generic, plain_name
+from hmtop.fleet.names import is_a_tools, is_vague, plain_name
 from hmtop.fleet.reading import read
 from hmtop.inputs.location import Location
 from hmtop.model.assumptions import Assumptions
@@ -57,7 +57,9 @@ def job_named(
 def _may_be(log: Log, name: str) -> bool:
     """So that a server is not asked for the logs of every other job."""
     word = re.search(r"[^\W\d_]+", plain_name(name))
-    return not (word and log.run_name) or word[0] in log.run_name or is_generic(plain_name(log.run_name))
+    if not (word and log.run_name) or word[0] in log.run_name:
+        return True
+    return is_a_tools(plain := plain_name(log.run_name)) or is_vague(plain) or "." in name
 
 
 def _is_container_log(log: Log) -> bool:

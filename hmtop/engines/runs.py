@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -31,14 +32,27 @@ def plan_of(names: Iterable[str]) -> frozenset[int]:
     return frozenset(sorted(zlib.crc32(name.encode(errors="replace")) for name in plain)[:_MAX_NAMES])
 
 
-def launch_of(jvm: Jvm, inputs: TaskInputs, name: str) -> msgspec.Raw:
-    """`name` is the attempt's."""
-    jvm = replace(jvm, heap=inputs.heap, container=inputs.container)
-    return msgspec.Raw(msgspec.msgpack.encode((jvm, Attempt(0, "", name, inputs.kind, "", inputs.settings))))
+def launch_of(jvm: Jvm, inputs: TaskInputs, name: str) -> bytes:
+    """`name` is the attempt's. Runs with the same settings give the same bytes."""
+    jvm = replace(
+        jvm, t=0, jvm="", host="", pid=None, started=0, heap=inputs.heap, container=inputs.container
+    )
+    attempt = Attempt(0, "", name * name.isalpha(), inputs.kind, "", inputs.settings)
+    return zlib.compress(msgspec.msgpack.encode((jvm, attempt)), 1)
 
 
-def evidence_of(usage: Usage, assumptions: Assumptions) -> Evidence:
-    """Its settings and sizes."""
-    jvm, attempt = msgspec.msgpack.decode(usage.launch, type=tuple[Jvm, Attempt])
-    inputs = registry.engine_of(jvm).ledger(jvm, attempt, True).inputs()
-    return registry.evidence_of(jvm, inputs, assumptions)
+def evidence_of(usage: Usage, assumptions: Assumptions | None = None) -> Evidence:
+    """Its settings and sizes. It may be shared, so it must not be changed."""
+    if assumptions and assumptions != Assumptions():
+        return registry.evidence_of(*_unpacked(usage.launch), assumptions)
+    return _as_run(usage.launch)
+
+
+@lru_cache(1024)
+def _as_run(launch: bytes) -> Evidence:
+    return registry.evidence_of(*_unpacked(launch), Assumptions())
+
+
+def _unpacked(launch: bytes) -> tuple[Jvm, TaskInputs | None]:
+    jvm, attempt = msgspec.msgpack.decode(zlib.decompress(launch), type=tuple[Jvm, Attempt])
+    return jvm, registry.engine_of(jvm).ledger(jvm, attempt, True).inputs()

@@ -37,7 +37,7 @@ def rules_version() -> bytes:
 
 
 def _hash(text: str, more: bytes = b"") -> bytes:
-    return hashlib.blake2b(text.encode(errors="backslashreplace") + more, digest_size=16).digest()
+    return hashlib.sha256(text.encode(errors="backslashreplace") + more).digest()[:16]
 
 
 def _seal(log: Log, summary: bytes) -> bytes:
@@ -49,7 +49,9 @@ class Cache:
     """Each call is one transaction. Once the file has failed, there is no cache."""
 
     def __init__(self) -> None:
-        self._path: Path | None = paths.cache() / "fleet.sqlite"
+        self._path: Path | None = None
+        with suppress(RuntimeError):  # a pod's user may have no home
+            self._path = paths.cache() / "fleet.sqlite"
 
     def get(self, logs: Sequence[Log]) -> dict[str, Summary]:
         found, wanted = {}, {_hash(log.key): log for log in logs if log.version}
@@ -67,7 +69,9 @@ class Cache:
         packed = [
             (log, msgspec.msgpack.encode(summary))
             for log, summary in summaries
-            if log.version and (summary.runs or not summary.problems)
+            if log.version
+            and (summary.runs or not summary.problems)
+            and not any(run.private for run in summary.runs)
         ]
         rows = [(_hash(log.key), _seal(log, data), time.time(), data) for log, data in packed]
         with self._database() as database:

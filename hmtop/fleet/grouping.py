@@ -8,13 +8,17 @@ from statistics import median
 
 from msgspec import Struct
 
-from hmtop.fleet.names import filled, is_generic, plain_name, template_of
+from hmtop.fleet.names import SLOT, filled, is_a_tools, is_vague, plain_name, template_of
 from hmtop.model.runs import Run
 
 _ALIKE = 0.85
 """Of the operators and tables of two plans, the share that both have if they are the same plan."""
 _ANOTHER_DAY, _ANOTHER_RUN = 20 * 3600, 1800
+_MOSTLY = 0.8
+"""The program with more of a name's runs than this keeps the name."""
 _WORD = re.compile(r"([^\W_]+)")
+_COUNTER = re.compile(r"(?<![a-z])(?:night|day|batch|cycle|iter(?:ation)?|seq|id|no)\W?_?\*", re.I)
+_PART = re.compile(r"(?<![a-z])(?:stage|step|phase|part(?:ition)?|shard|q|query|v|ver(?:sion)?)\W?_?\*", re.I)
 
 
 class History(Struct):
@@ -33,7 +37,7 @@ def group(runs: Sequence[Run], patterns: Sequence[re.Pattern[str]] = ()) -> list
     stated: dict[tuple[str, str], list[Run]] = defaultdict(list)
     templates: dict[tuple[str, str], list[Run]] = defaultdict(list)
     for run in sorted(runs, key=lambda run: (run.start, run.id)):
-        if name := stated_name(run.name, patterns):
+        if name := stated_name(run.name, patterns) or run.id * (not (run.name or run.program or run.plan)):
             stated[run.engine, name].append(run)
         else:
             templates[run.engine, template_of(run.name)[0]].append(run)
@@ -60,39 +64,38 @@ def stated_name(name: str, patterns: Sequence[re.Pattern[str]]) -> str:
 
 def find(jobs: Sequence[History], name: str, patterns: Sequence[re.Pattern[str]] = ()) -> list[History]:
     """By the job's name, or by that of any run, past or to come."""
-    name, (template, ids) = name.strip(), template_of(name)
-    plain = plain_name(name)
+    name = name.strip()
+    (template, ids), plain = template_of(name), plain_name(name)
     partly = (filled(template, (*[""] * at, ids[at], *[""] * len(ids))) for at in range(len(ids)))
-    for wanted in (
-        stated_name(name, patterns),
-        name,
-        filled(template, ids),
-        *partly,
-        plain,
-        plain_name(f"{name}_1" * name.endswith("run")),
-    ):
+    numbered, glues = plain_name(f"{name}_1") * name.endswith("run"), f"nativespark-{name}"
+    for wanted in (stated_name(name, patterns), name, filled(template, ids), *partly, plain, numbered, glues):
         if wanted and (found := [job for job in jobs if wanted in (job.name, *job.aliases)]):
             return found
-    if is_generic(plain):
-        return []
-    serials = set(_without_a_word(plain))
+    serials = _without_a_word(plain)
     return [
         job
-        for job in jobs
-        if any(run.name == name for run in job.runs) or any(alias in serials for alias in job.aliases)
+        for job in (() if is_a_tools(plain) else jobs)
+        if any(run.name == name for run in job.runs)
+        or any(alias in serials and re.search(r"\d|^\w{5}$|^\w{8}$", serials[alias]) for alias in job.aliases)
     ]
 
 
 def _lasting_ids(runs: Sequence[Run]) -> list[tuple[str, ...]]:
-    """Each run's, with an empty one in each place where most do not come again on another day."""
+    """Each run's, with an empty one in each place where most do not come again."""
     columns = []
     for column in zip(*(template_of(run.name)[1] for run in runs), strict=True):
-        first: dict[str, float] = {}
-        pairs = zip(column, runs, strict=True)
-        again = {each for each, run in pairs if run.start - first.setdefault(each, run.start) > _ANOTHER_DAY}
+        again = _recurring(column, runs)
         lasting = 2 * sum(each in again for each in column) > len(column)
         columns.append(column if lasting else ("",) * len(column))
     return list(zip(*columns, strict=True)) if columns else [()] * len(runs)
+
+
+def _recurring(words: Sequence[str], runs: Sequence[Run]) -> set[str]:
+    """Those that come again after another, or on another day. A run's own come again only in its retries."""
+    first: dict[str, float] = {}
+    pairs = zip(words, runs, strict=True)
+    late = {word for word, run in pairs if run.start - first.setdefault(word, run.start) > _ANOTHER_DAY}
+    return late | {word for word, turns in Counter(word for word, _ in groupby(words)).items() if turns > 1}
 
 
 def _without_a_word(name: str) -> dict[str, str]:
@@ -110,41 +113,44 @@ def _join_serials(named: dict[tuple[str, str], list[Run]]) -> None:
     for (engine, pattern), members in families.items():
         if len(members) < 3 or not all((engine, name) in named for name, _ in members):
             continue
-        members.sort(key=lambda member: named[engine, member[0]][0].start)
-        if _serial([word for _, word in members], [named[engine, name] for name, _ in members]):
+        runs = sorted(((word, run) for name, word in members for run in named[engine, name]), key=_start)
+        if _serial(pattern, [word for word, _ in runs], [run for _, run in runs]):
             named[engine, pattern] += [run for name, _ in members for run in named.pop((engine, name))]
 
 
-def _serial(words: Sequence[str], runs: Sequence[Sequence[Run]]) -> bool:
-    if any(own[-1].start - own[0].start > _ANOTHER_DAY for own in runs):
-        return False
-    plans = [run.plan for own in runs for run in own if run.outcome == "succeeded"]
-    if 4 * sum(not alike(*pair) for pair in pairwise(plans)) > len(plans):
+def _start(pair: tuple[str, Run]) -> float:
+    return pair[1].start
+
+
+def _serial(pattern: str, words: Sequence[str], runs: Sequence[Run]) -> bool:
+    plans = [run.plan for run in runs if run.outcome == "succeeded"]
+    if _recurring(words, runs) or 4 * sum(not alike(*pair) for pair in pairwise(plans)) > len(plans):
         return False
     if all(word.isdecimal() for word in words):
-        apart = median(later[0].start - earlier[0].start for earlier, later in pairwise(runs))
-        rising = all(int(earlier) < int(later) for earlier, later in pairwise(words))
-        return apart >= _ANOTHER_RUN and (rising or min(map(len, words)) > 3)
+        rising = all(int(earlier) <= int(later) for earlier, later in pairwise(words))
+        apart = median(later.start - earlier.start for earlier, later in pairwise(runs)) >= _ANOTHER_RUN
+        if _PART.search(pattern):
+            return False
+        return (rising and bool(_COUNTER.search(pattern))) or (apart and (rising or min(map(len, words)) > 3))
     mixed = sum(bool(re.search(r"\d[a-zA-Z]", word)) for word in words)
     return len(set(map(len, words))) == 1 and len(words[0]) >= 5 and 2 * mixed > len(words)
 
 
 def _by_program(name: str, runs: list[Run]) -> Iterator[History]:
     """Programs that take turns under one name are several jobs. One that follows another was renamed."""
-    template, programs = name, [plain_name(run.program) for run in runs]
-    if any("*" not in run.name for run in runs):
-        name = filled(name.replace("*", "\1"), ("",) * name.count("*"))
-    turns = [program for program, _ in groupby(filter(None, programs))]
-    generic = is_generic(name)
-    if not generic and len(turns) == len(set(turns)):
-        yield History(name, runs, (template,))
-        return
+    pattern, programs = name, [plain_name(run.program) for run in runs]
+    if "*" not in runs[0].name:
+        name = filled(name.replace("*", SLOT), ("",) * name.count("*"))
+    turns, tools = [program for program, _ in groupby(filter(None, programs))], is_a_tools(name)
     jobs: dict[str, list[Run]] = defaultdict(list)
-    for run, program in zip(runs, programs, strict=True):
-        jobs[program if program and not is_generic(program) else _plan_label(run, program, jobs)].append(run)
-    for label, own in jobs.items():
-        aliases = (label,) if generic else (name, label)
-        yield History(f"{name} ({label})" if name else label, own, aliases)
+    if tools or is_vague(name) or len(turns) > len(set(turns)):
+        for run, program in zip(runs, programs, strict=True):
+            jobs[_plan_label(run, program, jobs) if is_vague(program) else program].append(run)
+    for label, own in jobs.items() or [("", runs)]:
+        if not tools and len(own) > _MOSTLY * len(runs):
+            yield History(name, own, (pattern, label))
+        else:
+            yield History(f"{name} ({label})" if name else label, own, (label,) if tools else (name, label))
 
 
 def _plan_label(run: Run, program: str, jobs: dict[str, list[Run]]) -> str:

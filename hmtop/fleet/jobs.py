@@ -139,6 +139,8 @@ def _notes(runs: Sequence[Run], planned: float, state: State) -> Iterator[str]:
         yield f"Its plan changed {since} ago, so the runs before count less."
     if state == "ok":
         yield from filter(None, (usage.demand.obstacle for usage in runs[-1].usage.values()))
+    if len(runs) > 1 and runs[-1].outcome == runs[-2].outcome == "unfinished":
+        yield "Its latest runs have no end. Unless they still run, their drivers were killed."
     if runs[-1].lost:
         yield "Its latest run lost a JVM, and nothing says why. `hmtop explain` on that JVM's log may."
     if not any(usage.heap or usage.reserved for usage in runs[-1].usage.values()):

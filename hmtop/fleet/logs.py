@@ -13,6 +13,7 @@ from hmtop.errors import EmptyError
 from hmtop.inputs.location import Location
 from hmtop.inputs.source import Source
 from hmtop.redaction import redact
+from hmtop.text import printable
 
 
 class Log(Struct, gc=False):
@@ -69,7 +70,7 @@ def _logs(location: Location) -> Iterator[Log]:
         addresses = () if own[0].member or own[0].pipe else tuple(start + file.name for file in own)
         modified = max(file.modified or 0 for file in own) or None
         shown = name if own[0].name.startswith(f"{name}/") else own[0].name
-        yield Log(shown, start + name, _version(own), modified, own, addresses, expected)
+        yield Log(printable(shown), start + name, _version(own), modified, own, addresses, expected)
 
 
 def _version(files: Sequence[Source]) -> str:

@@ -1,7 +1,7 @@
 """What in a run's name changes from run to run."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 _YEAR, _MONTH, _DAY = r"(?:19|20)\d\d", r"(?:0[1-9]|1[0-2])", r"(?:0[1-9]|[12]\d|3[01])"
 _HOUR, _SIXTY = r"(?:[01]\d|2[0-4])", r"[0-5]\d"
@@ -24,11 +24,14 @@ _DATES = (
     rf"{_YEAR}[-_ ]?{_MONTH_NAME}(?![a-z])(?:[-_ ]?\d\d?)?",
     rf"(?<![a-z]){_WEEKDAY}{_MONTH_NAME}[-_ ]*"
     rf"(?:\d\d?(?:st|nd|rd|th)?[-_, ]+(?:[\d:]{{8}} \w{{3,5}} )?)?{_YEAR}",
-    rf"{_YEAR}(?:[-_/]?(?:{_MONTH}|w[0-5]\d|q[1-4])|-[0-3]\d\d)",
+    rf"20[1-4]\d(?:[-_/]?(?:{_MONTH}|w[0-5]\d|q[1-4])|-[0-3]\d\d)",
 )
 _UUID = r"[\da-f]{8}(?:[-_]?[\da-f]{4}){3}[-_]?[\da-f]{12}"
+_START = r"(?:(?<![a-z\d])(?=[\da-z])|(?<!\d)(?=\d)|(?<=[nhy])(?=[-_ ]\d)|(?<=\d)(?=[a-z]))"
+"""Where any of them can begin, which saves trying each at every letter."""
 _PASSING = re.compile(
-    "|".join(
+    f"{_START}(?:"
+    + "|".join(
         (
             r"(?:id=)?\d{7}-\d{12,15}-oozie-\w+-[wcb](?:@\d+)?",
             r"(?<![a-z])(?:application|job|attempt|container)_\d{10,}_\d+",
@@ -45,7 +48,8 @@ _PASSING = re.compile(
             r"(?:(?<=livy.session)|(?<=livy.batch)|(?<=livy))[-_ ]\d+(?![a-z\d])(?:-[a-z\d]{8}$)?",
             r"(?<![\d.])(?:\d{1,3}\.){3}\d{1,3}(?![\d.])",
         )
-    ),
+    )
+    + ")",
     re.IGNORECASE,
 )
 """Dates, times, attempts and schedulers' IDs of a run."""
@@ -57,37 +61,46 @@ _ID = re.compile(
 """Of a run, unless it comes again: then it is a customer's or a pipeline's."""
 _OPAQUE = re.compile(rf"(?<![a-z\d])(?:{_UUID}|(?=\d*[a-f])(?=[a-f]*\d)[\da-f]{{7,}})(?![a-z\d])", re.I)
 _GAP, SLOT = "\0", "\1"
-_GENERIC = re.compile(
-    r"(?:|py ?spark|spark(?:r|lyr|sql|session|context)?|(?:py|databricks)? ?(?:spark)? ?shell|spark sql"
-    r"|(?:my|test|default)? ?(?:py)?(?:spark)? ?(?:app|application|job|name)|main|arrow spark|zeppelin|hive"
-    r"|livy(?: session| batch)?|remotesparkmagics.*|glue(?:repl)?app|streamjob|queryresult"
-    r"|piglatin defaultjobname"
-    r"|spark connect(?: server)?|hive on spark.*|thrift jdbc odbc server|python spark sql basic example|n a)"
-    r"(?: py| jar)?"
+_TOOLS = re.compile(
+    r"|py ?spark|spark(?:r|lyr| ?sql|session|context)?|(?:py|databricks)? ?(?:spark)? ?shell|arrow spark|hive"
+    r"|zeppelin|livy(?: session| batch)?|remotesparkmagics.*|glue(?:repl)?app|streamjob(?: jar)?|default name"
+    r"|queryresult jar|piglatin defaultjobname|spark connect(?: server)?|hive on spark.*|n a"
+    r"|thrift jdbc odbc server"
+)
+_VAGUE = re.compile(
+    r"(?:my|test)? ?(?:py)?(?:spark)? ?(?:app|application|job|main|run|script|driver|entrypoint|)(?: py)?"
+    r"|python spark sql basic example"
 )
 
 
-@lru_cache(1 << 14)
+@cache
 def template_of(name: str) -> tuple[str, tuple[str, ...]]:
     """The name without what surely changes, and with a SLOT for each ID; and those IDs."""
     name = name.replace(_GAP, "").replace(SLOT, "")
-    # A part of a hash may look like a date.
-    hashes = [match.span() for match in _OPAQUE.finditer(name)]
 
     def dropped(match: re.Match[str]) -> str:
+        """A part of a hash may look like a date."""
+        hashes = (each.span() for each in _OPAQUE.finditer(name))
         inside = any(start <= match.start() < end or start < match.end() < end for start, end in hashes)
         return match[0] if inside and not re.search("[-_]oozie|^jr_", match[0]) else _GAP
 
-    name = _closed(_PASSING.sub(dropped, name))
+    return _with_slots(_PASSING.sub(dropped, name))
+
+
+@lru_cache(1 << 12)
+def _with_slots(name: str) -> tuple[str, tuple[str, ...]]:
+    name = _closed(name)
     return _ID.sub(SLOT, name), tuple(_ID.findall(name))
 
 
+@lru_cache(1 << 12)
 def filled(template: str, ids: tuple[str, ...]) -> str:
     """An empty ID is left out."""
     left = iter(ids)
     return _closed(re.sub(SLOT, lambda _: next(left) or _GAP, template))
 
 
+@lru_cache(1 << 12)
 def plain_name(name: str) -> str:
     """Without any ID."""
     template, ids = template_of(name)
@@ -103,6 +116,16 @@ def _closed(name: str) -> str:
     return " ".join(name.split())
 
 
-def is_generic(name: str) -> bool:
-    """Whether it is a shell's, a tool's or a tutorial's, which many programs share."""
-    return bool(_GENERIC.fullmatch(" ".join(re.findall(r"[^\W_]+", name.lower()))))
+def is_a_tools(name: str) -> bool:
+    """Whether it is what a shell or a tool calls everything that it runs."""
+    return bool(_TOOLS.fullmatch(_words(name)))
+
+
+@lru_cache(1 << 12)
+def is_vague(name: str) -> bool:
+    """Whether many people would give it to a script or an application."""
+    return bool(_VAGUE.fullmatch(_words(name)))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.lower()))

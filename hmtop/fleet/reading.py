@@ -1,5 +1,6 @@
 """The runs in some logs: from the cache where it has them, and each run once."""
 
+import gc
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -65,6 +66,7 @@ def read(logs: Sequence[Log], since: float | None = None, master: str | None = N
 def _summarised(logs: Sequence[Log], cache: Cache, master: str | None) -> dict[str, Summary]:
     from hmtop.fleet import workers  # the readers and the rules are slow to import
 
+    gc.set_threshold(20_000)  # a log that has been read leaves cycles
     summaries, unsaved, saved = {}, list[tuple[Log, Summary]](), time.monotonic()
     with progress.shown("new logs", len(logs), "{:,}".format) as advance:
         try:

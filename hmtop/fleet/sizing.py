@@ -41,7 +41,7 @@ class Sizing:
 
     def sizes_in(self, run: Run) -> Sizes:
         usage = run.usage[self.role]
-        return present_sizes(evidence_of(usage, Assumptions())) if usage.heap else Sizes(0, 0)
+        return present_sizes(evidence_of(usage)) if usage.heap else Sizes(0, 0)
 
     @cached_property
     def unanswered(self) -> list[Death]:

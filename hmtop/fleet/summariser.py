@@ -20,7 +20,7 @@ from hmtop.model.runs import Outcome, Run, Summary, Usage
 from hmtop.model.views import FAILED, TaskSummary
 from hmtop.monitor.monitor import Monitor
 from hmtop.redaction import redact
-from hmtop.text import GIB
+from hmtop.text import GIB, printable
 from hmtop.trace.header import FORMAT
 from hmtop.trace.reader import TraceReader
 
@@ -48,7 +48,7 @@ def summarise(log: Log) -> Summary:
         unreachable = isinstance(error, UnreachableError)
     except Exception as error:  # one log in ten thousand must not stop the rest
         problems.append(f"hmtop could not read it ({type(error).__name__}). Please report that")
-    named = (problem.removeprefix(log.name).lstrip(":/ ").rstrip(".") for problem in problems)
+    named = (printable(problem).removeprefix(log.name).lstrip(":/ ").rstrip(".") for problem in problems)
     return Summary(runs, tuple(map(redact, named)), unreachable)
 
 

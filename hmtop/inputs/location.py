@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 MAX_FILES = 200_000
 MAX_NESTING = 2
 """Of archives."""
+_HIDDEN = re.compile(r"/(?:\.|__MACOSX/)")
 
 
 class Location:
@@ -126,7 +127,7 @@ def one_file(place: Place | Source) -> Source:
 
 
 def _expanded(file: Source, depth: int) -> Iterator[Source]:
-    if file.root and re.search(r"/(?:\.|__MACOSX/)", file.name.removeprefix(file.root)):
+    if file.root and _HIDDEN.search(file.name.removeprefix(file.root)):
         return
     try:
         members = members_of(file, MAX_FILES) if depth else None

@@ -1,8 +1,8 @@
-"""One run of a job in a few figures. They are cached, so none may hold a secret."""
+"""One run of a job in a few figures. None may hold a secret."""
 
 from typing import Literal
 
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from hmtop.model.diagnosis import Diagnosis
 from hmtop.text import GIB
@@ -39,8 +39,8 @@ class Usage(Struct, frozen=True, gc=False):
     seconds: float
     """Of all these JVMs together. 0 for a client, which takes nothing from the cluster."""
     demand: Demand
-    launch: Raw
-    """The `Jvm` and `Attempt` of the largest, in MessagePack. Only the latest run's is decoded."""
+    launch: bytes
+    """The `Jvm` and `Attempt` of the largest, packed. Most runs' are never unpacked."""
 
     @property
     def gb_hours(self) -> float:
@@ -68,6 +68,8 @@ class Run(Struct, omit_defaults=True, gc=False):
     failures: tuple[Diagnosis, ...] = ()
     traced: bool = False
     """From a trace, which may hold only one node or one hour of it."""
+    private: bool = False
+    """Its cures quote JVM options that may be shown, but not stored."""
     log: str = ""
 
     @property

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from xml.sax.saxutils import escape
+from html import escape
 
 from msgspec.structs import replace
 
@@ -55,7 +55,7 @@ def to_xml(advice: Advice) -> str:
         fields = {"name": change.key, "value": change.value or "", "description": _why(change)}
         lines += [
             "  <property>",
-            *(f"    <{tag}>{escape(printable(text))}</{tag}>" for tag, text in fields.items()),
+            *(f"    <{tag}>{escape(printable(text), False)}</{tag}>" for tag, text in fields.items()),
         ]
         lines.append("  </property>")
     return "\n".join([*lines, "</configuration>"])

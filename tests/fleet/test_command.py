@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from hmtop.engines.mapreduce.saved.jhist import history_events
 from tests.engines.spark.material import answer, run
-from tests.fleet.made import DAY, FIRST_NIGHT
+from tests.fleet.made import DAY, ERRORS, FIRST_NIGHT
 
 TESTS = Path(__file__).parents[1]
 CASES = TESTS / "diagnosis" / "cases"
@@ -69,6 +70,22 @@ def test_since_and_group(fleet):
         name: job["runs"] for name, job in fleet.jobs("--since", (FIRST_NIGHT + 3 * DAY) // 1000).items()
     } == {"growing": 2}
     assert fleet.jobs("--group", "ing$")["ing"]["runs"] == 7
+
+
+@pytest.mark.parametrize(
+    ("stated", "program"),
+    [
+        ({"script": "--files a.py,b.py s3://code/v7/load.py --rules c.py"}, "load.py"),
+        ({"script": "/jobs/sales/main.py"}, "sales/main.py"),
+        ({"script": "--class com.example.Load load-1.2.jar"}, "com.example.Load"),
+        ({"script": "--class org.apache.spark.deploy.PythonRunner --primary-py-file load.py"}, "load.py"),
+        ({"script": "-f /sql/load.sql"}, "load.sql"),
+        ({"script": "", "conf": {"spark.databricks.clusterUsageTags.clusterName": "job-81-run-5"}}, "job-81"),
+    ],
+)
+def test_a_shells_runs_are_named_after_their_program(logs, stated, program):
+    logs.add("pyspark-shell", **stated)
+    assert [*logs.jobs()] == [f"pyspark-shell ({program})"]
 
 
 def test_a_name_stays_text_and_a_secret_goes_nowhere(logs, tmp_path, cache_file):
@@ -133,6 +150,29 @@ def test_a_history_is_a_run_with_estimates_alone():
     (job,) = answer("fleet", TESTS / "formats" / "fixtures" / "history")["jobs"]
     assert (job["engine"], job["runs"], job["changes"]) == ("mapreduce", 1, [])
     assert job["gb_hours"] > 0 and job["history"][0]["need"] > 0
+
+
+def test_a_history_that_died_is_raised_as_advise_raises_it(logs):
+    history = next((TESTS / "formats" / "fixtures" / "history").glob("*.jhist"))
+    events = [*history_events(history.read_bytes(), "")]
+    attempt = next(fields for kind, fields in events if kind == "REDUCE_ATTEMPT_STARTED")
+    death = {
+        "attemptId": attempt["attemptId"],
+        "finishTime": attempt["startTime"] + 1000,
+        "error": ERRORS["heap"],
+    }
+    told = [*(each for each in events if each[0] in ("JOB_SUBMITTED", "JOB_INITED"))]
+    told += [("REDUCE_ATTEMPT_STARTED", attempt), ("REDUCE_ATTEMPT_FAILED", death), ("JOB_FAILED", {})]
+    lines = (json.dumps({"type": kind, "event": {"a": fields}}) for kind, fields in told)
+    (logs.path / history.name).write_text("\n".join(["Avro-Json", "{}", *lines]))
+    shutil.copy(next(history.parent.glob("*.xml")), logs.path)
+    ((name, job),) = logs.jobs().items()
+    assert (job["state"], job["changes"]) == (
+        "failing",
+        answer("advise", "--history", logs.path / history.name)["changes"],
+    )
+    assert answer("fleet", logs.path)["cached"] == 0  # its options are not all switches and numbers
+    assert "-Dmapreduce.reduce.memory.mb=" in run("advise", logs.path, "--job", name, "--flags").stdout
 
 
 def test_the_traces_of_one_run_are_one_run(tmp_path):

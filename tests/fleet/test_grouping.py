@@ -89,6 +89,8 @@ def test_runs_are_one_job_whatever_their_names_hold(name, form):
     [
         ["etl", "etl_v2", "etl_v3", "etl_v4"],
         [f"tpcds-q{number}" for number in range(1, 23)],
+        [f"INSERT INTO sales(Stage-{number})" for number in range(1, 5)],
+        [f"tpch_sf2000_q{number}" for number in range(1, 5)],
         [f"shard_{number}" for number in range(1, 9)],
         ["top10", "top100", "top1000", "window_7d", "window_30d", "report_2025", "report_2026"],
         ["sync_s3", "sync_ec2", "sync_db2", "dry_run", "retry_payments", "manual_fix", "may_sales", "facade"],
@@ -134,6 +136,26 @@ def test_under_a_generic_name_the_script_or_else_the_plan_is_the_job(form):
 def test_scripts_that_take_turns_under_one_name_are_two_jobs_and_a_renamed_one_is_not():
     assert names([run("etl", n * DAY, program="ab"[n % 2]) for n in range(4)]) == {"etl (a)": 2, "etl (b)": 2}
     assert names([run("etl", n * DAY, program="ab"[n // 2]) for n in range(4)]) == {"etl": 4}
+
+
+def test_a_stray_script_does_not_take_a_job_its_name():
+    assert names([run("etl", n * DAY, program="ab"[n == 4]) for n in range(9)]) == {"etl": 8, "etl (b)": 1}
+
+
+def test_a_vague_name_is_a_jobs_while_only_one_has_it():
+    runs = [run("main.py", n * DAY, program=f"{folder}/main.py") for n, folder in enumerate("aab")]
+    assert names(runs[:2]) == {"main.py": 2}
+    assert names(runs) == {"main.py (a/main.py)": 2, "main.py (b/main.py)": 1}
+
+
+def test_runs_that_follow_within_minutes():
+    assert names([run(f"etl-night-{n}", n) for n in range(6)]) == {"etl-night": 6}
+    assert names([run(f"batch_{n % 3}", n) for n in range(6)]) == {f"batch_{n}": 2 for n in range(3)}
+    assert names([run(f"load_100457{n % 2}", n) for n in range(6)]) == {"load_1004570": 3, "load_1004571": 3}
+
+
+def test_runs_of_which_nothing_is_known_stay_apart():
+    assert names([run("", n, plan=()) for n in range(2)]) == {"app-0": 1, "app-1": 1}
 
 
 def test_a_pattern_overrides_the_grouping():

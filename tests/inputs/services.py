@@ -32,10 +32,10 @@ def _serving(command, page, env=None):
             process.kill()
 
 
-def history_server(folder, applications):
+def history_server(folder, applications, options=("-XX:TieredStopAtLevel=1", "-Xmx512m")):
     """It is ready when it lists so many."""
     jdk = find_jdk()
-    command = [jdk.home / "bin" / "java", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx512m"]
+    command = [jdk.home / "bin" / "java", "-XX:-UsePerfData", *options]
     command += [f"-Dspark.history.fs.logDirectory=file://{folder}", "-Dspark.history.ui.port=PORT"]
     command += ["-cp", f"{install(jdk)}/jars/*", "org.apache.spark.deploy.history.HistoryServer"]
     env = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "SPARK_LOCAL_HOSTNAME": "localhost"}

@@ -66,7 +66,7 @@ def command(locations: tuple[Location, ...], html: Path | None, screen: bool, **
 
         require_terminal()
     since = None if options["since"] is None else parse_time(options["since"], "--since")
-    gc.set_threshold(100_000)  # many small records are made, and all are kept
+    gc.set_threshold(1_000_000)  # many small records are made, and all are kept
     logs = logs_in(locations)
     reading = read(logs, since, options["master"])
     title = str(locations[0]) + f" and {len(locations) - 1} more" * (len(locations) > 1)

@@ -1,8 +1,13 @@
 """Each job's nights under each policy, and what they cost."""
 
+import json
 import shutil
+import subprocess
+import tempfile
 
-from tests.benchmarks.fleet.jobs import NIGHTS
+from tests.benchmarks.corpus.advice import HMTOP
+from tests.benchmarks.fleet.jobs import JOBS, NIGHTS
+from tests.benchmarks.fleet.nights import container_of
 from tests.benchmarks.fleet.policies import POLICIES, guessed
 
 _TRIES = 8
@@ -20,3 +25,58 @@ def campaign(cluster, job, policy):
             shutil.copytree(run[1] / "events", logs, dirs_exist_ok=True)
             nights[-1].append(run[0])
     return nights
+
+
+def score(cluster):
+    """Prints each job's sizes and costs, and then the targets. Returns whether all were met."""
+    results = {(job, policy): campaign(cluster, job, policy) for job in JOBS for policy in POLICIES}
+    for (job, policy), nights in results.items():
+        sizes = " ".join("/".join(f"{each.heap}{'†' * each.died}" for each in night) for night in nights)
+        print(f"{job.name:<13} {policy:<10} {sizes}")
+    totals = {}
+    for policy in POLICIES:
+        runs = [each for job in JOBS for night in results[job, policy] for each in night]
+        # On a busy machine only CPU time says how long a run would have taken alone.
+        hours = sum(container_of(each.heap) / 1024 * each.cpu for each in runs) / 3600
+        totals[policy] = hours, sum(each.cpu for each in runs)
+        print(
+            f"{policy:<10} {hours:.3f} GB-hours, {hours / totals['guessed'][0]:.0%} of the guesses;"
+            f" CPU {totals[policy][1] / totals['guessed'][1]:.0%}; {sum(each.died for each in runs)} deaths"
+        )
+    caused = [
+        (job.name, night)
+        for job in JOBS
+        for night, tries in enumerate(results[job, "hmtop"])
+        if any(each.died for each in tries) and not results[job, "guessed"][night][0].died
+    ]
+    (hours, cpu), (guessed_hours, guessed_cpu) = totals["hmtop"], totals["guessed"]
+    targets = {
+        "60% fewer GB-hours than the guesses": hours <= 0.4 * guessed_hours,
+        **{f"fewer than {rule}": hours < totals[rule][0] for rule in ("dataflint", "krr")},
+        f"no death caused by the advice {caused}": not caused,
+        "at most 10% more CPU time": cpu <= 1.1 * guessed_cpu,
+        "each growing job is at risk before it dies, and no other": all(
+            [_forecast_holds(cluster, job) for job in JOBS]  # noqa: C419
+        ),
+    }
+    for target, met in targets.items():
+        print("met   " if met else "MISSED", target)
+    return all(targets.values())
+
+
+def _forecast_holds(cluster, job):
+    """Left at its size, with its state after each night until it dies."""
+    states, died = [], False
+    with tempfile.TemporaryDirectory() as logs:
+        for night in range(NIGHTS):
+            outcome, folder = cluster.run(job, night, guessed(job, [], logs))
+            if died := outcome.died:
+                break
+            shutil.copytree(folder / "events", logs, dirs_exist_ok=True)
+            printed = subprocess.run([*HMTOP, "fleet", logs, "--json"], stdout=subprocess.PIPE).stdout
+            (found,) = json.loads(printed)["jobs"]
+            span = (each := found["forecast"]) and f" in {each['runs']} ({each['low']}-{each['high']})"
+            states.append(found["state"] + (span or ""))
+    print(f"{job.name:<13} {', '.join(states)}{', died' * died}")
+    risks = [state.startswith("at-risk") for state in states]
+    return died and risks[-1] if job.kind == "growing" else not any(risks)

@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from msgspec.structs import replace
-
 from hmtop.diagnosis.resizing import present_sizes
 from hmtop.diagnosis.sizer import BUFFER_SHARE, LEAST_ROOM
 from hmtop.engines.mapreduce import keys
@@ -17,14 +15,16 @@ from hmtop.engines.runs import LoggedRun, launch_of, plan_of
 from hmtop.events.jvm import Jvm
 from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.key import WHOLE
 from hmtop.model.runs import Demand, Outcome, Run, Usage
+from hmtop.redaction import REDACTED
 
 _OUTCOMES: dict[State, Outcome] = {"succeeded": "succeeded", "failed": "failed", "killed": "partial"}
 _DOUBT = "a history has only samples of resident memory"
 
 
 def run_of(file: Source, warn: Callable[[str], None]) -> LoggedRun:
-    job = replace(read_history(file), options={})  # only the allow-listed part of them may be cached
+    job = read_history(file)
     for warning in job.warnings:
         warn(f"{file.name}: {warning}")
     times = [t for attempt in job.attempts for t in (attempt.start, attempt.finish) if t]
@@ -46,6 +46,7 @@ def run_of(file: Source, warn: Callable[[str], None]) -> LoggedRun:
         gb_hours=sum(each.gb_hours for each in usage.values()),
         usage=usage,
         failures=tuple(each for each in found if each.failure or each.cause == "job-failed"),
+        private=troubled and any(WHOLE in name and value == REDACTED for name, value in job.settings.items()),
     )
     return LoggedRun(run)
 

@@ -25,6 +25,8 @@ _SUBMITTED = re.compile(
     r"|--(?:primary-py-file|JOB_NAME) (\S+)"
     r"|(?<!-files)(?<!-archives)(?<!-py-file) (?!-)([^\s=,]+\.(?:py|R|[sh]ql))(?!\S)"
 )
+_SCRIPT = re.compile(r".*?((?:[^/:]+/(?=(?:_*main_*|app|job|run|script|driver|entrypoint)\.py$))?[^/]+)$")
+"""Its name, with its folder's where the name says nothing."""
 _DATABRICKS = "spark.databricks.clusterUsageTags.cluster"
 
 
@@ -41,7 +43,7 @@ class _RunTally(Tally):
         job = re.search(r'"RunName",\s*"value":\s*"([^"]+)', stated.get(f"{_DATABRICKS}AllTags", ""))
         job = job or re.match(r"(job-\d+)-run-", stated.get(f"{_DATABRICKS}Name", ""))
         if named := job or _SUBMITTED.search(redact(command[:20_000])):
-            self.program = named[named.lastindex or 0].rpartition("/")[2][:100]
+            self.program = _SCRIPT.sub(r"\1", named[named.lastindex or 0][-300:])[:100]
 
     def _task_end(self, entry: ListenerEvent) -> None:
         super()._task_end(entry)

@@ -1,0 +1,48 @@
+"""python -m tests.benchmarks.fleet"""
+
+import contextlib
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from hmtop import paths
+from tests.benchmarks.fleet import on_spark, reruns, scale
+from tests.benchmarks.fleet.nights import Cluster
+
+_RUNS = paths.cache() / "spark" / "fleet"
+_TESTS = Path(__file__).parents[2]
+
+
+@click.group()
+def main():
+    """The figures of docs/fleet.md."""
+
+
+@main.command("reruns")
+def rerun():
+    """Runs what is not yet in the cache, which takes about 40 minutes of CPU. Exits 1 on a missed target."""
+    _RUNS.mkdir(parents=True, exist_ok=True)
+    with contextlib.ExitStack() as stack:
+        sys.exit(not reruns.score(Cluster(_RUNS, stack)))
+
+
+@main.command("scale")
+@click.option("--logs", default=10_000)
+def measure(logs):
+    """It takes its logs with the plugin from the reruns."""
+    seeds = scale.seeds(_RUNS)
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs = scale.ours(Path(folder), logs, seeds), scale.peer(Path(folder), logs, seeds)
+    print(f"{theirs / ours:.1f} times as fast")
+
+
+@main.command("on-spark")
+def compare():
+    """Exits 1 unless a local cluster gives what this machine does."""
+    places = ("diagnosis/cases", "engines/spark/plugin/fixtures", "formats/fixtures/history", "recordings")
+    sys.exit(not on_spark.agrees([_TESTS / place for place in places]))
+
+
+main()
