@@ -146,6 +146,15 @@ def test_a_real_run_that_only_looks_oversized_is_not_shrunk(case):
     assert job["changes"] == []
 
 
+def test_real_nights_of_a_job_that_died_one_that_grows_and_one_with_a_spike():
+    died, growing, spiky = answer("fleet", Path(__file__).with_name("nights.tar.xz"))["jobs"]
+    assert [(job["name"], job["state"]) for job in (died, growing, spiky)] == [
+        *(("top_customer", "failing"), ("known_users", "at-risk"), ("month_end", "oversized"))
+    ]
+    assert growing["forecast"]["low"] <= 2 <= growing["forecast"]["high"]  # it died two nights later
+    assert 8 * 2**30 - spiky["changes"][0]["saves"] > 1.2 * max(run["used"] for run in spiky["history"])
+
+
 def test_a_history_is_a_run_with_estimates_alone():
     (job,) = answer("fleet", TESTS / "formats" / "fixtures" / "history")["jobs"]
     assert (job["engine"], job["runs"], job["changes"]) == ("mapreduce", 1, [])
