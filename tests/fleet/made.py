@@ -9,6 +9,7 @@ from tests.engines.spark.material import answer, run
 from tests.engines.spark.plugin.test_logged import encoded
 
 FIRST_NIGHT, DAY, HOUR = 1_772_334_000_000, 86_400_000, 3_600_000
+_SQL = "org.apache.spark.sql.execution.ui.SparkListenerSQLExecution"
 HEAP = "spark.executor.memory"
 ERRORS = {
     "heap": "java.lang.OutOfMemoryError: Java heap space\n\tat com.example.Etl.call(Etl.java:7)",
@@ -50,6 +51,8 @@ def events(
     script="etl.py",
     read=0,
     conf=None,
+    flags=(),
+    query=(),
     **held,
 ):
     """Of one executor that runs for an hour on YARN. `ending` is `open`, or one of ERRORS or KILLS."""
@@ -61,6 +64,7 @@ def events(
     task = {"Executor ID": "1", "Launch Time": began, "Finish Time": end}
     reason = {"Reason": "ExceptionFailure", "Full Stack Trace": ERRORS[ending]} if ending in ERRORS else None
     jvm = {"started": began, "collector": "g1", "xmx": heap * MIB, "oldMax": heap * MIB, "java": "17"}
+    jvm["flags"], plan = flags, {"nodeName": "Project", "children": [{"nodeName": each} for each in query]}
     batch = {"id": "1", "first": 0, "rows": encoded(rows(live, used, **held)), "jvm": jvm, "end": True}
     failure = {"Exception": {"Message": f"Job aborted due to stage failure: {ERRORS.get(ending)}"}}
     told = {
@@ -71,6 +75,7 @@ def events(
         },
         "ApplicationStart": {"App Name": name, "App ID": f"application_{began}_1", "Timestamp": began},
         "ExecutorAdded": {"Timestamp": began, "Executor ID": "1", "Executor Info": {"Total Cores": 1}},
+        _SQL + "Start": {"sparkPlanInfo": plan} if query else None,
         "JobStart": {},
         "StageSubmitted": {"Stage Info": {"Number of Tasks": 1, "RDD Info": scopes}},
         "TaskEnd": {
@@ -84,10 +89,11 @@ def events(
         if ending in KILLS
         else None,
         "JobEnd": {"Completion Time": end, "Job Result": failure if ending in ERRORS else {}},
+        _SQL + "End": {} if query else None,
         "ApplicationEnd": None if ending == "open" else {"Timestamp": end},
     }
     return [
-        {"Event": kind if kind == EVENT else f"SparkListener{kind}"} | fields
+        {"Event": kind if "." in kind else f"SparkListener{kind}"} | fields
         for kind, fields in told.items()
         if fields is not None
     ]

@@ -168,6 +168,28 @@ def test_after_a_change_of_plan_the_older_runs_fade(logs):
     assert "plan changed 7 runs ago" in logs.jobs()["etl"]["notes"][0]
 
 
+@pytest.mark.parametrize(
+    ("query", "changed"),
+    [
+        (["Scan orders_20260302", "SortMergeJoin"], False),
+        (["Scan orders_20260302", *["SortMergeJoin"] * 4], True),
+    ],
+)
+def test_more_joins_are_another_plan_and_another_days_table_is_not(logs, query, changed):
+    logs.add("etl", query=["Scan orders_20260301", "SortMergeJoin"])
+    logs.add("etl", query=query)
+    assert bool(logs.jobs()["etl"]["notes"]) == changed
+
+
+@pytest.mark.parametrize(
+    ("master", "own", "shrunk"),
+    [("k8s://api", "", True), ("k8s://api", "-Xms8g", False), ("yarn", "", False)],
+)
+def test_only_the_initial_heap_that_a_pod_sets_follows_a_smaller_size(logs, master, own, shrunk):
+    logs.add("etl", flags=["-Xms8g"], conf={"spark.master": master, "spark.executor.extraJavaOptions": own})
+    assert (logs.heap() < 8192) == shrunk
+
+
 def test_a_new_plan_that_was_not_measured_is_not_shrunk(logs):
     logs.nights("etl", 8192, [200] * 5)
     logs.add("etl", 8192, 200, operators=NEW_PLAN, plugin=False)

@@ -61,6 +61,9 @@ def _least_heap(seen: Evidence, buffer: int, live: int) -> float:
         fetched = (_most(seen, "REDUCE_SHUFFLE_BYTES") or GIB) * (seen.jvm.name != "map")
         return max(min(4 * fetched, seen.jvm.stock_heap), buffer / BUFFER_SHARE, 256 * MIB)
     flags = numbers(flag for task in seen.tasks if task.inputs for flag in task.inputs.flags)
+    options = " ".join(seen.settings.values.get(key.name, "") for key in seen.jvm.options)
+    if seen.settings.value(spark.MASTER) == "k8s" and "InitialHeapSize" not in numbers(options.split()):
+        flags.pop("InitialHeapSize", 0)  # a pod's entry script makes it the executor's memory
     managed = max(_managed(seen), live)
     unified = RESERVED + sizer.NEXT_RUN * managed / (seen.settings.amount(spark.FRACTION) or 0.6)
     return max(unified * 9 / 8, _SMALLEST_SPARK, flags.get("InitialHeapSize", 0), 2 * flags.get("NewSize", 0))

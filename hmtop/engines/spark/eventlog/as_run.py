@@ -1,6 +1,7 @@
 """An event log as one run of a job: which program it was, what it read, and its JVMs' peaks."""
 
 import re
+from collections import Counter
 
 from hmtop.engines.runs import LoggedRun, plan_of
 from hmtop.engines.spark.call_sites import call_site
@@ -15,8 +16,9 @@ from hmtop.redaction import redact
 _MANY_ROWS = 1500
 """Characters. Fewer are as quickly read whole."""
 _MAX_STAGES = 500
-"""That are looked at for the plan."""
+"""And queries, that are looked at for the plan."""
 _SCOPE = re.compile(r'"name"\s*:\s*"([^"]{1,200})')
+_NODE = re.compile(rb'"nodeName"\s*:\s*"([^"]{1,200})')
 _ADAPTIVE = re.compile(
     r"WholeStageCodegen|ShuffleRead|QueryStage|mapPartitions\w+Internal|mapPartitionsInternal"
 )
@@ -34,7 +36,8 @@ class _RunTally(Tally):
     def __init__(self) -> None:
         super().__init__()
         self.read, self.stages_seen, self.program, self.caller = 0, 0, "", ""
-        self.operators: set[str] = set()
+        self.operators: set[tuple[str, int]] = set()
+        """Each with the doublings of its count in one query."""
 
     def _environment(self, entry: ListenerEvent) -> None:
         super()._environment(entry)
@@ -50,12 +53,21 @@ class _RunTally(Tally):
         if entry.task_metrics and entry.task_metrics.input_metrics:
             self.read += max(entry.task_metrics.input_metrics.bytes_read, 0)
 
+    def _query_start(self, entry: ListenerEvent) -> None:
+        super()._query_start(entry)
+        self.stages_seen += 1
+        nodes = Counter(_NODE.findall(entry.plan) if self.stages_seen < _MAX_STAGES else ())
+        for name, number in nodes.items():
+            self.operators.update((name.decode(errors="replace"), n) for n in range(number.bit_length()))
+
     def _stage_submitted(self, entry: ListenerEvent) -> None:
         super()._stage_submitted(entry)
         if (info := entry.stage_info) and self.stages_seen < _MAX_STAGES:
             self.stages_seen += 1
-            self.caller = self.caller or call_site(info.name).place.rpartition(":")[0]
-            self.operators.update(found[1] for rdd in info.rdds if (found := _SCOPE.search(rdd.scope)))
+            site = call_site(info.name)
+            self.caller = self.caller or site.place.rpartition(":")[0]
+            self.operators.update([(site.action, 0)] * bool(site.action and site.place))
+            self.operators.update((found[1], 0) for rdd in info.rdds if (found := _SCOPE.search(rdd.scope)))
 
 
 def run_of(log: EventLog, warn: Warn) -> LoggedRun:
@@ -80,7 +92,9 @@ def run_of(log: EventLog, warn: Warn) -> LoggedRun:
         tally.now,
         "failed" if tally.outcome.failed else outcome if tally.ended else "unfinished",
         input_bytes=min(tally.read, 2**62),
-        plan=plan_of(operator_name(name) for name in tally.operators if not _ADAPTIVE.search(name)),
+        plan=plan_of(
+            operator_name(name) + "+" * n for name, n in tally.operators if not _ADAPTIVE.search(name)
+        ),
     )
     # Only a failure is placed in the code.
     return LoggedRun(run, [*(tally.stages.events(tally.id) if tally.outcome.facts else ()), *events])
