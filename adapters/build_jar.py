@@ -12,6 +12,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+_ROOT = Path(__file__).resolve().parents[1]
+PROBE = _ROOT / "probe" if (_ROOT / "probe").is_dir() else _ROOT / "hmtop" / "probe"
+"""In the installed package, or else in the source tree."""
 _TYPE = re.compile(r"^public .*?(?:class|interface) (([\w.]+)\.(\w+))(?s:.*?)\}\n(?=\n|\Z)", re.MULTILINE)
 
 
@@ -55,6 +58,8 @@ def build(adapter: Path, jar: Path) -> None:
             sys.exit(f"{javac} could not compile it")
         if (adapter / "Makefile").exists():
             add_library(adapter, javac, classes)
+        if adapter.name == "plugin":
+            shutil.copytree(PROBE, classes / "hmtop_probe", ignore=shutil.ignore_patterns("__pycache__"))
         with zipfile.ZipFile(packed, "w") as archive:
             for file in sorted(filter(Path.is_file, classes.rglob("*"))):
                 member = zipfile.ZipInfo(file.relative_to(classes).as_posix())

@@ -82,7 +82,7 @@ def _located(rule: Rule, seen: Evidence) -> Code:
 def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
     seen = replace(seen, code=_located(cause.rule, seen))
     rewrite = cause.rule.rewrite(seen)
-    advice = rewrite.text if rewrite else cause.advice
+    advice = rewrite.text if rewrite else cause.rule.advice_for(cause.advice, seen)
     changes = tuple(each for each in either(*cause.cures)(seen) if each.step <= _MAX_STEPS)
     lacked, name = seen.failure not in (None, "none"), cause.rule.name_for(seen)
     sized = not seen.jvm.heap or any(each.key == seen.jvm.heap.name for each in changes)
@@ -101,5 +101,6 @@ def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
         needs_code_change=bool(rewrite or (cause.rule.in_code and changes))
         or (lacked and (cause.rule.in_code or not changes)),
         code=seen.code if seen.code.sentence else None,
+        cause_kind=cause.rule.kind_of(seen),
         example=example_of(rewrite, seen) if rewrite else (),
     )

@@ -11,6 +11,7 @@ from hmtop.diagnosis.figures import add_figures
 from hmtop.diagnosis.jvms import ANY_JVM
 from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.diagnosis.matches import best_of, matches_in
+from hmtop.diagnosis.tracebacks import site_before
 from hmtop.events.jvm import LogFact
 from hmtop.formats.tasklog.parser import MAX_FRAMES
 from hmtop.model.diagnosis import Shortage
@@ -37,6 +38,7 @@ def failure_in(text: str, engine: str = "") -> Failure | None:
     best, seen = best_of(matches), Evidence(engine, ANY_JVM, PresentSettings())
     alike = (each.stack for each in (best, *matches) if each.message.shortage == best.message.shortage)
     frames = tuple(f"{frame.name}()" for frame in next(filter(None, alike), [])[:MAX_FRAMES])
+    frames = (*filter(None, [site_before(log.text, best.start)]), *frames)
     add_figures(seen, best)
     if (shortage := best.message.shortage) in ("physical", "virtual") and best.message.contained:
         pair = (seen.used, seen.container) if shortage == "physical" else (seen.reserved, seen.reserved_limit)

@@ -48,7 +48,7 @@ def diagnose_task(
                 seen.reserved, seen.reserved_limit = fatal.values.get("used"), limit
         told = refined(match.rule, match.message, blame_stack(fatal.frames, seen, text.low))
         seen.by_stack = told.rule.name
-    if readings and readings.alerts and seen.failure not in ("limit", "none"):
+    if readings and (readings.alerts or readings.python) and seen.failure not in ("limit", "none"):
         told = _weigh(_by_readings(seen, readings), told, readings)
     return told and structs.replace(conclude(told, seen), evidence=match.words if match else "")
 

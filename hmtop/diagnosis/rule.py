@@ -126,6 +126,13 @@ class Rule:
         """Its sentence, if it holds for `seen.tasks`, which are of one kind and did not fail."""
         return None
 
+    def advice_for(self, advice: str, seen: Evidence) -> str:
+        return advice
+
+    def kind_of(self, seen: Evidence) -> str | None:
+        """Where the cause has several kinds, each with its own cure."""
+        return None
+
     def python_site(self, seen: Evidence) -> str | None:
         """See `Code.python`."""
         return None

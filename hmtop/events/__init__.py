@@ -8,6 +8,7 @@ from hmtop.events.bench import SortEvent
 from hmtop.events.contents import HeapEvent
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import WatchEvent
+from hmtop.events.python import PythonGrowth
 from hmtop.events.stages import StageEvent
 
-Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent | StageEvent
+Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent | StageEvent | PythonGrowth

@@ -93,6 +93,8 @@ class Sample(JvmRecord, frozen=True, tag="sample"):
     """Summed over the process tree, as are `vsize` and, for the JVM's descendants alone, `children_rss`."""
     vsize: Amount | None = None
     children_rss: Amount | None = None
+    python: Amount | None = None
+    """The PSS of its Python processes together: the most since the sample before."""
 
 
 class Collection(JvmRecord, frozen=True, tag="gc"):

@@ -59,6 +59,7 @@ class Diagnosis(Struct, frozen=True):
     code: Code | None = None
     example: tuple[str, ...] = ()
     """Lines of code that show the first `advice`. That is then the cure, and `changes` only buy time."""
+    cause_kind: str | None = None
 
     @property
     def first(self) -> tuple[Change, ...]:

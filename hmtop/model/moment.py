@@ -28,6 +28,7 @@ class Moment(NamedTuple):
     """Since the task was first seen."""
     gc_time: float = MISSING
     rss: float = MISSING
+    python: float = MISSING
 
 
 Spaces = tuple[float, float, float, float, float]

@@ -57,6 +57,10 @@ class TaskPrediction(Struct, frozen=True):
     """It rests on a size that nothing confirms, so passing it proves nothing."""
     slack: int = 0
     """What the engine sets aside for user code. The line is at least this far above what is resident."""
+    room: int = 0
+    """What the settings leave for Python beside the heap, whether or not anything enforces it."""
+    allowance: int | None = None
+    """What its container would be, where its kind of cluster has none."""
     bound: bool = False
     """What is resident is an upper limit, and no reading."""
 

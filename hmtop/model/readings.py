@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact
+from hmtop.events.python import PythonGrowth
 from hmtop.model.code import Work
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
@@ -36,6 +37,7 @@ class Readings(NamedTuple):
     last_plan: Plan
     started: float
     ending: str | None
+    python: PythonGrowth | None = None
     work: Work = Work()
 
     @property

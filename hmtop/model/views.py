@@ -80,6 +80,7 @@ class TaskView(Struct, frozen=True):
     line: int | None = None
     """Predicted resident plus the tolerance: what the live range is compared with."""
     rss: int | None = None
+    python: int | None = None
     container: int | None = None
     gc_share: float | None = None
     """Of the last ten seconds or so, from 0 to 1."""
@@ -139,6 +140,7 @@ Plotted = Literal[
     "live_low",
     "live_high",
     "rss",
+    "python",
 ]
 
 
@@ -155,6 +157,8 @@ class Series(Struct, frozen=True):
     new_max: int | None = None
     old_max: int | None = None
     max_heap: int | None = None
+    allowance: int | None = None
+    """What a task with Python processes and no container is held to."""
 
 
 class PhaseSummary(Struct, frozen=True):
@@ -233,6 +237,7 @@ class TaskSummary(Struct, frozen=True):
     at_heap_snapshot: "TaskSummary | None" = None
     """The same, at the moment of the last of them."""
     surveys: tuple[HolderSurvey, ...] = ()
+    max_python: int | None = None
     peaks: Peaks = Peaks()
     run_ended: dict[str, int] = {}
     """Of the run that it was part of: what its `run_ended` facts say. See docs/trace-format.md."""

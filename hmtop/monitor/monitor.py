@@ -24,6 +24,7 @@ from hmtop.events.jvm import (
     Sample,
     Threads,
 )
+from hmtop.events.python import PythonGrowth
 from hmtop.events.stages import Query, Stage
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.readings import Peer
@@ -122,6 +123,8 @@ class Monitor:
                     self._work[stage.job_id].take(stage)
             case HeapSnapshot():
                 tracker.heap_snapshot(event)
+            case PythonGrowth():
+                tracker.python_growth(event)
             case HolderSurvey():
                 tracker.holder_survey(event)
             case Exit():
@@ -186,7 +189,7 @@ class Monitor:
 
         def view(task: Task, at: float) -> TaskView:
             if not task.alerts:
-                return recall.view(task, at, (), self.assumptions)
+                return recall.view(task, at, (), self.assumptions, job=self._work.get(task.label.job_id))
             alike = peers().get((task.label.job_id, task.kind), ())
             return recall.view(
                 task, at, alike, self.assumptions, orphaned(task, at), self._work.get(task.label.job_id)

@@ -8,17 +8,20 @@ from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Problem, Sample
+from hmtop.events.python import PythonGrowth
 from hmtop.events.stages import Stage
 from hmtop.model.moment import MISSING, Moment, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
 from hmtop.monitor.estimate.scale import MOSTLY
 from hmtop.monitor.judge.planner import Planner
+from hmtop.monitor.judge.python import is_sudden, passed_limit, with_python
 from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OVER, Charge, Judge
 from hmtop.monitor.store.history import pack
 from hmtop.monitor.store.spaces import count_collection, spaces_at, spaces_of
-from hmtop.monitor.store.task import Task, details_of
+from hmtop.monitor.store.task import MAX_CHANGES, Task, details_of
 
+_LAST_SECONDS = 3.0
 _MAX_MARKS = 2000
 _MAX_HEAP_SNAPSHOTS = 50
 
@@ -34,7 +37,7 @@ class Tracker:
         self._judge = Judge(self._live)
         self._worst = -1, 0.0
         self._next_details = 0.0
-        self._gc_time = self._rss = MISSING
+        self._gc_time = self._rss = self._python = MISSING
         self._array_promoted = False
         self.enter(task.attempt)
 
@@ -54,6 +57,8 @@ class Tracker:
         elif isinstance(event, Problem):
             task.keep_problem(event)
             self._live.stale = any(problem.topic == "stale" for problem in task.problems.latest)
+        elif event is task.failure and task.failure and is_sudden(task.failure):
+            self._vanished(event.t)
         if task.engine is not engine:  # a client turned out to run tasks itself
             self._ledger = self._open_ledger()
         if mark := self._ledger.enter(event):
@@ -68,6 +73,13 @@ class Tracker:
 
     def stage_in(self, fact: LogFact) -> Stage | None:
         return self._ledger.stage_in(fact)
+
+    def _vanished(self, t: float) -> None:
+        history = self.task.history
+        first = max(history.count_until(min(t, self.task.last_seen) - _LAST_SECONDS) - 1, 0)
+        total, python = (history.extreme(max, name, first, len(history)) for name in ("rss", "python"))
+        if message := passed_limit(total, python, self.task.python.latest, self._judge.plan, died=True):
+            self._flag(t, [Charge("container-limit", message, "physical")])
 
     def _replan(self, t: float) -> None:
         task, ledger, before = self.task, self._ledger, self._judge.plan
@@ -132,7 +144,9 @@ class Tracker:
             self._catch_up(t, now.old_used)
         collection = self._live.sample(now)
         self._gc_time = MISSING if now.young_time is None else now.young_time + (now.full_time or 0)
-        self._rss = now.rss or MISSING
+        self._rss, self._python = now.rss or MISSING, now.python or MISSING
+        if now.python and now.rss:
+            self._rss = max(now.rss, with_python(now))
         self._keep(t, now.uptime, collection, spaces := spaces_of(now))
         if collection:
             self._collected(t, now.uptime, collection, spaces)
@@ -140,7 +154,10 @@ class Tracker:
             task.most_outside = max(task.most_outside, now.rss - int(max(spaces[3], 0) + max(spaces[4], 0)))
             task.most_children = max(task.most_children, now.children_rss or 0)
             task.most_virtual = max(task.most_virtual, now.vsize or 0)
-        if judge.plan.container and now.rss and "container-limit" not in task.alerts:
+        if now.python and (message := passed_limit(self._rss, now.python, task.python.latest, judge.plan)):
+            self._flag(t, [Charge("container-limit", message, "physical")])
+        watched = judge.plan.container and now.rss and now.source != "event-log"
+        if watched and "container-limit" not in task.alerts:
             self._flag(t, judge.sampled(now))
 
     def collection(self, gc: Collection) -> None:
@@ -193,6 +210,10 @@ class Tracker:
         if not task.fatal and self._judge.rise_is_over(t - task.jvm.started, ended=True):
             task.withdraw(task.ended, "growing")
 
+    def python_growth(self, growth: PythonGrowth) -> None:
+        self.task.python.set(growth.t, growth)
+        self.task.python.thin(MAX_CHANGES)
+
     def holder_survey(self, survey: HolderSurvey) -> None:
         task = self.task
         survey = replace(survey, t=max(survey.t, task.last_seen))
@@ -224,6 +245,7 @@ class Tracker:
                 live.allocated,
                 self._gc_time,
                 self._rss,
+                self._python,
             )
         )
         task.last_seen = t

@@ -94,6 +94,7 @@ def particulars(task: TaskSummary) -> str:
         f"{_ENDINGS[view.ending]} after {elapsed(view.last_seen - started(task))}",
         view.max_heap and f"heap {size(view.max_heap)} {view.collector or ''}".rstrip(),
         task.max_rss and f"RSS {size(task.max_rss)}{limit}",
+        task.max_python and f"Python {size(task.max_python)}",
     )
     return ", ".join(part for part in parts if part)
 

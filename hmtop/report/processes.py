@@ -22,6 +22,7 @@ _JSON_KEYS = (
         "detail",
         "bound",
         "executor",
+        "python",
     ),
 )
 _NUMBERS = ("PID", "NEW", "OLD", "LIVE", "RESIDENT", "RSS/LIMIT")

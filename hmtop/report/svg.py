@@ -124,6 +124,7 @@ def _legend(name: str) -> str:
         "tolerance": "with tolerance",
         "live": "live range",
         "rss": "RSS",
+        "python": "Python",
         "maximum": "limit",
     }
     swatch = f'<svg viewBox="0 0 22 10"><path class="{name}" d="{shape}"/></svg>'

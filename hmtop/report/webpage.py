@@ -31,6 +31,7 @@ _OLD: list[Line] = [
     ("old_resident", "resident"),
     ("old_peak", "peak"),
 ]
+_WITH_PYTHON: list[Line] = [("rss", "rss"), ("used", "heap"), ("python", "python")]
 _MARKS = "In charts, ▼ is an alert, ▴ a spill and ╵ a full collection. Times run from the JVM's start."
 
 SeriesOf = Callable[[TaskSummary], Series]
@@ -110,6 +111,9 @@ def _task(task: TaskSummary, place: int, series: Series | None) -> Iterator[str]
 def _charts(task: TaskSummary, series: Series) -> Iterator[str]:
     origin, collector = outline.started(task), task.view.collector
     yield SvgChart(series, origin, 1000, 220).draw("Whole heap", _HEAP, series.max_heap, live=True)
+    if task.max_python:
+        limit = task.view.container or series.allowance
+        yield SvgChart(series, origin, 1000, 180).draw("Container", _WITH_PYTHON, limit)
     if collector in ("zgc", "shenandoah"):
         yield "<p><small>This collector has no fixed generations. The whole heap is judged.</small></p>"
     else:
@@ -118,7 +122,8 @@ def _charts(task: TaskSummary, series: Series) -> Iterator[str]:
         yield f"<div class=pair>{new}{old}</div>"
     if collector == "g1":
         yield "<p><small>G1 moves the boundary between New and Old. The whole heap is judged.</small></p>"
-    yield SvgChart(series, origin, 1000, 110).draw("Container", [("rss", "rss")], task.view.container)
+    if not task.max_python:
+        yield SvgChart(series, origin, 1000, 110).draw("Container", [("rss", "rss")], task.view.container)
 
 
 def table_of(name: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

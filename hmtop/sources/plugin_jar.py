@@ -12,7 +12,8 @@ CLASS = "hmtop.plugin.MemoryPlugin"
 
 
 def plugin_jar() -> Path:
-    return _jar("plugin", "Install a JDK, 8 or later, or set JAVA_HOME. Maven and Spark are not needed")
+    remedy = "Install a JDK, 8 or later, or set JAVA_HOME. Maven and Spark are not needed"
+    return _jar("plugin", remedy, *Path(__file__).parents[1].glob("probe/*.py"))
 
 
 def sorter_jar() -> Path:

@@ -10,10 +10,12 @@ from msgspec.structs import replace
 from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, LogFact, Problem, Sample
+from hmtop.events.python import PythonGrowth
 from hmtop.jvm.command import parse_command
 from hmtop.sources.describe import describe, environment, with_counters
 from hmtop.sources.discovery import ProcessTable, memory_of, since_boot
 from hmtop.sources.heapreader import HeapReader
+from hmtop.sources.python import PythonWatch
 from hmtop.sources.tail import Logs
 from hmtop.sources.threads import ThreadNames
 from hmtop.sources.watch import Watch
@@ -50,6 +52,7 @@ class WatchedJvm:
         self._sent_jvm: Jvm | None = None
         self._sent_problems: dict[str, str] = {}
         self._shell = self._find_shell()
+        self._python = PythonWatch(pid, self.jvm.jvm)
         # A descriptor stays with its process, so a reused PID reads as an exit.
         self._statm = os.open(f"/proc/{pid}/statm", os.O_RDONLY | os.O_CLOEXEC)
 
@@ -90,6 +93,7 @@ class WatchedJvm:
         problems = heap.problems(t, self.jvm.jvm)
         if jmx_on:
             problems = [Problem(t, problem.jvm, problem.topic) for problem in problems]
+        events += self._python.news(t)
         events += self._changed([*problems, *self._follower.problems(t, uptime, self._logs.found)])
         self._remember(events)
         self.settled |= bool(sample or heap.failure[0]) and self._follower.settled
@@ -132,7 +136,7 @@ class WatchedJvm:
                 for old in self.told
             ):
                 self.told = [old for old in self.told if isinstance(old, Jvm | Problem)]
-            if not isinstance(event, Collection):
+            if not isinstance(event, Collection | PythonGrowth):
                 self.told.append(event)
         if len(self.told) > _MAX_REMEMBERED:  # the start and the present decide the phase and the limits
             del self.told[_MAX_REMEMBERED // 4 : _MAX_REMEMBERED // 2]
@@ -142,6 +146,7 @@ class WatchedJvm:
         children = self._table.descendants(next(iter(self._shell), pid)) | self._table.descendants(pid)
         children_rss, children_vsize = memory_of(children - {pid}, forked_from=own[1])
         shell_rss, shell_vsize = memory_of(self._shell)
+        parent = {stat.parent} if (stat := self._table.stats.get(pid)) and self.jvm.role != "task" else set()
         return replace(
             sample,
             t=t,
@@ -149,6 +154,7 @@ class WatchedJvm:
             rss=own[0] + children_rss + shell_rss,
             vsize=own[1] + children_vsize + shell_vsize,
             children_rss=children_rss or None,
+            python=self._python.take(children | parent) if self.jvm.engine == "spark" else None,
         )
 
     def finish(self, t: float) -> list[Event]:
@@ -159,10 +165,11 @@ class WatchedJvm:
         if self.jvm.container and self._cgroups.kills(self.jvm.container_id):
             # YARN sees only exit code 137, and the JVM had no time to say anything.
             last_words.append(LogFact(t, self.jvm.jvm, "killed", {"limit": self.jvm.container}, "physical"))
-        return [*last_words, Exit(t, self.jvm.jvm)]
+        return [*self._python.news(t), *last_words, Exit(t, self.jvm.jvm)]
 
     def close(self) -> None:
         self._heap.close()
+        self._python.close()
         self._logs.close()
         self._follower.close()
         os.close(self._statm)

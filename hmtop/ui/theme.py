@@ -21,6 +21,7 @@ _COLOURS = {
     "peak": ("#c39bf5", "#7b3fc9"),
     "tolerance": ("#b08d42", "#8d6e33"),
     "limit": ("#b56d68", "#ab5554"),
+    "python": ("#f09bd0", "#b0307f"),
     "live": ("#5fd7c0", "#00786a"),
 }
 _GROUNDS = {

@@ -1,4 +1,4 @@
-.PHONY: plugin-verdicts plugin-cost plugin-driver
+.PHONY: plugin-verdicts plugin-cost plugin-driver python-cost
 
 plugin-verdicts: setup
 	.venv/bin/python -m tests.benchmarks.plugin verdicts
@@ -6,6 +6,9 @@ plugin-verdicts: setup
 
 plugin-cost: setup
 	.venv/bin/python -m tests.benchmarks.plugin cost
+
+python-cost: setup
+	.venv/bin/python -m tests.benchmarks.plugin python-cost
 
 plugin-driver: setup
 	.venv/bin/python -m tests.benchmarks.plugin driver

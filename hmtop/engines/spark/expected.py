@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.keys import SparkSettings
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
-from hmtop.engines.spark.sizes import ASSUMED_JAVA, RESERVED, Sizes, sizes_of, stated_heap
+from hmtop.engines.spark.sizes import ASSUMED_JAVA, RESERVED, Sizes, overhead_of, sizes_of, stated_heap
 from hmtop.engines.spark.state import StreamState
 from hmtop.jvm.layout import ASSUMED_CPUS, ASSUMED_HOST_MEMORY, Heap, Host, complete, java_major
 from hmtop.model.assumptions import Assumptions
@@ -108,6 +108,8 @@ def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
         "pyspark": sizes.pyspark,
     }
     objects, bound = _objects(inputs, sizes, user)
+    overhead = overhead_of(settings, DRIVER if inputs.drives else EXECUTOR, sizes.xmx)
+    standalone = settings.stated(keys.MASTER) == "standalone" and settings.whole and not inputs.drives
     return TaskPrediction(
         {PHASES[inputs.kind]: _figures(objects, bound, heap)},
         heap.geometry(),
@@ -120,6 +122,8 @@ def predict(inputs: SparkInputs, assumptions: Assumptions) -> TaskPrediction:
         {name: amount for name, amount in pool.items() if amount or name == "unified"},
         guessed=not _confirmed(inputs, settings),
         slack=_slack(inputs, sizes, objects, bound),
+        room=overhead + sizes.pyspark,
+        allowance=sizes.container + overhead if standalone else None,
         bound=bound,
     )
 

@@ -64,7 +64,7 @@ def unified_of(settings: SparkSettings, max_heap: int) -> int:
 def sizes_of(settings: SparkSettings, side: str, heap: Heap, xmx: int | None = None) -> Sizes:
     xmx = xmx or settings.size(keys.MEMORY[side]) or 0
     unified = unified_of(settings, heap.max_heap)
-    overhead = _overhead(settings, side, xmx)
+    overhead = overhead_of(settings, side, xmx) * settings.contained
     off_heap, pyspark = (off_heap_of(settings), _pyspark(settings)) if side == "executor" else (0, 0)
     container = xmx + overhead + off_heap // MIB * MIB + pyspark
     on_yarn = settings.stated(keys.MASTER) == "yarn"
@@ -98,10 +98,10 @@ def slots_of(settings: SparkSettings) -> int | None:
     return cores and int(cores / settings.number(keys.TASK_CPUS))
 
 
-def _overhead(settings: SparkSettings, side: str, xmx: int) -> int:
-    stated = settings.size(keys.OVERHEAD[side])
-    if stated is not None or not settings.contained:
-        return (stated or 0) * settings.contained
+def overhead_of(settings: SparkSettings, side: str, xmx: int) -> int:
+    """Whether or not anything enforces it."""
+    if (stated := settings.size(keys.OVERHEAD[side])) is not None:
+        return stated
     least = (settings.size(keys.LEAST_OVERHEAD[side]) or 0) if settings.since(4, 0) else _LEAST_OVERHEAD
     return max(int(_factor(settings, side) * (xmx // MIB)) * MIB, least)
 

@@ -60,7 +60,12 @@ class History:
         for index in range(pairs):
             first, second = self[2 * index], self[2 * index + 1]
             fuller = first if first.used >= second.used else second
-            kept.extend(fuller._replace(collection=max(first.collection, second.collection)))
+            kept.extend(
+                fuller._replace(
+                    collection=max(first.collection, second.collection),
+                    python=max(first.python, second.python),
+                )
+            )
         self._cells[: 2 * pairs * WIDTH] = kept
         self._extremes.clear()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from math import inf
 
 from msgspec.structs import asdict
 
@@ -15,6 +16,7 @@ from hmtop.model.moment import Moment
 from hmtop.model.readings import Peer, Readings
 from hmtop.model.views import VERDICTS, Activity, Alert, Peaks, PhaseSummary, TaskSummary, TaskView, Verdict
 from hmtop.monitor.estimate.liveset import FULL_GC
+from hmtop.monitor.judge.python import is_large, is_sudden
 from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OK, OVER
 from hmtop.monitor.store.history import reading
@@ -50,7 +52,9 @@ def _diagnosis(task: Task, readings: Readings | None, assumptions: Assumptions) 
 
 
 def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Peer], ended: bool) -> Readings:
-    """From the first `rows` of its history."""
+    """From the first `rows` of its history. With no alert, they are of the moment when Python held most."""
+    python = task.history.extreme(max, "python", 0, rows)
+    times = [alert.t for alert in alerts] or [_python_peak(task, rows).t]
     raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
     last = task.history[rows - 1] if rows else Moment(0)
     if rows and raised.keys() <= {"container-limit", "killed"}:  # its last readings may be of its death
@@ -65,16 +69,29 @@ def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
         [each for each in peers if each.key != task.key],
         raised,
         task.fatal if raised.keys() & {"out-of-memory", "killed"} else None,
-        task.plans.at(alerts[0].t),
-        _course(task, alerts[0].t, rows),
+        task.plans.at(times[0]),
+        _course(task, times[0], rows),
         last,
-        details.children_rss or 0,
+        int(python) if python > 0 else details.children_rss or 0,
         details.direct or 0,
         task.grows_outside_heap,
-        task.plans.at(max(last.t, alerts[-1].t)),
+        task.plans.at(max(last.t, times[-1])),
         task.jvm.started,
         task.ending if ended else None,
+        task.python.at(task.history[rows - 1].t if rows and not ended else inf),
     )
+
+
+def _python_peak(task: Task, rows: int) -> Moment:
+    column = task.history.column("python", 0, rows)
+    return task.history[column.index(max(column))]
+
+
+def _python_stands_out(task: Task, at: float) -> bool:
+    """It is worth a diagnosis though nothing is flagged, unless the task failed of something else."""
+    growth = task.python.at(at)
+    other_failure = task.failure and not is_sudden(task.failure)
+    return bool(growth and not other_failure and is_large(growth, task.plans.at(at)))
 
 
 def _course(task: Task, flagged: float, rows: int) -> list[Moment]:
@@ -117,11 +134,12 @@ def view(
         verdict, reason = _after_death(verdict, death), f"{death[1]} {reason}"
     high, rss = reading(row.live_high), reading(row.rss)
     live = row.live_low if verdict == "unknown" and plan.line else row.live_high
-    readings = (
-        _readings(task, alerts, rows, peers, ended) if any(a.code != "aborted" for a in alerts) else None
-    )
+    troubled = any(a.code != "aborted" for a in alerts) if alerts else rows and _python_stands_out(task, at)
+    readings = _readings(task, alerts, rows, peers, ended) if troubled else None
     if readings and job:
-        struck = readings.fatal.t if readings.fatal else alerts[-1].t
+        struck = (
+            readings.fatal.t if readings.fatal else alerts[-1].t if alerts else _python_peak(task, rows).t
+        )
         readings = readings._replace(work=job.at(struck, task.label.executor, task.kind == "driver"))
     diagnosis = (
         _diagnosis(task, readings, assumptions) if readings or (task.failure and (death or alerts)) else None
@@ -153,6 +171,7 @@ def view(
         predicted_peak=plan.standard.peak if plan.standard else None,
         line=plan.line,
         rss=rss,
+        python=reading(row.python),
         container=plan.container,
         gc_share=_gc_share(task, row) if rows else None,
         progress=plan.inputs.progress if plan.inputs else None,
@@ -232,23 +251,26 @@ def summary(task: Task, current: TaskView, at: float, brief: bool = False) -> Ta
         tuple(snapshot for snapshot in task.heap_snapshots if snapshot.t <= at),
         tuple(task.engine.remarks(plan.inputs)) if plan.inputs else (),
         surveys=_surveys(task, at),
+        max_python=reading(history.extreme(max, "python", 0, rows)),
         peaks=_peaks(task) if current.state == "ended" else Peaks(),
         run_ended=task.run_ended,
     )
 
 
 def _peaks(task: Task) -> Peaks:
-    live, used, new, old, rss = (
+    live, used, new, old, rss, python = (
         int(max(task.history.extreme(max, column, 0, len(task.history)), 0))
-        for column in ("after_gc", "used", "new_committed", "old_committed", "rss")
+        for column in ("after_gc", "used", "new_committed", "old_committed", "rss", "python")
     )
     exact = bool(task.last_sample and task.last_sample.source == "plugin")  # it tells of every collection
     heap, unseen = used if exact else max(used, min(new + old, rss)), (task.ended or 0) - task.last_seen
     late = 0 if task.number else task.first_seen - task.jvm.started
-    often = task.samples >= (task.last_seen - task.first_seen) / _USUAL_STEP
+    polled = not (task.last_sample and task.last_sample.source == "event-log")
+    often = polled and task.samples >= (task.last_seen - task.first_seen) / _USUAL_STEP
     read = exact or (often and max(task.longest_step, late, unseen) <= _LONGEST_STEP)
     whole = bool(rss and used and read) and not (exact and task.problems.latest)
-    return Peaks(live, heap, max(task.most_outside, rss - heap), task.most_children, task.most_virtual, whole)
+    children = max(task.most_children, python)
+    return Peaks(live, heap, max(task.most_outside, rss - heap), children, task.most_virtual, whole)
 
 
 def _phases(task: Task, at: float, rows: int, brief: bool) -> tuple[PhaseSummary, ...]:

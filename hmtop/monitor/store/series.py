@@ -49,6 +49,7 @@ def series(
         heap.new_max,
         heap.old_max,
         latest.max_heap,
+        latest.prediction.allowance if latest.prediction and any(row.python > 0 for row in rows) else None,
     )
 
 
@@ -63,7 +64,7 @@ def _thinned(history: History, first: int, last: int, points: int) -> list[Momen
     for start, stop in pairwise(edges):
         early, late = history[start], history[stop - 1]
         changes: tuple[dict[str, float], dict[str, float]] = {}, {}
-        for name in ("new_used", "old_used", "used", "live_high"):
+        for name in ("new_used", "old_used", "used", "live_high", "rss", "python"):
             low, high = (history.extreme(pick, name, start, stop) for pick in (min, max))
             rising = getattr(early, name) <= getattr(late, name)
             changes[0][name], changes[1][name] = (low, high) if rising else (high, low)
@@ -86,6 +87,7 @@ def _observed(row: Moment) -> dict[Plotted, float]:
         "live_low": row.live_low,
         "live_high": row.live_high,
         "rss": row.rss,
+        "python": row.python,
     }
 
 

@@ -9,6 +9,7 @@ from hmtop.engines import registry
 from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Jvm, LogFact, Problem, Sample, Source
+from hmtop.events.python import PythonGrowth
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
 from hmtop.model.views import Alert, AlertCode, Mark
@@ -78,6 +79,7 @@ class Task:
         self.problems: Timeline[tuple[Problem, ...]] = Timeline(())
         self.details = Timeline(b"")
         """Packed, in a fifth of the room: a night's recording holds thousands of tasks."""
+        self.python: Timeline[PythonGrowth | None] = Timeline(None)
         self.last_sample: Sample | None = None
         self.marks: list[Mark] = []
         self.heap_snapshots: tuple[HeapSnapshot, ...] = ()

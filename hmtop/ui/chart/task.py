@@ -23,7 +23,7 @@ class TaskChart(Chart):
     _drawn: tuple[Series | None, View, bool] = (None, "heap", False)
 
     def show_task(self, frame: Frame, view: View = "heap", process: bool = False) -> None:
-        """With `process`, the whole heap has the process's RSS under it."""
+        """With `process`, the whole heap has the process's RSS under it. Python always brings that plot."""
         series, summary = frame.series, frame.summary
         if self._drawn[0] is series and self._drawn[1:] == (view, process):
             return
@@ -32,12 +32,11 @@ class TaskChart(Chart):
             self.show()
             return
         task = summary.view
-        if view == "generations" and _has(series, "new_used"):
-            plots = _generations(series, task)
-        else:
-            plots = [_heap(series, task)]
-            if process and _has(series, "rss"):
-                plots.append(_process(series, task))
+        python = _has(series, "python")
+        generations = view == "generations" and _has(series, "new_used") and (process or not python)
+        plots = _generations(series, task) if generations else [_heap(series, task)]
+        if python or (process and not generations and _has(series, "rss")):
+            plots.append(_process(series, task))
         self.show(*plots, origin=axis_origin(frame), spans=series.spans, marks=series.marks)
 
 
@@ -85,7 +84,10 @@ def _heap(series: Series, task: TaskView) -> Plot:
 
 def _process(series: Series, task: TaskView) -> Plot:
     lines = [Line("RSS", series.times, series.columns["rss"], "used")]
-    return _plot("RSS", series, lines, task.container, "of the process and its children", name="container")
+    if _has(series, "python"):
+        lines.insert(0, Line("Python", series.times, series.columns["python"], "python"))
+    limit, name = task.container or series.allowance, "container" if task.container else "allowed"
+    return _plot("RSS", series, lines, limit, "of the process and its children", name)
 
 
 def _plot(

@@ -6,7 +6,7 @@ import click
 
 from hmtop import paths
 from hmtop.sources.plugin_jar import CLASS, plugin_jar
-from tests.benchmarks.plugin import agreement, cost
+from tests.benchmarks.plugin import agreement, cost, python_cost
 from tests.benchmarks.plugin.plan import BATCHES
 from tests.benchmarks.spark.capture import capture
 
@@ -36,6 +36,14 @@ def verdicts(names, half, folder):
 def job_cost(rounds, tasks):
     """A busy job, in turns with and without the plugin."""
     cost.job(rounds, tasks)
+
+
+@main.command("python-cost")
+@click.option("--rounds", default=3)
+@click.option("--alone", is_flag=True, help="Leave out the runs without the plugin.")
+def udf_cost(rounds, alone):
+    """UDF jobs, in turns with and without the plugin."""
+    python_cost.report(rounds, (True,) if alone else (True, False))
 
 
 @main.command()

@@ -1,50 +1,167 @@
+from dataclasses import replace
+
+from hmtop.diagnosis import sizer
 from hmtop.diagnosis.causes.child_process import REFUSED
-from hmtop.diagnosis.cures import Raise
-from hmtop.diagnosis.evidence import Evidence
+from hmtop.diagnosis.cures import Raise, Set, either, together
+from hmtop.diagnosis.evidence import Cure, Evidence
 from hmtop.diagnosis.resizing import more_room
-from hmtop.diagnosis.rule import Message, Rule
+from hmtop.diagnosis.rule import SIZE, Message, Rewrite, Rule
 from hmtop.engines.spark import counters, keys
-from hmtop.engines.spark.cures import FEWER_CORES, SMALLER_ARROW_BATCHES, counted, more_partitions
+from hmtop.engines.spark.cures import (
+    FEWER_CORES,
+    KEEP_DISTRIBUTED,
+    SMALLER_ARROW_BATCHES,
+    counted,
+    fewer_cores,
+    more_partitions,
+)
+from hmtop.engines.spark.python_kinds import Kind, growth_of, kind_of, site_of
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
-from hmtop.text import MIB, size
+from hmtop.text import MIB, count, size
 
-_LIMIT = Raise(
-    keys.PYSPARK, "Where this is set, it is the workers' limit on address space.", only=("executor",)
-)
+_LEAST_SHRINKING = 10
+"""Of a batch. One that did not fit may have had far fewer rows than the setting allows."""
+_SENTENCES: dict[Kind | None, str] = {
+    "group": "A grouped function gets each group whole, and one group is too large.",
+    "batch": "One batch of rows, with what the function makes of it, is too large.",
+    "model": "Each worker loads its own copy of a model or a table, and keeps it.",
+    "leak": "The function keeps something from every call, so the worker grows without end.",
+    "partition": "The function holds its whole partition at once.",
+    "driver": f"It is the driver's own program. {KEEP_DISTRIBUTED}",
+}
+_REWRITES: dict[Kind | None, Rewrite] = {
+    "group": Rewrite(
+        "Split the large group with a second key and combine the parts, or use Spark's own aggregates.",
+        'df.withColumn("part", (F.rand() * 32).cast("int")).groupBy(key, "part").applyInPandas(f, schema)',
+    ),
+    "leak": Rewrite(
+        "Drop or bound the list, dict or cache that outlives the call.",
+        "@functools.lru_cache(maxsize=128)  # in place of a global that only grows",
+    ),
+    "partition": Rewrite(
+        "Take the input a piece at a time, and do not gather it with list() or concat().",
+        "for piece in pieces:\n    yield work(piece)",
+    ),
+}
 
 
-def _refused(seen: Evidence) -> list[Change]:
-    """Only that limit is in the way, if it is known to be set."""
-    limit = _LIMIT(seen)
-    return limit if limit and limit[0].value else [*limit, *more_room(seen)]
+def _refused(seen: Evidence) -> bool:
+    """An allocation failed, as it does at spark.executor.pyspark.memory."""
+    return seen.holds(rf"{REFUSED}|MEMORY_LIMIT")
+
+
+def _room(seen: Evidence) -> list[Change]:
+    """Only the workers' own limit is in the way, if they were refused and it is known to be set."""
+    cores = seen.settings.amount(keys.CORES) or 1
+    limit = Raise(
+        keys.PYSPARK,
+        "Where this is set, the workers of an executor share it as their limit on address space.",
+        only=("executor",),
+        least=(seen.settings.amount(keys.PYSPARK) or 0) + sizer.AFTER_DEATH * cores * (seen.need or 0),
+    )(seen) * _refused(seen)
+    if limit and limit[0].value:
+        return limit
+    plan = seen.readings and seen.readings.plan
+    reason = "Python's memory counts as overhead."
+    if plan and plan.prediction and plan.prediction.allowance and seen.jvm.heap:
+        overhead = keys.OVERHEAD["executor"]
+        stated = int(seen.settings.amount(overhead) or plan.prediction.room)
+        seen = replace(seen, jvm=seen.jvm._replace(overhead=overhead), overhead=stated)
+        reason += " A standalone worker ignores this, so leave that much free on its machine."
+    return [*limit, *more_room(seen, reason=reason)]
+
+
+def _excess(seen: Evidence) -> float:
+    """How many times the room beside the heap the workers held."""
+    prediction = seen.readings and seen.readings.plan.prediction
+    return seen.readings.children / prediction.room if seen.readings and prediction and prediction.room else 0
+
+
+def _smaller_batches(seen: Evidence) -> list[Change]:
+    """A function that was stopped in the middle of a call may have been loading something instead."""
+    smaller = replace(SMALLER_ARROW_BATCHES, factor=max(_LEAST_SHRINKING, 4 * round(_excess(seen))))
+    growth = growth_of(seen)
+    sure = growth and (2 * growth.in_spark > growth.grown or (growth.ended == "freed" and not _refused(seen)))
+    return smaller(seen) if sure else together(smaller, _room)(seen)
+
+
+def _fewer_copies(seen: Evidence) -> list[Change]:
+    """If even one copy does not fit, the room comes first."""
+    growth, times = growth_of(seen), int(_excess(seen)) + 1
+    fits = growth and not _refused(seen) and 1 < times <= growth.alike
+    return fewer_cores(times)(seen) if fits else []
+
+
+_NO_REUSE = Set(keys.WORKER_REUSE, "Each task then starts a new worker, which takes time.", "false")
+_CURES: dict[Kind | None, tuple[Cure, ...]] = {
+    "group": (_room,),
+    "batch": (_smaller_batches, _room, FEWER_CORES),
+    "model": (_fewer_copies, _room, FEWER_CORES),
+    "leak": (_room, _NO_REUSE),
+    "partition": (_room, more_partitions),
+    "driver": (_room,),
+    None: (_room, FEWER_CORES, SMALLER_ARROW_BATCHES, more_partitions),
+}
+
+
+def _by_kind(seen: Evidence) -> list[Change]:
+    """A run in which it all fitted needs no other setting."""
+    fitted = seen.readings and not seen.failure and seen.readings.ending != "failed"
+    return [] if fitted else either(*_CURES[kind_of(seen)])(seen)
 
 
 class PythonWorkers(Rule):
     """Python runs outside the JVM, in a worker for each task. The workers fill the container's overhead, or
-    raise MemoryError at spark.executor.pyspark.memory. The heap has no part in it."""
+    raise MemoryError at spark.executor.pyspark.memory. The heap has no part in it. Its `cause_kind` is
+    `group`, `batch`, `model`, `leak`, `partition` or `driver`, where the evidence tells."""
 
     summary, outside, rank = "Python ran out of memory. A larger heap will not help.", True, 20
-    cures = (more_room, FEWER_CORES, SMALLER_ARROW_BATCHES, more_partitions)
+    cures, operators = (_by_kind,), ("python",)
     advice = (
         "Make the function hold less at once. A grouped one gets each group whole, so look for a large group."
     )
     operators = ("python",)
     messages = (
         Message(
-            rf"{REFUSED}|\(crashed\) due to running out of memory|UDF_PYSPARK\w*\.(?:OOM|MEMORY_LIMIT)",
-            *("physical", "", (_refused, *cures[1:])),
+            rf"(?:{REFUSED})(?:: (?:Unable to allocate|(?:m|re)alloc of size) (?P<need>{SIZE}))?"
+            r"|\(crashed\) due to running out of memory|UDF_PYSPARK\w*\.(?:OOM|MEMORY_LIMIT)",
+            "physical",
             when=r"spark|py4j|in stage \d",
         ),
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        workers, limit = (
-            readings.children or counted(seen, counters.PEAK_PYTHON_RSS),
-            readings.plan.container or 0,
+        workers = readings.children or counted(seen, counters.PEAK_PYTHON_RSS)
+        plan, growth = readings.plan, growth_of(seen)
+        room = plan.container - (plan.max_heap or 0) if plan.container else 0
+        crowds = workers > max(room / 3, 64 * MIB) and seen.failure == "physical"
+        if not (crowds or (growth and not readings.alerts)) or (_refused(seen) and not growth):
+            return None
+        held = f"Python held {size(workers)}" + f" of the {size(plan.container)} container" * bool(room)
+        if growth and growth.workers > 1:
+            held += f", {size(growth.peak)} of it in the largest of {count(growth.workers, 'worker')}"
+        if readings.alerts:
+            return f"{held}. A larger heap will not help."
+        if readings.ending == "failed":
+            return f"{held}, and then a process vanished, as one does when it is killed for memory."
+        return f"{held}, more than the room beside the heap. It fitted this time."
+
+    def describe(self, summary: str, seen: Evidence) -> str:
+        return f"{summary} {_SENTENCES.get(kind_of(seen), '')}".strip()
+
+    def kind_of(self, seen: Evidence) -> str | None:
+        return kind_of(seen)
+
+    def python_site(self, seen: Evidence) -> str | None:
+        return site_of(seen)
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        return _REWRITES.get(kind_of(seen))
+
+    def advice_for(self, advice: str, seen: Evidence) -> str:
+        kind = kind_of(seen)
+        shared = (
+            'Workers can share one copy that is mapped from a file, as with np.load(path, mmap_mode="r").'
         )
-        large = (
-            workers > max((limit - (readings.plan.max_heap or 0)) / 3, 64 * MIB)
-            and seen.failure == "physical"
-        )
-        return f"Python workers hold {size(workers)} of the {size(limit)} container." if large else None
+        return shared if kind == "model" else "" if kind else advice

@@ -8,6 +8,7 @@ import msgspec
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.eventlog.entries import ListenerEvent, decode_entries, decode_entry
 from hmtop.engines.spark.eventlog.files import EventLog
+from hmtop.engines.spark.eventlog.python import with_python
 from hmtop.engines.spark.eventlog.tally import ExecutorTally, Tally
 from hmtop.engines.spark.keys import SparkSettings
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name
@@ -144,11 +145,11 @@ def _life(tally: Tally, executor: ExecutorTally, workers: list[tuple[float, floa
     yield Attempt(began, key, attempt_name(tally.id, executor.name), kind, tally.name, settings, tally.id)
     yield Problem(began, key, "stale", _NO_LIVE_SET, _ADD_PLUGIN)
     yield Counters(began, key, _counters(tally, executor))
-    for (
-        t,
-        used,
-    ) in executor.points:  # a stage logs its peaks when it ends, which can be after the executor has
-        yield Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
+    samples = [  # a stage logs its peaks when it ends, which can be after the executor has
+        Sample(min(max(t, began), end), key, max(t - began, 0), "event-log", old_used=used)
+        for t, used in executor.points
+    ]
+    yield from with_python(samples, *executor.python, SparkSettings({}, settings))
     if executor.sums:
         yield from tally.streams.facts(key, began, end, workers)
     if tally.ended or outcome.failed:

@@ -45,6 +45,8 @@ class ExecutorTally:
         """In which it failed, or else last spilled."""
         self.points: list[tuple[float, int]] = []
         """Heap used, thinned to its peaks."""
+        self.python = 0.0, 0, 0
+        """When its Python processes held most, their RSS, and the JVM's."""
         self._last_peaks: Peaks | None = None
 
     def measure(self, t: float, peaks: Peaks | None) -> None:
@@ -53,6 +55,8 @@ class ExecutorTally:
         self._last_peaks = peaks
         measured = counters.peaks_of(asdict(peaks))
         self.peaks |= Counter(measured)
+        if (python := measured.get(counters.PEAK_PYTHON_RSS, 0)) > self.python[1]:
+            self.python = t, python, measured.get(counters.PEAK_JVM_RSS, 0)
         if used := measured.get(counters.MAX_HEAP_USED):
             same_moment = self.points and self.points[-1][0] == t
             self.points.append((t, max(used, self.points.pop()[1]) if same_moment else used))

@@ -1,8 +1,10 @@
 """One JVM's batches, as the events that a recording on its node would hold."""
 
+import contextlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import get_args
 
+import msgspec
 from msgspec.structs import replace
 
 from hmtop.engines.spark import counters
@@ -10,6 +12,7 @@ from hmtop.engines.spark.names import identifier
 from hmtop.engines.spark.plugin.rows import UNIT, Batch, CollectionRow, Description, SampleRow, rows_of
 from hmtop.events import Event
 from hmtop.events.jvm import Collection, Collector, Counters, GcKind, Jvm, LogFact, Problem, Sample
+from hmtop.events.python import PythonGrowth
 from hmtop.jvm.collectors import traits_of
 from hmtop.jvm.flags import geometry_of, heap_flags
 from hmtop.text import MIB
@@ -107,6 +110,8 @@ class Observed:
             yield self._lost("have a gap")
         if batch.action is not None:
             yield LogFact(self.t, key, "job_started", text=identifier(batch.action.replace("$", "_")))
+        if batch.python:
+            yield from self._growth(batch.python)
         for number, row in enumerate(rows or (), batch.first):
             if number < self._next:
                 continue
@@ -121,6 +126,12 @@ class Observed:
         if thrown:
             yield replace(thrown, t=self.t)
         self.ended |= batch.end
+
+    def _growth(self, text: str) -> Iterator[PythonGrowth]:
+        """It goes before its batch's rows, since the rise was under way in them."""
+        with contextlib.suppress(msgspec.DecodeError, RecursionError):
+            fields = msgspec.json.decode(text, type=dict[str, object])
+            yield msgspec.convert(fields | {"t": self.t, "jvm": self.jvm.jvm}, PythonGrowth)
 
     def _interval(self, row: SampleRow) -> Iterator[Event]:
         """What Spark held comes first, since it is the most that it held during these collections."""
@@ -217,4 +228,5 @@ class Observed:
             rss=_size(row.rss),
             vsize=_size(row.vsize),
             children_rss=_size(row.children_rss) or None,
+            python=_size(row.python) or None,
         )

@@ -51,6 +51,8 @@ class Batch(Struct, gc=False):
     rows: str
     jvm: Description | None = None
     error: Error | None = None
+    python: Text | None = None
+    """JSON, with the fields of a `PythonGrowth`."""
     action: Text | None = None
     end: bool = False
     removed: str | None = None
@@ -92,6 +94,7 @@ class SampleRow(NamedTuple):
     off_heap_execution: int
     off_heap_storage: int
     stage_shuffles: int
+    python: int
 
 
 class CollectionRow(NamedTuple):

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import time
 from itertools import pairwise
 
@@ -23,6 +24,7 @@ from hmtop.trace.reader import read_events
 from tests import commands
 from tests.engines.spark.material import answer, run
 from tests.plugin_jobs import flags, found, programs, submitted
+from tests.probe.test_family import WORKER, site_of
 
 pytestmark = pytest.mark.timeout(1200)  # the first run fetches Spark
 
@@ -155,7 +157,9 @@ def faults(spark, tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     words = [*flags(), "--master", "local[1]", "--class", "hmtop.plugin.Faults"]
     settings = {"spark.scheduler.listenerbus.eventqueue.hanging.capacity": 40, "spark.ui.enabled": "false"}
-    with submitted(spark, folder, [*words, programs(install(spark.jdk), spark.jdk)], settings) as driver:
+    settings |= {"spark.eventLog.compress": "false", "spark.eventLog.rolling.enabled": "false"}
+    words += [programs(install(spark.jdk), spark.jdk), sys.executable, WORKER, "keeps", 10]
+    with submitted(spark, folder, words, settings) as driver:
         pass
     assert driver.returncode == 0, (folder / "console.log").read_text()[-5000:]
     return folder
@@ -166,6 +170,18 @@ def test_local_mode_is_one_jvm_that_is_covered_to_its_end(faults):
     task = next(task for task in tasks if task.source == "plugin")
     assert (task.executor, task.verdict, task.ending, task.problems) == ("driver", "ok", "done", ())
     assert found(faults)["threads_left"] == 0
+
+
+def test_a_python_child_is_measured_and_its_line_reaches_the_log(faults):
+    (log,) = (faults / "events").glob("*local-*")
+    assert 300 * MIB < by_executor(faults / "events")["driver"]["max_python"] < 350 * MIB
+    assert site_of("keeps") in log.read_text()
+    assert (found(faults)["lent_elf_header"], found(faults)["lent_from_nowhere"]) == (1, 0)
+
+
+def test_a_probe_that_dies_costs_one_warning_and_nothing_else(faults):
+    assert (faults / "console.log").read_text().count("no longer watches Python") == 1
+    assert found(faults)["worker_exit"] == 0
 
 
 def test_a_stalled_driver_holds_up_neither_tasks_nor_samples(faults):

@@ -39,7 +39,7 @@ final class Inbox {
       for (long number = from; number < first + rows.length; number++) {
         batch.add(rows[(int) (number - first)]);
       }
-      for (String name : new String[] {Outbox.ERROR, Outbox.END}) {
+      for (String name : new String[] {Outbox.ERROR, Outbox.PYTHON, Outbox.END}) {
         if (notes.containsKey(name)) {
           batch.note(name, notes.get(name));
         }

@@ -16,7 +16,7 @@ final class Outbox {
     Object ask(Object message) throws Exception;
   }
 
-  static final String DESCRIPTION = "jvm", ERROR = "error", END = "end", URGENT = "urgent";
+  static final String DESCRIPTION = "jvm", ERROR = "error", END = "end", URGENT = "urgent", PYTHON = "python";
   static final int MOST_ROWS = 4096;
 
   private final String id;
@@ -27,7 +27,7 @@ final class Outbox {
   private long first;
   private long period;
   private long sentAt = Guard.millis();
-  private boolean due;
+  private boolean due, noted;
   volatile long interval = 1000;
 
   Outbox(String id, Driver driver, Guard guard) {
@@ -38,13 +38,19 @@ final class Outbox {
 
   synchronized void note(String name, Object value) {
     notes.put(name, value);
+    noted = true;
+  }
+
+  /** A note that can wait for the next message. */
+  synchronized void attach(String name, Object value) {
+    notes.put(name, value);
   }
 
   /** Sends them now if there is a note, or if the period ends before the next sample is half due. */
   synchronized void add(List<long[]> more) {
     rows.addAll(more);
     drop(rows.size() - MOST_ROWS);
-    if (!notes.isEmpty() || Guard.millis() - sentAt + interval / 2 >= period) {
+    if (noted || Guard.millis() - sentAt + interval / 2 >= period) {
       due = true;
       notifyAll();
     }
@@ -85,6 +91,7 @@ final class Outbox {
       for (String name : sentNotes.keySet()) {
         notes.remove(name, sentNotes.get(name));
       }
+      noted &= !notes.isEmpty();
       period = pace[0];
       interval = pace[1];
     }

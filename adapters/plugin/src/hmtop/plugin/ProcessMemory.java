@@ -22,6 +22,7 @@ final class ProcessMemory {
   private final boolean zgc;
   private final long page, cgroupLimit;
   private final boolean contained;
+  private final boolean launchedByPython = System.getProperty("sun.java.command", "").endsWith("pyspark-shell");
   private Map<String, String> parents = new HashMap<>();
   private List<String> descendants = new ArrayList<>();
   private String newestProcess = "";
@@ -54,7 +55,7 @@ final class ProcessMemory {
     return lowest;
   }
 
-  void describe(Map<String, Object> description) {
+  synchronized void describe(Map<String, Object> description) {
     String name = ManagementFactory.getRuntimeMXBean().getName(); // PID@HOST, which Spark has already asked for
     long machine = number(field(read("/proc/meminfo"), "MemTotal:")) << 10;
     description.put("host", name.substring(name.indexOf('@') + 1));
@@ -63,7 +64,7 @@ final class ProcessMemory {
     description.put("container", contained ? cgroupLimit : 0);
   }
 
-  void fill(long[] row) {
+  synchronized void fill(long[] row) {
     String[] own = read("/proc/self/statm").split(" ");
     if (own.length < 3) {
       row[Row.RSS] = row[Row.VSIZE] = row[Row.CHILDREN_RSS] = Row.MISSING;
@@ -85,6 +86,25 @@ final class ProcessMemory {
     row[Row.RSS] = Row.size((resident + children) * page);
     row[Row.VSIZE] = Row.size(virtual * page);
     row[Row.CHILDREN_RSS] = Row.size(children * page);
+  }
+
+  /** Its descendants, and the parent that may be a Python driver. */
+  synchronized List<String> family() {
+    List<String> family = new ArrayList<>(descendants());
+    if (launchedByPython) {
+      family.add(parentOf("self"));
+    }
+    return family;
+  }
+
+  /** The interpreter that a process runs, or null if it is no Python. */
+  String pythonOf(String process) {
+    try {
+      File program = new File("/proc/" + process + "/exe").getCanonicalFile();
+      return program.getName().matches("(platform-)?(python|pypy)[\\d.]*[mt]?") ? program.getPath() : null;
+    } catch (IOException gone) {
+      return null;
+    }
   }
 
   /** Looks again only when the machine has started a process or a thread, and then only at new processes. */

@@ -18,7 +18,7 @@ final class Row {
       OLD_COMMITTED = 14, VSIZE = 15, LARGEST_READ = 16, MEDIAN_READ = 17, CONCURRENT_COUNT = 18, CONCURRENT_MILLIS = 19,
       FULL_COUNT = 20, FULL_MILLIS = 21, CHILDREN_RSS = 22, TASKS_RUNNING = 23, THREADS = 24, DIRECT = 25, STAGE = 26,
       TASK_EXECUTION = 27, SPILLS = 28, BROADCASTS = 29, LARGEST_BROADCAST = 30, UNBUILT_BROADCAST = 31,
-      OFF_HEAP_EXECUTION = 32, OFF_HEAP_STORAGE = 33, STAGE_SHUFFLES = 34;
+      OFF_HEAP_EXECUTION = 32, OFF_HEAP_STORAGE = 33, STAGE_SHUFFLES = 34, PYTHON = 35;
 
   /** A collection. It stands for COUNT of its kind, of which it is the last, and BEFORE is their highest. */
   static final int BEFORE = 1, YOUNG_AFTER = 2, OLD_AFTER = 3, PAUSE_MILLIS = 4, COUNT = 5, KIND = 6, ALLOCATED = 7;
@@ -27,7 +27,7 @@ final class Row {
   private Row() {}
 
   static long[] of(int type, long uptimeMillis) {
-    long[] row = new long[(type == SAMPLE ? STAGE_SHUFFLES : ALLOCATED) + 2];
+    long[] row = new long[(type == SAMPLE ? PYTHON : ALLOCATED) + 2];
     row[UPTIME] = uptimeMillis / 10;
     row[row.length - 1] = type;
     return row;

@@ -16,6 +16,7 @@ final class Sampler {
   private static final long LEAST_INTERVAL = 100;
   private static final long LAST_WORDS = 1000;
   private static final int MOST_FLAGS = 60;
+  private static final String WATCH_PYTHON = "spark.hmtop.python";
 
   final Tasks tasks = new Tasks();
   private final Guard guard;
@@ -26,11 +27,12 @@ final class Sampler {
   private final HighWater heapLevel = new HighWater(0.6, 0.04), containerLevel = new HighWater(0.85, 0.02);
   private volatile Thread thread;
   private Thread sender;
-  private volatile boolean ending, failed;
+  private volatile boolean ending, failed, pythonGrows;
 
   private Heap heap;
   private GcListener collections;
   private ProcessMemory process;
+  private PythonProbe python;
   private SparkMemory spark;
   private long sampledAt, step = 1000;
   private boolean urgent;
@@ -65,6 +67,11 @@ final class Sampler {
     }
   }
 
+  private void hurry() {
+    pythonGrows = true;
+    wake();
+  }
+
   private void wake() {
     LockSupport.unpark(thread);
   }
@@ -81,7 +88,7 @@ final class Sampler {
       }
       spark.look();
       tasks.look(runtime.getUptime());
-      urgent |= heapLevel.rises(collections.mostLeft(), heap.limit) || error.get() != null;
+      urgent |= heapLevel.rises(collections.mostLeft(), heap.limit) || error.get() != null || pythonGrows;
       if (ending || untilDue() <= 0) {
         sample();
       }
@@ -112,8 +119,12 @@ final class Sampler {
     heap.describe(description);
     process.describe(description);
     outbox.note(Outbox.DESCRIPTION, description);
+    python = python == null ? new PythonProbe(process, this::hurry) : python;
     sampledAt = runtime.getUptime() - step;
     spark = memory;
+    if (process.pid > 0 && !env.conf().get(WATCH_PYTHON, "").trim().equalsIgnoreCase("false")) {
+      python.start();
+    }
   }
 
   /** Only switches and numbers, since any other option may hold a secret. */
@@ -139,12 +150,18 @@ final class Sampler {
     List<long[]> rows = collections.take();
     row[Row.UPTIME] = now / 10;
     process.fill(row);
+    pythonGrows = false;
+    row[Row.PYTHON] = Row.size(python.take());
     rows.add(row);
     step = now - sampledAt;
     sampledAt = now;
     Map<String, Object> thrown = error.getAndSet(null);
     if (thrown != null) {
       outbox.note(Outbox.ERROR, thrown);
+    }
+    String growth = python.growth.getAndSet(null);
+    if (growth != null) {
+      outbox.attach(Outbox.PYTHON, growth);
     }
     if (containerLevel.rises(row[Row.RSS] << 16, process.expectedLimit) || urgent) {
       outbox.note(Outbox.URGENT, now);
@@ -158,6 +175,9 @@ final class Sampler {
 
   private void close() throws Exception {
     outbox.close();
+    if (python != null) {
+      python.close();
+    }
     if (collections != null) {
       collections.close();
       heap.close();

@@ -22,6 +22,7 @@ public final class Faults {
 
   public static void main(String[] arguments) throws Exception {
     try (JavaSparkContext spark = new JavaSparkContext(new SparkConf())) {
+      python(arguments);
       stalledDriver(spark);
       lostDriver();
       fullQueue(spark);
@@ -52,6 +53,29 @@ public final class Faults {
       second.onTaskSucceeded();
       return number;
     }).count();
+  }
+
+  /** A Python process grows, and then the probe is killed beside it. */
+  private static void python(String[] command) throws Exception {
+    Process worker = new ProcessBuilder(command).start();
+    worker.getInputStream().read();
+    ProcessHandle probe = null;
+    while (probe == null) {
+      Thread.sleep(300);
+      probe = ProcessHandle.current().children().filter(child -> child.pid() != worker.pid())
+          .filter(child -> child.info().commandLine().orElse("").contains("hmtop_probe")).findAny().orElse(null);
+    }
+    Thread.sleep(1000);
+    worker.getOutputStream().write('\n');
+    worker.getOutputStream().flush();
+    worker.getInputStream().read();
+    String maps = java.nio.file.Files.readAllLines(java.nio.file.Paths.get("/proc/" + worker.pid() + "/maps")).get(0);
+    long image = Long.parseLong(maps.split("-")[0], 16);
+    found("lent_elf_header", PythonProbe.read("" + worker.pid(), image, 4).equals("7f454c46") ? 1 : 0);
+    found("lent_from_nowhere", PythonProbe.read("" + worker.pid(), 8, 4).length());
+    probe.destroyForcibly();
+    worker.getOutputStream().close();
+    found("worker_exit", worker.waitFor());
   }
 
   /** Tasks run and samples are taken while the driver does not answer, and it then gets all of them. */

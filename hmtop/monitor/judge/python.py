@@ -1,0 +1,49 @@
+"""Whether Python processes take a JVM past what it may hold with them."""
+
+import re
+
+from hmtop.events.jvm import LogFact, Sample
+from hmtop.events.python import PythonGrowth
+from hmtop.model.holdings import Plan
+from hmtop.monitor.estimate.scale import BRIM
+from hmtop.text import size
+
+_NEAR = 0.75
+"""Of the limit. The last reading before a kill is some way short of it."""
+_SUDDEN = re.compile(r"python worker|\b137\b|sigkill|disassociated|executorlost|lost executor", re.I)
+
+
+def _room(plan: Plan) -> int:
+    return plan.prediction.room if plan.prediction else 0
+
+
+def is_large(growth: PythonGrowth, plan: Plan) -> bool:
+    """One worker has grown by more than all the room beside the heap."""
+    return not growth.driver and 0 < _room(plan) < growth.rise
+
+
+def is_sudden(failure: LogFact) -> bool:
+    """A process vanished, as it does when the kernel kills it."""
+    return bool(_SUDDEN.search(failure.text))
+
+
+def with_python(now: Sample) -> int:
+    """The JVM's own memory, and Python's peak since the sample before."""
+    return (now.rss or 0) - (now.children_rss or 0) + (now.python or 0)
+
+
+def passed_limit(
+    total: float, python: float, growth: PythonGrowth | None, plan: Plan, died: bool = False
+) -> str | None:
+    """The alert's message. Short of a real container's brim, workers that are only many do not count."""
+    limit = plan.container or (plan.prediction and plan.prediction.allowance)
+    if not limit or total < (_NEAR if died else BRIM) * limit:
+        return None
+    grown = growth and 2 * growth.rise * max(growth.alike, 1) >= _room(plan)
+    if not (grown and python >= _NEAR * _room(plan)) and (died or not plan.container):
+        return None
+    held = f"With {size(python)} in Python, it {'held' if died else 'holds'} {size(total)}"
+    if plan.container:
+        return f"{held} of its {size(limit)} container{' just before a process vanished' * died}."
+    rest = "Then a process vanished." if died else "Only YARN and Kubernetes enforce that."
+    return f"{held}, and its heap and overhead come to {size(limit)}. {rest}"
