@@ -13,7 +13,7 @@ from hmtop.cli import hmtop
 from hmtop.demo.build import build, digest, find_jdk
 from hmtop.sources.plugin_jar import sorter_jar
 
-NATIVE = "hmtop sorts the spills natively"
+NATIVE = "hmtop sorts the spills"
 DECLINED = "hmtop leaves the sort to Hadoop's QuickSort: "
 
 

@@ -17,7 +17,7 @@ from hmtop.sources.plugin_jar import sorter_jar
 from tests.engines.spark.material import run
 from tests.hive import build_hive
 from tests.jvms import java_home
-from tests.sorter import DECLINED, NATIVE, flags, local_job, output_of, spills
+from tests.sorter import DECLINED, NATIVE, flags, libraries, local_job, output_of, spills
 
 pytestmark = pytest.mark.skipif(bool(missing_tools()), reason="real Hadoop needs a JDK and Maven")
 
@@ -83,6 +83,22 @@ def test_a_tiny_spill_and_one_of_few_keys_are_sorted_too(ask):
 def test_any_other_order_gets_quicksort_and_one_line(ask, key, comparator):
     verdicts, line = ask("twice", key, "ladder", 2000, 2, comparator=comparator)
     assert verdicts == "ok ok" and line.startswith(f"{DECLINED}the order of ") and key in line
+
+
+def test_another_class_by_a_known_name_is_found_out(tmp_path):
+    (tmp_path / "HiveKey.java").write_text(
+        "package org.apache.hadoop.hive.ql.io; import org.apache.hadoop.io.*;"
+        "public class HiveKey extends BytesWritable {"
+        "  static { WritableComparator.define(HiveKey.class, new Comparator()); }"
+        "  static class Comparator extends WritableComparator {"
+        "    Comparator() { super(HiveKey.class); }"
+        "    public int compare(byte[] a, int i, int m, byte[] b, int j, int n) { return m - n; } } }"
+    )
+    javac = [java_home() / "bin/javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-d", tmp_path]
+    subprocess.run([*javac, "-cp", libraries(find_jdk()), tmp_path / "HiveKey.java"], check=True)
+    with spills(find_jdk(), *QUICK_START, first=[tmp_path]) as ask:
+        verdicts, line = ask("twice", STRINGS[-1], "edges", 2000)
+    assert verdicts == "ok ok" and "another order" in line
 
 
 @pytest.mark.parametrize("fault", ["another CPU", "no folder", "a damaged library"])

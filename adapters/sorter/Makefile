@@ -5,7 +5,7 @@
 VMSTREAM := ../vmstream
 FLAGS := -std=gnu11 -O2 -Wall -Wextra -fPIC -fvisibility=hidden -ffunction-sections -fno-stack-protector \
   -U_FORTIFY_SOURCE -D_GNU_SOURCE -I$(VMSTREAM)/include -I$(VMSTREAM)/src -I"$(JDK)/include" -I"$(JDK)/include/linux"
-OBJECTS := workspace.pairs.o split.pairs.o leaf.pairs.o leaf.o choose.o portable.o split.o
+OBJECTS := workspace.pairs.o split.pairs.o leaf.pairs.o leaf.o choose.o portable.o
 vpath %.c src $(VMSTREAM)/src/sort $(VMSTREAM)/src/kernels
 
 ifneq ($(filter x86_64%,$(shell $(CC) -dumpmachine)),)

@@ -31,7 +31,7 @@ JOBS = {
     "sorted": ("sorted 3000000", "in out"),
     "long-prefix": ("prefix 700000", "in out"),
     "tiny-spills": ("distinct 1000000", "-Dmapreduce.task.io.sort.mb=1 in out"),
-    "tiny-job": ("distinct 2000", "in out"),
+    "tiny-job": ("distinct 20000", "in out"),
 }
 """CountJob's input, and the job's arguments."""
 SPILLS = [

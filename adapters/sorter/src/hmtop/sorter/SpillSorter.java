@@ -50,7 +50,7 @@ public final class SpillSorter implements IndexedSorter {
     spotCheck(buffer, from, to);
     if (!announced) {
       announced = true;
-      LoggerFactory.getLogger(SpillSorter.class).info("hmtop sorts the spills natively");
+      LoggerFactory.getLogger(SpillSorter.class).info("hmtop sorts the spills");
     }
     return true;
   }
