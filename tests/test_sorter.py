@@ -170,7 +170,10 @@ def test_a_job_with_the_printed_flags_writes_the_same_output(tmp_path):
 def test_the_flags_keep_the_job_s_own_jars_and_name_a_copy(tmp_path):
     printed = run("plugin", "--engine", "MapReduce", "--jars", "a.jar, hdfs:///b.jar", "-o", tmp_path).stdout
     copy = tmp_path / "hmtop-sorter.jar"
-    assert printed == f"-libjars a.jar,hdfs:///b.jar,{copy} -D map.sort.class=hmtop.sorter.SpillSorter\n"
+    assert printed.split() == [
+        *("-libjars", f"a.jar,hdfs:///b.jar,{copy}", "-D", "map.sort.class=hmtop.sorter.SpillSorter"),
+        *("-D", "mapreduce.client.libjars.wildcard=false"),
+    ]
     assert copy.read_bytes() == sorter_jar().read_bytes()
 
 

@@ -78,7 +78,7 @@ def jobs(names, rounds, java):
         with tempfile.TemporaryDirectory() as scratch:
             folder, outputs, times = Path(scratch), [], {sorter: [] for sorter in SORTERS}
             command = prepared(name, jdk_of(java), folder)
-            for sorter in [*SORTERS] * rounds:
+            for sorter in ([*SORTERS, *reversed(SORTERS)] * rounds)[: 2 * rounds]:
                 times[sorter].append(cpu_of(command(SORTERS[sorter]), folder))
                 outputs.append(output_of(folder / "out"))
                 shutil.rmtree(folder / "out")

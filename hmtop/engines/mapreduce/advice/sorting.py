@@ -52,7 +52,7 @@ def suggest_sorter(forecast: JobForecast, tasks: Sequence[TaskSummary]) -> str |
     whose = "the maps'" if maps else "the job's"
     condition = "" if key else " if the keys are Text, BytesWritable or numbers"
     how = (
-        "ADD JAR the jar, and SET the setting, that `hmtop plugin --engine mapreduce` prints"
+        "ADD JAR the jar, and SET the settings, that `hmtop plugin --engine mapreduce` prints"
         if frontend(context) == "Hive"
         else "add the flags that `hmtop plugin --engine mapreduce` prints"
     )
