@@ -24,6 +24,13 @@ COLLECTORS = {
     21: ("g1", "zgc"),
     25: ("serial", "parallel", "g1", "shenandoah", "zgc"),
 }
+UNFITTED = (
+    *(f"8:{collector}:{mib}" for collector in ("cms", "g1") for mib in (3072, 5120, 7168)),
+    "8:parallel:6144",
+    "11:cms:1536",
+    "11:cms:6144",
+)
+"""No term of the model may be fitted on these."""
 _OWN_THREADS = 6
 _PIECE = 1024  # MiB. The puppet counts bytes in an int.
 
@@ -54,7 +61,7 @@ def main():
     parser.add_argument("cases", nargs="*", metavar="JDK:COLLECTOR:MIB[:THREADS]", help="default: all")
     every = [f"{java}:{each}:{mib}" for mib in HEAPS for java in COLLECTORS for each in COLLECTORS[java]]
     errors = []
-    for case in parser.parse_args().cases or [*every, "17:g1:200:300"]:
+    for case in parser.parse_args().cases or [*every, "17:g1:200:300", *UNFITTED]:
         java, collector, *sizes = case.split(":")
         found = measure(int(java), collector, *map(int, sizes))
         errors.append(abs(found.error))
