@@ -29,6 +29,7 @@ def overhead(
     metaspace: int = TASK_METASPACE,
     flags: Container[str] = (),
     filled: float = 1.0,
+    early: int = 0,
 ) -> int:
     """Once all of the heap has been touched. `filled` is the share of it that collections have found live."""
     idle = next(size for release, size in _IDLE.items() if java >= release)
