@@ -7,7 +7,7 @@ from hmtop.events.jvm import Geometry
 from hmtop.jvm.layout import Host, complete
 from hmtop.jvm.overhead import overhead
 from hmtop.model.assumptions import Assumptions
-from hmtop.text import GIB
+from hmtop.text import GIB, MIB
 
 
 def beside(collector, xmx, java, **more):
@@ -17,6 +17,15 @@ def beside(collector, xmx, java, **more):
 def test_it_grows_with_the_heap_by_the_collectors_tables():
     growth = {each: beside(each, 9 * GIB, 17) - beside(each, GIB, 17) for each in ("serial", "g1")}
     assert growth == pytest.approx({"serial": 0.0033 * 8 * GIB, "g1": 0.038 * 8 * GIB}, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("collector", "gib", "early", "measured"),
+    [("cms", 1, 0, 80), ("cms", 4, 0, 335), ("cms", 8, 0, 675), ("g1", 8, 0, 471), ("g1", 2, 8 << 20, 299)],
+)
+def test_java_8_takes_what_real_jvms_took_when_half_full(collector, gib, early, measured):
+    modelled = beside(collector, gib * GIB, 8, threads=6, metaspace=0, filled=0.5, early=early)
+    assert modelled == pytest.approx(measured * MIB, rel=0.15)
 
 
 def test_only_zgc_without_generations_counts_its_heap_three_times():
