@@ -70,11 +70,11 @@ def _tables(heap: Heap, java: int, filled: float) -> int:
 
 
 def _stack_growth(heap: Heap, filled: float) -> int:
-    """CMS pushes all of an array's elements at once. Each overflow doubles its stack, and frees no old one.
+    """CMS pushes all of an array's elements at once. Its stack doubles until they fit, and frees no old one.
 
     This allows for one list or table whose small objects take up to half of the heap.
     """
     elements, entries = heap.xmx * min(filled, 0.5) / _OBJECT, _STACK_ENTRIES
     while entries < elements:
-        entries = 2 * entries + _STACK_ENTRIES
-    return 8 * (entries - _STACK_ENTRIES)
+        entries *= 2
+    return 2 * 8 * (entries - _STACK_ENTRIES)

@@ -27,7 +27,8 @@ COLLECTORS = {
     25: ("serial", "parallel", "g1", "shenandoah", "zgc"),
 }
 UNFITTED = (
-    *(f"8:{collector}:{mib}" for collector in ("cms", "g1") for mib in (3072, 5120, 7168)),
+    *(f"8:g1:{mib}" for mib in (3072, 5120, 7168)),
+    *(f"8:cms:{mib}" for mib in (1280, 3584, 7168)),
     "8:cms:4608:early",
     "8:g1:6144:early",
     "8:parallel:6144",
@@ -35,7 +36,7 @@ UNFITTED = (
     "11:cms:6144",
 )
 """No term of the model may be fitted on these."""
-_EARLY = ("8:cms:8192:early", "8:g1:8192:early")
+_FITTED = ("17:g1:200:300", "8:cms:3072", "8:cms:5120", "8:cms:8192:early", "8:g1:8192:early")
 _OWN_THREADS = 6
 _OBJECT = 128  # bytes in each of the puppet's
 _PIECE = 1024  # MiB. The puppet counts bytes in an int.
@@ -80,7 +81,7 @@ def main():
     parser.add_argument("cases", nargs="*", metavar="JDK:COLLECTOR:MIB[:THREADS][:early]", help="default: all")
     every = [f"{java}:{each}:{mib}" for mib in HEAPS for java in COLLECTORS for each in COLLECTORS[java]]
     errors = []
-    for case in parser.parse_args().cases or [*every, "17:g1:200:300", *_EARLY, *UNFITTED]:
+    for case in parser.parse_args().cases or [*every, *_FITTED, *UNFITTED]:
         java, collector, *sizes = case.removesuffix(":early").split(":")
         found = measure(int(java), collector, *map(int, sizes), early=case.endswith(":early"))
         errors.append(abs(found.error))

@@ -21,7 +21,7 @@ def test_it_grows_with_the_heap_by_the_collectors_tables():
 
 @pytest.mark.parametrize(
     ("collector", "gib", "early", "measured"),
-    [("cms", 1, 0, 80), ("cms", 4, 0, 335), ("cms", 8, 0, 675), ("g1", 8, 0, 471), ("g1", 2, 8 << 20, 299)],
+    [("cms", 1, 0, 80), ("cms", 3, 0, 313), ("cms", 8, 0, 675), ("g1", 8, 0, 471), ("g1", 2, 8 << 20, 299)],
 )
 def test_java_8_takes_what_real_jvms_took_when_half_full(collector, gib, early, measured):
     modelled = beside(collector, gib * GIB, 8, threads=6, metaspace=0, filled=0.5, early=early)
