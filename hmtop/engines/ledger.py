@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from msgspec.structs import replace
 
-from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
+from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Sample, Threads
 from hmtop.events.stages import Stage
 from hmtop.model.holdings import Holdings, Plan
 from hmtop.model.inputs import TaskInputs
@@ -48,6 +48,10 @@ class Ledger:
     def collected(self, unexplained: int) -> bool:
         """What a collection left beyond the baseline and the parts' low sizes. True: plan again."""
         return False
+
+    def progress(self, now: Sample) -> float | None:
+        """The share of its present input that it has taken in. Asked at every sample."""
+        return None
 
     def inputs(self) -> TaskInputs | None:
         """For `Engine.predict`, which runs whenever they change. None: there is no model."""

@@ -25,7 +25,7 @@ _SWITCHES = (
 _NUMBERS = (
     *("MaxHeapSize", "InitialHeapSize", "NewSize", "MaxNewSize", "NewRatio", "SurvivorRatio", "MaxRAM"),
     *("MaxRAMPercentage", "MinRAMPercentage", "InitialRAMPercentage", "MaxRAMFraction"),
-    *("G1HeapRegionSize", "G1MaxNewSizePercent"),
+    *("G1HeapRegionSize", "G1MaxNewSizePercent", "InitiatingHeapOccupancyPercent"),
     *("ParallelGCThreads", "ActiveProcessorCount", "MarkSweepDeadRatio", "MaxTenuringThreshold"),
     *("MaxMetaspaceSize", "CompressedClassSpaceSize", "ReservedCodeCacheSize", "MaxDirectMemorySize"),
 )

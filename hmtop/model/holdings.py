@@ -44,6 +44,12 @@ class Holdings(Struct):
     """The parts are the framework's own readings, and no bounds."""
     churning: bool = False
     """The framework drops much of what it holds and takes more, which leaves garbage in Old."""
+    stored: int | None = None
+    """Of the parts, the blocks that are kept from task to task. None: unknown, or it runs only one task."""
+    rounds: int = 0
+    """How many times all of its running work has been replaced."""
+    gathers: bool = False
+    """It takes in the results of others' tasks, and drops none until they are all done."""
     low: int = 0
     high: int = 0
 

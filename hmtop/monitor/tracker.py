@@ -22,6 +22,7 @@ from hmtop.monitor.store.spaces import count_collection, spaces_at, spaces_of
 from hmtop.monitor.store.task import MAX_CHANGES, Task, details_of
 
 _LAST_SECONDS = 3.0
+_HEAP_FULL = ("heap-exhaustion", "gc-thrash", "out-of-memory")
 _MAX_MARKS = 2000
 _MAX_HEAP_SNAPSHOTS = 50
 
@@ -34,11 +35,12 @@ class Tracker:
         if earlier:
             self._ledger.inherit(earlier._ledger)
         self._live = LiveSet(inherited=task.number > 0)
-        self._judge = Judge(self._live)
+        self._judge = Judge(self._live, task.heap_by_progress)
         self._worst = -1, 0.0
         self._next_details = 0.0
         self._gc_time = self._rss = self._python = MISSING
         self._array_promoted = False
+        self._progress: float | None = None
         self.enter(task.attempt)
 
     def _open_ledger(self) -> Ledger:
@@ -143,6 +145,7 @@ class Tracker:
         if self._ledger.waiting or judge.plan.array_in_new:
             self._catch_up(t, now.old_used)
         collection = self._live.sample(now)
+        self._progress = self._ledger.progress(now)
         self._gc_time = MISSING if now.young_time is None else now.young_time + (now.full_time or 0)
         self._rss, self._python = now.rss or MISSING, now.python or MISSING
         if now.python and now.rss:
@@ -151,7 +154,10 @@ class Tracker:
         if collection:
             self._collected(t, now.uptime, collection, spaces)
         if now.rss and not (before and (before.rss, before.vsize) == (now.rss, now.vsize)):
-            task.most_outside = max(task.most_outside, now.rss - int(max(spaces[3], 0) + max(spaces[4], 0)))
+            outside = now.rss - int(max(spaces[3], 0) + max(spaces[4], 0))
+            if self._progress:  # what is committed may be untouched, and a child may be all that grows
+                task.outside_by_progress.add(self._progress, max(outside, now.children_rss or 0))
+            task.most_outside = max(task.most_outside, outside)
             task.most_children = max(task.most_children, now.children_rss or 0)
             task.most_virtual = max(task.most_virtual, now.vsize or 0)
         if now.python and (message := passed_limit(self._rss, now.python, task.python.latest, judge.plan)):
@@ -199,15 +205,22 @@ class Tracker:
             live.after_gc - live.holdings.low - live.holdings.baseline
         ):
             self._replan(t)
-        if self._judge.refutes_growth() | self._judge.rise_is_over(uptime):
+        if self._progress:
+            self.task.heap_by_progress.add(self._progress, live.after_gc)
+        self._judge.follow(uptime, kind, spaces)
+        if self._judge.refutes_growth() | self._rise_is_over(uptime):
             self.task.withdraw(t, "growing")
         self._flag(t, self._judge.collected(uptime, kind, self._gc_time, spaces))
         self._ledger.growing = "growing" in self.task.alerts
 
+    def _rise_is_over(self, uptime: float, ended: bool = False) -> bool:
+        """Not once the heap has been full: an OutOfMemoryError frees it too."""
+        return self.task.alerts.keys().isdisjoint(_HEAP_FULL) and self._judge.rise_is_over(uptime, ended)
+
     def end(self, t: float) -> None:
         task = self.task
         task.ended = max(t, task.last_seen)
-        if not task.fatal and self._judge.rise_is_over(t - task.jvm.started, ended=True):
+        if not task.fatal and self._rise_is_over(t - task.jvm.started, ended=True):
             task.withdraw(task.ended, "growing")
 
     def python_growth(self, growth: PythonGrowth) -> None:

@@ -10,7 +10,7 @@ from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.engines.spark.plugin.readings import Readings
 from hmtop.engines.spark.slots import Slots
 from hmtop.engines.spark.state import StateWatch
-from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact
+from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact, Sample
 from hmtop.events.stages import Stage
 from hmtop.jvm.arithmetic import round_down
 from hmtop.model.holdings import Holding, Holdings
@@ -23,6 +23,8 @@ _LULL = 3.0
 _FRESH = 20.0
 """Seconds for which the driver's word holds."""
 _SHOWN_STAGES = 3
+_GATHERING = ("collect", "toPandas")
+"""Actions whose results all stay on the driver. Others, such as `reduce`, merge them as they come."""
 _LEAN = 0.25
 """Of the baseline, what the leanest JVM holds: Java 8, with no SQL."""
 _PIECE = 4 * MIB
@@ -41,6 +43,9 @@ class SparkLedger(Ledger):
         self._stages: dict[int, None] = {}
         """As the driver knows them."""
         self._action = self._call_site = ""
+        self._rounds, self._round_began = 0, attempt.t
+        self._progress: float | None = None
+        """Of the stage that a driver runs."""
         self._begun: dict[int, Stage] = {}
         self._state, self._logged = StateWatch(), set[str]()
         self._timed = self._by_clock()
@@ -52,14 +57,21 @@ class SparkLedger(Ledger):
             self._told = event.t
         mark = self._fact(event) if isinstance(event, LogFact) else None
         self._timed = self._by_clock()
+        if self._oldest > self._round_began:
+            self._rounds, self._round_began = self._rounds + 1, self._now
         return mark
+
+    def progress(self, now: Sample) -> float | None:
+        return self._progress if len(self._stages) == 1 else None
 
     def _fact(self, event: LogFact) -> Mark | None:
         self._blocks.fact(event)
         self._slots.fact(event)
         match event.code:
             case "stage_started" if len(self._stages) < 1000:
-                self._stages[event.values.get("stage", 0)] = None
+                self._stages[event.values.get("stage", 0)] = self._progress = None
+            case "stage_progress" if event.values.get("tasks"):
+                self._progress = min(event.values.get("done", 0) / event.values["tasks"], 1)
             case "stage_ended":
                 self._stages.pop(event.values.get("stage", 0), None)
             case "stages":
@@ -69,6 +81,7 @@ class SparkLedger(Ledger):
                 self._readings.take(event, self.growing)
             case "job_started":
                 self._action, self._call_site = event.text, "".join(event.frames[:1])
+                self._rounds += self._kind == DRIVER
             case "state":
                 self._state.take(event, self.jvm.heap.xmx or 0)
             case "shuffle_read" | "state_stored":
@@ -111,10 +124,15 @@ class SparkLedger(Ledger):
         return slots.changed is not None and self._now - slots.changed > _LULL and not slots.running
 
     @property
+    def _oldest(self) -> float:
+        """When the oldest running task started."""
+        if self._readings:
+            return self._readings.oldest
+        return next((task.since for task in self._slots.tasks.values()), 0.0)
+
+    @property
     def _since(self) -> float:
-        oldest = next((task.since for task in self._slots.tasks.values()), 0.0)
-        since = self._readings.oldest if self._readings else oldest
-        return since if self._now - since > _LULL else 0.0
+        return self._oldest if self._now - self._oldest > _LULL else 0.0
 
     def inputs(self) -> SparkInputs:
         blocks, slots = self._blocks, self._slots
@@ -182,6 +200,15 @@ class SparkLedger(Ledger):
         )
         baseline = MIB // 2 if starting else int(_LEAN * prediction.baseline)
         holdings = Holdings(phase, "working", (cache, *parts), True, baseline, detail=self._detail())
+        holdings.rounds, holdings.gathers = (
+            self._rounds,
+            self._kind == DRIVER and self._action.startswith(_GATHERING),
+        )
+        # A stream's state outlasts its tasks too, and levels off once its watermark has caught up.
+        if (readings or blocks.capacity is not None) and not (
+            self._state.state or "state_stored" in self._logged
+        ):
+            holdings.stored = cache.high + objects.get(BROADCASTS, 0)
         if readings and self._kind == EXECUTOR:
             return replace(holdings, measured=True, churning=readings.churns(prediction.dataflow["unified"]))
         return holdings

@@ -17,6 +17,8 @@ RELAYS = (
     "YarnScheduler",
     "YarnClusterScheduler",
 )
+_PROGRESS_STEPS = 50
+"""Kept of a stage, which may have a million tasks."""
 _SIZES = ("bytes", "free", "limit")
 _SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
 _TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
@@ -72,6 +74,7 @@ _LINES = {
     "BlockManagerMasterEndpoint": (("registered", r"Registering block manager .{0,300}BlockManagerId\(\d"),),
     "TaskSetManager": (
         ("result_limit", r"Total size of serialized results of \d+ tasks \(<bytes>\) is bigger than"),
+        ("stage_progress", rf"Finished {_TASK} in .{{1,400}} \((?P<done>\d{{1,9}})/(?P<tasks>\d{{1,9}})\)"),
     ),
 }
 _OF_THE_RUN = {"stopped": {"stopped": 1}, "hooked": {"hooked": 1}, "unsound": {"succeeded": 0}}
@@ -116,6 +119,9 @@ class SparkLogReader(LogReader):
             self.application = fact.text
         elif fact.code in _OF_THE_RUN:
             return (LogFact(0, self.jvm, "run_ended", _OF_THE_RUN[fact.code]),)
+        elif fact.code == "stage_progress":
+            done, tasks = fact.values["done"], fact.values["tasks"]
+            return (fact,) if done % (tasks // _PROGRESS_STEPS + 1) == 0 else ()
         elif fact.code == "result_limit":
             return (LogFact(0, self.jvm, "out_of_memory", fact.values, RESULT_LIMIT),)
         return (fact,)

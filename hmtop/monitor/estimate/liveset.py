@@ -31,6 +31,8 @@ class LiveSet:
         """What a collection left while the JVM ran nothing but its framework."""
         self.proof = 0
         """All that the latest proof of this phase found live, the framework's share included."""
+        self.found, self.found_at = 0, 0.0
+        """The least that the latest collection of Old found live, even within the framework's share."""
         self.scale = Scale()
         self.growth = Growth(self.scale)
         self.holdings = Holdings()
@@ -40,7 +42,7 @@ class LiveSet:
         self.traits = traits_of(None)
         self.open_page = 0
         """What the collector counts as used although it is empty."""
-        self._previous: Sample | None = None
+        self.last_sample: Sample | None = None
         self._old = 0
         self._young = self._young_before = 0
         """What the last collection left outside Old, and the one before it."""
@@ -94,7 +96,7 @@ class LiveSet:
         if old is None:
             self.high = None
             return NO_GC
-        before, self._previous = self._previous, now
+        before, self.last_sample = self.last_sample, now
         eden = now.eden_used or 0
         self._eden_size = now.eden_committed or 0
         kind = NO_GC
@@ -104,6 +106,7 @@ class LiveSet:
             now.young_count == before.young_count
             and now.full_count == before.full_count
             and now.concurrent_count == before.concurrent_count
+            and (now.full_time == before.full_time or self.traits.full_counts_cycles)
         ):
             filled = eden + old - (before.eden_used or 0) - (before.old_used or 0)
             if filled > 0:
@@ -145,10 +148,10 @@ class LiveSet:
         full = (now.full_count or 0) - (before.full_count or 0)
         survivors = now.survivor_used or 0
         # jstat counts a collection as it begins, and adds its time as it ends.
-        compacted = full > 0 and now.full_time != before.full_time
+        compacted = now.full_time != before.full_time
         if self.traits.full_counts_cycles:
             compacted &= now.full_at is not None
-        emptied = young if young > 0 else full if compacted else 0
+        emptied = young if young > 0 else max(full, 1) if compacted else 0
         allocated = max(emptied * (before.eden_committed or 0) + eden - (before.eden_used or 0), 0)
         self.allocated += allocated
         if compacted:
@@ -171,6 +174,8 @@ class LiveSet:
             since = 0 if was_last else young * (self._eden_size + (now.survivor_committed or 0) // 2)
             if since < old - self.holdings.high:
                 self._after_full(now.uptime, old - since, now.old_committed, now.cause)
+            else:
+                self.found, self.found_at = int((old - since) * (1 - self.traits.dead_wood)), now.uptime
         return FULL_GC
 
     def _note_overflow(self, old: int, eden: int) -> None:
@@ -192,7 +197,7 @@ class LiveSet:
             return kind
         self._exact = max(self._exact, kind)
         allocated = max((gc.before or 0) - self._old - self._young, 0)
-        if self._previous is None:
+        if self.last_sample is None:
             self.allocated += allocated
             self._eden_size = allocated
         count = max(gc.count, 1)
@@ -206,7 +211,7 @@ class LiveSet:
         else:
             self._settle(old, after - old, 0)
             if kind == YOUNG_GC and not self.traits.concurrent:
-                self._after_young(gc.uptime, allocated, promoted, count, self._previous)
+                self._after_young(gc.uptime, allocated, promoted, count, self.last_sample)
             else:
                 self._after_collection(gc.uptime, allocated, doubtful=self.traits.concurrent)
         if kind == FULL_GC:
@@ -299,10 +304,12 @@ class LiveSet:
         if proven is not None:
             # Dead objects in the young generation are roots to a marking, so they can keep segments alive.
             proven -= self._garbage.in_old + self.scale.noise + self.open_page
+            self.found, self.found_at = proven, now.uptime
             if proven - self.holdings.high > self._proven:
                 self._prove(now.uptime, proven, MARKING)
 
     def _prove(self, uptime: float, live: int, proof: int) -> None:
+        self.found, self.found_at = live, uptime
         if self._unsteady:
             return
         holdings = self.holdings

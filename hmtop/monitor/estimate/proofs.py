@@ -3,7 +3,7 @@
 from hmtop.events.jvm import Sample
 from hmtop.jvm.collectors import Traits
 
-_MIXED_COLLECTIONS = 10  # G1MixedGCCountTarget, and the young collection on either side
+MIXED_COLLECTIONS = 10  # G1MixedGCCountTarget, and the young collection on either side
 
 
 class Marking:
@@ -42,7 +42,7 @@ class Marking:
         self._largest_rise = max(self._largest_rise, change)
         if pauses - self._pauses >= 2 and self._marked is None:
             self._marked = now.young_count or 0
-        mixed = self._marked is not None and (now.young_count or 0) - self._marked >= _MIXED_COLLECTIONS
+        mixed = self._marked is not None and (now.young_count or 0) - self._marked >= MIXED_COLLECTIONS
         if pauses - self._pauses < 2 * 2 and not (
             mixed and self._traits.regions
         ):  # or the next cycle is over

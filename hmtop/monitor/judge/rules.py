@@ -10,16 +10,16 @@ from hmtop.model.holdings import Plan
 from hmtop.model.moment import Spaces
 from hmtop.model.views import AlertCode
 from hmtop.monitor.estimate.liveset import FULL_GC, USED, LiveSet
+from hmtop.monitor.estimate.projection import Projection
 from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.monitor.judge.container import ContainerWatch
-from hmtop.monitor.judge.thrash import NOTICEABLE, Stretch, ThrashWatch
+from hmtop.monitor.judge.early import EarlyWarning
+from hmtop.monitor.judge.thrash import Stretch, ThrashWatch
 from hmtop.text import duration, forecast, size
 
 _CROWDED = 0.6
 """Of a heap. With fixed generations Old is two thirds of it, so a proof can hardly show more."""
-_EARLY = 0.2
-"""Of a heap. Where the framework's share is measured, a lasting rise of this much is told under the line."""
 
 
 UNKNOWN, OK, SUSPECT, OVER = range(4)
@@ -37,7 +37,7 @@ class Charge(NamedTuple):
 
 
 class Judge:
-    def __init__(self, live: LiveSet) -> None:
+    def __init__(self, live: LiveSet, by_progress: Projection) -> None:
         self.plan = Plan()
         self.over = False
         self._live = live
@@ -47,10 +47,7 @@ class Judge:
         """How many collections of Old in a row have left it full."""
         self._doubted = False
         """`growing` was raised in this phase."""
-        self._early_rise: Trend | None = None
-        """The rise for which it was raised under the line."""
-        self._harmless = 0.0
-        """The largest such rise that came to nothing."""
+        self._early = EarlyWarning(live, by_progress)
 
     def adopt(self, plan: Plan) -> None:
         """What proved too much in set-up is still there. Under a higher line it must be proved again."""
@@ -87,20 +84,26 @@ class Judge:
 
     def rise_is_over(self, uptime: float, ended: bool = False) -> bool:
         """Whether an early `growing` has come to nothing: the rise, or the JVM, `ended` short of the line."""
-        live, trend = self._live, self._early_rise
-        if trend is None or self.over:
+        live, holds = self._live, self._early.holds
+        if holds is None or self.over:
             return False
-        self._harmless = max(self._harmless, trend.rise)
-        if not ended and (trend.rate(uptime) or live.growth.believed(uptime)):
+        if not ended and (holds(uptime) or live.growth.believed(uptime)):
             return False
         if live.after_gc > (self.plan.line or 0) and (self._nearly_proven or not ended):
             return False
-        self._early_rise, self._doubted = None, False
+        self._early.withdraw()
+        self._doubted = False
         return True
 
     @property
     def _nearly_proven(self) -> bool:
         return self._live.proof >= _CROWDED * (self.plan.line or 0)
+
+    def follow(self, uptime: float, kind: int, spaces: Spaces) -> None:
+        """After a collection, before anything is raised or withdrawn."""
+        _, old, _, new_committed, old_committed = spaces
+        after_full = int(old) if kind == FULL_GC else None
+        self._early.follow(uptime, self.plan, max(new_committed, 0) + old_committed, after_full)
 
     def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[Charge]:
         live, (_, old, used, new_committed, old_committed) = self._live, spaces
@@ -110,28 +113,16 @@ class Judge:
             room, left = heap, int(used if live.traits.concurrent or old < 0 else old)
         else:
             room, left = live.heap.old_max or int(old_committed), int(old)
-        if live.holdings.measured and not (self._early_rise or self._doubted or self.over):
-            yield from self._early(uptime)
+        if not (self._early.holds or self._doubted or self.over) and (
+            warning := self._early.warning(uptime, self.plan)
+        ):
+            yield Charge("growing", warning)
         if trend := live.growth.believed(uptime):
             yield from self._rising(trend, uptime)
         if kind == FULL_GC and self.plan.max_heap:
             yield from self._exhausted(room, left)
         if gc_time >= 0 and heap > 0:
             yield from self._thrashing(self._thrash.collected(uptime, gc_time, left), heap, room)
-
-    def _early(self, uptime: float) -> Iterator[Charge]:
-        live, heap = self._live, self.plan.max_heap or 0
-        trend = live.growth.lasting(uptime, live.holdings.churning)
-        enough = max(_EARLY * heap, 2 * self._harmless, HABIT * live.scale.tolerance)
-        share = 1 - live.traits.unswept * (trend is live.growth.proven)  # of the rise, what a proof shows
-        if trend and trend.rise >= enough * share and uptime - trend.first_step >= NOTICEABLE:
-            self._early_rise, rate = trend, trend.rate(uptime)
-            yield Charge(
-                "growing",
-                f"What collections leave beyond the framework's share has risen {size(trend.rise)} in"
-                f" {duration(uptime - trend.since)}. At {size(rate)}/s the heap is full"
-                f" {forecast(max(heap - live.after_gc, 0) / rate)}.",
-            )
 
     def _rising(self, trend: Trend, uptime: float) -> Iterator[Charge]:
         live, plan = self._live, self.plan

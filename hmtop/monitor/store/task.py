@@ -13,6 +13,7 @@ from hmtop.events.python import PythonGrowth
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
 from hmtop.model.views import Alert, AlertCode, Mark
+from hmtop.monitor.estimate.projection import Projection
 from hmtop.monitor.judge.rules import Charge
 from hmtop.monitor.store.history import History, Timeline
 
@@ -68,6 +69,7 @@ class Task:
         """One that is not known to be of memory."""
         self.run_ended: dict[str, int] = {}
         self.most_outside = self.most_children = self.most_virtual = 0
+        self.heap_by_progress, self.outside_by_progress = Projection(), Projection()
         self.longest_step = 0.0
         self.samples = 0
         self.step = 0.0
