@@ -37,6 +37,7 @@ def diagnose_task(
     text, match = _read(_worded(fatal), f"{seen.engine} {switches}")
     seen = replace(seen, settings=replace(seen.settings, text=text), readings=readings)
     seen.frames = fatal.frames if fatal else ()
+    seen.at_end = readings.at_end if readings and any(readings.at_end) else seen.at_end
     told = None
     if fatal and match:
         seen.failure = match.message.shortage

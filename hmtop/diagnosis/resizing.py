@@ -20,6 +20,7 @@ from hmtop.text import GIB, MIB, size
 
 _SPARKS_OVERHEAD = 384 * MIB, 0.1
 """The least, and the share of the heap, that Spark adds unless it is told otherwise."""
+_AT_END = "By the end of its input it would have held about {}."
 _BY_HAND = " Its other options are unknown, or hold a secret, so {} among them yourself."
 
 
@@ -113,6 +114,13 @@ def _heap(seen: Evidence, sizes: Sizes, reason: str) -> Iterator[Change]:
         yield change(seen, key, direction, value, was, reason, known and options is not None)
 
 
+def _larger(usual: list[Change], projected: list[Change]) -> list[Change]:
+    """The projection gives its reason only where it changes a size."""
+    return (
+        usual if [each.value for each in usual] == [each.value for each in projected] else projected or usual
+    )
+
+
 def more_heap(factor: float = sizer.AFTER_DEATH) -> Cure:
     def cure(seen: Evidence) -> list[Change]:
         now, readings = present_sizes(seen), seen.readings
@@ -124,7 +132,13 @@ def more_heap(factor: float = sizer.AFTER_DEATH) -> Cure:
                 return []
             return resize(seen, need, f"It held {size(need.heap)}, which leaves too little room.")
         need = Need("exceeded", now.heap, 0, seen.jvm.stock_heap, room * (not seen.jvm.overhead), factor)
-        changes = resize(seen, need, "It did not show how much it needs, so this is a generous step.")
+        # A value that is held whole is also copied once it is all there.
+        wanted = sizer.HEADROOM * seen.at_end.live * factor / sizer.AFTER_DEATH
+        further = need._replace(least_heap=max(need.least_heap, sizer.projected(now.heap, wanted)))
+        changes = _larger(
+            resize(seen, need, "It did not show how much it needs, so this is a generous step."),
+            resize(seen, further, _AT_END.format(size(seen.at_end.live))),
+        )
         return changes + (seen.jvm.buffer(seen) if seen.jvm.buffer else [])
 
     return cure
@@ -156,7 +170,10 @@ def more_room(seen: Evidence, extra: int = 0, reason: str = "") -> list[Change]:
         ratio = max(seen.reserved_limit / seen.container - HEAP_SHARE, 0.5)
         container = (sizer.NEXT_RUN * seen.reserved - HEAP_SHARE * seen.container) / ratio
         need = need._replace(least_outside=max(need.least_outside, container - now.heap))
-    return resize(seen, need, reason)
+    wanted = sizer.projected(now.container, sizer.NEXT_RUN * seen.at_end.outside + sizer.LEAST_ROOM)
+    further = need._replace(least_outside=max(need.least_outside, wanted * bool(seen.at_end.outside)))
+    at_end = _AT_END.format(f"{size(seen.at_end.outside)} outside its heap")
+    return _larger(resize(seen, need, reason), resize(seen, further, at_end))
 
 
 def more_space(flag: str, least: int = 0, most: int = 1 << 50) -> Cure:

@@ -10,6 +10,8 @@ AFTER_DEATH = 2.0
 """A JVM that died shows only that it needed more than it had, so it gets this many times as much."""
 INDIVISIBLE = 3.0
 """The same for one value that is held whole and copied as it grows, such as a broadcast or a key's rows."""
+MOST_PROJECTED = 8.0
+"""Where its growth and its progress tell more than that, it gets at most this many times what it had."""
 MOST_GROWTH = 16 * GIB
 """One step adds no more than this, or than half of what there was: a node has only so much."""
 HEADROOM = 1.8
@@ -98,6 +100,11 @@ def size_for(need: Need, now: Sizes, containers: Containers) -> Sizes:
     capped = _capped(wanted, now, containers.most)
     futile = capped != wanted and need.strength == "exceeded" and capped.container < NEXT_RUN * now.container
     return now if futile else capped
+
+
+def projected(had: int, wanted: float) -> float:
+    """A least size after a death. The rate of a short stretch of input may not hold for all of it."""
+    return min(wanted, _grown(had, MOST_PROJECTED))
 
 
 def _grown(amount: float, factor: float) -> float:

@@ -22,6 +22,9 @@ class Follower:
     settled = True
     """False while it waits for a first answer that a single reading, as of `ps`, should have."""
 
+    reads_one_input = False
+    """So what its process has read tells its progress."""
+
     def __init__(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> None:
         """A JVM behind a remote JMX agent has no `process`, and only `introduce` and `roles` are asked."""
         self.command, self.env, self._process = command, env, process

@@ -95,6 +95,8 @@ class Sample(JvmRecord, frozen=True, tag="sample"):
     children_rss: Amount | None = None
     python: Amount | None = None
     """The PSS of its Python processes together: the most since the sample before."""
+    bytes_read: Amount | None = None
+    """By the JVM so far, from any file. Only of one that reads a single input of known size."""
 
 
 class Collection(JvmRecord, frozen=True, tag="gc"):

@@ -20,6 +20,13 @@ class Peer(NamedTuple):
     fetched: int
 
 
+class AtEnd(NamedTuple):
+    """What a JVM that died would have held at the end of its input, at its rate. 0: unknown."""
+
+    live: int = 0
+    outside: int = 0
+
+
 class Readings(NamedTuple):
     own: Peer
     peers: Sequence[Peer]
@@ -38,6 +45,7 @@ class Readings(NamedTuple):
     started: float
     ending: str | None
     python: PythonGrowth | None = None
+    at_end: AtEnd = AtEnd()
     work: Work = Work()
 
     @property

@@ -20,7 +20,7 @@ from hmtop.sources.tail import Logs
 from hmtop.sources.threads import ThreadNames
 from hmtop.sources.watch import Watch
 from hmtop.system.cgroups import Cgroups
-from hmtop.system.procfs import Process, parse_statm
+from hmtop.system.procfs import Process, bytes_read, parse_statm
 
 _SHELLS = ("bash", "sh", "dash")
 _MAX_REMEMBERED = 4000
@@ -155,6 +155,7 @@ class WatchedJvm:
             vsize=own[1] + children_vsize + shell_vsize,
             children_rss=children_rss or None,
             python=self._python.take(children | parent) if self.jvm.engine == "spark" else None,
+            bytes_read=bytes_read(pid) if self._follower.reads_one_input else None,
         )
 
     def finish(self, t: float) -> list[Event]:

@@ -40,6 +40,13 @@ def read_stat(pid: int) -> Stat:
     return Stat(name, fields[0].decode(), int(fields[1]), int(fields[17]), started, int(fields[3]))
 
 
+def bytes_read(pid: int) -> int | None:
+    """None where the kernel does not count them, or does not tell this user."""
+    with contextlib.suppress(OSError):
+        return int(read_small(f"/proc/{pid}/io").split()[1])
+    return None
+
+
 def start_time(pid: int) -> float:
     """In epoch seconds. With the host and the PID, it identifies a process."""
     return round(_boot_time() + read_stat(pid).started, 2)

@@ -78,7 +78,9 @@ def measure(java, collector, mib, threads=0, early=False):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="*", metavar="JDK:COLLECTOR:MIB[:THREADS][:early]", help="default: all")
+    parser.add_argument(
+        "cases", nargs="*", metavar="JDK:COLLECTOR:MIB[:THREADS][:early]", help="default: all"
+    )
     every = [f"{java}:{each}:{mib}" for mib in HEAPS for java in COLLECTORS for each in COLLECTORS[java]]
     errors = []
     for case in parser.parse_args().cases or [*every, *_FITTED, *UNFITTED]:

@@ -76,3 +76,11 @@ def test_a_cgroup_gives_the_jvms_memory_and_tells_of_the_kernels_kill(jvms, tmp_
         task.process.wait()
         assert told(watcher, LogFact, lambda fact: fact.code == "killed").text == "physical"
     assert "killed" in {alert.code for alert in watcher.monitor.snapshot().tasks[0].alerts}
+
+
+def test_a_map_tells_how_much_its_process_has_read(jvms, tmp_path):
+    task = start_task(jvms, tmp_path)
+    with Watcher(task.pid) as watcher:
+        before = told(watcher, Sample, lambda each: each.bytes_read).bytes_read
+        task.do(f"thread {'x' * 100_000}")
+        assert told(watcher, Sample, lambda each: (each.bytes_read or 0) >= before + 100_000)

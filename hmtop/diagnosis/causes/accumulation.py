@@ -13,10 +13,10 @@ _BRIEF = 10
 
 
 def _buy_time(seen: Evidence) -> list[Change]:
-    """A map or a reducer lives for one input, so a larger input would fill a larger heap too."""
+    """A map or a reducer lives for one input, so only its progress tells what heap would be enough."""
     shape = seen.readings and seen.engine == "mapreduce" and shape_of(seen.readings)
     leaks = shape and shape.kind == "rising" and shape.seconds >= _BRIEF
-    return [] if leaks else either(MORE_HEAP, less_work)(seen)
+    return [] if leaks and not seen.at_end.live else either(MORE_HEAP, less_work)(seen)
 
 
 class Accumulation(Rule):

@@ -1,11 +1,17 @@
+from dataclasses import replace
+
 from hmtop.diagnosis.cures import Lower, Raise, Set
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_heap
 from hmtop.diagnosis.rule import Frame, Message, Rule
 from hmtop.diagnosis.sizer import INDIVISIBLE
 from hmtop.engines.mapreduce import keys
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
 from hmtop.engines.spark import keys as spark
 from hmtop.engines.spark.cures import FEWER_CORES
+from hmtop.model.diagnosis import Change
 from hmtop.model.key import Key
+from hmtop.model.readings import AtEnd
 
 SKIP_LONG_LINES = Set(
     Key(
@@ -20,6 +26,17 @@ SKIP_LONG_LINES = Set(
 _NARROWER_MERGE = Lower(
     keys.SORT_FACTOR, "A merge holds a buffer and a record for each file that it reads at once."
 )
+_PER_BYTE = 1.5 + 2 + 1
+"""Of a line: the buffer that grew to hold it, its characters as they are decoded, and their string."""
+
+
+def _hold_the_line(seen: Evidence) -> list[Change]:
+    """A line that fills a heap larger than its split is most of that split, and may be all of it."""
+    split = seen.inputs.logged.split_bytes if isinstance(seen.inputs, AttemptInputs) else None
+    if split and split < (seen.heap or 0) < 8 * split and any("LineReader." in each for each in seen.frames):
+        buffer = seen.readings.last_plan.array if seen.readings else 0
+        seen = replace(seen, at_end=AtEnd(int(buffer + _PER_BYTE * split)))
+    return more_heap(INDIVISIBLE)(seen)
 
 
 class LargeRecord(Rule):
@@ -27,7 +44,7 @@ class LargeRecord(Rule):
     value."""
 
     summary = "The heap ran out while one record, or a whole file, was read in one piece."
-    cures, cues = (more_heap(INDIVISIBLE), FEWER_CORES, SKIP_LONG_LINES), "Buffer overflow."
+    cures, cues = (_hold_the_line, FEWER_CORES, SKIP_LONG_LINES), "Buffer overflow."
     advice = "Check the input's format, compression and record delimiter."
     messages = (
         Message(

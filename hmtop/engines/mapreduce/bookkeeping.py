@@ -5,13 +5,14 @@ from typing import cast
 from msgspec.structs import replace
 
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
+from hmtop.engines.mapreduce.formulas.counted import MAP_PROGRESS
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
 from hmtop.engines.mapreduce.log_lines import in_reduce
 from hmtop.engines.mapreduce.misfits import first_buffer, many_writers, next_segment, whole_heap
 from hmtop.engines.operators.allowances import parts, pig_features
 from hmtop.engines.operators.state import Operators, fold
 from hmtop.engines.operators.tables import TableGauge
-from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Threads
+from hmtop.events.jvm import Attempt, Collection, Counters, Jvm, LogFact, Problem, Sample, Threads
 from hmtop.model.holdings import Holding, Holdings, Plan, Stage
 from hmtop.model.views import Mark
 from hmtop.text import MIB
@@ -48,6 +49,7 @@ class AttemptLedger(Ledger):
         self._reduce_due: float | None = None
         """When reduce is taken to have begun, if no line has said so by then."""
         self._roles: set[str] = set()
+        self._read_before_split: int | None = None
 
     def enter(self, event: Entered) -> Mark | None:
         super().enter(event)
@@ -90,6 +92,19 @@ class AttemptLedger(Ledger):
         if before.joins and self.phase in ("map_spill", "reduce"):
             self.operators = self._gauge.read(before, unexplained)
         return self.operators is not before
+
+    def progress(self, now: Sample) -> float | None:
+        """YARN's word lags by seconds, so a map goes by what it has read since it opened its split."""
+        split, told = self.logged.split_bytes, self.counters.progress
+        if not split:
+            self._read_before_split = now.bytes_read
+        elif now.bytes_read and self._read_before_split:
+            return min((now.bytes_read - self._read_before_split) / split, 1)
+        if told is None:
+            return None
+        if self.kind == "reduce":
+            return max(told - _REDUCING, 0) / (1 - _REDUCING)
+        return min(told / (MAP_PROGRESS if self.logged.reduces != 0 else 1), 1)
 
     def inputs(self) -> AttemptInputs | None:
         if self.kind not in ("map", "reduce"):

@@ -13,7 +13,7 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.model.culprit import with_holder
 from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.moment import Moment
-from hmtop.model.readings import Peer, Readings
+from hmtop.model.readings import AtEnd, Peer, Readings
 from hmtop.model.views import VERDICTS, Activity, Alert, Peaks, PhaseSummary, TaskSummary, TaskView, Verdict
 from hmtop.monitor.estimate.liveset import FULL_GC
 from hmtop.monitor.judge.python import is_large, is_sudden
@@ -79,6 +79,7 @@ def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
         task.jvm.started,
         task.ending if ended else None,
         task.python.at(task.history[rows - 1].t if rows and not ended else inf),
+        _at_end(task) if (ended or task.fatal) and task.ending != "done" else AtEnd(),
     )
 
 
@@ -92,6 +93,10 @@ def _python_stands_out(task: Task, at: float) -> bool:
     growth = task.python.at(at)
     other_failure = task.failure and not is_sudden(task.failure)
     return bool(growth and not other_failure and is_large(growth, task.plans.at(at)))
+
+
+def _at_end(task: Task) -> AtEnd:
+    return AtEnd(task.heap_by_progress.at_end() or 0, task.outside_by_progress.at_end() or 0)
 
 
 def _course(task: Task, flagged: float, rows: int) -> list[Moment]:

@@ -40,6 +40,7 @@ class TaskFollower(Follower):
         self._threads: Mapping[str, str] = {}
         self._roles = self._sent_roles = self.roles(())
         self._own_jvm = ROLES.get(command.main_class) == "task"
+        self.reads_one_input = self._own_jvm and "_m_" in (attempt_in(command) or "")
 
     def introduce(self, jvm: Jvm) -> tuple[Jvm, Attempt | None]:
         attempt = attempt_in(self.command)

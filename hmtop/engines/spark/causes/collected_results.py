@@ -4,14 +4,15 @@ from hmtop.diagnosis.cures import Lower, Raise, change, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_heap, resize
 from hmtop.diagnosis.rule import SIZE, Frame, Message, Proof, Rewrite, Rule
-from hmtop.diagnosis.sizer import INDIVISIBLE, Need
+from hmtop.diagnosis.sizer import INDIVISIBLE, NEXT_RUN, Need, projected
 from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
 from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.jvm.arithmetic import round_up
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import spell
 from hmtop.model.readings import Readings
-from hmtop.text import GIB, size
+from hmtop.text import GIB, MIB, size
 
 _STEP = 4
 """Spark stopped at the limit, so the whole may be far more."""
@@ -21,7 +22,13 @@ def _allow_more(seen: Evidence) -> list[Change]:
     """A higher limit alone would only let the results fill the heap."""
     limit = seen.limit or int(seen.settings.amount(keys.MAX_RESULT) or 0)
     wanted, was = _STEP * (limit or GIB), spell(keys.MAX_RESULT, limit) if limit else None
-    reason = "Spark stopped at the limit, so the whole may be far more."
+    reason, whole = (
+        "Spark stopped at the limit, so the whole may be far more.",
+        counted(seen, counters.ALL_RESULTS),
+    )
+    if limit and NEXT_RUN * whole > wanted:
+        wanted = round_up(int(projected(limit, NEXT_RUN * whole)), MIB)
+        reason = f"All of the stage's tasks would send about {size(whole)}."
     allowed = change(seen, keys.MAX_RESULT, "raise", spell(keys.MAX_RESULT, wanted), was, reason, bool(limit))
     return [
         allowed,

@@ -248,7 +248,10 @@ class Tally:
             executor.peaks[counters.TASK_EXECUTION] = metrics.peak_execution_memory
         stage.results += metrics.result_size
         if stage.results > 64 * MIB:
-            self.executor(DRIVER).peaks |= Counter({counters.RESULTS: stage.results})
+            peaks = self.executor(DRIVER).peaks
+            if stage.results > peaks[counters.RESULTS]:
+                peaks[counters.RESULTS] = stage.results
+                peaks[counters.ALL_RESULTS] = stage.results * stage.tasks // (stage.succeeded + 1)
         if (read := metrics.shuffle_read_metrics) and (
             size := read.remote_bytes_read + read.local_bytes_read
         ) > 0:
