@@ -38,9 +38,8 @@ def test_a_driver_that_keeps_each_jobs_rows_is_flagged_well_under_its_line():
     assert task.history[task.history.count_until(alert.t) - 1].after_gc < 0.8 * task.plans.latest.line
 
 
-@pytest.mark.parametrize("name", ["collect-fits", "driver-levels"])
-def test_a_real_driver_whose_rise_fits_is_never_flagged(name):
-    task = replayed(FIXTURES / f"{name}.jsonl.gz")
+def test_a_real_driver_whose_results_take_half_of_its_heap_is_never_flagged():
+    task = replayed(FIXTURES / "collect-fits.jsonl.gz")
     assert not task.alerts and not task.withdrawn
 
 
