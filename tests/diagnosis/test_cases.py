@@ -35,6 +35,8 @@ def test_a_death_gets_one_cause_and_one_first_change_from_every_file_and_command
     path, (kind, cause, changes) = CASES / case / file, DEATHS[case]
     if file.startswith("console"):  # it does not say how large the heap was
         changes = {key: value if value == "-1" else None for key, value in changes.items()}
+    if (case, file) == ("collect", "events.zstd"):  # it alone says how many tasks were still to come
+        changes = {"spark.driver.memory": "2816m"}
     checked, advice, failures = answer("check", path), answer("advise", path), answer("explain", path)
     (flagged,) = (task for task in checked["tasks"] if task["flagged"])
     (failure,) = failures["failures"]

@@ -2,7 +2,12 @@
 
 import pytest
 
-from hmtop.events.jvm import Counters
+from hmtop.diagnosis.from_task import diagnose_task
+from hmtop.engines.spark import counters
+from hmtop.engines.spark.evidence import evidence_of
+from hmtop.engines.spark.expected import SparkInputs
+from hmtop.events.jvm import Counters, LogFact
+from hmtop.model.assumptions import Assumptions
 from hmtop.monitor.estimate.projection import Projection
 from hmtop.sizes import parse_size
 from hmtop.text import GIB, MIB
@@ -47,6 +52,16 @@ def test_a_leak_gets_a_heap_only_where_its_progress_tells_how_much():
 def test_a_real_driver_that_died_at_a_third_of_its_collect_gets_room_for_all_1800_mib():
     (change,) = answer("advise", FIXTURES / "collect-dies.jsonl.gz")["changes"]
     assert 1.8 * 1800 * MIB <= parse_size(change["value"]) <= 5 * GIB
+
+
+@pytest.mark.parametrize(("whole", "allowed"), [(2, 4), (5, 6), (50, 8)])
+def test_the_limit_on_results_is_raised_to_what_all_tasks_would_send_within_bounds(whole, allowed):
+    counted = {counters.RESULTS: GIB, counters.ALL_RESULTS: whole * GIB}
+    seen = evidence_of(SparkInputs("driver", drives=True, counters=counted), Assumptions())
+    error = LogFact(
+        0, "", "out_of_memory", {"guard": 1}, "is bigger than spark.driver.maxResultSize (1024.0 MiB)"
+    )
+    assert parse_size(diagnose_task(seen, error).changes[0].value) == allowed * GIB
 
 
 @pytest.mark.parametrize(
