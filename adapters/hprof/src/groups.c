@@ -5,7 +5,7 @@ enum { TOP = 1, GROUP_BITS = 20, MAX_DEPTH = 64 };
 /* Below a field of this many objects, only a few levels are told apart. A parse tree has endless paths. */
 enum { CROWD = 1000, LEVELS_IN_CROWD = 3 };
 /* A graph of one class has more paths still. Once the groups take a fair part of the memory, no new one is formed
- * where this many fields of the same class are on the way already. */
+ * where this many fields of the same class are on the way already. With three times as many groups, one is enough. */
 enum { MANY_GROUPS = 1 << 16, DUMP_BYTES_A_GROUP = 1 << 14, REPEATS = 3 };
 /* A long queue means a large collection. Each element's own objects are then taken with it, while they are in
  * the cache, rather than one level at a time. */
@@ -31,8 +31,9 @@ static uint32_t new_group(struct hprof *dump, struct hprof_group group) {
     return dump->groups.count - 1;
 }
 
-static bool has_many_groups(const struct hprof *dump) {
-    return dump->groups.count > MANY_GROUPS && dump->groups.count > dump->summary.length / DUMP_BYTES_A_GROUP;
+static bool has_many_groups(const struct hprof *dump, uint32_t times) {
+    size_t count = dump->groups.count / times;
+    return count > MANY_GROUPS && count > dump->summary.length / DUMP_BYTES_A_GROUP;
 }
 
 static uint32_t class_of_label(const struct hprof *dump, uint32_t label) {
@@ -41,10 +42,11 @@ static uint32_t class_of_label(const struct hprof *dump, uint32_t label) {
 
 static bool is_repetitive(const struct hprof *dump, uint32_t via, uint32_t label) {
     const struct hprof_group *groups = dump->groups.at;
+    uint32_t enough = has_many_groups(dump, 3) ? 1 : REPEATS;
     uint32_t repeats = 0, owner = class_of_label(dump, label ? label : groups[via].label);
-    for (uint32_t at = via, left = MAX_DEPTH; at && left && repeats < REPEATS; at = groups[at].via, left--)
+    for (uint32_t at = via, left = MAX_DEPTH; at && left && repeats < enough; at = groups[at].via, left--)
         repeats += owner && class_of_label(dump, groups[at].label) == owner;
-    return repeats == REPEATS;
+    return repeats == enough;
 }
 
 /* A field that is already on the path, such as a list node's `next`, leads back to the group that it began. */
@@ -60,7 +62,7 @@ static uint32_t choose_group(struct hprof *dump, uint32_t parent, uint32_t via, 
     uint32_t crowded = groups[via].crowded ? groups[via].crowded + 1 : groups[via].heads > CROWD && !groups[via].root;
     uint32_t depth = groups[parent].depth + 1;
     if (depth > MAX_DEPTH || (crowded > LEVELS_IN_CROWD && parent == via)) return parent;
-    if (has_many_groups(dump) && is_repetitive(dump, via, label)) return parent;
+    if (has_many_groups(dump, 1) && is_repetitive(dump, via, label)) return parent;
     return new_group(
         dump, (struct hprof_group){.parent = parent, .via = via, .label = label, .depth = depth, .crowded = crowded});
 }
@@ -97,7 +99,7 @@ static inline void discover(struct walk *walk, uint32_t object, struct member re
     if (!group) {
         size_t known = dump->groups.count;
         group = choose_group(dump, parent, via, label);
-        if (group >= known || !has_many_groups(dump)) table_put(dump, &dump->steps, key, group);
+        if (group >= known || !has_many_groups(dump, 1)) table_put(dump, &dump->steps, key, group);
     }
     enter(walk, object, group, dump->groups.at[group].label == label, is_owned);
 }
