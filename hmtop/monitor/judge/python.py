@@ -18,8 +18,8 @@ def _room(plan: Plan) -> int:
 
 
 def is_large(growth: PythonGrowth, plan: Plan) -> bool:
-    """One worker has grown by more than all the room beside the heap."""
-    return not growth.driver and 0 < _room(plan) < growth.rise
+    """One worker has grown by more than all the room beside the heap, or a driver has in a container."""
+    return bool(plan.container or not growth.driver) and 0 < _room(plan) < growth.rise
 
 
 def is_sudden(failure: LogFact) -> bool:

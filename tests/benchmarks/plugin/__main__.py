@@ -40,10 +40,9 @@ def job_cost(rounds, tasks):
 
 @main.command("python-cost")
 @click.option("--rounds", default=3)
-@click.option("--alone", is_flag=True, help="Leave out the runs without the plugin.")
-def udf_cost(rounds, alone):
+def udf_cost(rounds):
     """UDF jobs, in turns with and without the plugin."""
-    python_cost.report(rounds, (True,) if alone else (True, False))
+    python_cost.report(rounds)
 
 
 @main.command()

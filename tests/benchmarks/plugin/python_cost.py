@@ -51,12 +51,12 @@ def _run(job, plugin):
     return total, memory
 
 
-def report(rounds, forms):
+def report(rounds):
     print("job       CPU s without, with   of that: probes, plugin's threads   a probe's PSS")
     for job in ("steady", "restless"):
         total, memory = {True: Counter(), False: Counter()}, 0
         for turn in range(rounds):
-            for plugin in forms[:: -1 if turn % 2 else 1]:
+            for plugin in (bool(turn % 2), not turn % 2):
                 seconds, held = _run(job, plugin)
                 total[plugin].update(seconds)
                 memory = max(memory, held)

@@ -21,6 +21,6 @@ def spread(numbers: pd.Series) -> pd.Series:
     return pd.Series(np.sqrt(np.outer(numbers, np.arange(2000.0))).sum(axis=1))
 
 
-function, rows = {"steady": (digits, 2_000_000), "restless": (spread, 4_000_000)}[sys.argv[1]]
+function, rows = {"steady": (digits, 1_000_000), "restless": (spread, 1_000_000)}[sys.argv[1]]
 spark.range(0, rows, numPartitions=8).select(F.sum(function("id"))).collect()
 spark.stop()

@@ -7,6 +7,7 @@ import pytest
 
 from hmtop.diagnosis.tracebacks import site_before
 from hmtop.engines.spark.plugin.logged import EVENT
+from hmtop.sizes import parse_size
 from hmtop.text import GIB, MIB
 from tests.engines.spark.material import FIXTURES, answer, events_of, run, written
 
@@ -21,6 +22,15 @@ def with_settings(name, **settings):
     events = events_of(f"python-{name}")
     properties = next(event["Spark Properties"] for event in events if "Spark Properties" in event)
     properties |= {f"spark.{key.replace('_', '.')}": value for key, value in settings.items()}
+    return events
+
+
+def with_heap(name, megabytes, **settings):
+    events = with_settings(name, executor_memory=f"{megabytes}m", **settings)
+    for event in events:
+        event.pop("Maximum Onheap Memory", None)
+        for batch in event.get("hmtopBatches", ()):
+            batch.get("jvm", {}).update(xmx=megabytes * MIB, oldMax=megabytes * MIB)
     return events
 
 
@@ -65,11 +75,7 @@ def test_a_healthy_udf_job_is_measured_with_its_driver_and_blamed_for_nothing():
 
 
 def test_copies_of_a_model_are_cured_by_fewer_cores_where_one_fits(tmp_path):
-    events = with_settings("model", executor_memory="512m", executor_memoryOverhead="700m")
-    for event in events:
-        event.pop("Maximum Onheap Memory", None)
-        for batch in event.get("hmtopBatches", ()):
-            batch.get("jvm", {}).update(xmx=512 * MIB, oldMax=512 * MIB)
+    events = with_heap("model", 512, executor_memoryOverhead="700m")
     change = executor_in(written(tmp_path, events))["changes"][0]
     assert (change["key"], change["value"]) == ("spark.executor.cores", "1")
 
@@ -82,6 +88,33 @@ def test_a_large_worker_that_fitted_is_named_but_not_flagged_and_keeps_its_room(
     assert answer("advise", path)["changes"] == []
 
 
+def test_a_smaller_heap_leaves_the_workers_their_room(tmp_path):
+    path = written(tmp_path, with_heap("batch", 8192, master="k8s://cluster"))
+    sizes = {each["key"]: parse_size(each["value"], MIB) for each in answer("advise", path)["changes"]}
+    assert sizes["spark.executor.memory"] < GIB and sizes[OVERHEAD] > 2 * executor_in(path)["max_python"]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "site"),
+    [
+        ("killed-worker", "leak", "hoard at jobs.py:74"),
+        ("killed-executor", "group", "explode at jobs.py:81"),
+        ("refused", "group", "pairs at jobs.py:87"),
+    ],
+)
+def test_a_worker_that_is_killed_or_refused_is_still_named(name, kind, site):
+    task = executor_in(FIXTURES / f"python-{name}.zstd")
+    assert (task["flagged"], task["cause_kind"], task["code"]["python"]) == (True, kind, site)
+
+
+def test_without_the_plugin_the_traceback_gives_the_line_and_the_size_to_allow(tmp_path):
+    events = [event for event in events_of("python-refused") if event["Event"] != EVENT]
+    task = executor_in(written(tmp_path, events))
+    assert (task["code"]["python"], task["max_python"]) == ("pairs at jobs.py:87", None)
+    assert task["changes"][0]["key"] == "spark.executor.pyspark.memory"
+    assert parse_size(task["changes"][0]["value"], MIB) > 2 * 3 * GIB
+
+
 def test_on_kubernetes_the_limit_is_the_container(tmp_path):
     task = executor_in(written(tmp_path, with_settings("batch", master="k8s://cluster")))
     assert "of its 1408M container" in task["alerts"][0]["message"] and task["cause_kind"] == "batch"
@@ -90,17 +123,6 @@ def test_on_kubernetes_the_limit_is_the_container(tmp_path):
 def test_many_bare_workers_raise_no_alert_where_nothing_limits_them(tmp_path):
     events = with_growth(events_of("python-model"), lambda text: re.sub(r'"rise":\d+', '"rise":9000', text))
     assert not executor_in(written(tmp_path, events))["flagged"]
-
-
-def test_an_executor_that_vanishes_short_of_its_limit_is_put_down_to_its_workers(tmp_path):
-    events = with_settings("leak", executor_memoryOverhead="600m")
-    assert not executor_in(written(tmp_path, events))["flagged"]
-    end = next(event["Timestamp"] for event in events if event["Event"] == "SparkListenerApplicationEnd")
-    removed = {"Event": "SparkListenerExecutorRemoved", "Timestamp": end - 1, "Executor ID": "0"}
-    events.insert(1 + max(i for i, each in enumerate(events) if each["Event"].endswith("TaskEnd")), removed)
-    removed["Removed Reason"] = "Command exited with code 137"
-    task = executor_in(written(tmp_path, events))
-    assert (task["flagged"], task["cause_kind"]) == (True, "leak")
 
 
 @pytest.mark.parametrize("text", ["", "[1]", '{"peak":-1}', '{"peak":"x"}', "[" * 2000])
