@@ -115,6 +115,17 @@ def test_without_the_plugin_the_traceback_gives_the_line_and_the_size_to_allow(t
     assert parse_size(task["changes"][0]["value"], MIB) > 2 * 3 * GIB
 
 
+@pytest.mark.parametrize(("megabytes", "flagged"), [(1500, True), (300, False)])
+def test_without_the_plugin_sparks_own_reading_of_python_counts(tmp_path, megabytes, flagged):
+    events = [event for event in events_of("python-batch") if event["Event"] != EVENT]
+    peaks = {"JVMHeapMemory": 90, "ProcessTreeJVMRSSMemory": 400, "ProcessTreePythonRSSMemory": megabytes}
+    first = next(event for event in events if event["Event"] == "SparkListenerTaskEnd")
+    first["Task Executor Metrics"] |= {name: amount * MIB for name, amount in peaks.items()}
+    task = executor_in(written(tmp_path, events))
+    assert (task["max_python"], task["flagged"]) == (megabytes * MIB, flagged)
+    assert task["cause_kind"] == ("batch" if flagged else None)
+
+
 def test_on_kubernetes_the_limit_is_the_container(tmp_path):
     task = executor_in(written(tmp_path, with_settings("batch", master="k8s://cluster")))
     assert "of its 1408M container" in task["alerts"][0]["message"] and task["cause_kind"] == "batch"

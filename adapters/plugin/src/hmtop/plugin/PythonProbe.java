@@ -76,6 +76,7 @@ final class PythonProbe {
     for (String pid : look() ? family : new ArrayList<String>()) {
       String python = jvm.pythonOf(pid);
       if (python != null && guard.on()) {
+        threadsStarted = 0; // so that its first question is answered in full
         run(python);
         return;
       }
