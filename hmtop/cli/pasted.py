@@ -61,16 +61,25 @@ def failures_in(
 def with_text(
     tasks: list[TaskSummary], paths: Sequence[Place], settings: Mapping[str, str]
 ) -> list[TaskSummary]:
-    """Where no engine has claimed a JVM that died, the words around its error may still say whose it was."""
-    unclaimed = [
-        task for task in tasks if task.view.ending in ("out-of-memory", "killed") and not task.inputs
-    ]
-    found = failures_in(paths, tasks, settings) if unclaimed else []
+    """The words around a JVM's error may say whose it was, where no engine has claimed it, or which line of
+    the user's had called."""
+    dead = [task for task in tasks if task.view.ending in ("out-of-memory", "killed")]
+    unclaimed = {task.view.key for task in dead if not task.inputs}
+    unplaced = {
+        task.view.key for task in dead if (own := task.view.diagnosis) and own.code and not own.code.call_site
+    }
+    found = failures_in(paths, tasks, settings) if unclaimed or unplaced else []
 
     def retold(task: TaskSummary) -> TaskSummary:
         own = task.view.diagnosis
-        alike = (each for each in found if not own or each.failure == own.failure or not unclaimed[1:])
-        return replace(task, view=replace(task.view, diagnosis=next(alike, own)))
+        if task.view.key in unclaimed:
+            own = next(
+                (each for each in found if not own or each.failure == own.failure or len(unclaimed) == 1), own
+            )
+        elif own and own.code:
+            sites = (each.code.call_site for each in found if each.code and each.cause == own.cause)
+            own = replace(own, code=replace(own.code, call_site=next(sites, None)))
+        return replace(task, view=replace(task.view, diagnosis=own))
 
-    keys = {task.view.key for task in unclaimed}
-    return [retold(task) if task.view.key in keys else task for task in tasks]
+    wanting = unclaimed | unplaced
+    return [retold(task) if task.view.key in wanting else task for task in tasks]

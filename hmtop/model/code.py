@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from hmtop.events.stages import Operator, Query, Stage
-from hmtop.text import size
+from hmtop.text import MIB, count, size
 
 _GLYPHS = {"blamed": "▶", "candidate": "?", "stage": "│", "": " "}
 _DEEPEST = 24
@@ -72,8 +72,7 @@ class Code(Struct, frozen=True):
 
 
 def plan_text(operator: Operator) -> str:
-    rows = f"{operator.rows:,} rows" if operator.rows else ""
-    figures = ", ".join(
-        filter(None, (rows, size(operator.memory) if operator.memory else "", operator.call_site))
-    )
-    return f"{operator.label}  ({figures})" if figures else operator.label
+    held = (operator.memory or 0) >= MIB and size(operator.memory)
+    figures = (operator.rows and count(operator.rows, "row"), held, operator.call_site)
+    shown = ", ".join(figure for figure in figures if figure)
+    return f"{operator.label}  ({shown})" if shown else operator.label

@@ -137,7 +137,9 @@ _STATE = {
 
 def filled(rewrite: Rewrite, seen: Evidence) -> Rewrite:
     """With the operator's own columns."""
-    call = re.search(r"(collect_\w+|array_agg|percentile\w*|median)\((\w*)", seen.code.operator_detail or "")
+    call = re.search(
+        (r"(collect_\w+|array_agg|percentile\w*|median)(?:\((\w*))?"), seen.code.operator_detail or ""
+    )
     names = {
         "key": next(iter(seen.code.keys), "key"),
         "function": call[1] if call else "collect_list",

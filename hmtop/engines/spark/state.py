@@ -1,9 +1,11 @@
 """A streaming query's state in one executor, and whether it grows without bound."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from msgspec import Struct
 
+from hmtop.engines.spark.names import identifier
 from hmtop.events.jvm import LogFact
 from hmtop.text import duration, forecast, size
 
@@ -15,6 +17,24 @@ _FEWEST = 4
 _MAX_POINTS = 512
 _UNEVEN = 1.5
 """One of several executors may hold this many times its even share."""
+
+
+class Reading(Struct, frozen=True):
+    """Of one stateful operator, after a batch. `input` and `removed` count the rows of all batches so far."""
+
+    name: str = ""
+    input: int = 0
+    rows: int = 0
+    bytes: int = 0
+    removed: int = 0
+    watermark: int = 0
+
+    def fact(self, t: float, jvm: str, operator: int, executors: int) -> LogFact:
+        """`executors` share the state."""
+        values = {name: min(max(getattr(self, name), 0), 2**55) for name in self.__struct_fields__[1:]}
+        return LogFact(
+            t, jvm, "state", values | {"operator": operator, "executors": executors}, identifier(self.name)
+        )
 
 
 class StreamState(Struct, frozen=True):
@@ -55,10 +75,7 @@ class StateWatch:
             del points[1::2]
         sharing = told.get("executors") or 1
         total = sum(each[-1].bytes for each in self._points.values())
-        step = sum(
-            max(each[-1].bytes - each[-2].bytes, 0) if each[1:] else each[0].bytes
-            for each in self._points.values()
-        )
+        soon = sum(map(_next_size, self._points.values()))
         share = total // sharing
         growing = {
             each for each in self._points if self._unbounded(each, share / (heap or float("inf")), total)
@@ -68,7 +85,7 @@ class StateWatch:
         self.state = StreamState(
             fact.text,
             share,
-            int((total + step) * min(_UNEVEN / sharing, 1)),
+            int(soon * min(_UNEVEN / sharing, 1)),
             points[-1].rows,
             bool(fact.values.get("watermark")),
             bool(fact.values.get("removed")),
@@ -92,6 +109,12 @@ class StateWatch:
         )
 
 
+def _next_size(points: Sequence[_Point]) -> int:
+    """Spark's estimate wavers, so this is its recent most, and the most that a recent batch has added."""
+    sizes = [0, *(point.bytes for point in points[-4:])][-4:]
+    return max(sizes) + max(0, *(after - before for before, after in pairwise(sizes)))
+
+
 def _steady(points: Sequence[_Point], levels: Sequence[int], least: float) -> bool:
     """Whether it has gained the `least` share of its size, and gains as much from its input as ever."""
 
@@ -101,6 +124,7 @@ def _steady(points: Sequence[_Point], levels: Sequence[int], least: float) -> bo
     late = points[-1].input - (points[-1].input - points[0].input) / 3
     since = max((index for index, point in enumerate(points[:-1]) if point.input <= late), default=0)
     grew = levels[-1] - levels[0] >= least * levels[-1] > 0
+    grew &= levels[-1] > max(levels[: since + 1]) * (1 + least / 4)  # windows fill and are dropped in turn
     return grew and gain(since) >= _STEADY * gain(0) and gain(-3) >= gain(0) / 4
 
 

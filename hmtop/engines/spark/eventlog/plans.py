@@ -142,6 +142,8 @@ def _about(name: str, text: str) -> str:
         r"(?:^|\[|, )(?:partial_|merge_|finalmerge_)?([a-z_<][\w>]{1,40})\((?:distinct )?(\w+#)?", text
     )
     named = (
-        f"{call}({column[:-1][:60]})" for call, column in calls if not re.match("cast|specified|window", call)
+        f"{call}({column[:-1][:60]})" if column else call
+        for call, column in calls
+        if not re.match("cast|specified|window", call)
     )
     return ", ".join([*dict.fromkeys(named)][:_SHOWN])

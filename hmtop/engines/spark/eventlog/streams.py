@@ -3,26 +3,25 @@
 from collections.abc import Iterator
 
 from hmtop.engines.spark.eventlog.entries import Progress
+from hmtop.engines.spark.state import Reading
 from hmtop.events.jvm import LogFact
 
 _MAX_OPERATORS = 16
 _MAX_POINTS = 256
 _MAX_FACTS = 20_000
 """Over all executors, since each gets the course of the state."""
-_LARGEST = 2**55
 
 
 class _Course:
-    def __init__(self, name: str) -> None:
-        self.name, self.taken, self.removed = name, 0, 0
-        self.points: list[tuple[float, dict[str, int]]] = []
+    def __init__(self) -> None:
+        self.points: list[tuple[float, Reading]] = []
         self._batches, self._stride = 0, 1
 
-    def add(self, t: float, values: dict[str, int]) -> None:
+    def add(self, t: float, reading: Reading) -> None:
         """The last point is always the latest batch, and the others are evenly thinned."""
         if self._batches and (self._batches - 1) % self._stride:
             self.points.pop()
-        self.points.append((t, values))
+        self.points.append((t, reading))
         self._batches += 1
         if len(self.points) > _MAX_POINTS:
             self.points, self._stride = self.points[::2], 2 * self._stride
@@ -38,17 +37,17 @@ class Streams:
             in_heap = state.custom_metrics is None or state.custom_metrics.rocksdb_sst_file_size is None
             if not in_heap or (key not in self._courses and len(self._courses) == _MAX_OPERATORS):
                 continue
-            course = self._courses.setdefault(key, _Course(state.operator_name[:60]))
-            course.taken += sum(source.num_input_rows for source in progress.sources)
-            course.removed += state.num_rows_removed
-            values = {
-                "input": course.taken,
-                "rows": state.num_rows_total,
-                "bytes": state.memory_used_bytes,
-                "removed": course.removed,
-                "watermark": int("watermark" in (progress.event_time or ())),
-            }
-            course.add(t, {name: min(max(value, 0), _LARGEST) for name, value in values.items()})
+            course = self._courses.setdefault(key, _Course())
+            before = course.points[-1][1] if course.points else Reading()
+            reading = Reading(
+                state.operator_name,
+                before.input + sum(source.num_input_rows for source in progress.sources),
+                state.num_rows_total,
+                state.memory_used_bytes,
+                before.removed + state.num_rows_removed,
+                int("watermark" in (progress.event_time or ())),
+            )
+            course.add(t, reading)
 
     def facts(
         self, jvm: str, start: float, end: float, lives: list[tuple[float, float]]
@@ -57,8 +56,5 @@ class Streams:
         for number, course in enumerate(self._courses.values()):
             points = [point for point in course.points if start <= point[0] <= end]
             stride = len(points) // max(_MAX_FACTS // len(lives) // len(self._courses), 8) + 1
-            for t, values in points[::-stride]:
-                sharing = sum(first <= t <= last for first, last in lives) or 1
-                yield LogFact(
-                    t, jvm, "state", values | {"operator": number, "executors": sharing}, course.name
-                )
+            for t, reading in reversed(points[::-stride]):
+                yield reading.fact(t, jvm, number, sum(first <= t <= last for first, last in lives) or 1)

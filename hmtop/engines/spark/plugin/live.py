@@ -17,6 +17,7 @@ from hmtop.engines.spark.live.rest import Description, read_description
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name, identifier
 from hmtop.engines.spark.plugin import rows
 from hmtop.engines.spark.plugin.observed import Observed, described
+from hmtop.engines.spark.state import Reading
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.base import Amount, jvm_key
@@ -41,6 +42,7 @@ class _Page(Struct, rename="camel"):
     application: str = ""
     now: Amount = 0
     next: Amount = 0
+    streams: list[Reading] = []
     hmtop_batches: msgspec.Raw = msgspec.Raw(b"[]")
 
 
@@ -60,6 +62,7 @@ class LiveApplication:
         self._application: Description | None = None
         self._next, self._offset = 0, 0.0
         self._jvms: dict[str, Observed] = {}
+        self._streams: list[Reading] = []
         self._found: queue.SimpleQueue[list[Event] | None] = queue.SimpleQueue()
         self._told: dict[str, dict[object, Event]] = {}
         self._closed = threading.Event()
@@ -134,7 +137,15 @@ class LiveApplication:
         if page.application != self._application.id:
             return self._forget()
         self._next = page.next
-        return [event for batch in batches for event in self._events(batch, self._application)]
+        told = [event for batch in batches for event in self._events(batch, self._application)]
+        return [*told, *self._states(page.streams)]
+
+    def _states(self, streams: list[Reading]) -> Iterator[Event]:
+        before, self._streams = self._streams, streams
+        executors = [each for each in self._jvms.values() if each.jvm.role != "master" and not each.ended]
+        for number, reading in enumerate(streams[:16]):
+            if before[number : number + 1] != [reading]:
+                yield from (reading.fact(each.t, each.jvm.jvm, number, len(executors)) for each in executors)
 
     def _events(self, batch: rows.Batch, application: Description) -> Iterator[Event]:
         if batch.jvm and batch.id not in self._jvms and identifier(batch.id):

@@ -124,3 +124,13 @@ def test_bad_usage(dead_url):
     assert "cannot be reached" in run("ps", "--spark", dead_url).stderr
     assert "not a web address" in run("ps", "--spark", "spark://master:7077").stderr
     assert "Drop --pid" in run("ps", "--spark", dead_url, "--all").stderr
+
+
+def test_the_state_of_a_stream_reaches_each_executor(servers):
+    served, reading = pages(), {"name": "dedupe", "input": 9, "rows": 9, "bytes": 900}
+    page = served["/hmtop/"]
+    served["/hmtop/"] = lambda request: page(request) | {"streams": [reading]}
+    application = live.LiveApplication(servers.start(served).url, Client(), False, True)
+    application.close()
+    (fact,) = (event for event in application.poll() if getattr(event, "code", "") == "state")
+    assert (fact.text, fact.values["bytes"], fact.values["executors"]) == ("dedupe", 900, 1)

@@ -7,6 +7,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
 import org.apache.spark.scheduler.SparkListenerStageSubmitted;
 
@@ -72,6 +73,11 @@ final class InDriver implements DriverPlugin {
     @Override
     public void onStageSubmitted(SparkListenerStageSubmitted event) {
       guard.run(() -> inbox.stageSubmitted(event.stageInfo().name()));
+    }
+
+    @Override
+    public void onOtherEvent(SparkListenerEvent event) {
+      guard.run(() -> inbox.page.streams.take(event));
     }
 
     @Override

@@ -18,6 +18,7 @@ final class LivePage {
   private static final int LARGEST = 2 << 20;
   private static final long LONGEST_WAIT = 500, ATTENTION = 30_000;
 
+  final Streams streams = new Streams();
   private final ArrayDeque<Batch> batches = new ArrayDeque<>();
   private volatile String application;
   private long oldest, weight, newsUntil;
@@ -65,6 +66,7 @@ final class LivePage {
     page.put("hmtopVersion", Row.VERSION);
     page.put("application", application);
     page.put("now", System.currentTimeMillis());
+    page.put("streams", streams.latest());
     page.put("next", place);
     page.put("hmtopBatches", told);
     return page;
