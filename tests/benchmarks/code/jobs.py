@@ -73,8 +73,6 @@ def set_after_join():
     if REWRITTEN:
         joined = joined.withColumn("part", sql.pmod(sql.hash("url"), sql.lit(64)))
     keys = ["user", "part"] if REWRITTEN else ["user"]
-    if REWRITTEN:
-        joined = joined.repartition(*keys)
     sets = joined.groupBy(*keys).agg(sql.collect_set("url").alias("urls"))
     return sets.agg(sql.max(sql.size("urls"))).collect()  # call
 
@@ -97,7 +95,7 @@ def whole_window():
 
 
 def hash_join():
-    built = events(3_000_000, hot=not TWIN, width=10).fillna(-1, "user")
+    built = events(300_000 if TWIN else 3_000_000, hot=not TWIN, width=10).fillna(-1, "user")
     built = built if REWRITTEN else built.hint("shuffle_hash")
     probes = spark.range(-1, 20_000).selectExpr("id AS user").hint("merge" if REWRITTEN else "repartition")
     return probes.join(built, "user").agg(sql.max("url")).collect()  # call

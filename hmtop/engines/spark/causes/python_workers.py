@@ -121,7 +121,6 @@ class PythonWorkers(Rule):
     advice = (
         "Make the function hold less at once. A grouped one gets each group whole, so look for a large group."
     )
-    operators = ("python",)
     messages = (
         Message(
             rf"(?:{REFUSED})(?:: (?:Unable to allocate|(?:m|re)alloc of size) (?P<need>{SIZE}))?"
