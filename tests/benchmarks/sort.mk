@@ -4,7 +4,7 @@
 bench-sort: setup
 	$(BIN)/hmtop bench sort --distribution all --peer numpy --peer vqsort --rounds 3
 	$(BIN)/python -m tests.benchmarks.sort_passes
-	$(BIN)/hmtop bench sort --argsort --size 256m --distribution uniform --distribution float64-normal --rounds 3
+	$(BIN)/hmtop bench sort --argsort --size 256m --rounds 3
 	$(BIN)/hmtop bench stream --rounds 5
 
 bench-sorter: setup jdks
