@@ -9,6 +9,7 @@ import click
 
 from hmtop import paths
 from tests.benchmarks.fleet import on_spark, reruns, scale
+from tests.benchmarks.fleet.jobs import JOBS
 from tests.benchmarks.fleet.nights import Cluster
 
 _RUNS = paths.cache() / "spark" / "fleet"
@@ -21,11 +22,15 @@ def main():
 
 
 @main.command("reruns")
-def rerun():
+@click.argument("names", nargs=-1, type=click.Choice([job.name for job in JOBS]))
+@click.option("--rules/--no-rules", default=True, help="Run DataFlint's and KRR's too.")
+def rerun(names, rules):
     """Runs what is not yet in the cache, which takes about 40 minutes of CPU. Exits 1 on a missed target."""
     _RUNS.mkdir(parents=True, exist_ok=True)
+    jobs = [job for job in JOBS if job.name in names or not names]
+    policies = ["guessed", *["dataflint", "krr"] * rules, "hmtop"]
     with contextlib.ExitStack() as stack:
-        sys.exit(not reruns.score(Cluster(_RUNS, stack)))
+        sys.exit(not reruns.score(Cluster(_RUNS, stack), jobs, policies))
 
 
 @main.command("scale")
@@ -41,7 +46,13 @@ def measure(logs):
 @main.command("on-spark")
 def compare():
     """Exits 1 unless a local cluster gives what this machine does."""
-    places = ("diagnosis/cases", "engines/spark/plugin/fixtures", "formats/fixtures/history", "recordings")
+    places = (
+        "diagnosis/cases",
+        "engines/spark/plugin/fixtures",
+        "formats/fixtures/history",
+        "fleet/nights.tar.xz",
+        "trace/version1.jsonl.gz",
+    )
     sys.exit(not on_spark.agrees([_TESTS / place for place in places]))
 
 

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 
 from tests.benchmarks.corpus.advice import HMTOP
-from tests.benchmarks.fleet.jobs import JOBS, NIGHTS
+from tests.benchmarks.fleet.jobs import NIGHTS
 from tests.benchmarks.fleet.nights import container_of
 from tests.benchmarks.fleet.policies import POLICIES, guessed
 
@@ -27,15 +27,15 @@ def campaign(cluster, job, policy):
     return nights
 
 
-def score(cluster):
+def score(cluster, jobs, policies):
     """Prints each job's sizes and costs, and then the targets. Returns whether all were met."""
-    results = {(job, policy): campaign(cluster, job, policy) for job in JOBS for policy in POLICIES}
+    results = {(job, policy): campaign(cluster, job, policy) for job in jobs for policy in policies}
     for (job, policy), nights in results.items():
         sizes = " ".join("/".join(f"{each.heap}{'†' * each.died}" for each in night) for night in nights)
         print(f"{job.name:<13} {policy:<10} {sizes}")
     totals = {}
-    for policy in POLICIES:
-        runs = [each for job in JOBS for night in results[job, policy] for each in night]
+    for policy in policies:
+        runs = [each for job in jobs for night in results[job, policy] for each in night]
         # On a busy machine only CPU time says how long a run would have taken alone.
         hours = sum(container_of(each.heap) / 1024 * each.cpu for each in runs) / 3600
         totals[policy] = hours, sum(each.cpu for each in runs)
@@ -45,18 +45,18 @@ def score(cluster):
         )
     caused = [
         (job.name, night)
-        for job in JOBS
+        for job in jobs
         for night, tries in enumerate(results[job, "hmtop"])
         if any(each.died for each in tries) and not results[job, "guessed"][night][0].died
     ]
     (hours, cpu), (guessed_hours, guessed_cpu) = totals["hmtop"], totals["guessed"]
     targets = {
         "60% fewer GB-hours than the guesses": hours <= 0.4 * guessed_hours,
-        **{f"fewer than {rule}": hours < totals[rule][0] for rule in ("dataflint", "krr")},
+        **{f"fewer than {rule}": hours < totals[rule][0] for rule in policies[1:-1]},
         f"no death caused by the advice {caused}": not caused,
         "at most 10% more CPU time": cpu <= 1.1 * guessed_cpu,
         "each growing job is at risk before it dies, and no other": all(
-            [_forecast_holds(cluster, job) for job in JOBS]  # noqa: C419
+            [_forecast_holds(cluster, job) for job in jobs]  # noqa: C419
         ),
     }
     for target, met in targets.items():
