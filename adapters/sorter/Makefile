@@ -1,10 +1,11 @@
 # make JDK=... BUILD=...    $(BUILD)/library.so, which ../build_jar.py puts into the jar
 #
-# It is loaded on other machines than this one, so it takes no flags from the environment, is built for the baseline CPU,
-# and is linked to no C library: the few functions that it calls come from whichever the JVM has, in any version.
+# It is loaded on other machines than this one, so it takes no flags from the environment, is built for the
+# baseline CPU, and is linked to no C library: its few calls are served by whichever the JVM has.
 VMSTREAM := ../vmstream
 FLAGS := -std=gnu11 -O2 -Wall -Wextra -fPIC -fvisibility=hidden -ffunction-sections -fno-stack-protector \
-  -U_FORTIFY_SOURCE -D_GNU_SOURCE -I$(VMSTREAM)/include -I$(VMSTREAM)/src -I"$(JDK)/include" -I"$(JDK)/include/linux"
+  -U_FORTIFY_SOURCE -D_GNU_SOURCE -I$(VMSTREAM)/include -I$(VMSTREAM)/src \
+  -I"$(JDK)/include" -I"$(JDK)/include/linux"
 OBJECTS := workspace.pairs.o split.pairs.o leaf.pairs.o leaf.o choose.o portable.o
 vpath %.c src $(VMSTREAM)/src/sort $(VMSTREAM)/src/kernels
 

@@ -1,10 +1,10 @@
-/* The native half of Workspace.java. It starts no thread, installs no signal handler and never sees the Java heap. */
+/* The native half of Workspace.java. It has no thread or signal handler, and never sees the Java heap. */
 #include <jni.h>
 #include <sys/mman.h>
 
 #include "sort/item.h"
 
-/* The three arrays that Java sees follow this, each of `capacity` 16-byte items: pairs, entries and sorted. */
+/* Three arrays follow this, each of `capacity` 16-byte items: pairs, entries and sorted. */
 struct header {
     struct worker worker;
     struct job job;
@@ -28,11 +28,12 @@ static struct header *header_of(JNIEnv *java, jobject memory) {
 
 JNIEXPORT void JNICALL Java_hmtop_sorter_Workspace_unmap(JNIEnv *java, jclass owner, jobject memory) {
     (void)owner;
-    munmap(header_of(java, memory), sizeof(struct header) + (size_t)(*java)->GetDirectBufferCapacity(java, memory));
+    size_t size = (size_t)(*java)->GetDirectBufferCapacity(java, memory);
+    munmap(header_of(java, memory), sizeof(struct header) + size);
 }
 
-JNIEXPORT void JNICALL Java_hmtop_sorter_Workspace_sort(JNIEnv *java, jclass owner, jobject memory, jint capacity,
-                                                        jint count) {
+JNIEXPORT void JNICALL Java_hmtop_sorter_Workspace_sort(JNIEnv *java, jclass owner, jobject memory,
+                                                        jint capacity, jint count) {
     (void)owner;
     struct header *header = header_of(java, memory);
     item *pairs = (item *)(header + 1), *entries = pairs + capacity, *sorted = entries + capacity;

@@ -1,5 +1,5 @@
-/* The stable order of keys that stay where they are. Each index is sorted as one word, below as many of its key's
- * leading bits as fit. Indexes that tie on those are still in order, and get another round on their other bits. */
+/* The stable order of keys that stay where they are. Each index is sorted as one word, below as many of its
+ * key's leading bits as fit. Indexes that tie are still in order, and get a round on the other bits. */
 #include "job.h"
 
 enum { FEW = 20, KEYS_AHEAD = 64, CHUNK = 256 };
@@ -13,8 +13,8 @@ struct argsort {
     struct job *small; /* for ties, which are too many to open a job for each */
 };
 
-/* Unlike in the sort, the two zeros are equal, and so are all NaNs. Those rank just above infinity, so that one of
- * them does not stretch the span. */
+/* Unlike in the sort, the two zeros are equal, and so are all NaNs. Those rank just above infinity, so
+ * that one of them does not stretch the span. */
 INLINE uint64_t stable_rank(vms_key_type type, uint64_t key) {
     if (type != VMS_FLOAT64) return rank_of(type, key);
     const uint64_t infinity = (uint64_t)0x7ff << 52, magnitude = key & ~SIGN_BIT, negative = -(key >> 63);
@@ -73,8 +73,8 @@ static int settle_tie(const struct argsort *sort, uint64_t *indexes, size_t coun
     return dropped < 0 ? 0 : sort_words(sort, indexes, count, dropped);
 }
 
-/* Strips the words to their indexes. Ties are listed a chunk at a time, without a branch, so that their keys can be on the
- * way before the first is needed. */
+/* Strips the words to their indexes. Ties are listed a chunk at a time, without a branch, so that their
+ * keys can be on the way before the first is needed. */
 static int unpack(const struct argsort *sort, uint64_t *words, size_t count) {
     const uint64_t mask = sort->index_mask;
     size_t ties[CHUNK], start = 0, end = 0; /* the open tie is from start to end */

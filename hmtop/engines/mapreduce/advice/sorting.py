@@ -17,8 +17,8 @@ from hmtop.engines.mapreduce.records import JobRecord
 from hmtop.model.views import TaskSummary
 from hmtop.text import MIB
 
-_COMPARISON_SECONDS = 30e-9
-"""With its share of the swaps: the low end for unsorted keys, in the jobs of `make bench-sorter`."""
+_COMPARISON_SECONDS = 50e-9
+"""With its share of the swaps: the low end for full spills, in the jobs of `make bench-sorter`."""
 _LEAST_SHARE = 0.15
 _FEWEST_KEYS = 64
 """With fewer, the sorter is hardly faster."""

@@ -33,7 +33,7 @@ def test_a_history_and_a_recording_of_maps_that_sort_get_the_same_note():
     job = forecast()
     note = suggest_sorter(job, [])
     assert (
-        "25% of the maps' CPU" in note and "`hmtop plugin --engine mapreduce`" in note and " if " not in note
+        "42% of the maps' CPU" in note and "`hmtop plugin --engine mapreduce`" in note and " if " not in note
     )
     tasks = [
         TaskSummary(

@@ -68,7 +68,7 @@ final class Buckets {
     bounds[bucket + 1]++;
   }
 
-  /** Each swap puts one record in its place. The other waits for the next sweep, so no swap waits for the last. */
+  /** Each swap puts one record in its place. The other is left for the next sweep, so swaps overlap. */
   private void move() {
     int[] next = Arrays.copyOf(bounds, COUNT);
     for (boolean more = true; more; ) {

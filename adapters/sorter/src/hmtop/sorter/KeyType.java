@@ -4,7 +4,7 @@ import java.nio.ByteBuffer;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
 
-/** The keys whose order is known. A string sorts as its bytes, and a number as the eight bytes of its rank. */
+/** The keys whose order is known. A string sorts as its bytes, and a number as those of its rank. */
 enum KeyType {
   TEXT("io.Text"),
   BYTES("io.BytesWritable"),

@@ -5,8 +5,8 @@ import org.apache.hadoop.io.WritableComparator;
 
 /**
  * Reads keys as prefixes: positive numbers in the records' order. From its high bits down, a prefix has the
- * partition, as many bytes of the key as fit, padded with zeros, and how many the key has left. So a key comes
- * before a longer one that it begins, and equal prefixes show whether the keys are equal or go on.
+ * partition, as many bytes of the key as fit, padded with zeros, and how many the key has left. So a key
+ * comes before a longer one that it begins, and equal prefixes show whether the keys are equal or go on.
  */
 final class Prefixes {
   static final int ALL_EQUAL = -1;

@@ -31,7 +31,8 @@ final class SpillIndex {
   /** Throws with the reason, unless the buffer's layout and the keys' order are both known. */
   SpillIndex(IndexedSortable buffer) throws ReflectiveOperationException {
     this.buffer = buffer;
-    require(buffer.getClass().getName().equals(BUFFER), buffer.getClass().getName() + " is not MapReduce's buffer");
+    String name = buffer.getClass().getName();
+    require(name.equals(BUFFER), name + " is not MapReduce's buffer");
     data = (byte[]) field("kvbuffer");
     partitions = (int) field("partitions");
     slots = (int) field("maxRec");

@@ -5,10 +5,12 @@ import org.apache.hadoop.util.IndexedSortable;
 import org.apache.hadoop.util.IndexedSorter;
 import org.apache.hadoop.util.Progressable;
 import org.apache.hadoop.util.QuickSort;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The class for {@code map.sort.class}. Hadoop makes one for each map, and has it sort one spill at a time. */
+/** The class for {@code map.sort.class}. Hadoop makes one for each map, which sorts a spill at a time. */
 public final class SpillSorter implements IndexedSorter {
+  private static final Logger LOG = LoggerFactory.getLogger(SpillSorter.class);
   /** QuickSort is done with fewer before the library would have loaded. */
   private static final int FEWEST_RECORDS = 1000;
 
@@ -29,10 +31,10 @@ public final class SpillSorter implements IndexedSorter {
       if (!declined && sortByPrefix(buffer, from, to, task)) {
         return;
       }
-    } catch (IOException | ReflectiveOperationException | RuntimeException | LinkageError | OutOfMemoryError cause) {
+    } catch (Exception | LinkageError | OutOfMemoryError cause) {
       declined = true;
       Object reason = cause instanceof UnsupportedOperationException ? cause.getMessage() : cause;
-      LoggerFactory.getLogger(SpillSorter.class).warn("hmtop leaves the sort to Hadoop's QuickSort: " + reason);
+      LOG.warn("hmtop leaves the sort to Hadoop's QuickSort: " + reason);
     }
     new QuickSort().sort(buffer, from, to, task);
   }
@@ -50,7 +52,7 @@ public final class SpillSorter implements IndexedSorter {
     spotCheck(buffer, from, to);
     if (!announced) {
       announced = true;
-      LoggerFactory.getLogger(SpillSorter.class).info("hmtop sorts the spills");
+      LOG.info("hmtop sorts the spills");
     }
     return true;
   }

@@ -42,7 +42,7 @@ final class Workspace implements AutoCloseable {
     memory.putLong(place * ITEM, prefix);
   }
 
-  /** Sorts the first {@code count} prefixes, and puts the index's entries from {@code from} in their order. */
+  /** Sorts the first {@code count} prefixes, and the index's entries from {@code from} with them. */
   void sort(SpillIndex index, int from, int count) {
     if (count > capacity) {
       throw new IllegalArgumentException(count + " records do not fit");

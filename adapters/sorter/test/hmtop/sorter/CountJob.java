@@ -37,7 +37,8 @@ public final class CountJob {
 
   public static final class Generate extends Mapper<LongWritable, Text, Text, LongWritable> {
     @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+    protected void map(LongWritable offset, Text line, Context context)
+        throws IOException, InterruptedException {
       String[] words = line.toString().split(" ");
       Keys keys = new Keys(words[0], offset.get());
       Text key = new Text();

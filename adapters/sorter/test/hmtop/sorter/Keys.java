@@ -110,7 +110,8 @@ final class Keys {
       case "prefix":
         return after(200, letters(random.nextLong(), 8));
       case "paths":
-        String path = "https://host" + random.nextInt(20) + ".example.com/catalogue/section-" + random.nextInt(50);
+        String host = "https://host" + random.nextInt(20) + ".example.com";
+        String path = host + "/catalogue/section-" + random.nextInt(50);
         return (path + "/item?id=" + random.nextInt(1_000_000)).getBytes(StandardCharsets.UTF_8);
       default:
         return letters(number(), 12);

@@ -19,10 +19,11 @@ import org.apache.log4j.PatternLayout;
 import org.apache.log4j.WriterAppender;
 
 /**
- * Answers each line {@code COMMAND KEY COMPARATOR SHAPE COUNT PARTITIONS WRAPPED SEED} with one. {@code check}
- * sorts a spill beside QuickSort, and {@code twice} does so twice with one sorter; the verdict and the log lines
- * come back, parted by tabs. {@code time} gives each one's nanoseconds of CPU, QuickSort's first. {@code memory}
- * gives the bytes that the process had mapped during a sort, and not after it.
+ * Answers each line {@code COMMAND KEY COMPARATOR SHAPE COUNT PARTITIONS WRAPPED SEED} with one.
+ *
+ * <p>{@code check} sorts a spill beside QuickSort, and {@code twice} does so twice with one sorter. The
+ * verdict and the log lines come back, parted by tabs. {@code time} gives each one's nanoseconds of CPU,
+ * QuickSort's first. {@code memory} gives the bytes that were mapped during a sort, and not after it.
  */
 public final class Spills {
   public static void main(String[] arguments) throws Exception {
@@ -43,8 +44,8 @@ public final class Spills {
             ? WritableComparator.get(key.getClass().asSubclass(WritableComparable.class))
             : (RawComparator<?>) Class.forName(words[2]).getConstructor().newInstance();
     Keys keys = new Keys(words[3], Long.parseLong(words[7]));
-    return new Spill(
-        key, comparator, keys, Integer.parseInt(words[4]), Integer.parseInt(words[5]), Integer.parseInt(words[6]));
+    int count = Integer.parseInt(words[4]);
+    return new Spill(key, comparator, keys, count, Integer.parseInt(words[5]), Integer.parseInt(words[6]));
   }
 
   private static String answer(String command, Spill spill) throws Exception {
@@ -57,7 +58,8 @@ public final class Spills {
         return peer + " " + Timed.nanoseconds(sorter, spill.buffer, spill.from, spill.to, null);
       case "memory":
         long[] mapped = {0};
-        sorter.sort(spill.buffer, spill.from, spill.to, () -> mapped[0] = mapped[0] > 0 ? mapped[0] : mapped());
+        sorter.sort(spill.buffer, spill.from, spill.to,
+            () -> mapped[0] = mapped[0] > 0 ? mapped[0] : mapped());
         return String.valueOf(mapped[0] - mapped());
       case "twice":
         return spill.compare(sorter, new QuickSort()) + " " + spill.compare(sorter, new QuickSort());
