@@ -85,6 +85,8 @@ def judge(history: History, assumptions: Assumptions) -> Job:
     kinds.sort(key=lambda kind: -kind.latest.gb_hours)
     finished = [run for run in runs if run.outcome != "unfinished" or run.deaths]
     found = _findings(kinds, finished) if finished else []
+    if (unbounded := runs[-1].unbounded) and not any(each.state == "failing" for each in found):
+        found = [_Finding("at-risk", unbounded, None)]  # a stream's one run may last for months
     sized = [kind for kind in kinds if finished and kind.enough and kind.latest.seconds]
     state: State = found[0].state if found else "ok" if sized else "unknown"
     worst = (found and found[0].kind) or next(iter(kinds), None)

@@ -103,8 +103,12 @@ def _completed(run: Run, tasks: Sequence[TaskSummary]) -> Run:
         for task in tasks
         if task.view.ending in FAILED or any(alert.code in _DEATHS for alert in task.view.alerts)
     ]
+    growing = (
+        task.view for task in tasks if any(alert.code == "state-growing" for alert in task.view.alerts)
+    )
     return replace(
         run,
+        unbounded=next((view.diagnosis for view in growing), None),
         lost=any(finding.code in _LOSSES for task in tasks for finding in task.findings),
         gb_hours=reserved / GIB / 3600,
         usage=usage,

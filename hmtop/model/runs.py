@@ -66,6 +66,8 @@ class Run(Struct, omit_defaults=True, gc=False):
     usage: dict[str, Usage] = {}
     """By role."""
     failures: tuple[Diagnosis, ...] = ()
+    unbounded: Diagnosis | None = None
+    """Of streaming state that was growing without bound when it ended."""
     traced: bool = False
     """From a trace, which may hold only one node or one hour of it."""
     private: bool = False

@@ -9,6 +9,7 @@ from hmtop.engines.buffers import one_spill
 from hmtop.engines.mapreduce import keys as mapreduce
 from hmtop.engines.spark import counters
 from hmtop.engines.spark import keys as spark
+from hmtop.engines.spark.expected import SparkInputs
 from hmtop.engines.spark.sizes import RESERVED
 from hmtop.engines.tez import keys as tez
 from hmtop.jvm.flags import numbers
@@ -20,6 +21,7 @@ from hmtop.text import GIB, MIB, size
 _STOCK_BUFFER, _SMALLEST_SPARK = 100 * MIB, 640 * MIB
 _POLL = f"To measure its peak, add the flags of `hmtop plugin`, or --conf {spark.POLLING.name}=100ms."
 _SPILLS = "Its tasks spill, or its cache does not fit. That is safe, but a smaller heap would be slower."
+_STATE = "A streaming query's state had not levelled off, and the next run starts with it, so it stays."
 _PYTHON = "Python workers ran beside its heap, and may need the room that it leaves unused, so it stays."
 
 
@@ -42,6 +44,9 @@ def _obstacle(seen: Evidence) -> str:
     """Why Spark's executors should stay as they are, whatever their heaps held."""
     if any(_most(seen, name) for name in ("turned_away", "spills", counters.SPILLED)):
         return _SPILLS
+    states = (task.inputs.state for task in seen.tasks if isinstance(task.inputs, SparkInputs))
+    if any(state and not state.level for state in states):
+        return _STATE
     unmeasured = _most(seen, counters.PYTHON_STAGES) and not _children(seen)
     unbounded = seen.engine == "spark" and _children(seen) > 16 * MIB and not seen.jvm.overhead
     return _PYTHON if unmeasured or unbounded else ""

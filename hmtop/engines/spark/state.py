@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -49,6 +50,8 @@ class StreamState(Struct, frozen=True):
     drops: bool
     """Some of its rows have been removed."""
     growing: bool
+    level: bool
+    """Every operator's has stopped rising, so the run shows what the next one needs."""
 
 
 class _Point(Struct, frozen=True):
@@ -90,6 +93,7 @@ class StateWatch:
             bool(fact.values.get("watermark")),
             bool(fact.values.get("removed")),
             bool(growing),
+            all(map(_level, self._points.values())),
         )
         self.warning = _warning(points, share, sharing, heap) if growing else None
 
@@ -107,6 +111,14 @@ class StateWatch:
         return _steady(points, [p.rows for p in points], least) or _steady(
             points, [p.bytes for p in points], 0.5
         )
+
+
+def _level(points: Sequence[_Point]) -> bool:
+    earlier, late = points[: len(points) // 2], points[len(points) // 2 :]
+    return len(points) >= 2 * _FEWEST and all(
+        max(map(figure, late)) <= margin * max(map(figure, earlier))
+        for figure, margin in ((attrgetter("rows"), 1.02), (attrgetter("bytes"), 1.2))
+    )
 
 
 def _next_size(points: Sequence[_Point]) -> int:

@@ -80,3 +80,17 @@ def test_what_counts_as_growing_without_bound(megabytes, more, growing):
         reading = Reading("dedupe", 1000 * batch, held // 100, held, **more)
         watch.take(reading.fact(batch, "", 0, 1), 1000 * MIB)
     assert (watch.state.growing, bool(watch.warning)) == (growing, growing)
+
+
+def test_a_stream_whose_state_grows_is_at_risk_in_the_fleet():
+    (job,) = answer("fleet", CASES / "stream-state/events.zstd")["jobs"]
+    assert (job["state"], job["cause"]) == ("at-risk", "streaming-state")
+
+
+@pytest.mark.parametrize("level", [True, False])
+def test_a_heap_is_not_made_smaller_while_state_still_rises(level, events, tmp_path):
+    for batch, state in enumerate(states(events), 1):
+        state |= {"numRowsTotal": 9 if level else batch, "memoryUsedBytes": 9 if level else batch}
+    text = json.dumps(events).replace('"640m"', '"16g"').replace('"Maximum Onheap Memory"', '"unread"')
+    notes = " ".join(answer("advise", written(tmp_path, json.loads(text)))["notes"])
+    assert ("had not levelled off" in notes, "It may need far less" in notes) == (not level, level)
