@@ -30,6 +30,9 @@ _SENTENCES: dict[Kind | None, str] = {
     "partition": "The function holds its whole partition at once.",
     "driver": f"It is the driver's own program. {KEEP_DISTRIBUTED}",
 }
+_BATCH_OR_MODEL = (
+    "It was stopped within one call: either a batch of rows is too large, or each worker was loading a model."
+)
 _REWRITES: dict[Kind | None, Rewrite] = {
     "group": Rewrite(
         "Split the large group with a second key and combine the parts, or use Spark's own aggregates.",
@@ -78,12 +81,16 @@ def _excess(seen: Evidence) -> float:
     return seen.readings.children / prediction.room if seen.readings and prediction and prediction.room else 0
 
 
-def _smaller_batches(seen: Evidence) -> list[Change]:
+def _surely_a_batch(seen: Evidence) -> bool:
     """A function that was stopped in the middle of a call may have been loading something instead."""
-    smaller = replace(SMALLER_ARROW_BATCHES, factor=max(_LEAST_SHRINKING, 4 * round(_excess(seen))))
     growth = growth_of(seen)
-    sure = growth and (2 * growth.in_spark > growth.grown or (growth.ended == "freed" and not _refused(seen)))
-    return smaller(seen) if sure else together(smaller, _room)(seen)
+    freed = growth and growth.ended == "freed" and not _refused(seen)
+    return bool(freed or (growth and 2 * growth.in_spark > growth.grown))
+
+
+def _smaller_batches(seen: Evidence) -> list[Change]:
+    smaller = replace(SMALLER_ARROW_BATCHES, factor=max(_LEAST_SHRINKING, 4 * round(_excess(seen))))
+    return smaller(seen) if _surely_a_batch(seen) else together(smaller, _room)(seen)
 
 
 def _fewer_copies(seen: Evidence) -> list[Change]:
@@ -147,7 +154,9 @@ class PythonWorkers(Rule):
         return f"{held}, more than the room beside the heap. It fitted this time."
 
     def describe(self, summary: str, seen: Evidence) -> str:
-        return f"{summary} {_SENTENCES.get(kind_of(seen), '')}".strip()
+        kind = kind_of(seen)
+        unsure = kind == "batch" and not _surely_a_batch(seen)
+        return f"{summary} {_BATCH_OR_MODEL if unsure else _SENTENCES.get(kind, '')}".strip()
 
     def kind_of(self, seen: Evidence) -> str | None:
         return kind_of(seen)

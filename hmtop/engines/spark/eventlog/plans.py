@@ -138,11 +138,12 @@ def _about(name: str, text: str) -> str:
     if not re.search(r"Aggregate|Window|Python|InPandas|InArrow|Generate", name):
         return ""
     text = text.partition("functions=")[2] if "Aggregate" in name else text.partition(" ")[2]
+    grouped = re.search(r"GroupsIn|MapIn", name)  # its function takes whole frames
     calls = re.findall(
         r"(?:^|\[|, )(?:partial_|merge_|finalmerge_)?([a-z_<][\w>]{1,40})\((?:distinct )?(\w+#)?", text
     )
     named = (
-        f"{call}({column[:-1][:60]})" if column else call
+        f"{call}({column[:-1][:60]})" if column and not grouped else call
         for call, column in calls
         if not re.match("cast|specified|window", call)
     )
