@@ -31,9 +31,9 @@ UNPERSIST = Rewrite(
 )
 SORT_TO_JOIN = Rewrite(
     "A hash join holds one side's whole partition, and cannot spill it. Remove any shuffle_hash hint, and ask"
-    " for a merge join, which can.",
-    'left.join(right.hint("merge"), "{key}")',
-    sql="SELECT /*+ MERGE(r) */ ... FROM l JOIN r USING ({key})",
+    " for a merge join. Put the side whose keys repeat on the left, since the right's matches are held.",
+    'large.join(other.hint("merge"), "{key}")',
+    sql="SELECT /*+ MERGE(other) */ ... FROM large JOIN other USING ({key})",
 )
 _NO_HINT = Rewrite(
     "Remove any broadcast() hint from that join: no setting overrides one.",
@@ -77,8 +77,8 @@ _BOUND = Rewrite(
     sql="... OVER (PARTITION BY {key} ORDER BY time ROWS BETWEEN 100 PRECEDING AND CURRENT ROW)",
 )
 _SALT_JOIN = Rewrite(
-    f"{_ONE_KEY} Filter out the key that has most of them, which is often null. Or salt it: spread the large"
-    " side's rows, and repeat the other's.",
+    f"{_ONE_KEY} An inner join holds its right side's matches, so put the side whose keys repeat on the left."
+    " Or filter out that key. Or salt it: spread the large side's rows, and repeat the other's.",
     'large = large.selectExpr("*", "int(rand(1) * 16) AS salt")\n'
     'small = small.selectExpr("*", "explode(sequence(0, 15)) AS salt")  # join on {key} and salt',
     'large = large.selectExpr("*", "int(rand(1) * 16) AS salt");\n'

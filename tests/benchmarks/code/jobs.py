@@ -96,9 +96,13 @@ def whole_window():
 
 def hash_join():
     built = events(300_000 if TWIN else 3_000_000, hot=not TWIN, width=10).fillna(-1, "user")
-    built = built if REWRITTEN else built.hint("shuffle_hash")
-    probes = spark.range(-1, 20_000).selectExpr("id AS user").hint("merge" if REWRITTEN else "repartition")
-    return probes.join(built, "user").agg(sql.max("url")).collect()  # call
+    probes = spark.range(-1, 20_000).selectExpr("id AS user")
+    joined = (
+        built.join(probes.hint("merge"), "user")
+        if REWRITTEN
+        else probes.join(built.hint("shuffle_hash"), "user")
+    )
+    return joined.agg(sql.max("url")).collect()  # call
 
 
 def wide_parquet():
