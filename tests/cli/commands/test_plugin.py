@@ -20,8 +20,8 @@ def words(*arguments):
 def test_the_jar_holds_only_the_plugin_and_runs_on_java_8():
     assert words() == ["--jars", str(plugin_jar()), "--conf", f"spark.plugins={CLASS}"]
     with zipfile.ZipFile(plugin_jar()) as jar:
-        assert {name.rpartition("/")[0] for name in jar.namelist()} == {"hmtop/plugin"}
-        assert {jar.read(name)[7] for name in jar.namelist()} == {52}
+        assert {name.rpartition("/")[0] for name in jar.namelist()} == {"hmtop/plugin", "hmtop_probe"}
+        assert {jar.read(name)[7] for name in jar.namelist() if name.endswith(".class")} == {52}
         assert f"{CLASS.replace('.', '/')}.class" in jar.namelist()
 
 
