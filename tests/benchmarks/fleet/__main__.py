@@ -25,7 +25,7 @@ def main():
 @click.argument("names", nargs=-1, type=click.Choice([job.name for job in JOBS]))
 @click.option("--rules/--no-rules", default=True, help="Run DataFlint's and KRR's too.")
 def rerun(names, rules):
-    """Runs what is not yet in the cache, which takes about 40 minutes of CPU. Exits 1 on a missed target."""
+    """Runs what is not yet in the cache, which takes about 35 minutes of CPU. Exits 1 on a missed target."""
     _RUNS.mkdir(parents=True, exist_ok=True)
     jobs = [job for job in JOBS if job.name in names or not names]
     policies = ["guessed", *["dataflint", "krr"] * rules, "hmtop"]
