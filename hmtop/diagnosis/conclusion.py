@@ -73,7 +73,7 @@ def refined(rule: Rule, message: Message, by_stack: Cause | None) -> Cause:
 
 
 def _located(rule: Rule, seen: Evidence) -> Code:
-    if seen.failure == "none" or seen.tasks:
+    if seen.tasks or (seen.failure == "none" and not (rule.name == "unproven" and seen.work.stages)):
         return Code()
     code = next((table.locate(seen, rule) for table in catalogue.tables(seen.engine) if table.locate), Code())
     return structs.replace(code, python=rule.python_site(seen))

@@ -148,12 +148,9 @@ class Evidence:
     """Of a run that did not fail: the tasks of this kind, and all of them."""
     frames: Sequence[str] = ()
     """Of its error, innermost first."""
+    work: Work = field(default_factory=Work)
     code: Code = field(default_factory=Code)
     """Filled in once the cause is known."""
-
-    @property
-    def work(self) -> Work:
-        return self.readings.work if self.readings else Work()
 
     @property
     def heap_words(self) -> str:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact
 from hmtop.events.python import PythonGrowth
-from hmtop.model.code import Work
 from hmtop.model.holdings import Plan
 from hmtop.model.moment import Moment
 from hmtop.model.views import Alert
@@ -46,7 +45,6 @@ class Readings(NamedTuple):
     ending: str | None
     python: PythonGrowth | None = None
     at_end: AtEnd = AtEnd()
-    work: Work = Work()
 
     @property
     def frames(self) -> str:

@@ -69,4 +69,4 @@ class FileReaders(Rule):
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        return self.summary if seen.by_stack == self.name and by_operators(readings) else None
+        return self.summary if seen.by_stack == self.name and by_operators(seen, readings) else None

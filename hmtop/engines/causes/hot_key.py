@@ -85,7 +85,7 @@ class HotKey(Rule):
             return f"in a stage where one task reads {skew} times the median"
         if seen.by_stack == self.name and not leaked(readings):
             return "while the values of one key were gathered"
-        gathering = {role_of(each) for each in readings.work.operators} & {"group", "window"}
+        gathering = {role_of(each) for each in seen.work.operators} & {"group", "window"}
         if seen.frames:
             gathering &= {role.name for role in roles_in(seen.frames)}
         if gathering and not leaked(readings) and seen.by_stack != "user-objects":

@@ -48,7 +48,7 @@ class ManySplits(Rule):
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        tasks = max((stage.tasks for stage in readings.work.stages), default=0)
+        tasks = max((stage.tasks for stage in seen.work.stages), default=0)
         many = seen.jvm.name == "driver" and tasks * _A_TASK > (seen.heap or float("inf")) / 2
         return f"One stage has {tasks:,} tasks, whose records fill the {seen.heap_words}." if many else None
 

@@ -1,6 +1,7 @@
 """Whether what fills an executor belongs to its running tasks, or was left by earlier ones."""
 
 from hmtop.diagnosis.conclusion import is_users
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.engines.spark.expected import SparkInputs
 from hmtop.model.readings import Readings
 
@@ -27,7 +28,7 @@ def leaked(readings: Readings) -> bool:
     return readings.excess and not within_tasks(readings) and (flagged_inputs(readings).skew or 0) < 12
 
 
-def by_operators(readings: Readings) -> bool:
+def by_operators(seen: Evidence, readings: Readings) -> bool:
     """Whether it came within the running tasks of a query, and no code of the user's is on their stack."""
-    frames = readings.fatal.frames if readings.fatal else ()
-    return bool(readings.work.query and frames) and not any(map(is_users, frames)) and within_tasks(readings)
+    frames = seen.frames
+    return bool(seen.work.query and frames) and not any(map(is_users, frames)) and within_tasks(readings)

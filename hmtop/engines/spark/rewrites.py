@@ -12,6 +12,7 @@ WRITE_INSTEAD = Rewrite(
     'df.write.parquet("OUTPUT")',
     sql="INSERT OVERWRITE DIRECTORY 'OUTPUT' USING parquet SELECT ...",
 )
+SAVE_INSTEAD = Rewrite(WRITE_INSTEAD.text.replace("limit()", "take()"), 'rdd.saveAsTextFile("OUTPUT")')
 CUT_THE_PLAN = Rewrite(
     "No setting shortens a plan that is built in a loop. Cut it with a checkpoint every few rounds, and add"
     " many columns in one select().",

@@ -10,6 +10,7 @@ from hmtop.engines import registry
 from hmtop.events.holders import HolderSurvey
 from hmtop.jvm.collectors import traits_of
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.code import Work
 from hmtop.model.culprit import with_holder
 from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.moment import Moment
@@ -42,12 +43,15 @@ def peer(task: Task) -> Peer:
     return Peer(task.key, task.phases.latest, fine, task.fetched)
 
 
-def _diagnosis(task: Task, readings: Readings | None, assumptions: Assumptions) -> Diagnosis | None:
+def _diagnosis(
+    task: Task, readings: Readings | None, work: Work, assumptions: Assumptions
+) -> Diagnosis | None:
     from hmtop.diagnosis.from_task import diagnose_task  # the rules are loaded only once a task is in trouble
 
     seen = registry.evidence_of(
         task.jvm, (readings.last_plan if readings else task.plans.latest).inputs, assumptions
     )
+    seen.work = work
     return diagnose_task(seen, readings.fatal if readings else task.failure, readings)
 
 
@@ -141,14 +145,12 @@ def view(
     live = row.live_low if verdict == "unknown" and plan.line else row.live_high
     troubled = any(a.code != "aborted" for a in alerts) if alerts else rows and _python_stands_out(task, at)
     readings = _readings(task, alerts, rows, peers, ended) if troubled else None
-    if readings and job:
-        struck = (
-            readings.fatal.t if readings.fatal else alerts[-1].t if alerts else _python_peak(task, rows).t
-        )
-        readings = readings._replace(work=job.at(struck, task.label.executor, task.kind == "driver"))
-    diagnosis = (
-        _diagnosis(task, readings, assumptions) if readings or (task.failure and (death or alerts)) else None
-    )
+    diagnosis = None
+    if readings or (task.failure and (death or alerts)):
+        fact = readings.fatal if readings else task.failure
+        struck = fact.t if fact else alerts[-1].t if alerts else _python_peak(task, rows).t
+        work = job.at(struck, task.label.executor, task.kind == "driver") if job else Work()
+        diagnosis = _diagnosis(task, readings, work, assumptions)
     return TaskView(
         task.key,
         jvm.jvm,

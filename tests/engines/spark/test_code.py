@@ -174,3 +174,16 @@ def test_a_driver_that_dies_in_a_stage_of_very_many_tasks(tmp_path):
 )
 def test_a_call_site_is_the_users_own_line_or_none(short, stack, site):
     assert call_site(short, stack) == site
+
+
+def test_a_death_that_proves_no_lack_of_memory_has_a_place_and_blames_no_operator(tmp_path):
+    events = plain("code-whole-window")
+    text = re.sub(
+        r"exited with code 52|java.lang.OutOfMemoryError", "exited with code 137", json.dumps(events)
+    )
+    (found, *_) = answer("advise", written(tmp_path, json.loads(text)))["diagnoses"]
+    assert (found["cause"], found["code"]["operator"], found["code"]["call_site"]) == (
+        "unproven",
+        None,
+        "jobs.py:93",
+    )

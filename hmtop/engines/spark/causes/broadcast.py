@@ -49,7 +49,7 @@ class Broadcast(Rule):
             inputs.reading_broadcast and within_tasks(readings)
         ):
             return f"The {seen.heap_words} filled while a broadcast value was built or read."
-        sending = (stage for stage in readings.work.stages if stage.results > heap / 8 > 0)
+        sending = (stage for stage in seen.work.stages if stage.results > heap / 8 > 0)
         if inputs.kind == "driver" and any(each.unfinished for stage in sending for each in stage.operators):
             return f"The {seen.heap_words} filled while the rows of a table were gathered for a broadcast."
         large = inputs.broadcast > 0.4 * heap and not readings.excess

@@ -93,7 +93,7 @@ class CollectedResults(Rule):
         inputs = flagged_inputs(readings)
         if inputs.drives and self.in_stack(readings):
             return "The heap filled while the tasks' results were collected."
-        stages, little = readings.work.stages, (seen.heap or 0) / 20
+        stages, little = seen.work.stages, (seen.heap or 0) / 20
         cleared = stages and all(each.tasks and each.end and each.results < little for each in stages)
         if (
             inputs.kind == "driver"
@@ -109,8 +109,7 @@ class CollectedResults(Rule):
         )
 
     def rewrite(self, seen: Evidence) -> Rewrite:
-        return (
-            rewrites.for_broadcast(seen)
-            if "Broadcast" in (seen.code.operator or "")
-            else rewrites.WRITE_INSTEAD
-        )
+        if "Broadcast" in (seen.code.operator or ""):
+            return rewrites.for_broadcast(seen)
+        of_an_rdd = seen.code.query is None and any(stage.tasks for stage in seen.work.stages)
+        return rewrites.SAVE_INSTEAD if of_an_rdd else rewrites.WRITE_INSTEAD

@@ -23,7 +23,7 @@ class JobHistory(Rule):
     frames = (Frame(_FRAMES, only=("driver", "master")),)
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        queries = readings.work.all_queries
+        queries = seen.work.all_queries
         kept = (
             sum(query.plan_size for query in queries) * min(queries[-1].number + 1, 1000) / len(queries)
             if queries

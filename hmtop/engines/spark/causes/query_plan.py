@@ -29,7 +29,7 @@ class QueryPlan(Rule):
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        sizes = [query.plan_size for query in readings.work.all_queries]
+        sizes = [query.plan_size for query in seen.work.all_queries]
         if seen.jvm.role != "driver" or max(sizes[-3:], default=0) < _HUGE * (seen.heap or float("inf")):
             return None
         grown = f"has grown from {size(min(sizes))} to" if 4 * min(sizes) < sizes[-1] else "is"

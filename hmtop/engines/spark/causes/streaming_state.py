@@ -55,10 +55,10 @@ class StreamingState(Rule):
             large = died and state.allowance > (readings.plan.max_heap or 0) / 2
             return f"A streaming query's state takes {held}." if large else None
         # With no progress events: a stream that shuffles keeps state, and little else outlasts its batches.
-        streams = any(stage.action in _STARTS for stage in readings.work.all_stages)
+        streams = any(stage.action in _STARTS for stage in seen.work.all_stages)
         inputs, shape = seen.inputs, shape_of(readings)
         stateful = isinstance(inputs, SparkInputs) and (inputs.keeps_state or (streams and inputs.shuffled))
-        told = any(stage.query is not None for stage in readings.work.all_stages)
+        told = any(stage.query is not None for stage in seen.work.all_stages)
         if stateful and not told and shape.kind == "rising" and not within_tasks(readings):
             return f"{shape.amount} built up from batch to batch of a stream: probably its query's state."
         return None

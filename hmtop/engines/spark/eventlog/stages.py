@@ -178,7 +178,14 @@ class Stages:
         steps = (
             Operator(operator_name(name), call_site=call_site(scopes[name].callsite).place) for name in scopes
         )
-        operators += (step for step in steps if step.name not in planned and role_of(step))
+        gathering = "".join(rdd.scope for rdd in info.rdds if rdd.name in ("ShuffledRDD", "CoGroupedRDD"))
+        operators += (
+            step
+            for step in steps
+            if step.name not in planned
+            and (role := role_of(step))
+            and (role != "group" or query or step.name in gathering)  # groupBy() also makes the keys
+        )
         if not query:
             operators += self._python_shuffles(info)
             stored = (rdd for rdd in info.rdds if rdd.storage_level and rdd.storage_level.use_memory)

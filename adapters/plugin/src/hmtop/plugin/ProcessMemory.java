@@ -5,6 +5,8 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,8 +79,10 @@ final class ProcessMemory {
       resident += Math.min(shared, heap) - shared;
     }
     for (String descendant : descendants()) {
+      // A fork shows its parent's pages until it executes, and the parent's size changes between two readings.
+      boolean java = program(descendant).equals(program("self"));
       String[] child = read("/proc/" + descendant + "/statm").split(" ");
-      if (child.length > 2 && !child[0].equals(own[0])) { // a fork shows its parent's pages until it executes
+      if (child.length > 2 && !(java && Math.abs(number(child[0]) - number(own[0])) <= number(own[0]) / 20)) {
         children += number(child[1]) - (contained ? number(child[2]) : 0);
         virtual += number(child[0]);
       }
@@ -86,6 +90,14 @@ final class ProcessMemory {
     row[Row.RSS] = Row.size((resident + children) * page);
     row[Row.VSIZE] = Row.size(virtual * page);
     row[Row.CHILDREN_RSS] = Row.size(children * page);
+  }
+
+  private static String program(String pid) {
+    try {
+      return Files.readSymbolicLink(Paths.get("/proc", pid, "exe")).toString();
+    } catch (IOException gone) {
+      return "";
+    }
   }
 
   /** Its descendants, and the parent that may be a Python driver. */
