@@ -26,6 +26,8 @@ from hmtop.trace.reader import TraceReader
 
 _NOTHING_STATED = Assumptions()
 _DEATHS = ("out-of-memory", "killed", "aborted")
+_AT_THE_LIMIT = ("container-limit", "heap-exhaustion")
+"""A run that fails may end before its log says how a JVM died."""
 _LOSSES = ("unexplained-kill", "went-silent")
 
 
@@ -98,10 +100,11 @@ def _completed(run: Run, tasks: Sequence[TaskSummary]) -> Run:
         launch = launch_of(largest.jvm, largest.inputs, largest.view.attempt or "")
         usage[seen.jvm.role] = Usage(seen.heap or 0, container, seconds, demand_of(seen), launch)
         reserved += container * seconds
+    deaths = _DEATHS + _AT_THE_LIMIT * (run.outcome == "failed")
     failed = [
         task
         for task in tasks
-        if task.view.ending in FAILED or any(alert.code in _DEATHS for alert in task.view.alerts)
+        if task.view.ending in FAILED or any(alert.code in deaths for alert in task.view.alerts)
     ]
     growing = (
         task.view for task in tasks if any(alert.code == "state-growing" for alert in task.view.alerts)

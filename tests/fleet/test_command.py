@@ -196,3 +196,9 @@ def test_the_traces_of_one_run_are_one_run(tmp_path):
 def test_other_peoples_histories(real_files):
     report = json.loads(run("fleet", real_files / "jhist", "--json").stdout)
     assert sum(job["runs"] for job in report["jobs"]) >= 6 and not any(job["flags"] for job in report["jobs"])
+
+
+def test_a_failed_run_whose_container_was_full_died_of_that():
+    (job,) = answer("fleet", TESTS / "engines/spark/fixtures/code-large-group.zstd")["jobs"]
+    assert (job["deaths"], job["cause"]) == (1, "python-workers")
+    assert [change["key"] for change in job["changes"]] == ["spark.executor.memoryOverhead"]

@@ -4,6 +4,7 @@ import re
 
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rewrite
+from hmtop.engines.spark import keys
 from hmtop.engines.spark.operators import KEEPS_VALUES
 
 WRITE_INSTEAD = Rewrite(
@@ -158,10 +159,11 @@ def for_broadcast(seen: Evidence) -> Rewrite:
         if "Join" in line.text and line.depth in (plan[at].depth, plan[at].depth - 1)
     )
     join = next(above, "")
-    keyless = "NestedLoop" in join
-    return filled(
-        _NOT_EXISTS if keyless and "LeftAnti" in join else _EQUAL_KEYS if keyless else _NO_HINT, seen
-    )
+    if "NestedLoop" in join:
+        return filled(_NOT_EXISTS if "LeftAnti" in join else _EQUAL_KEYS, seen)
+    automatic = seen.settings.value(keys.BROADCAST) != "-1"
+    unhinted = " If there is none, Spark chose it by size, and the threshold is the cure." * automatic
+    return filled(_NO_HINT._replace(text=_NO_HINT.text + unhinted), seen)
 
 
 def for_hot_key(seen: Evidence) -> Rewrite:
