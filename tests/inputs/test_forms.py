@@ -10,6 +10,7 @@ import zstandard
 
 from hmtop.engines.spark.eventlog.as_recording import tally_of
 from hmtop.engines.spark.eventlog.files import find_logs
+from hmtop.engines.spark.eventlog.tally import Tally
 from hmtop.inputs import lines
 from hmtop.inputs.location import files_in, one_file
 from tests.inputs.forms import (
@@ -157,7 +158,7 @@ def test_a_log_knows_that_it_is_not_whole(tmp_path, change, fault):
     spark_rolled(tmp_path)
     change(tmp_path / f"events_5_{APP}.zstd")
     (log,) = find_logs(files_in([tmp_path]))
-    tally_of(log, lambda _: None)
+    tally_of(log, lambda _: None, Tally())
     assert [name for name in ("missing_parts", "compacted", "damaged") if getattr(log, name)] == [fault][
         : bool(fault)
     ]

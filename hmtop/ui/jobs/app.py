@@ -79,7 +79,7 @@ class JobsScreen(Screen[None]):
         Binding("escape", "back", "back"),
         Binding("s", "sort", "sort"),
         Binding("S", "reverse", "reverse"),
-        Binding("slash", "filter", "filter"),
+        Binding("slash", "filter", "filter", priority=True),
         Binding("q", "app.quit", "quit"),
     ]
 
