@@ -50,7 +50,7 @@ def around(*edges):
 
 
 def test_the_public_names():
-    assert vmstream.__all__ == ["allocate", "sort"]
+    assert vmstream.__all__ == ["allocate", "argsort", "sort"]
 
 
 @pytest.mark.parametrize("pairs", [False, True])
