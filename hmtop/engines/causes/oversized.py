@@ -9,7 +9,7 @@ from hmtop.engines.buffers import one_spill
 from hmtop.engines.mapreduce import keys as mapreduce
 from hmtop.engines.spark import counters
 from hmtop.engines.spark import keys as spark
-from hmtop.engines.spark.expected import SparkInputs
+from hmtop.engines.spark.expected import state_of
 from hmtop.engines.spark.sizes import RESERVED
 from hmtop.engines.tez import keys as tez
 from hmtop.jvm.flags import numbers
@@ -44,7 +44,7 @@ def _obstacle(seen: Evidence) -> str:
     """Why Spark's executors should stay as they are, whatever their heaps held."""
     if any(_most(seen, name) for name in ("turned_away", "spills", counters.SPILLED)):
         return _SPILLS
-    states = (task.inputs.state for task in seen.tasks if isinstance(task.inputs, SparkInputs))
+    states = (state_of(task.inputs) for task in seen.tasks)
     if any(state and not state.level for state in states):
         return _STATE
     unmeasured = _most(seen, counters.PYTHON_STAGES) and not _children(seen)
@@ -80,6 +80,11 @@ def _room(seen: Evidence) -> float:
     return max(children, _virtual_room(seen))
 
 
+def _sort_buffer(seen: Evidence) -> int:
+    key = tez.SORT_MB if seen.engine == "tez" else mapreduce.SORT_MB
+    return int(seen.settings.amount(key) or 0) if seen.jvm.name in ("map", "task") else 0
+
+
 def _fixed(seen: Evidence) -> bool:
     return seen.tasks[0].view.collector in (*FIXED_GENERATIONS, None)
 
@@ -88,11 +93,10 @@ def demand_of(seen: Evidence) -> Demand:
     """The same figures, to be weighed with those of the job's other runs."""
     peaks, obstacle, room = [task.peaks for task in seen.tasks], _obstacle(seen), _room(seen)
     collected = [task.peaks.live for task in seen.tasks if task.view.source not in ("event-log", None)]
-    buffer = seen.settings.amount(tez.SORT_MB if seen.engine == "tez" else mapreduce.SORT_MB) or 0
     live = max(collected, default=0)
     # Only the plugin tells of all that Spark took. Without it, any live byte may be Spark's.
     exact = all(task.view.source == "plugin" for task in seen.tasks)
-    least = _least_heap(seen, int(buffer) * (seen.jvm.name in ("map", "task")), live * (not exact))
+    least = _least_heap(seen, _sort_buffer(seen), live * (not exact))
     if obstacle == _PYTHON and _children(seen):  # the heap is all that is reserved, so it keeps their room
         least, obstacle = max(least, sizer.FIXED_OLD * _peak(seen)) + room, ""
     return Demand(
@@ -114,8 +118,7 @@ def _shrink(seen: Evidence) -> list[Change]:
     if not settable or doubt_of(seen) or _obstacle(seen):
         return []
     peaks, key = [task.peaks for task in seen.tasks], mapreduce.SORT_MB
-    buffer = int(seen.settings.amount(tez.SORT_MB if seen.engine == "tez" else key) or 0)
-    buffer *= seen.jvm.name in ("map", "task")
+    buffer = _sort_buffer(seen)
     enough = max(one_spill(seen) or buffer, _STOCK_BUFFER)
     freed = (buffer - enough) * (enough < 0.6 * buffer and all(each.live >= buffer for each in peaks))
     live = max(each.live for each in peaks)

@@ -62,6 +62,10 @@ class SparkInputs(TaskInputs, frozen=True):
     """Of the driver's latest job, such as `collect`."""
 
 
+def state_of(inputs: TaskInputs | None) -> StreamState | None:
+    return inputs.state if isinstance(inputs, SparkInputs) else None
+
+
 def settle(inputs: SparkInputs, assumptions: Assumptions) -> tuple[SparkSettings, Heap, Sizes]:
     settings = SparkSettings(assumptions.properties, inputs.settings)
     side = DRIVER if inputs.drives else EXECUTOR

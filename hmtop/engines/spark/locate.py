@@ -7,7 +7,7 @@ from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rule
 from hmtop.engines.spark.call_sites import CallSite, call_site
-from hmtop.engines.spark.expected import SparkInputs
+from hmtop.engines.spark.expected import state_of
 from hmtop.engines.spark.operators import SPILLING, UNBOUNDED, role_of, roles_in
 from hmtop.events.stages import Operator, Query, Stage
 from hmtop.model.code import Code, PlanLine, plan_text
@@ -74,10 +74,8 @@ def _scene(seen: Evidence, rule: Rule) -> tuple[Sequence[Stage], list[Operator]]
             each for stage in named or stages for each in stage.operators if not named or each.name == name
         ]
         return named or stages, pool or [Operator(name)] * bool(name)
-    if seen.jvm.role != "driver":
-        return work.stages, work.operators
     in_driver = seen.jvm.name == "driver" or "broadcast" in wanted or "action" in wanted
-    if not in_driver:  # in local mode
+    if seen.jvm.role != "driver" or not in_driver:  # in local mode the driver runs the tasks too
         return work.stages, work.operators
     if wanted == ("action",):
         return sorted(work.stages, key=lambda stage: stage.tasks)[-1:], []
@@ -88,7 +86,7 @@ def _scene(seen: Evidence, rule: Rule) -> tuple[Sequence[Stage], list[Operator]]
 
 
 def stateful_operator(seen: Evidence) -> str:
-    state = seen.inputs.state if isinstance(seen.inputs, SparkInputs) else None
+    state = state_of(seen.inputs)
     name = state.operator.removesuffix("Exec") if state else ""
     return _STATEFUL.get(name) or name[:1].upper() + name[1:]
 

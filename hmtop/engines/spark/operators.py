@@ -21,7 +21,7 @@ KEEPS_VALUES = r"collect_(?:list|set)|array_agg|listagg|\b(?:percentile(?:_cont|
 ROLES = (
     Role(
         "state",
-        r"StateStoreSave|Streaming(?:Dedup|Symmetric|GlobalLimit)|WithState|^(?:map|updateState)WithState",
+        r"StateStoreSave|Streaming(?:Dedup|Symmetric|GlobalLimit)|WithState",
         r"streaming\.state\.|StateStoreSave|Streaming(?:Dedup|Symmetric)|WithState",
     ),
     Role("python", r"Python|InPandas|InArrow", r"execution\.python\.|api\.python\."),

@@ -10,6 +10,8 @@ from hmtop.engines.spark.names import identifier
 from hmtop.events.jvm import LogFact
 from hmtop.text import duration, forecast, size
 
+MAX_STATEFUL = 16
+"""Operators that are followed."""
 _NOTABLE, _CROWDING = 0.1, 0.5
 """Of the heap: for state that nothing ever drops, and for state that may only be filling its window."""
 _STEADY = 0.75

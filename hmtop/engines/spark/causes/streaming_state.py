@@ -4,10 +4,9 @@ from hmtop.diagnosis.resizing import MORE_HEAP, resize
 from hmtop.diagnosis.rule import Frame, Rewrite, Rule
 from hmtop.diagnosis.shape import shape_of
 from hmtop.diagnosis.sizer import Need
-from hmtop.engines.spark.expected import SparkInputs
+from hmtop.engines.spark.expected import SparkInputs, state_of
 from hmtop.engines.spark.growth import within_tasks
 from hmtop.engines.spark.rewrites import for_state
-from hmtop.engines.spark.state import StreamState
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import Key
 from hmtop.model.readings import Readings
@@ -21,12 +20,8 @@ _ROCKSDB = Set(
 _STARTS = ("start", "toTable")
 
 
-def _state(seen: Evidence) -> StreamState | None:
-    return seen.inputs.state if isinstance(seen.inputs, SparkInputs) else None
-
-
 def _more_heap(seen: Evidence) -> list[Change]:
-    if (state := _state(seen)) and state.growing and seen.heap:
+    if (state := state_of(seen.inputs)) and state.growing and seen.heap:
         return resize(
             seen, Need("exceeded", max(seen.heap, state.size)), "The state then has longer to grow."
         )
@@ -47,7 +42,7 @@ class StreamingState(Rule):
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        if state := _state(seen):
+        if state := state_of(seen.inputs):
             held = f"{state.rows:,} rows and {size(state.size)} of the {seen.heap_words}"
             if state.growing:
                 return f"A streaming query's state grows without bound. It has reached {held}."
@@ -56,14 +51,19 @@ class StreamingState(Rule):
             return f"A streaming query's state takes {held}." if large else None
         # With no progress events: a stream that shuffles keeps state, and little else outlasts its batches.
         streams = any(stage.action in _STARTS for stage in seen.work.all_stages)
-        inputs, shape = seen.inputs, shape_of(readings)
+        inputs = seen.inputs
         stateful = isinstance(inputs, SparkInputs) and (inputs.keeps_state or (streams and inputs.shuffled))
         told = any(stage.query is not None for stage in seen.work.all_stages)
-        if stateful and not told and shape.kind == "rising" and not within_tasks(readings):
+        if (
+            stateful
+            and not told
+            and (shape := shape_of(readings)).kind == "rising"
+            and not within_tasks(readings)
+        ):
             return f"{shape.amount} built up from batch to batch of a stream: probably its query's state."
         return None
 
     def rewrite(self, seen: Evidence) -> Rewrite | None:
-        state = _state(seen)
+        state = state_of(seen.inputs)
         bounded = state and state.drops and not state.growing
         return None if bounded else for_state(seen, bool(state and state.watermark))

@@ -17,7 +17,6 @@ _MANY_ROWS = 1500
 """Characters. Fewer are as quickly read whole."""
 _MAX_STAGES = 500
 """And queries, that are looked at for the plan."""
-_SCOPE = re.compile(r'"name"\s*:\s*"([^"]{1,200})')
 _NODE = re.compile(rb'"nodeName"\s*:\s*"([^"]{1,200})')
 _ADAPTIVE = re.compile(
     r"WholeStageCodegen|ShuffleRead|QueryStage|mapPartitions\w+Internal|mapPartitionsInternal"
@@ -67,7 +66,7 @@ class _RunTally(Tally):
             site = call_site(info.name)
             self.caller = self.caller or site.place.rpartition(":")[0]
             self.operators.update([(site.action, 0)] * bool(site.action and site.place))
-            self.operators.update((found[1], 0) for rdd in info.rdds if (found := _SCOPE.search(rdd.scope)))
+            self.operators.update((name, 0) for rdd in info.rdds if (name := rdd.scope_name))
 
 
 def run_of(log: EventLog, warn: Warn) -> LoggedRun:

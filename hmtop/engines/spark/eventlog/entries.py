@@ -1,5 +1,6 @@
 """The few fields of Spark's listener events that bear on memory. The decoder skips the rest unparsed."""
 
+import re
 from typing import Annotated, Any
 
 import msgspec
@@ -7,6 +8,7 @@ from msgspec import Meta, Struct, field
 
 Millis = Annotated[int, Meta(le=10**13)]
 Number = Annotated[int, Meta(le=2**55)]
+_SCOPE = re.compile(r'"name"\s*:\s*"([^"]{1,200})')
 
 
 def _spaced(name: str) -> str:
@@ -64,6 +66,11 @@ class Rdd(_Fields):
     scope: str = ""
     callsite: str = ""
     storage_level: StorageLevel | None = None
+
+    @property
+    def scope_name(self) -> str:
+        """Of the operator or the call that made it. Its scope is JSON within a string."""
+        return found[1] if (found := _SCOPE.search(self.scope)) else ""
 
 
 class Accumulable(_Fields):

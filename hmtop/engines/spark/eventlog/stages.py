@@ -22,7 +22,6 @@ _MAX_PLANS = 16 << 20
 """Bytes of their plans."""
 _STEPS_A_DOUBLING = 4
 _LARGEST = 2**55
-_SCOPE = re.compile(r'"name"\s*:\s*"([^"]{1,200})')
 _SCRIPTED = re.compile(r"Python|Pandas|InArrow|ArrowEval|RRDD|InR\b|PipedRDD|Script")
 
 
@@ -171,7 +170,7 @@ class Stages:
     def _stage(self, job_id: str, stage: StageTally, plan: Plan | None) -> Stage:
         info, query = stage.info, stage.query
         site = query.site if query else call_site(info.name, info.details)
-        scopes = {found[1].strip(): rdd for rdd in info.rdds if (found := _SCOPE.search(rdd.scope))}
+        scopes = {name.strip(): rdd for rdd in info.rdds if (name := rdd.scope_name)}
         operators = plan.part_of(scopes.keys(), stage.values.keys()) if plan else []
         # An RDD's steps, and those of a plan that ran beneath this one, as in foreachBatch().
         planned = {operator.name for operator in (plan.operators if plan else ())}
@@ -191,16 +190,19 @@ class Stages:
             stored = (rdd for rdd in info.rdds if rdd.storage_level and rdd.storage_level.use_memory)
             operators += (Operator("persist", call_site=call_site(rdd.callsite).place) for rdd in stored)
         return Stage(
-            *(
-                stage.start,
-                job_id,
-                max(info.stage_id, 0),
-                stage.end,
-                max(query.number, 0) if query else None,
-                *site,
-            ),
-            *(self.language or "python" * ("py4j." in info.details), tuple(operators), stage.tasks),
-            *(stage.skew, min(max(stage.results, 0), _LARGEST), tuple(sorted(stage.failed_on))),
+            stage.start,
+            job_id,
+            max(info.stage_id, 0),
+            end=stage.end,
+            query=max(query.number, 0) if query else None,
+            action=site.action,
+            call_site=site.place,
+            language=self.language or "python" * ("py4j." in info.details),
+            operators=tuple(operators),
+            tasks=stage.tasks,
+            skew=stage.skew,
+            results=min(max(stage.results, 0), _LARGEST),
+            failed_on=tuple(sorted(stage.failed_on)),
         )
 
     def _python_shuffles(self, info: StageInfo) -> Iterator[Operator]:

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from hmtop.engines.spark.eventlog.entries import Progress
-from hmtop.engines.spark.state import Reading
+from hmtop.engines.spark.state import MAX_STATEFUL, Reading
 from hmtop.events.jvm import LogFact
 
-_MAX_OPERATORS = 16
 _MAX_POINTS = 256
 _MAX_FACTS = 20_000
 """Over all executors, since each gets the course of the state."""
@@ -35,7 +34,7 @@ class Streams:
         for index, state in enumerate(progress.state_operators):
             key = progress.id, index
             in_heap = state.custom_metrics is None or state.custom_metrics.rocksdb_sst_file_size is None
-            if not in_heap or (key not in self._courses and len(self._courses) == _MAX_OPERATORS):
+            if not in_heap or (key not in self._courses and len(self._courses) == MAX_STATEFUL):
                 continue
             course = self._courses.setdefault(key, _Course())
             before = course.points[-1][1] if course.points else Reading()

@@ -17,7 +17,7 @@ from hmtop.engines.spark.live.rest import Description, read_description
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name, identifier
 from hmtop.engines.spark.plugin import rows
 from hmtop.engines.spark.plugin.observed import Observed, described
-from hmtop.engines.spark.state import Reading
+from hmtop.engines.spark.state import MAX_STATEFUL, Reading
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.base import Amount, jvm_key
@@ -143,7 +143,7 @@ class LiveApplication:
     def _states(self, streams: list[Reading]) -> Iterator[Event]:
         before, self._streams = self._streams, streams
         executors = [each for each in self._jvms.values() if each.jvm.role != "master" and not each.ended]
-        for number, reading in enumerate(streams[:16]):
+        for number, reading in enumerate(streams[:MAX_STATEFUL]):
             if before[number : number + 1] != [reading]:
                 yield from (reading.fact(each.t, each.jvm.jvm, number, len(executors)) for each in executors)
 
