@@ -51,7 +51,9 @@ public final class Applications {
         outcome = "failed";
       }
       long ended = System.currentTimeMillis();
-      System.out.printf("outcome %s %s %s %d %d%n", context.appName(), context.sc().applicationId(), outcome, began, ended);
+      // One write: printf writes piece by piece, and a log line on the same file can come between two.
+      System.out.print(String.format(
+          "outcome %s %s %s %d %d%n", context.appName(), context.sc().applicationId(), outcome, began, ended));
     }
     return outcome.equals("succeeded");
   }

@@ -23,7 +23,7 @@ final class Peaks {
       System.gc();
       return System.currentTimeMillis() - began;
     }).first();
-    System.out.printf("the peak lasted %d ms%n", lasted);
+    System.out.println("the peak lasted " + lasted + " ms");
     work.lines(1, 2).count();
   }
 
