@@ -9,7 +9,7 @@ from msgspec import Struct
 from hmtop.engines import registry
 from hmtop.events.contents import ClassCount, HeapSnapshot
 from hmtop.jvm.packages import FILLER, FRAMEWORK_PACKAGES, is_user_code
-from hmtop.model.parts import Circumstances, ClassRow, Part
+from hmtop.model.parts import ClassRow, Part, SnapshotContext
 from hmtop.model.views import TaskSummary, TaskView
 from hmtop.text import MIB
 
@@ -23,7 +23,7 @@ _NEARLY_FULL = 0.9
 _CODEC = ("java.nio.HeapCharBuffer", "java.nio.HeapByteBuffer")
 
 
-class Arrangement(Struct, frozen=True):
+class SortedHistogram(Struct, frozen=True):
     snapshot: HeapSnapshot
     parts: tuple[Part, ...]
     rows: tuple[ClassRow, ...]
@@ -46,7 +46,7 @@ def has_room_for_agent(task: TaskView) -> bool:
     return container_has_room(task) and not heap_is_full
 
 
-def arrange_latest(summary: TaskSummary) -> Arrangement | None:
+def arrange_latest(summary: TaskSummary) -> SortedHistogram | None:
     if not summary.heap_snapshots:
         return None
     *earlier, latest = summary.heap_snapshots
@@ -55,9 +55,9 @@ def arrange_latest(summary: TaskSummary) -> Arrangement | None:
     return arrange(latest, previous, _circumstances(summary.at_heap_snapshot or summary))
 
 
-def _circumstances(summary: TaskSummary) -> Circumstances:
+def _circumstances(summary: TaskSummary) -> SnapshotContext:
     view, prediction = summary.view, summary.prediction
-    return Circumstances(
+    return SnapshotContext(
         prediction.phases.get(view.phase) if prediction and view.phase else None,
         prediction.baseline if prediction else 0,
         summary.inputs,
@@ -68,7 +68,7 @@ def _circumstances(summary: TaskSummary) -> Circumstances:
     )
 
 
-def arrange(snapshot: HeapSnapshot, previous: HeapSnapshot | None, known: Circumstances) -> Arrangement:
+def arrange(snapshot: HeapSnapshot, previous: HeapSnapshot | None, known: SnapshotContext) -> SortedHistogram:
     claimed, parts = registry.named(known.engine).claim(snapshot, known) if known.predicted else ([], [])
     rows = _rows(snapshot, previous, claimed)
     if known.predicted:
@@ -78,11 +78,13 @@ def arrange(snapshot: HeapSnapshot, previous: HeapSnapshot | None, known: Circum
         )
     parts += _user_parts(snapshot, known, parts)
     if previous is None:
-        return Arrangement(snapshot, tuple(parts), rows)
-    return Arrangement(snapshot, tuple(parts), rows, snapshot.t - previous.t, snapshot.total - previous.total)
+        return SortedHistogram(snapshot, tuple(parts), rows)
+    return SortedHistogram(
+        snapshot, tuple(parts), rows, snapshot.t - previous.t, snapshot.total - previous.total
+    )
 
 
-def _user_parts(snapshot: HeapSnapshot, known: Circumstances, framework: list[Part]) -> list[Part]:
+def _user_parts(snapshot: HeapSnapshot, known: SnapshotContext, framework: list[Part]) -> list[Part]:
     total, held = snapshot.total, sum(part.high for part in framework)
     resident = temporary = None
     if predicted := known.predicted:

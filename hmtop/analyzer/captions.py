@@ -1,6 +1,6 @@
 """What the Heap tab and `hmtop heap` say."""
 
-from hmtop.analyzer.arrangement import Arrangement
+from hmtop.analyzer.arrangement import SortedHistogram
 from hmtop.engines import registry
 from hmtop.events.contents import HeapSnapshot
 from hmtop.model.parts import ClassRow, Part
@@ -10,7 +10,7 @@ from hmtop.text import MIB, count, duration, size
 _NOTABLE = 4 * MIB
 
 
-def shown_parts(heap: Arrangement) -> list[Part]:
+def shown_parts(heap: SortedHistogram) -> list[Part]:
     """Not those that this kind of task never has."""
     return [part for part in heap.parts if part.high or part.predicted or part.name in ("user", "temporary")]
 
@@ -39,7 +39,7 @@ def running(snapshot: HeapSnapshot) -> list[tuple[str, str]]:
     return [("" if index else "Running", line) for index, line in enumerate(frames or ["no user code"])]
 
 
-def contents(heap: Arrangement) -> str:
+def contents(heap: SortedHistogram) -> str:
     snapshot = heap.snapshot
     state = "live after a full GC" if snapshot.forced else "garbage included"
     # With garbage, the total says only how long ago the last collection was.
@@ -47,7 +47,7 @@ def contents(heap: Arrangement) -> str:
     return f"{size(snapshot.total)} in {count(snapshot.instances, 'object')}, {state}{growth}"
 
 
-def main_class(heap: Arrangement) -> ClassRow | None:
+def main_class(heap: SortedHistogram) -> ClassRow | None:
     """The class to look at first.
 
     One of user code says more than the byte[] and Object[] that it holds, even if they are larger. JDK
@@ -61,7 +61,7 @@ def main_class(heap: Arrangement) -> ClassRow | None:
     return rows[0] if rows and heap.snapshot.forced and user.low >= _NOTABLE else None
 
 
-def finding(heap: Arrangement) -> str:
+def finding(heap: SortedHistogram) -> str:
     row = main_class(heap)
     if row is None:
         return f"No class {'beyond the framework' if heap.snapshot.forced else 'of user code'} stands out."
@@ -73,7 +73,7 @@ def finding(heap: Arrangement) -> str:
     return f"{row.name} is the largest class outside the buffers: {figures}. Its holders say whose they are."
 
 
-def _span(heap: Arrangement) -> str:
+def _span(heap: SortedHistogram) -> str:
     return f" in {duration(heap.since)}" if heap.since else ""
 
 

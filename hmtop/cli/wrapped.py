@@ -12,7 +12,7 @@ from typing import Self
 from hmtop.errors import HmtopError
 
 
-class Wrapped:
+class WrappedCommand:
     """Runs as it would without hmtop: it gets our signals, and nothing that befalls the recording ends it."""
 
     def __init__(self, command: Sequence[str], ended: threading.Event, keep_off_stdout: bool) -> None:

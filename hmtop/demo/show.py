@@ -51,7 +51,7 @@ FAULTY = (
 )
 
 
-class Lane:
+class JobLoop:
     """Runs its jobs one after the other, round and round."""
 
     def __init__(self, cluster: Cluster, jobs: tuple[Job, ...]) -> None:
@@ -69,7 +69,7 @@ class Lane:
 def running_jobs(cluster: Cluster, progress: Progress) -> Iterator[None]:
     """Enters once a task has started, and submits more jobs until the block ends."""
     progress("Submitting a word count, and one whose mapper leaks")
-    lanes = [Lane(cluster, FAULTY), Lane(cluster, HEALTHY)]
+    lanes = [JobLoop(cluster, FAULTY), JobLoop(cluster, HEALTHY)]
     _await_task(cluster, lanes[0].run, progress)
     stop = threading.Event()
 

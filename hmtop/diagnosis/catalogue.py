@@ -18,7 +18,7 @@ SOME_TASK = ""
 """For a clue that shows only that a client is passing on the error of a task."""
 
 
-class Weight(IntEnum):
+class HintWeight(IntEnum):
     HINT = 1
     LIKELY = 2
     BASE = 3
@@ -27,11 +27,11 @@ class Weight(IntEnum):
     """It introduces a failure, perhaps in the log of another JVM."""
 
 
-class Clue(NamedTuple):
+class JvmHint(NamedTuple):
     """Words that tell which kind of JVM a failure near them is of."""
 
     jvm: str
-    weight: Weight
+    weight: HintWeight
     pattern: str
 
 
@@ -45,7 +45,7 @@ class JvmTable(NamedTuple):
     marks: str = ""
     """Words that only its output has."""
     kinds: Sequence[JvmKind] = ()
-    clues: Sequence[Clue] = ()
+    clues: Sequence[JvmHint] = ()
     prefixes: tuple[str, ...] = ()
     """Of the settings that only it reads."""
     templates: Sequence[tuple[str, str]] = ()

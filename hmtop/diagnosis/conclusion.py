@@ -11,7 +11,7 @@ from hmtop.diagnosis.cures import either
 from hmtop.diagnosis.evidence import Cure, Evidence
 from hmtop.diagnosis.language import example_of
 from hmtop.diagnosis.log_text import lowered
-from hmtop.diagnosis.rule import Frame, Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Frame, Message, Rule
 from hmtop.model.code import Code
 from hmtop.model.diagnosis import Diagnosis
 
@@ -33,7 +33,10 @@ class Cause(NamedTuple):
 def cause_of(rule: Rule, sign: Message | Frame | None = None, frame: str = "", summary: str = "") -> Cause:
     cures = rule.cures if sign is None or sign.cures is None else sign.cures
     if isinstance(sign, Message):
-        certain = not sign.vague and (sign.proof or Proof.OTHER) not in (Proof.SEQUEL, Proof.SILENT)
+        certain = not sign.vague and (sign.proof or FailureKind.OTHER) not in (
+            FailureKind.SEQUEL,
+            FailureKind.SILENT,
+        )
     else:
         certain = bool(sign and sign.certain)
     summary = summary or (sign and sign.summary) or rule.summary

@@ -12,7 +12,7 @@ from hmtop.model.code import Code, Work
 from hmtop.model.diagnosis import Change, Shortage
 from hmtop.model.inputs import TaskInputs
 from hmtop.model.key import WHOLE, Key, Keys
-from hmtop.model.readings import AtEnd, Readings
+from hmtop.model.readings import ProjectedNeed, Readings
 from hmtop.model.settings import Settings
 from hmtop.model.views import TaskSummary
 from hmtop.redaction import REDACTED, redact
@@ -140,7 +140,7 @@ class Evidence:
     """The name and memory of the processes beside the JVM."""
     inputs: TaskInputs | None = None
     readings: Readings | None = None
-    at_end: AtEnd = field(default_factory=AtEnd)
+    at_end: ProjectedNeed = field(default_factory=ProjectedNeed)
     by_stack: str = ""
     """The cause that its error alone would give."""
     tasks: Sequence[TaskSummary] = ()

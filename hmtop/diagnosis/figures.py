@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from hmtop.diagnosis.catalogue import tables
 from hmtop.diagnosis.evidence import Evidence, PresentSettings
-from hmtop.diagnosis.identify import Suspect, launched
+from hmtop.diagnosis.identify import JvmCandidate, launched
 from hmtop.diagnosis.log_text import LogText, lowered
 from hmtop.diagnosis.matches import COMMAND, ErrorMatch
 from hmtop.diagnosis.ranking import Incident
@@ -25,7 +25,7 @@ _MAX_COMMANDS = 50
 
 
 def evidence_in(
-    incident: Incident, suspect: Suspect, logs: Sequence[LogText], settings: PresentSettings
+    incident: Incident, suspect: JvmCandidate, logs: Sequence[LogText], settings: PresentSettings
 ) -> Evidence:
     """What a JVM was seen to run with outranks the settings."""
     (engine, jvm), matches = suspect, [incident.best, *incident.matches][:_MAX_COMMANDS]

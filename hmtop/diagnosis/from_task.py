@@ -15,7 +15,7 @@ from hmtop.diagnosis.identify import named
 from hmtop.diagnosis.jvms import ANY_JVM
 from hmtop.diagnosis.log_text import LogText
 from hmtop.diagnosis.matches import ErrorMatch, best_of, matches_in
-from hmtop.diagnosis.rule import Proof
+from hmtop.diagnosis.rule import FailureKind
 from hmtop.events.jvm import Jvm, LogFact
 from hmtop.jvm.errors import NAME
 from hmtop.model.diagnosis import Diagnosis
@@ -64,7 +64,7 @@ def _worded(fact: LogFact | None) -> str:
 @lru_cache(256)  # a view of the task is made for every frame of the screen
 def _read(error: str, context: str) -> tuple[LogText, ErrorMatch | None]:
     whole = LogText(f"{error}\n{context}")
-    matches = [each for each in matches_in(LogText(error), whole) if each.proof != Proof.THROWN]
+    matches = [each for each in matches_in(LogText(error), whole) if each.proof != FailureKind.THROWN]
     return whole, best_of(matches) if matches else None
 
 

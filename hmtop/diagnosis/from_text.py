@@ -16,7 +16,7 @@ from hmtop.diagnosis.log_filter import Excerpt, excerpts_of
 from hmtop.diagnosis.log_text import LogText
 from hmtop.diagnosis.matches import ErrorMatch, matches_in
 from hmtop.diagnosis.ranking import Incident, rank
-from hmtop.diagnosis.rule import Proof
+from hmtop.diagnosis.rule import FailureKind
 from hmtop.model.diagnosis import Change, Diagnosis
 
 _MAX_STACKS = 40
@@ -53,14 +53,14 @@ def _reports(excerpt: Excerpt, log: LogText, whole: LogText) -> Iterator[Inciden
 
 def _without_wrappers(matches: list[ErrorMatch]) -> list[ErrorMatch]:
     """Of plain exceptions it keeps the innermost of the first chain, unless that only says "failed"."""
-    worded = [each for each in matches if each.proof != Proof.THROWN]
-    if any(each.proof < Proof.THROWN for each in worded):
-        return [each for each in worded if each.proof < Proof.SILENT]
+    worded = [each for each in matches if each.proof != FailureKind.THROWN]
+    if any(each.proof < FailureKind.THROWN for each in worded):
+        return [each for each in worded if each.proof < FailureKind.SILENT]
     starts = {each.start // 8 for each in worded}
     thrown = [
         each
         for each in matches
-        if each.proof == Proof.THROWN and starts.isdisjoint(range(each.end // 8, each.end // 8 + 3))
+        if each.proof == FailureKind.THROWN and starts.isdisjoint(range(each.end // 8, each.end // 8 + 3))
     ]
     return [each for each in thrown if each.lead <= thrown[0].start][-1:] + worded
 

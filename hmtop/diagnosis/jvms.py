@@ -1,6 +1,6 @@
 """The JVMs of a Hadoop cluster that belong to no engine."""
 
-from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.evidence import JvmKind
 from hmtop.model.key import Key
 from hmtop.text import GIB, MIB
@@ -20,17 +20,17 @@ TABLE = JvmTable(
         ANY_JVM,
     ),
     clues=(
-        Clue("master", Weight.HEADING, r"AM Container for appattempt"),
-        Clue("master", Weight.BASE, rf"containerID={_CONTAINER}0+1\b"),
-        Clue("master", Weight.HINT, rf"Container: {_CONTAINER}0+1 on"),
-        Clue(
+        JvmHint("master", HintWeight.HEADING, r"AM Container for appattempt"),
+        JvmHint("master", HintWeight.BASE, rf"containerID={_CONTAINER}0+1\b"),
+        JvmHint("master", HintWeight.HINT, rf"Container: {_CONTAINER}0+1 on"),
+        JvmHint(
             "client",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             r"hadoop\.util\.RunJar\.(?:main|run)|hadoop\.fs\.FsShell\.|sqoop\.Sqoop\.|tools\.DistCp\.",
         ),
-        Clue(
+        JvmHint(
             "daemon",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             r"at org\.apache\.hadoop\.(?:hdfs\.server\.(?:namenode|datanode)\.|mapreduce\.v2\.hs\."
             r"|yarn\.server\.(?:resourcemanager|timeline)\.|hbase\.regionserver\.HRegionServer"
             r"|hadoop\.mapred\.(?:JobTracker|JobInProgress)\.)",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from hmtop.diagnosis import catalogue
 from hmtop.diagnosis.log_text import LogText, StackFrame, lowered
-from hmtop.diagnosis.rule import Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Message, Rule
 from hmtop.jvm.errors import space_of
 from hmtop.redaction import redact
 from hmtop.sizes import parse_size
@@ -44,8 +44,8 @@ class ErrorMatch(NamedTuple):
     """Where its stack, or the list of its processes, ends."""
 
     @property
-    def proof(self) -> Proof:
-        usual = Proof.OTHER if self.message.shortage == "none" else Proof.STATED
+    def proof(self) -> FailureKind:
+        usual = FailureKind.OTHER if self.message.shortage == "none" else FailureKind.STATED
         return self.message.proof or usual
 
     @property
@@ -110,7 +110,7 @@ def _located(
 ) -> ErrorMatch:
     stack = _stack(log, end)
     # An error with no message is told by the method that threw it.
-    space = space_of("", stack[0].name) if stack and message.proof == Proof.IMPLIED else "heap"
+    space = space_of("", stack[0].name) if stack and message.proof == FailureKind.IMPLIED else "heap"
     if message.shortage == "heap" and space != "heap" and (outside := catalogue.rule_named("off-heap")):
         rule, message = outside, next(each for each in outside.messages if each.shortage == space)
     tail = stack[-1].end if stack else _end_of_processes(log, end)

@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from hmtop.diagnosis.evidence import UNKNOWN
-from hmtop.diagnosis.identify import Identity
+from hmtop.diagnosis.identify import JvmIdentity
 from hmtop.diagnosis.matches import ErrorMatch, best_of
-from hmtop.diagnosis.rule import Proof
+from hmtop.diagnosis.rule import FailureKind
 
 
 @dataclass
 class Incident:
     """One way in which one kind of JVM failed, however often."""
 
-    identity: Identity
+    identity: JvmIdentity
     matches: list[ErrorMatch] = field(default_factory=list)
     attempts: set[str] = field(default_factory=set)
 
@@ -70,9 +70,9 @@ def _join(incident: Incident, other: Incident) -> None:
 def _explains(earlier: Incident, later: Incident) -> bool:
     """Whether the later one only says, less exactly, what the earlier one has."""
     proof, same = later.best.proof, earlier.kind == later.kind and later.kind[0] == "none"
-    if proof == Proof.IMPLIED:
+    if proof == FailureKind.IMPLIED:
         return (
             UNKNOWN in (earlier.identity.role, later.identity.role)
             or earlier.identity[:3] == later.identity[:3]
         )
-    return proof >= Proof.THROWN or later.best.rule.name == "unproven" or same
+    return proof >= FailureKind.THROWN or later.best.rule.name == "unproven" or same

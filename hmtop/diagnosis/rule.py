@@ -17,7 +17,7 @@ EXIT = r"(?:exit ?(?:code|status)|exited with(?: code| status)?|with code|status
 WHOLE_LOG = "`yarn logs -applicationId ID | hmtop explain` reads every container's log."
 
 
-class Proof(IntEnum):
+class FailureKind(IntEnum):
     """What a message shows. Failures are listed in this order."""
 
     STATED = 0
@@ -44,7 +44,7 @@ class Message(NamedTuple):
     summary: str = ""
     cures: Sequence[Cure] | None = None
     advice: str = ""
-    proof: Proof | None = None
+    proof: FailureKind | None = None
     """STATED for memory, and else OTHER."""
     jvm: str = ""
     """Where only one kind of JVM can be meant, its name, perhaps after its engine's: `spark driver`."""

@@ -12,7 +12,7 @@ _FEW = 4
 """Steps of a rise. With no more than this, its shape says little."""
 
 
-class Shape(NamedTuple):
+class ExcessShape(NamedTuple):
     kind: Literal["unseen", "as-predicted", "level", "too-short", "steps", "rising"]
     amount: str = ""
     quiet: float = 0
@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     """For which it has been level, or else rose."""
 
 
-def shape_of(readings: Readings) -> Shape:
+def shape_of(readings: Readings) -> ExcessShape:
     plan, rows, frames = readings.plan, readings.course, readings.frames
     expected = plan.standard.resident if plan.standard else rows[0].after_gc if rows else 0
     excess = [max(min(row.after_gc, row.live_high) - expected, 0) for row in rows]
@@ -29,9 +29,9 @@ def shape_of(readings: Readings) -> Shape:
     amount = f"{size(top)} of unmodelled user memory" if plan.standard else f"{size(top)} of objects"
     half_full = plan.max_heap and 2 * readings.most_held >= plan.max_heap
     if top < plan.tolerance and plan.standard and plan.standard.objects and half_full:
-        return Shape("as-predicted")
+        return ExcessShape("as-predicted")
     if not top:
-        return Shape("unseen")
+        return ExcessShape("unseen")
     began, mostly = (
         next(row.t for row, held in zip(rows, excess, strict=True) if held >= level)
         for level in (min(0.1 * top, _NEARLY * plan.tolerance), _NEARLY * top)
@@ -44,12 +44,12 @@ def shape_of(readings: Readings) -> Shape:
     since = [row for row in rows if row.t > mostly]
     level = excess[-1] > 0.7 * top and 4 * len(since) >= len(rows) and any(row.collection for row in since)
     if early and level and not crowded and not frames:
-        return Shape("level", amount, began - start, end - mostly)
+        return ExcessShape("level", amount, began - start, end - mostly)
     # A rise that is new, beside the JVM's age, may yet turn out to be a dictionary.
     may_be_loading = readings.ending is None and end - began < began - readings.started and steps <= _FEW
     # An array that doubles leaves its earlier copies as garbage. The stack may tell whose it is.
     doubles = steps <= _FEW and any(now < _NEARLY * was for was, now in pairwise(excess) if 2 * was > top)
-    shape = Shape("rising", amount, began - start, max(mostly - began, 1))
+    shape = ExcessShape("rising", amount, began - start, max(mostly - began, 1))
     if frames:
         return shape._replace(kind="steps") if doubles else shape
     return shape._replace(kind="too-short") if steps < 2 or may_be_loading else shape

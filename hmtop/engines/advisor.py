@@ -40,7 +40,7 @@ class Request(NamedTuple):
     yarn: Callable[[], Yarn]
 
 
-class Printout(NamedTuple):
+class CommandResult(NamedTuple):
     record: object
     """For --json."""
     text: str
@@ -69,14 +69,14 @@ class Advisor:
         """Of the job that the request names, if it does."""
         return ""
 
-    def predict(self) -> Printout:
+    def predict(self) -> CommandResult:
         raise NotImplementedError
 
     def advise(self, tasks: Sequence[TaskSummary]) -> Advice:
         """`tasks` are one job's. With none, it goes by the request alone."""
         return advise_run(tasks, self.request.assumptions) if tasks else advice_from(self.predict().diagnoses)
 
-    def survey(self) -> Printout | None:
+    def survey(self) -> CommandResult | None:
         """Where the request names many jobs, their ranking."""
         return None
 

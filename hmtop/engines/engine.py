@@ -22,12 +22,12 @@ if TYPE_CHECKING:
     from hmtop.engines.master import Master
     from hmtop.engines.remote import Remote
     from hmtop.engines.runs import LoggedRun
-    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.engines.saved import SavedAttempt, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
     from hmtop.inputs.source import Source
     from hmtop.model.finding import Finding
-    from hmtop.model.parts import Circumstances, ClassRow, Part
+    from hmtop.model.parts import ClassRow, Part, SnapshotContext
     from hmtop.system.procfs import Process
     from hmtop.system.yarn.client import Client
     from hmtop.system.yarn.service import Yarn
@@ -70,7 +70,7 @@ class Engine:
     def follow(self, command: JavaCommand, process: Process | None, env: Mapping[str, str]) -> Follower:
         return Follower(command, process, env)
 
-    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
         """Of the JVMs that are its own."""
         return []
 
@@ -107,11 +107,11 @@ class Engine:
     telltale_classes: tuple[str, ...] = ()
     """They are tiny, but a snapshot keeps their rows."""
 
-    def claim(self, snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow], list[Part]]:
+    def claim(self, snapshot: HeapSnapshot, known: SnapshotContext) -> tuple[list[ClassRow], list[Part]]:
         """The arrays of a histogram that are the framework's, and the parts that they make."""
         return [], []
 
-    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> SnapshotContext | None:
         """Of a saved histogram, if these classes are those of one of its tasks."""
         return None
 

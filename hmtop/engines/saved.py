@@ -23,7 +23,7 @@ class SavedJvm(NamedTuple):
     """As the user says."""
 
 
-class Account(NamedTuple):
+class SavedAttempt(NamedTuple):
     saved: SavedJvm
     """One that the engine made up, for a JVM that only another's log tells of."""
     role: Role

@@ -20,7 +20,7 @@ from hmtop.feeds.feed import Status
 from hmtop.feeds.monitored import MonitorFeed
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import Snapshot, TaskView
-from hmtop.sources.node import Companion, Node
+from hmtop.sources.node import ExtraSource, Node
 from hmtop.sources.watch import Watch
 from hmtop.trace.writer import TraceWriter
 
@@ -40,7 +40,7 @@ class LiveFeed(MonitorFeed):
         self,
         watch: Watch,
         assumptions: Assumptions,
-        companion: Companion | None = None,
+        companion: ExtraSource | None = None,
         remote: Remote | None = None,
     ) -> None:
         super().__init__(assumptions)

@@ -23,7 +23,7 @@ class Problem(Struct, frozen=True):
     problem: str
 
 
-class Reading(Struct):
+class ReadLogs(Struct):
     runs: list[Run]
     logs: int
     cached: int
@@ -34,7 +34,7 @@ class Reading(Struct):
     unreachable: list[Problem]
 
 
-def read(logs: Sequence[Log], since: float | None = None, master: str | None = None) -> Reading:
+def read(logs: Sequence[Log], since: float | None = None, master: str | None = None) -> ReadLogs:
     """With a `master`, a Spark job reads what is not in the cache."""
     if since and since < time.time():
         logs = [log for log in logs if (log.modified or since) >= since]
@@ -42,7 +42,7 @@ def read(logs: Sequence[Log], since: float | None = None, master: str | None = N
     cached = set(summaries)
     if new := [log for log in logs if log.key not in cached]:
         summaries |= _summarised(new, cache, master)
-    found = Reading([], 0, 0, [], [], [])
+    found = ReadLogs([], 0, 0, [], [], [])
     for log in logs:
         summary = summaries[log.key]
         if not (summary.runs or summary.problems):

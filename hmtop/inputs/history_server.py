@@ -42,7 +42,7 @@ class _Application(Struct):
     attempts: list[_Attempt] = []
 
 
-class Listed(NamedTuple):
+class ListedApplication(NamedTuple):
     address: str
     """Of its page, with any login."""
     name: str
@@ -50,13 +50,13 @@ class Listed(NamedTuple):
     """None while it runs."""
 
 
-def applications_at(url: str, ca_cert: Path | None) -> list[Listed] | None:
+def applications_at(url: str, ca_cert: Path | None) -> list[ListedApplication] | None:
     """None for the page of one."""
     if not (address := _ADDRESS.fullmatch(url)) or address[2]:
         return None
     with closing(_Server(address[1], ca_cert)) as server:
         return [
-            Listed(
+            ListedApplication(
                 f"{address[1]}/history/{quote(each.id, safe='')}",
                 each.name,
                 max((attempt.last_updated_epoch / 1000 for attempt in each.attempts), default=0) or None

@@ -21,7 +21,7 @@ from hmtop.redaction import redact
 from hmtop.text import warn
 
 if TYPE_CHECKING:
-    from hmtop.inputs.history_server import Listed
+    from hmtop.inputs.history_server import ListedApplication
 
 MAX_FILES = 200_000
 MAX_NESTING = 2
@@ -45,7 +45,7 @@ class Location:
         location._files = files
         return location
 
-    def applications(self) -> "list[Listed] | None":
+    def applications(self) -> "list[ListedApplication] | None":
         """Those of a history server, with no log downloaded yet. None for any other place."""
         if not re.match(r"https?://", self._text, re.IGNORECASE):
             return None

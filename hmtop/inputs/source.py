@@ -26,7 +26,7 @@ _HEAD = 4 * KIB
 
 
 @dataclass
-class Allowance:
+class UnpackLimit:
     """The members of an archive share one."""
 
     spare: float = SPARE
@@ -50,7 +50,7 @@ class Source:
     pipe: Pipe | None = None
     weight: float = 1
     """The bytes of its archive that each of its own stands for."""
-    allowance: Allowance = field(default_factory=Allowance)
+    allowance: UnpackLimit = field(default_factory=UnpackLimit)
     position: int = 0
     damage: str = ""
     """Why the last reading ended early."""

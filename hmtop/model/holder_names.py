@@ -6,7 +6,7 @@ USER, BASELINE = "user", "baseline"
 """The parts that every model has."""
 
 
-class Purpose(NamedTuple):
+class FieldRole(NamedTuple):
     role: str
     """In a few words, for a sentence."""
     part: str
@@ -16,7 +16,7 @@ class Purpose(NamedTuple):
 class HolderNames(NamedTuple):
     packages: tuple[str, ...]
     """The engine's own code. The longest match among all engines decides."""
-    fields: dict[str, Purpose]
+    fields: dict[str, FieldRole]
     """By class and field, where `*` stands for anything."""
     part: str = BASELINE
     """What its other fields count towards."""

@@ -6,7 +6,7 @@ from hmtop.model.inputs import TaskInputs
 from hmtop.model.prediction import PhasePrediction
 
 
-class Circumstances(Struct, frozen=True):
+class SnapshotContext(Struct, frozen=True):
     """What else is known of the task at the moment of the snapshot."""
 
     predicted: PhasePrediction | None = None

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from hmtop.events.jvm import LogFact
 from hmtop.events.python import PythonGrowth
+from hmtop.model.history_row import HistoryRow
 from hmtop.model.holdings import Plan
-from hmtop.model.moment import Moment
 from hmtop.model.views import Alert
 
 
@@ -19,7 +19,7 @@ class Peer(NamedTuple):
     fetched: int
 
 
-class AtEnd(NamedTuple):
+class ProjectedNeed(NamedTuple):
     """What a JVM that died would have held at the end of its input, at its rate. 0: unknown."""
 
     live: int = 0
@@ -34,9 +34,9 @@ class Readings(NamedTuple):
     fatal: LogFact | None
     plan: Plan
     """When it was first flagged."""
-    course: Sequence[Moment]
+    course: Sequence[HistoryRow]
     """Evenly spaced readings of the phase that it was then in."""
-    last: Moment
+    last: HistoryRow
     children: int
     direct: int
     grows_outside: bool
@@ -44,7 +44,7 @@ class Readings(NamedTuple):
     started: float
     ending: str | None
     python: PythonGrowth | None = None
-    at_end: AtEnd = AtEnd()
+    at_end: ProjectedNeed = ProjectedNeed()
 
     @property
     def frames(self) -> str:

@@ -30,7 +30,7 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.model.readings import Peer
 from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
 from hmtop.monitor.judge.planner import Planner
-from hmtop.monitor.judge.rules import fatal_charge
+from hmtop.monitor.judge.rules import fatal_alert
 from hmtop.monitor.store import recall
 from hmtop.monitor.store.history import Timeline
 from hmtop.monitor.store.series import series
@@ -101,8 +101,8 @@ class Monitor:
     def _dispatch(self, event: JvmRecord) -> None:
         if isinstance(event, LogFact) and (task := self._latest.get(event.jvm)):
             task.note_ending(event)
-            if event in (task.fatal, task.failure) and (charge := fatal_charge(event)):
-                task.flag(event.t, charge)
+            if event in (task.fatal, task.failure) and (pending := fatal_alert(event)):
+                task.flag(event.t, pending)
             self._final_views.pop(task.key, None)
         tracker = self._running.get(event.jvm)
         if tracker is None:

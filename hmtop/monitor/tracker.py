@@ -10,13 +10,13 @@ from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Problem, Sample
 from hmtop.events.python import PythonGrowth
 from hmtop.events.stages import Stage
-from hmtop.model.moment import MISSING, Moment, Spaces
+from hmtop.model.history_row import MISSING, HistoryRow, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
-from hmtop.monitor.estimate.scale import MOSTLY
+from hmtop.monitor.estimate.thresholds import MOSTLY
 from hmtop.monitor.judge.planner import Planner
 from hmtop.monitor.judge.python import is_sudden, passed_limit, with_python
 from hmtop.monitor.judge.reasons import evidence
-from hmtop.monitor.judge.rules import OVER, Charge, Judge
+from hmtop.monitor.judge.rules import OVER, Judge, PendingAlert
 from hmtop.monitor.store.history import pack
 from hmtop.monitor.store.spaces import count_collection, spaces_at, spaces_of
 from hmtop.monitor.store.task import MAX_CHANGES, Task, details_of
@@ -67,7 +67,7 @@ class Tracker:
             task.marks.append(mark)
             del task.marks[:-_MAX_MARKS]
         if message := self._ledger.unbounded():
-            self._flag(event.t, [Charge("state-growing", message)])
+            self._flag(event.t, [PendingAlert("state-growing", message)])
         else:
             task.withdraw(event.t, "state-growing")
         self._live.describe(task.jvm.heap)
@@ -81,7 +81,7 @@ class Tracker:
         first = max(history.count_until(min(t, self.task.last_seen) - _LAST_SECONDS) - 1, 0)
         total, python = (history.extreme(max, name, first, len(history)) for name in ("rss", "python"))
         if message := passed_limit(total, python, self.task.python.latest, self._judge.plan, died=True):
-            self._flag(t, [Charge("container-limit", message, "physical")])
+            self._flag(t, [PendingAlert("container-limit", message, "physical")])
 
     def _replan(self, t: float) -> None:
         task, ledger, before = self.task, self._ledger, self._judge.plan
@@ -109,7 +109,7 @@ class Tracker:
             self._judge.adopt(plan)
             task.keep_plan(t, plan)
             if message := ledger.wont_fit(plan, None):
-                task.flag(t, Charge("wont-fit", message))
+                task.flag(t, PendingAlert("wont-fit", message))
 
     def _catch_up(self, t: float, old: int | None) -> None:
         """With changes of plan that no event announces."""
@@ -129,7 +129,7 @@ class Tracker:
             if step <= 0:
                 return  # two recordings overlap
             if task.step and step > 3 * task.step + 2:
-                task.history.append(pack(*Moment(min(max(task.last_seen, before.t + 2 * task.step), t))))
+                task.history.append(pack(*HistoryRow(min(max(task.last_seen, before.t + 2 * task.step), t))))
             task.step = step
             if step > task.longest_step:
                 task.longest_step = step
@@ -161,7 +161,7 @@ class Tracker:
             task.most_children = max(task.most_children, now.children_rss or 0)
             task.most_virtual = max(task.most_virtual, now.vsize or 0)
         if now.python and (message := passed_limit(self._rss, now.python, task.python.latest, judge.plan)):
-            self._flag(t, [Charge("container-limit", message, "physical")])
+            self._flag(t, [PendingAlert("container-limit", message, "physical")])
         watched = judge.plan.container and now.rss and now.source != "event-log"
         if watched and "container-limit" not in task.alerts:
             self._flag(t, judge.sampled(now))
@@ -186,7 +186,7 @@ class Tracker:
         self._keep(t, gc.uptime, kind, spaces := spaces_at(task, gc, gc.after, gc.old_after))
         self._collected(t, gc.uptime, kind, spaces)
         if kind == FULL_GC and (message := self._ledger.wont_fit(judge.plan, gc)):
-            self._flag(t, [Charge("wont-fit", message)])
+            self._flag(t, [PendingAlert("wont-fit", message)])
 
     def heap_snapshot(self, snapshot: HeapSnapshot) -> None:
         task = self.task
@@ -232,10 +232,10 @@ class Tracker:
         survey = replace(survey, t=max(survey.t, task.last_seen))
         task.surveys = (*task.surveys[1 - _MAX_HEAP_SNAPSHOTS :], survey)
 
-    def _flag(self, t: float, charges: Iterable[Charge]) -> None:
-        for charge in charges:
-            if charge.code not in self.task.alerts:
-                self.task.flag(t, charge)
+    def _flag(self, t: float, alerts: Iterable[PendingAlert]) -> None:
+        for pending in alerts:
+            if pending.code not in self.task.alerts:
+                self.task.flag(t, pending)
 
     def _keep(self, t: float, uptime: float, collection: int, spaces: Spaces) -> None:
         task, live, plan = self.task, self._live, self._judge.plan
@@ -268,4 +268,4 @@ class Tracker:
             if strength > (self._worst[0], self._worst[1] + live.scale.step):
                 self._worst, task.worst = strength, task.history[-1]
         if verdict == OVER and "over-resident" not in task.alerts:
-            task.flag(t, Charge("over-resident", evidence(task.history[-1], plan)))
+            task.flag(t, PendingAlert("over-resident", evidence(task.history[-1], plan)))

@@ -24,7 +24,7 @@ def _is_python(pid: int, name: str) -> bool:
     return bool(re.match(r"(?:platform-)?(?:python|pypy)", name))
 
 
-class Family:
+class WorkerGroup:
     def __init__(self, jvm: int, lend: "Lend | None" = None) -> None:
         self._jvm, self._lend = jvm, lend
         self.members: dict[int, PythonProcess] = {}

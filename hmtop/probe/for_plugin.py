@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from .family import Family
+from .family import WorkerGroup
 
 _ASKING_PERIOD = 0.25
 
@@ -25,7 +25,7 @@ def _lend(pid: int, address: int, length: int) -> bytes:
 
 
 def main(jvm: int) -> None:
-    family, told, asked, highest = Family(jvm, _lend), "{}", 0.0, 0
+    family, told, asked, highest = WorkerGroup(jvm, _lend), "{}", 0.0, 0
     while True:
         family.poll()
         highest, largest = max(highest, family.total), json.dumps(family.largest, separators=(",", ":"))

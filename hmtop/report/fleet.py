@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from hmtop.fleet.jobs import STATES, Job, State
-from hmtop.fleet.reading import Reading
+from hmtop.fleet.reading import ReadLogs
 from hmtop.model.runs import Run
 from hmtop.report.advice import to_plain_flags
 from hmtop.report.data import inert
@@ -36,7 +36,7 @@ class Price(NamedTuple):
 class Fleet(NamedTuple):
     title: str
     jobs: list[Job]
-    reading: Reading
+    reading: ReadLogs
     price: Price | None = None
 
 
@@ -124,7 +124,7 @@ def totals(fleet: Fleet) -> str:
     )
 
 
-def problem_lines(reading: Reading) -> Iterator[str]:
+def problem_lines(reading: ReadLogs) -> Iterator[str]:
     if problems := reading.problems:
         yield f"Damaged or unfinished: {len(problems):,} of {count(reading.logs, 'log')}."
         yield from (f"  {each.log}: {each.problem}." for each in problems[:_SHOWN_PROBLEMS])

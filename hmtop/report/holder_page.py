@@ -7,7 +7,7 @@ from importlib.resources import files
 from hmtop import __version__
 from hmtop.analyzer import captions
 from hmtop.analyzer.holders import wording
-from hmtop.analyzer.holders.wording import Twig
+from hmtop.analyzer.holders.wording import TreeLine
 from hmtop.events.holders import HolderSurvey
 from hmtop.model.culprit import culprit
 from hmtop.model.parts import Part
@@ -49,7 +49,7 @@ def _tree(survey: HolderSurvey) -> Iterator[str]:
         yield "</div>"
 
 
-def _twig(twig: Twig, depth: int, is_open: bool) -> Iterator[str]:
+def _twig(twig: TreeLine, depth: int, is_open: bool) -> Iterator[str]:
     share = "" if twig.share is None else f"{twig.share:.0%}"
     bar = (
         "<span></span>"

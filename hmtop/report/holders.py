@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
-from hmtop.analyzer.arrangement import Arrangement
+from hmtop.analyzer.arrangement import SortedHistogram
 from hmtop.analyzer.dump.declarations import Ending
 from hmtop.analyzer.dump.findings import DumpFindings
 from hmtop.analyzer.dump.measured import task_settings, unexplained, unreachable
@@ -40,7 +40,7 @@ def sampled_text(survey: HolderSurvey, summary: TaskSummary, top: int) -> str:
     return _joined(_lines(sampled_opening(survey, summary)), _table(survey, top), _particulars(survey))
 
 
-def dump_record(found: DumpFindings, heap: Arrangement, top: int) -> dict[str, object]:
+def dump_record(found: DumpFindings, heap: SortedHistogram, top: int) -> dict[str, object]:
     return {
         **histogram.as_record(heap, None, top),
         **_holders_record(found.survey, top),
@@ -61,7 +61,7 @@ def incompleteness(found: DumpFindings) -> str:
     return f"The dump {fault} after {size(found.length)}, so these figures cover only that part."
 
 
-def dump_opening(found: DumpFindings, heap: Arrangement) -> list[str]:
+def dump_opening(found: DumpFindings, heap: SortedHistogram) -> list[str]:
     apart = {"only softly": found.soft, "only weakly": found.weak, "not at all": unreachable(found)}
     others = ", ".join(f"{size(amount)} {how}" for how, amount in apart.items() if amount)
     method = wording.method(found.survey).removesuffix(".") + (f"; {others}." if others else ".")
@@ -78,7 +78,7 @@ def failure_lines(found: DumpFindings) -> list[str]:
     return [heading, *(f"    at {frame}" for frame in frames), *([f"    … {more} more"] if more > 0 else [])]
 
 
-def dump_text(found: DumpFindings, heap: Arrangement, top: int) -> str:
+def dump_text(found: DumpFindings, heap: SortedHistogram, top: int) -> str:
     return _joined(
         _lines(dump_opening(found, heap)),
         _table(found.survey, top),

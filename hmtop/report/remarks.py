@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from hmtop.text import printable, wrap
 
 if TYPE_CHECKING:
-    from hmtop.sources.checkup import Remark, Subject
+    from hmtop.sources.checkup import CheckedJvm, DoctorFinding
 
 
-def checkup_text(machine: Sequence[Remark], subjects: Sequence[Subject]) -> Iterator[str]:
+def checkup_text(machine: Sequence[DoctorFinding], subjects: Sequence[CheckedJvm]) -> Iterator[str]:
     sections = [
         ("This machine", machine),
         *((f"PID {s.pid}  {s.name}".rstrip(), s.findings) for s in subjects),

@@ -33,7 +33,7 @@ _SETTINGS = b"""<?xml version="1.0" encoding="UTF-8"?>
 """
 
 
-class Stopped(HmtopError):
+class StoppedError(HmtopError):
     def __init__(self, pid: int) -> None:
         super().__init__(f"PID {pid}", "sampling was stopped", "Try again")
 
@@ -56,7 +56,7 @@ def recording(jvm: Jvm, seconds: float) -> Iterator["Recording"]:
         yield Recording(target, name)
 
 
-class Harvest(NamedTuple):
+class SampledObjects(NamedTuple):
     samples: list[OldObject]
     pause: float
 
@@ -83,12 +83,12 @@ class Recording:
         """Returns the pause."""
         return self._timed("GC.run", "")
 
-    def harvest(self) -> Harvest:
+    def harvest(self) -> SampledObjects:
         file = f"/tmp/{self._name}.jfr"
         pause = self._timed(f"JFR.dump name={self._name} filename={file} path-to-gc-roots=true", "Dumped")
         try:
             with _explained(self._target):
-                return Harvest(read_old_objects(self._target.process.read(file, _MAX_BYTES)), pause)
+                return SampledObjects(read_old_objects(self._target.process.read(file, _MAX_BYTES)), pause)
         except BadRecording:
             raise HmtopError(f"PID {self._target.pid}", "its recording cannot be read", USE_A_DUMP) from None
 
@@ -101,7 +101,7 @@ class Recording:
 
     def _sleep(self, seconds: float, stop: threading.Event) -> None:
         if stop.wait(seconds):
-            raise Stopped(self._target.pid)
+            raise StoppedError(self._target.pid)
 
     def _is_idle(self, first: Sample, now: Sample) -> bool:
         with self._counters() as counters:

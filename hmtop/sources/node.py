@@ -28,7 +28,7 @@ MIN_INTERVAL = 0.02
 _JMX_SILENCE = 3  # polls without a reading, after which the counters stand in
 
 
-class Companion(Protocol):
+class ExtraSource(Protocol):
     """A source that adds to what the node sees, such as YARN's view of the same tasks."""
 
     def observe(self, events: Sequence[Event]) -> None: ...
@@ -40,7 +40,7 @@ class Companion(Protocol):
 
 class Node:
     def __init__(
-        self, watch: Watch, companion: Companion | None = None, remote: Remote | None = None
+        self, watch: Watch, companion: ExtraSource | None = None, remote: Remote | None = None
     ) -> None:
         """With `remote`, that application is watched and this machine is not."""
         if sys.platform != "linux" and not remote:

@@ -5,7 +5,7 @@ import threading
 import msgspec
 
 from hmtop.events.python import PythonGrowth
-from hmtop.probe.family import Family
+from hmtop.probe.family import WorkerGroup
 
 _FIRST_POLL = 0.3
 """Seconds to wait for it. A process can make a reader of its memory wait for ever."""
@@ -13,7 +13,7 @@ _FIRST_POLL = 0.3
 
 class PythonWatch:
     def __init__(self, pid: int, key: str) -> None:
-        self._family, self._key = Family(pid), key
+        self._family, self._key = WorkerGroup(pid), key
         self._pids: set[int] = set()
         self._highest = 0
         self._told: dict[str, object] = {}

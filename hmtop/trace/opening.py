@@ -84,10 +84,10 @@ class Inputs:
 
     def _import(self, zone: str | None) -> list[Event]:
         """All at once, since a syslog, a GC log and a job.xml named together describe one task."""
-        from hmtop.trace.importing import Hints, Named, import_files, parse_zone, require_readings
+        from hmtop.trace.importing import Hints, NamedFile, import_files, parse_zone, require_readings
 
         hints = Hints(self._warnings.append, zone=parse_zone(zone))
-        events = import_files([Named(file) for file in self._foreign], hints)
+        events = import_files([NamedFile(file) for file in self._foreign], hints)
         if not (self._files or self.pipes):
             require_readings(events, self._foreign[0].root or self._foreign[0].name)
         return events

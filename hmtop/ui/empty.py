@@ -1,14 +1,14 @@
 """A message in the middle of a tab that has nothing to list."""
 
 from hmtop.text import printable
-from hmtop.ui.painted import Painted
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.rows import Row, wrap
 
 _MEASURE = 72
 
 
-class Empty(Painted):
-    DEFAULT_CSS = "Empty { height: 1fr; }"
+class EmptyNotice(CanvasWidget):
+    DEFAULT_CSS = "EmptyNotice { height: 1fr; }"
 
     _heading = ""
     _text = ""

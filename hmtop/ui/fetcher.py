@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from hmtop.feeds.feed import Feed, Status
 from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
-from hmtop.ui.frame import Frame, Query, Raised
+from hmtop.ui.frame import Frame, Query, TaskAlert
 
 SHORTEST_CHART = 20.0
 """Seconds. A new task's lines grow from the left rather than two samples filling the width."""
@@ -77,14 +77,14 @@ class Fetcher:
         shortest = 1 if task.state == "ended" else min(SHORTEST_CHART, query.window or SHORTEST_CHART)
         return replace(series, start=start, end=max(end, start + shortest))
 
-    def _alerts(self, status: Status, snapshot: Snapshot, query: Query) -> tuple[Raised, ...]:
+    def _alerts(self, status: Status, snapshot: Snapshot, query: Query) -> tuple[TaskAlert, ...]:
         if status.mode == "cluster":  # there, each departed task would be a query
             tasks = {task.key: task for task in snapshot.tasks}
         else:
             latest = snapshot if query.at is None else self._feed.snapshot(None)
             tasks = {task.key: task for task in latest.tasks}
             tasks |= self._find_departed(tasks, keep=status.loading is None)
-        raised = (Raised(alert, task) for task in tasks.values() for alert in task.alerts)
+        raised = (TaskAlert(alert, task) for task in tasks.values() for alert in task.alerts)
         return tuple(sorted(raised, key=lambda one: -one.alert.t))
 
     def _find_departed(self, listed: dict[str, TaskView], keep: bool) -> dict[str, TaskView]:

@@ -21,7 +21,7 @@ class Query(Struct, frozen=True):
     """Raised to have the same question answered afresh."""
 
 
-class Raised(Struct, frozen=True):
+class TaskAlert(Struct, frozen=True):
     alert: Alert
     task: TaskView
 
@@ -38,7 +38,7 @@ class Frame(Struct, frozen=True):
     series: Series | None = None
     sort_events: tuple[SortEvent, ...] = ()
     """Filled only while a tab with WANTS_SORT_EVENTS is showing."""
-    alerts: tuple[Raised, ...] = ()
+    alerts: tuple[TaskAlert, ...] = ()
     """Those after `at` too. Filled only while a tab with WANTS_ALERTS is showing."""
     alert_times: tuple[float, ...] = ()
     """In order. For the timeline, so empty while the screen follows the latest moment."""

@@ -5,11 +5,11 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 
-from hmtop.ui.painted import Painted
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.rows import Row, fit_row
 
 
-class Page(Painted, can_focus=True):
+class Page(CanvasWidget, can_focus=True):
     """Implement `lines`, and call `repaint` when its inputs change."""
 
     DEFAULT_CSS = "Page { height: 1fr; }"

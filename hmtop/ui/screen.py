@@ -25,11 +25,11 @@ from hmtop.ui.bars.title import TitleBar
 from hmtop.ui.bindings import GENERAL_KEYS, NODE_KEYS, TIME_KEYS
 from hmtop.ui.chart.draw import canvas_width
 from hmtop.ui.frame import Frame
+from hmtop.ui.playback import PlaybackControls
 from hmtop.ui.requests import toggle_jmx, toggle_recording
 from hmtop.ui.tab import Tab
 from hmtop.ui.tabs import TABS
 from hmtop.ui.tasks.tab import TasksTab
-from hmtop.ui.transport import Transport
 from hmtop.ui.viewer import Viewer
 
 _TIME_ACTIONS = {binding.action.partition("(")[0] for binding in TIME_KEYS}
@@ -39,7 +39,7 @@ _GRACE = 0.15
 """Seconds. With none, the charts blink at each move. With many, they pass for the new task's."""
 
 
-class MainScreen(Transport):
+class MainScreen(PlaybackControls):
     BINDINGS: ClassVar[list[BindingType]] = [*TIME_KEYS, *NODE_KEYS, *GENERAL_KEYS]
     AUTO_FOCUS = ""
 

@@ -9,8 +9,8 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.page import with_scrollbar
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Piece, Row, fit, inked, row_width
 
 T = TypeVar("T")
@@ -35,7 +35,7 @@ class Column(Generic[T]):
     """Its text may be cut to this width before other columns go."""
 
 
-class Table(Painted, Generic[T], can_focus=True):
+class Table(CanvasWidget, Generic[T], can_focus=True):
     DEFAULT_CSS = "Table { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", "select", False, "↑↓", tooltip="Select a row (or PgUp, PgDn, Home, End)"),

@@ -12,9 +12,9 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.model.views import TaskView
 from hmtop.ui.fetcher import Fetcher
 from hmtop.ui.frame import Frame, Query
+from hmtop.ui.frame_thread import FrameThread
 from hmtop.ui.listing import Listing, job_key, urgency
 from hmtop.ui.playhead import Playhead
-from hmtop.ui.pump import Pump
 
 T = TypeVar("T")
 WINDOWS = (10, 20, 40, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400)
@@ -47,7 +47,7 @@ class Viewer:
         """The user has picked the task. Until then, one that needs attention more may take its place."""
         self._display = display
         self._latest: Frame | None = None
-        self.pump = Pump(
+        self.pump = FrameThread(
             Fetcher(feed), self._deliver, lambda error: display.soon(lambda: display.abort(error))
         )
 

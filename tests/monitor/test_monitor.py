@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmtop.events.jvm import Attempt
-from hmtop.model.moment import Moment
+from hmtop.model.history_row import HistoryRow
 from hmtop.monitor.monitor import Monitor
 from hmtop.monitor.store.history import History, pack
 from hmtop.text import MIB
@@ -84,6 +84,6 @@ def test_cached_extremes_equal_plain_ones(start, length, random):
     values = [index * step % 1009 for index in range(start + length)]
     history = History()
     for index, value in enumerate(values):
-        history.append(pack(*Moment(index, used=value)))
+        history.append(pack(*HistoryRow(index, used=value)))
     for pick in (min, max):
         assert history.extreme(pick, "used", start, len(values)) == pick(values[start:])

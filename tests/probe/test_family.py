@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from hmtop.probe import process
-from hmtop.probe.family import Family
+from hmtop.probe.family import WorkerGroup
 from hmtop.probe.lines import lines_before
 from hmtop.sources.plugin_jar import plugin_jar
 from hmtop.text import MIB
@@ -39,7 +39,7 @@ def started(*command):
 
 
 def watched(function, calls, python=sys.executable, lend=None):
-    family = Family(os.getpid(), lend)
+    family = WorkerGroup(os.getpid(), lend)
     with started(python, WORKER, function, str(calls)) as worker, contextlib.closing(family):
         worker.stdout.readline()
         family.consider([worker.pid])
@@ -105,7 +105,10 @@ def test_with_no_way_to_the_stack_memory_is_still_measured(yama):
 
 def test_pages_that_forks_share_count_once():
     forks = "import os, sys; block = b'x' * (200 << 20); os.fork() or print(os.getpid(), flush=True); input()"
-    with started(sys.executable, "-c", forks) as parent, contextlib.closing(Family(os.getpid())) as family:
+    with (
+        started(sys.executable, "-c", forks) as parent,
+        contextlib.closing(WorkerGroup(os.getpid())) as family,
+    ):
         family.consider([parent.pid, int(parent.stdout.readline())])
         family.poll()
         assert len(family.members) == 2 and 200 * MIB < family.total < 250 * MIB

@@ -3,7 +3,7 @@ import threading
 from hmtop.model.views import Snapshot
 from hmtop.ui.fetcher import Fetcher
 from hmtop.ui.frame import Query
-from hmtop.ui.pump import Pump
+from hmtop.ui.frame_thread import FrameThread
 from tests.jvms import wait_for
 from tests.ui.fixed import END, HEALTHY, LEAK, START, FixedFeed
 
@@ -51,7 +51,7 @@ def test_queries_made_during_a_slow_read_collapse_into_the_last():
             release.wait()
             return super().snapshot(at)
 
-    pump = Pump(Fetcher(Slow(HEALTHY, following=False)), frames.append, frames.append)
+    pump = FrameThread(Fetcher(Slow(HEALTHY, following=False)), frames.append, frames.append)
     pump.start()
     reading.wait()
     for second in range(50):

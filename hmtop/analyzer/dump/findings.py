@@ -10,7 +10,7 @@ from hmtop.analyzer.dump.declarations import Ending
 from hmtop.analyzer.dump.graph import ObjectGraph, Progress, open_graph
 from hmtop.analyzer.dump.groups import Groups
 from hmtop.analyzer.dump.strings import read_properties
-from hmtop.analyzer.holders.choice import Claim, choose
+from hmtop.analyzer.holders.choice import HolderCandidate, choose
 from hmtop.errors import HmtopError
 from hmtop.events.contents import ClassCount, ThreadFrames
 from hmtop.events.holders import Holder, HolderSurvey
@@ -84,16 +84,16 @@ def _findings(graph: ObjectGraph, name: str) -> DumpFindings:
     )
 
 
-def _retained(claims: list[Claim]) -> int:
+def _retained(claims: list[HolderCandidate]) -> int:
     return sum(claim.size for claim in claims)
 
 
-def _is_listed(claims: list[Claim], total: int) -> bool:
+def _is_listed(claims: list[HolderCandidate], total: int) -> bool:
     least = _SMALLEST * total if claims[0].place.rank else max(_NOTABLE_IN_JDK * total, 4 * MIB)
     return _retained(claims) >= least and not claims[0].place.name.startswith(_CLASSPATH)
 
 
-def _holder(groups: Groups, claims: list[Claim], total: int) -> Holder:
+def _holder(groups: Groups, claims: list[HolderCandidate], total: int) -> Holder:
     (place, _, branch), retained = claims[0], _retained(claims)
     own = [claim.branch for claim in claims if claim.branch.place == place]
     element, elements = groups.element_of(own[0]) if own else ("", None)

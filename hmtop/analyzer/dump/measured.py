@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from hmtop.analyzer.arrangement import Arrangement, arrange
+from hmtop.analyzer.arrangement import SortedHistogram, arrange
 from hmtop.analyzer.dump.findings import DumpFindings
 from hmtop.engines import registry
 from hmtop.formats.histogram import Histogram
 from hmtop.formats.jobxml import Configuration
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.holder_names import BASELINE, USER
-from hmtop.model.parts import Circumstances, Part
+from hmtop.model.parts import Part, SnapshotContext
 from hmtop.text import MIB
 
 _JVMS_OWN = MIB
@@ -31,24 +31,24 @@ def task_settings(found: DumpFindings) -> dict[str, str]:
     }
 
 
-def arrange_dump(found: DumpFindings, assumptions: Assumptions) -> Arrangement:
+def arrange_dump(found: DumpFindings, assumptions: Assumptions) -> SortedHistogram:
     total = sum(row.size for row in found.classes) + found.garbage - unreachable(found)
     histogram = Histogram(found.classes, sum(row.instances for row in found.classes), total, True)
     snapshot = histogram.snapshot(found.survey.t, "", True, registry.TELLTALE_CLASSES)
     assumptions = replace(assumptions, properties=task_settings(found) | assumptions.properties)
     known = _circumstances(found, assumptions)
     predicted = arrange(snapshot, None, known).parts
-    return replace(arrange(snapshot, None, Circumstances()), parts=_measured(found, predicted))
+    return replace(arrange(snapshot, None, SnapshotContext()), parts=_measured(found, predicted))
 
 
-def unexplained(heap: Arrangement) -> int | None:
+def unexplained(heap: SortedHistogram) -> int | None:
     """How much more is held than the model predicts. None without a model."""
     if all(part.predicted is None for part in heap.parts):
         return None
     return sum(max(part.high - (part.predicted or 0), 0) for part in heap.parts if part.name != "temporary")
 
 
-def _circumstances(found: DumpFindings, assumptions: Assumptions) -> Circumstances:
+def _circumstances(found: DumpFindings, assumptions: Assumptions) -> SnapshotContext:
     """A local job's JVM may still have the objects of an earlier task, so the stacks have the first word."""
     names = [row.name for row in found.classes]
     for engine in registry.ENGINES:
@@ -57,7 +57,7 @@ def _circumstances(found: DumpFindings, assumptions: Assumptions) -> Circumstanc
         ]
         if known := engine.circumstances(current, assumptions) or engine.circumstances(names, assumptions):
             return known
-    return Circumstances()
+    return SnapshotContext()
 
 
 def _measured(found: DumpFindings, predicted: tuple[Part, ...]) -> tuple[Part, ...]:

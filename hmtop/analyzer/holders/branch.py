@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from hmtop.analyzer.holders.ranks import Rank, purpose_of, rank_of, standing
 from hmtop.events.holders import HolderKind
 from hmtop.jvm.packages import JDK_PACKAGES
-from hmtop.model.holder_names import BASELINE, Purpose
+from hmtop.model.holder_names import BASELINE, FieldRole
 
 
 class Place(NamedTuple):
@@ -17,7 +17,7 @@ class Place(NamedTuple):
     kind: HolderKind
     rank: Rank = Rank.NONE
     part: str = BASELINE
-    purpose: Purpose | None = None
+    purpose: FieldRole | None = None
 
 
 def field_place(owner: str, name: str, kind: HolderKind) -> Place:

@@ -16,13 +16,13 @@ _FEW_COLLECTIONS, _COLLECTION_OBJECTS = 16, 100
 _NOBODY = Place("(the JVM)", "root")
 
 
-class Claim(NamedTuple):
+class HolderCandidate(NamedTuple):
     place: Place
     size: int
     branch: Branch
 
 
-def choose(top: Branch) -> list[list[Claim]]:
+def choose(top: Branch) -> list[list[HolderCandidate]]:
     """For each holder, its claims. Both are largest first."""
     by_name = defaultdict(list)
     for claim in sorted(_claims(top), key=lambda claim: -claim.size):
@@ -31,7 +31,7 @@ def choose(top: Branch) -> list[list[Claim]]:
     return sorted(by_name.values(), key=lambda claims: -sum(claim.size for claim in claims))
 
 
-def _claims(branch: Branch) -> list[Claim]:
+def _claims(branch: Branch) -> list[HolderCandidate]:
     place = _place_of(branch)
     inner = [
         claim
@@ -41,7 +41,7 @@ def _claims(branch: Branch) -> list[Claim]:
     ]
     if place.rank and 2 * _size(inner) < branch.size:
         inner = [claim for claim in inner if _is_frameworks(claim.place)]
-    return [*inner, Claim(place, branch.size - _size(inner), branch)]
+    return [*inner, HolderCandidate(place, branch.size - _size(inner), branch)]
 
 
 def _is_entered(child: Branch, above: Place, whole: int) -> bool:
@@ -50,11 +50,11 @@ def _is_entered(child: Branch, above: Place, whole: int) -> bool:
     return not above.rank or (not above.purpose and (child.is_shared or not _fans_out(child)))
 
 
-def _frameworks(branch: Branch) -> list[Claim]:
+def _frameworks(branch: Branch) -> list[HolderCandidate]:
     """A sort buffer is the framework's, whoever is on the way to it."""
     place = _place_of(branch)
     if _is_frameworks(place):
-        return [Claim(place, branch.size, branch)]
+        return [HolderCandidate(place, branch.size, branch)]
     return [claim for child in branch.children for claim in _frameworks(child)]
 
 
@@ -62,7 +62,7 @@ def _is_frameworks(place: Place) -> bool:
     return place.purpose is not None and place.purpose.part != USER
 
 
-def _size(claims: list[Claim]) -> int:
+def _size(claims: list[HolderCandidate]) -> int:
     return sum(claim.size for claim in claims)
 
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from hmtop import engines
 from hmtop.jvm.packages import JDK_PACKAGES
-from hmtop.model.holder_names import BASELINE, USER, HolderNames, Purpose
+from hmtop.model.holder_names import BASELINE, USER, FieldRole, HolderNames
 
 
 class Rank(IntEnum):
@@ -75,7 +75,7 @@ def rank_of(class_name: str) -> Rank:
     return standing(class_name)[0]
 
 
-def purpose_of(field: str) -> Purpose | None:
+def purpose_of(field: str) -> FieldRole | None:
     for names in tables():
         if field.startswith(names.packages):
             for pattern, purpose in names.fields.items():

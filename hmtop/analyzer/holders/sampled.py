@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from hmtop.analyzer.holders.branch import Branch, CodeLine, Place, field_place, local_place
-from hmtop.analyzer.holders.choice import Claim, choose
+from hmtop.analyzer.holders.choice import HolderCandidate, choose
 from hmtop.analyzer.holders.ranks import Rank, rank_of, standing
 from hmtop.events.holders import Holder, Member
 from hmtop.formats.old_objects import OldObject, Reference
@@ -69,7 +69,7 @@ class _Tree:
             all_differ = len(addresses) >= len(self._samples[branch])
             branch.heads = _MANY if all_differ and branch in self._in_collection else len(addresses)
 
-    def holder(self, claims: list[Claim]) -> Holder:
+    def holder(self, claims: list[HolderCandidate]) -> Holder:
         place, _, branch = claims[0]
         samples = [sample for claim in claims for sample in self._samples[claim.branch]]
         sites = Counter[CodeLine | None]()

@@ -7,14 +7,14 @@ from hmtop.model.culprit import contents, name_holder, short
 from hmtop.text import count, duration, size
 
 
-class Twig(NamedTuple):
+class TreeLine(NamedTuple):
     """A line of the tree."""
 
     name: str
     detail: str = ""
     amount: str = ""
     share: float | None = None
-    twigs: tuple["Twig", ...] = ()
+    twigs: tuple["TreeLine", ...] = ()
 
 
 def conclusion(survey: HolderSurvey, unexplained: int | None = None) -> str:
@@ -38,7 +38,7 @@ def method(survey: HolderSurvey) -> str:
     return found + (f" The task paused for {survey.pause:.2f} s{forced}." if survey.pause is not None else "")
 
 
-def twigs(survey: HolderSurvey) -> tuple[Twig, ...]:
+def twigs(survey: HolderSurvey) -> tuple[TreeLine, ...]:
     return tuple(_holder(holder, survey) for holder in survey.holders)
 
 
@@ -47,20 +47,20 @@ def amount(holder: Holder, survey: HolderSurvey) -> str:
     return size(holder.retained) if survey.samples is None else str(round(holder.share * survey.samples))
 
 
-def _holder(holder: Holder, survey: HolderSurvey) -> Twig:
+def _holder(holder: Holder, survey: HolderSurvey) -> TreeLine:
     inside = (
         *_members(holder.members, 0, survey.total),
         *_listing("allocated at", holder.stack, short(holder.allocated_at or "")),
         *_listing("reached by", holder.path, " → ".join(map(short, holder.path))),
     )
-    return Twig(short(holder.field), contents(holder), amount(holder, survey), holder.share, inside)
+    return TreeLine(short(holder.field), contents(holder), amount(holder, survey), holder.share, inside)
 
 
-def _listing(title: str, lines: tuple[str, ...], detail: str) -> list[Twig]:
-    return [Twig(title, detail, twigs=tuple(map(Twig, lines)))] if lines else []
+def _listing(title: str, lines: tuple[str, ...], detail: str) -> list[TreeLine]:
+    return [TreeLine(title, detail, twigs=tuple(map(TreeLine, lines)))] if lines else []
 
 
-def _members(members: tuple[Member, ...], depth: int, total: int | None) -> tuple[Twig, ...]:
+def _members(members: tuple[Member, ...], depth: int, total: int | None) -> tuple[TreeLine, ...]:
     starts = [index for index, member in enumerate(members) if member.depth == depth]
     found = []
     for start, end in zip(starts, [*starts[1:], len(members)], strict=False):
@@ -68,8 +68,8 @@ def _members(members: tuple[Member, ...], depth: int, total: int | None) -> tupl
         if total:
             figures = count(member.objects, "object"), size(member.size), min(member.size / total, 1)
             found.append(
-                Twig(short(member.name), *figures, _members(inner, depth + 1, total) if depth < 8 else ())
+                TreeLine(short(member.name), *figures, _members(inner, depth + 1, total) if depth < 8 else ())
             )
         else:
-            found.append(Twig(short(member.name), amount=str(member.objects)))
+            found.append(TreeLine(short(member.name), amount=str(member.objects)))
     return tuple(found)

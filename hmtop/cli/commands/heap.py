@@ -5,7 +5,7 @@ from typing import Any
 import click
 import msgspec
 
-from hmtop.analyzer.arrangement import Arrangement, arrange
+from hmtop.analyzer.arrangement import SortedHistogram, arrange
 from hmtop.analyzer.dump.hprof_file import is_dump
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files
 from hmtop.cli.flags.options import DURATION, LOCATION, PATH, assumptions_from, json_option, verdict_options
@@ -15,7 +15,7 @@ from hmtop.formats.logs import log_text
 from hmtop.inputs.location import Location, files_in
 from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.parts import Circumstances
+from hmtop.model.parts import SnapshotContext
 from hmtop.report.contents import as_record, as_text
 from hmtop.text import warn
 
@@ -113,13 +113,13 @@ def _holders(
     as_json: bool,
     options: dict[str, Any],
 ) -> None:
-    from hmtop.cli.commands.heap_holders import Wanted, show_dump, show_samples
+    from hmtop.cli.commands.heap_holders import OutputOptions, show_dump, show_samples
 
     if len(files) > 1:
         raise click.UsageError("Name one dump, and no other --file.")
     if options["html"]:
         refuse_to_replace_other_files(options["html"])
-    wanted = Wanted(top, as_json, options["html"])
+    wanted = OutputOptions(top, as_json, options["html"])
     if pid:
         from hmtop.cli.commands.heap_live import sample
 
@@ -128,7 +128,7 @@ def _holders(
         show_dump(files[0], assumptions, wanted)
 
 
-def _from_files(files: list[Source], live: bool, assumptions: Assumptions) -> Arrangement:
+def _from_files(files: list[Source], live: bool, assumptions: Assumptions) -> SortedHistogram:
     histograms = [found for file in files for found in parse_histograms(log_text(file, MAX_BYTES), file.name)]
     if not histograms[-1].complete:
         warn(f"{files[-1].name}: no Total line, so only its rows are counted.")
@@ -140,8 +140,8 @@ def _from_files(files: list[Source], live: bool, assumptions: Assumptions) -> Ar
     )
 
 
-def _circumstances(histogram: Histogram, assumptions: Assumptions) -> Circumstances:
+def _circumstances(histogram: Histogram, assumptions: Assumptions) -> SnapshotContext:
     names = [row.name for row in histogram.rows]
     return next(
-        filter(None, (e.circumstances(names, assumptions) for e in registry.ENGINES)), Circumstances()
+        filter(None, (e.circumstances(names, assumptions) for e in registry.ENGINES)), SnapshotContext()
     )

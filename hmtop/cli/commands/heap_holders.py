@@ -25,13 +25,13 @@ from hmtop.text import warn
 _STEPS = 100
 
 
-class Wanted(NamedTuple):
+class OutputOptions(NamedTuple):
     top: int
     as_json: bool
     html: Path | None
 
 
-def show_dump(file: Source, assumptions: Assumptions, wanted: Wanted) -> None:
+def show_dump(file: Source, assumptions: Assumptions, wanted: OutputOptions) -> None:
     with _progress_bar() as progress:
         found = read_dump(file, progress, _say_above_bar)
     heap = arrange_dump(found, assumptions)
@@ -49,7 +49,7 @@ def show_dump(file: Source, assumptions: Assumptions, wanted: Wanted) -> None:
     click.echo(msgspec.json.encode(report.dump_record(found, heap, wanted.top)))
 
 
-def show_samples(survey: HolderSurvey, summary: TaskSummary, wanted: Wanted) -> None:
+def show_samples(survey: HolderSurvey, summary: TaskSummary, wanted: OutputOptions) -> None:
     if wanted.html:
         write_page(
             wanted.html, holder_page(summary.view.name, report.sampled_opening(survey, summary), survey)

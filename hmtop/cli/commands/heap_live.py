@@ -8,7 +8,7 @@ import click
 import msgspec
 from msgspec.structs import asdict, replace
 
-from hmtop.analyzer.arrangement import Arrangement, arrange_latest, has_room_for_agent
+from hmtop.analyzer.arrangement import SortedHistogram, arrange_latest, has_room_for_agent
 from hmtop.errors import HmtopError
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Jvm
@@ -27,7 +27,7 @@ _RATE_SECONDS = 1.5
 
 def inspect(
     pid: int | None, assumptions: Assumptions, as_json: bool, options: dict[str, Any]
-) -> tuple[Arrangement, TaskSummary] | None:
+) -> tuple[SortedHistogram, TaskSummary] | None:
     """None once it has written the dump that was asked for instead."""
     remotes = (options["jmx"],) if options["jmx"] else ()
     watch = Watch(
@@ -78,7 +78,7 @@ def _dump(node: Node, monitor: Monitor, path: Path, as_json: bool) -> None:
 
 def _from_jvm(
     node: Node, monitor: Monitor, confirm: bool, again: float | None
-) -> tuple[Arrangement, TaskSummary]:
+) -> tuple[SortedHistogram, TaskSummary]:
     rates: dict[str, float] = {}  # from before each look, since what the agent allocates is not the task's
     for seconds in (_RATE_SECONDS, again) if again else (_RATE_SECONDS,):
         until = time.monotonic() + seconds

@@ -14,7 +14,7 @@ from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
 from hmtop.inputs.location import Location
 from hmtop.text import count, warn
-from hmtop.trace.importing import Hints, Named, import_files, parse_zone, require_readings
+from hmtop.trace.importing import Hints, NamedFile, import_files, parse_zone, require_readings
 from hmtop.trace.importing.hints import Content
 from hmtop.trace.writer import write_trace
 
@@ -56,8 +56,8 @@ def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
     Files named together describe one JVM, and are recognised by their content. A folder may be a
     container's log folder, or hold many of them.
     """
-    named = [Named(path) for path in paths]
-    named += [Named(path, content) for content in _FILES for path in options[content.replace("-", "_")]]
+    named = [NamedFile(path) for path in paths]
+    named += [NamedFile(path, content) for content in _FILES for path in options[content.replace("-", "_")]]
     if not named:
         raise click.UsageError("Name a file or a folder to import.")
     hints = Hints(

@@ -11,10 +11,10 @@ from hmtop.sources.node import Node
 
 if TYPE_CHECKING:
     from hmtop.engines.remote import Remote
-    from hmtop.sources.node import Companion
+    from hmtop.sources.node import ExtraSource
 
 
-def _companion(options: dict[str, Any]) -> Companion | None:
+def _companion(options: dict[str, Any]) -> ExtraSource | None:
     if "yarn" not in options or options.get("spark") is not None:
         return None
     from hmtop.cli.flags.services import yarn_source

@@ -126,7 +126,7 @@ def _record_command(
     argv: tuple[str, ...], stop: threading.Event, output: str, options: dict[str, Any]
 ) -> int:
     """The command runs, and its exit code stands, whatever befalls the trace."""
-    from hmtop.cli.wrapped import Wrapped
+    from hmtop.cli.wrapped import WrappedCommand
 
     with contextlib.closing(open_node(options)) as node, contextlib.ExitStack() as stack:
         writer: Writer | None = None
@@ -135,7 +135,7 @@ def _record_command(
             stack.callback(writer.close)
         except (HmtopError, OSError) as error:
             _say(f"hmtop: not recording, and the command runs all the same. {error}")
-        with Wrapped(argv, stop, keep_off_stdout=output == "-") as child:
+        with WrappedCommand(argv, stop, keep_off_stdout=output == "-") as child:
             try:
                 if writer:
                     node.follow(child.pid)

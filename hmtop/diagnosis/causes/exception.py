@@ -1,4 +1,4 @@
-from hmtop.diagnosis.rule import WHOLE_LOG, Message, Proof, Rule
+from hmtop.diagnosis.rule import WHOLE_LOG, FailureKind, Message, Rule
 
 
 class Thrown(Rule):
@@ -10,4 +10,4 @@ class Thrown(Rule):
         r"\b(?:[a-z]\w{0,40}\.){2,12}\w{1,60}(?:Exception|Error)\b(?![.$(])|Could not find or load main class"
         r"|\b(?:Type|Value|Key|Index|Name|Import|ModuleNotFound|Attribute|Syntax|OS)Error:"
     )
-    messages, cues = (Message(_WORDS, proof=Proof.THROWN),), "Caused by: java."
+    messages, cues = (Message(_WORDS, proof=FailureKind.THROWN),), "Caused by: java."

@@ -1,6 +1,6 @@
 from hmtop.diagnosis.cures import less_work
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import EXIT, Message, Proof, Rule
+from hmtop.diagnosis.rule import EXIT, FailureKind, Message, Rule
 from hmtop.jvm import errors
 
 _THRASHING = "The heap was so full that the JVM did little but collect."
@@ -21,20 +21,20 @@ class HeapFull(Rule):
             r"|OnOutOfMemoryError=.{0,40}# Executing /bin/sh|Out of memory due to hash maps"
             r"|(?:Exception|Error): (?:\w+ ){0,4}ran out of (?:heap )?memory",
             *("heap", _UNSAID),
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             vague=True,
         ),
         Message(
             rf"{EXIT}52\b",
             *("heap", "Spark exits with 52 after an OutOfMemoryError, which is nearly always of the heap."),
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             when=r"spark|executor|Container (?:marked as failed|from a bad node|exited)",
             vague=True,
         ),
         Message(
             r"Driver is up but is not responsive|DRIVER_(?:NOT_RESPONDING|UNRESPONSIVE)",
             *("heap", _THRASHING),
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             jvm="spark driver",
         ),
     )

@@ -1,6 +1,6 @@
 from hmtop.diagnosis.cures import change, less_work
 from hmtop.diagnosis.evidence import Evidence
-from hmtop.diagnosis.rule import Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Message, Rule
 from hmtop.model.diagnosis import Change
 
 
@@ -32,7 +32,7 @@ class HostMemory(Rule):
         Message(
             r"(?<!cgroup )Out of memory: Kill(?:ed)? process|invoked oom-killer|Cannot allocate memory",
             "physical",
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
         ),
         Message(
             r"Could not reserve enough space for|Could not allocate (?:metaspace|compressed class space)",

@@ -1,7 +1,7 @@
 from hmtop.diagnosis.cures import Raise, Set, less_work
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_DIRECT, held_outside, more_room, more_space
-from hmtop.diagnosis.rule import EXIT, SIZE, Message, Proof, Rule
+from hmtop.diagnosis.rule import EXIT, SIZE, FailureKind, Message, Rule
 from hmtop.jvm import errors
 from hmtop.model.containers import CROWDED, VIRTUAL_CHECK, VIRTUAL_RATIO
 from hmtop.model.key import Key
@@ -104,14 +104,14 @@ class OffHeap(Rule):
             rf"{EXIT}-104\b|physical memory used\. Consider boosting|beyond memory limits"
             rf"|usage: (?P<used>{SIZE}) of (?P<limit>{SIZE}) physical",
             "physical",
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             contained=True,
         ),
         Message(
             rf"{EXIT}-103\b|virtual memory used\. Consider boosting"
             rf"|; (?P<used>{SIZE}) of (?P<limit>{SIZE}) virtual memory used\. Killing",
             *("virtual", _RESERVED, _VIRTUAL),
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             contained=True,
         ),
         Message(

@@ -1,4 +1,4 @@
-from hmtop.diagnosis.rule import Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Message, Rule
 
 
 class FetchFailed(Rule):
@@ -9,10 +9,12 @@ class FetchFailed(Rule):
     advice = "Find the first executor or node that was lost, and give the end of its log to `hmtop explain`."
     cues = "Too many fetch-|Too many fetch |FetchFailedExce"
     messages = (
-        Message(r"FetchFailed|Missing an output location for shuffle", proof=Proof.SEQUEL, jvm="spark "),
+        Message(
+            r"FetchFailed|Missing an output location for shuffle", proof=FailureKind.SEQUEL, jvm="spark "
+        ),
         Message(
             r"Too many fetch.failures|Exceeded MAX_FAILED_UNIQUE_FETCHES"
             r"|failed due to output (?:read )?errors?|OUTPUT_LOST",
-            proof=Proof.SEQUEL,
+            proof=FailureKind.SEQUEL,
         ),
     )

@@ -11,7 +11,7 @@ from hmtop.engines.spark import keys as spark
 from hmtop.engines.spark.cures import FEWER_CORES
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import Key
-from hmtop.model.readings import AtEnd
+from hmtop.model.readings import ProjectedNeed
 
 SKIP_LONG_LINES = Set(
     Key(
@@ -35,7 +35,7 @@ def _hold_the_line(seen: Evidence) -> list[Change]:
     split = seen.inputs.logged.split_bytes if isinstance(seen.inputs, AttemptInputs) else None
     if split and split < (seen.heap or 0) < 8 * split and any("LineReader." in each for each in seen.frames):
         buffer = seen.readings.last_plan.array if seen.readings else 0
-        seen = replace(seen, at_end=AtEnd(int(buffer + _PER_BYTE * split)))
+        seen = replace(seen, at_end=ProjectedNeed(int(buffer + _PER_BYTE * split)))
     return more_heap(INDIVISIBLE)(seen)
 
 

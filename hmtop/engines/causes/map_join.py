@@ -1,7 +1,7 @@
 from hmtop.diagnosis.cures import Raise, Set, either
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Frame, Message, Rule
 from hmtop.engines.buffers import crowding, operators_of
 from hmtop.engines.operators import keys
 from hmtop.engines.operators.jvms import SMALLER_MAP_JOINS
@@ -42,7 +42,7 @@ class MapJoin(Rule):
         Message(
             r"return code 3 from \S*MapredLocalTask|Execution failed with exit status: 3\b",
             "limit",
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             jvm="client",
         ),
         Message(

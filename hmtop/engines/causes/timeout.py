@@ -1,5 +1,5 @@
 from hmtop.diagnosis.cures import Raise
-from hmtop.diagnosis.rule import Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Message, Rule
 from hmtop.engines.spark.cures import NO_BROADCAST
 from hmtop.model.key import Key
 
@@ -37,7 +37,7 @@ class Timeout(Rule):
             r"heartbeat timed out after|with no recent heartbeats|unable to send heartbeats"
             r"|RpcTimeoutException",
             summary="It did not answer within spark.network.timeout.",
-            proof=Proof.SEQUEL,
+            proof=FailureKind.SEQUEL,
             jvm="spark ",
         ),
         Message(r"Heartbeat of \w+ with id \S+ timed out|Checkpoint expired before completing", jvm="flink "),

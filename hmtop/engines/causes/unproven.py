@@ -1,7 +1,7 @@
 from hmtop.diagnosis.cures import either, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_room
-from hmtop.diagnosis.rule import EXIT, WHOLE_LOG, Message, Proof, Rule
+from hmtop.diagnosis.rule import EXIT, WHOLE_LOG, FailureKind, Message, Rule
 from hmtop.engines.spark.cures import FEWER_CORES, SMALLER_ARROW_BATCHES
 from hmtop.model.diagnosis import Change
 
@@ -39,7 +39,7 @@ class Unproven(Rule):
             ),
             cures=(more_room, FEWER_CORES, SMALLER_ARROW_BATCHES),
             advice=f"{_DMESG} spark.python.worker.faulthandler.enabled=true shows a crash.",
-            proof=Proof.SEQUEL,
+            proof=FailureKind.SEQUEL,
             jvm="spark executor",
         ),
         Message(
@@ -49,7 +49,7 @@ class Unproven(Rule):
             " OutOfMemoryError, but so do YARN and people.",
             cures=(_if_memory,),
             advice=_DMESG,
-            proof=Proof.SEQUEL,
+            proof=FailureKind.SEQUEL,
         ),
         Message(
             rf"{EXIT}(?:143|-105)\b|RECEIVED SIGNAL (?:15: SIG)?TERM|Container killed (?:on request"
@@ -58,7 +58,7 @@ class Unproven(Rule):
             " executors on YARN after an OutOfMemoryError.",
             cures=(_if_memory,),
             advice=_ITS_LOG,
-            proof=Proof.SILENT,
+            proof=FailureKind.SILENT,
         ),
         Message(
             r"Remote RPC client disassociated|Max number of executor failures",
@@ -67,7 +67,7 @@ class Unproven(Rule):
                 "An executor was lost, and the text does not say why.",
                 (_if_memory,),
                 _ITS_LOG,
-                Proof.SILENT,
+                FailureKind.SILENT,
             ),
             jvm="spark executor",
         ),
@@ -80,7 +80,7 @@ class Unproven(Rule):
             ),
             cures=(MORE_HEAP,),
             advice=_ITS_LOG,
-            proof=Proof.SEQUEL,
+            proof=FailureKind.SEQUEL,
             jvm="spark driver",
         ),
         Message(
@@ -92,7 +92,7 @@ class Unproven(Rule):
             r"|return code -?\d+ from (?:org\.apache)"  # grouped, or most log lines would look like its cue
             rf"|ERROR (?:1066|2997|2244|2017):|{EXIT}-?[1-9]\d{{0,3}}\b|Exception from container-launch"
             rf"|failed \d+ times due to",
-            proof=Proof.SILENT,
+            proof=FailureKind.SILENT,
             vague=True,
         ),
     )

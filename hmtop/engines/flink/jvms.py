@@ -1,6 +1,6 @@
 """Flink's JVMs. It works each one's heap and other parts out from the size of its process."""
 
-from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.cures import Lower, Raise
 from hmtop.diagnosis.evidence import JvmKind
 from hmtop.model.key import Key
@@ -38,24 +38,24 @@ TABLE = JvmTable(
         _MASTER,
     ),
     (
-        Clue(
+        JvmHint(
             "task",
-            Weight.HEADING,
+            HintWeight.HEADING,
             r"switched from (?:RUNNING|INITIALIZING|DEPLOYING) to FAILED|TaskManager with id",
         ),
-        Clue(
+        JvmHint(
             "task",
-            Weight.BASE,
+            HintWeight.BASE,
             r"flink\.(?:runtime\.task(?:manager|executor)|streaming\.runtime)\.|-taskmanager-\d",
         ),
-        Clue(
+        JvmHint(
             "master",
-            Weight.BASE,
+            HintWeight.BASE,
             r"at org\.apache\.flink\.runtime\.(?:jobmaster|dispatcher|source\.coordinator|rest)\.",
         ),
-        Clue(
+        JvmHint(
             "master",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             r"flink\.runtime\.(?:checkpoint\.CheckpointCoordinator|entrypoint)|flink\.client\.",
         ),
     ),

@@ -9,14 +9,14 @@ from hmtop.engines.engine import Engine
 from hmtop.events.jvm import Attempt
 
 if TYPE_CHECKING:
-    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.engines.saved import SavedAttempt, SavedJvm
 
 
 class GenericEngine(Engine):
-    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
-        from hmtop.engines.saved import Account
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
+        from hmtop.engines.saved import SavedAttempt
 
-        return [Account(each, "other", Attempt(0, "", "")) for each in saved]
+        return [SavedAttempt(each, "other", Attempt(0, "", "")) for each in saved]
 
 
 ENGINE = GenericEngine()

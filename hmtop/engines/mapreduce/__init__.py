@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from hmtop.engines.follower import Follower
     from hmtop.engines.master import Master
     from hmtop.engines.runs import LoggedRun
-    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.engines.saved import SavedAttempt, SavedJvm
     from hmtop.formats.jobxml import Configuration
     from hmtop.inputs.source import Source
     from hmtop.model.finding import Finding
@@ -74,7 +74,7 @@ class MapReduce(Engine):
 
         return TaskFollower(command, process, env)
 
-    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
         from hmtop.engines.mapreduce.saved.accounts import accounts
 
         return accounts(saved)

@@ -6,7 +6,7 @@ from hmtop.engines.mapreduce.formulas.one_task import predict_task
 from hmtop.engines.mapreduce.formulas.terms import AttemptInputs
 from hmtop.events.contents import HeapSnapshot
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.parts import Circumstances, ClassRow, Part
+from hmtop.model.parts import ClassRow, Part, SnapshotContext
 from hmtop.model.prediction import PhasePrediction
 
 _SHUFFLE = "org.apache.hadoop.mapreduce.task.reduce."
@@ -20,17 +20,17 @@ SEGMENT_CLASSES = (
 _BUFFER_ARRAYS = {"kvbuffer": "byte[]", "kvindices": "int[]", "kvoffsets": "int[]"}
 
 
-def claim(snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow], list[Part]]:
+def claim(snapshot: HeapSnapshot, known: SnapshotContext) -> tuple[list[ClassRow], list[Part]]:
     claimed = _claim_arrays(snapshot, known)
     return claimed, _framework_parts(known, claimed)
 
 
-def _logged_segments(known: Circumstances) -> int | None:
+def _logged_segments(known: SnapshotContext) -> int | None:
     logged = isinstance(known.inputs, AttemptInputs) and known.inputs.logged.shuffle_limit is not None
     return known.transient if logged else None
 
 
-def _claim_arrays(snapshot: HeapSnapshot, known: Circumstances) -> list[ClassRow]:
+def _claim_arrays(snapshot: HeapSnapshot, known: SnapshotContext) -> list[ClassRow]:
     """The framework's arrays, as far as the histogram has room for them."""
     assert known.predicted
     left = {row.name: row.size for row in snapshot.classes}
@@ -53,7 +53,7 @@ def _predicted_segments(predicted: PhasePrediction) -> int:
     return sum(size for name, size in predicted.objects.items() if name.startswith("Segment"))
 
 
-def _framework_parts(known: Circumstances, claimed: list[ClassRow]) -> list[Part]:
+def _framework_parts(known: SnapshotContext, claimed: list[ClassRow]) -> list[Part]:
     assert known.predicted
     buffer, segments = (
         sum(row.size for row in claimed if row.part == part) for part in ("sort_buffer", "segments")
@@ -83,7 +83,7 @@ def _framework_parts(known: Circumstances, claimed: list[ClassRow]) -> list[Part
     ]
 
 
-def circumstances(classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+def circumstances(classes: Iterable[str], assumptions: Assumptions) -> SnapshotContext | None:
     """A task's own classes give its kind and phase away. Its settings come from --conf and -D."""
     names = {name.rpartition(".")[2] for name in classes if name.startswith("org.apache.hadoop.")}
     if not names & {"MapTask", "ReduceTask"}:
@@ -91,4 +91,4 @@ def circumstances(classes: Iterable[str], assumptions: Assumptions) -> Circumsta
     reducing = names & {"ReduceContextImpl", "Reducer$Context", "ReduceTask$ReduceValuesIterator"}
     phase = "map_spill" if "MapTask" in names else "reduce" if reducing else "shuffle_sort"
     prediction = predict_task(AttemptInputs("map" if "MapTask" in names else "reduce"), assumptions)
-    return Circumstances(prediction.phases.get(phase), prediction.baseline, engine="mapreduce")
+    return SnapshotContext(prediction.phases.get(phase), prediction.baseline, engine="mapreduce")

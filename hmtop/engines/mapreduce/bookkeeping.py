@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from hmtop.engines.ledger import SETUP_SECONDS, Entered, Ledger
 from hmtop.engines.mapreduce.formulas.counted import MAP_PROGRESS
-from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, Logged
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Kind, LoggedSizes
 from hmtop.engines.mapreduce.log_lines import in_reduce
 from hmtop.engines.mapreduce.misfits import first_buffer, many_writers, next_segment, whole_heap
 from hmtop.engines.operators.allowances import parts, pig_features
@@ -38,7 +38,7 @@ class AttemptLedger(Ledger):
         super().__init__(jvm, attempt, fresh)
         self.kind = attempt.kind
         self.phase = "setup" if fresh else None
-        self.logged = Logged()
+        self.logged = LoggedSizes()
         self.operators, self._gauge = Operators(), TableGauge()
         self.has_log = False
         self.segments = 0

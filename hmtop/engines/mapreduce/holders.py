@@ -1,9 +1,9 @@
 """The fields in which a MapReduce task keeps the objects of the paper's Tables 2.1 and 2.2."""
 
-from hmtop.model.holder_names import HolderNames, Purpose
+from hmtop.model.holder_names import FieldRole, HolderNames
 
-_SORT_BUFFER = Purpose("the sort buffer", "sort_buffer")
-_SEGMENTS = Purpose("shuffle segments", "segments")
+_SORT_BUFFER = FieldRole("the sort buffer", "sort_buffer")
+_SEGMENTS = FieldRole("shuffle segments", "segments")
 _MAPRED, _SHUFFLE = "org.apache.hadoop.mapred.", "org.apache.hadoop.mapreduce.task.reduce."
 
 NAMES = HolderNames(

@@ -1,6 +1,6 @@
 """MapReduce's JVMs: how to tell them apart, and what sizes each."""
 
-from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.cures import Lower, Raise, Set
 from hmtop.diagnosis.evidence import Cure, Evidence, JvmKind
 from hmtop.diagnosis.jvms import CLIENT_OPTS
@@ -102,41 +102,43 @@ TABLE = JvmTable(
     r"(?<!MemoryError: GC overhead limit)|Container killed by the ApplicationMaster",
     (*TASKS["map"].values(), *TASKS["reduce"].values(), MASTER, _LAUNCHER),
     (
-        Clue("map", Weight.HEADING, rf"{_failed('m')}|failedMaps: ?[1-9]|failed Map Tasks exceeded"),
-        Clue(
+        JvmHint("map", HintWeight.HEADING, rf"{_failed('m')}|failedMaps: ?[1-9]|failed Map Tasks exceeded"),
+        JvmHint(
             "reduce",
-            Weight.HEADING,
+            HintWeight.HEADING,
             rf"{_failed('r')}|failedReduces: ?[1-9]|failed Reduce Tasks exc|in shuffle in \w+#",
         ),
-        Clue("map", Weight.BASE, r"mapred\.MapTask(?:\.run|\$)|mapred\.MapRunner\.|mr\.ExecMapper\."),
-        Clue("reduce", Weight.BASE, r"mapred\.ReduceTask[.$]|mapreduce\.task\.reduce\.|mr\.ExecReducer\."),
-        Clue(
+        JvmHint("map", HintWeight.BASE, r"mapred\.MapTask(?:\.run|\$)|mapred\.MapRunner\.|mr\.ExecMapper\."),
+        JvmHint(
+            "reduce", HintWeight.BASE, r"mapred\.ReduceTask[.$]|mapreduce\.task\.reduce\.|mr\.ExecReducer\."
+        ),
+        JvmHint(
             "map",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             rf"{_ID}_m_|Mapper\.(?:run|map|setup|configure)\(|Failed map tasks=|PipeMapper",
         ),
-        Clue(
+        JvmHint(
             "reduce",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             rf"{_ID}_r_|Reducer\.(?:run|reduce|setup)\(|Failed reduce tasks=|PipeReducer",
         ),
-        Clue("map", Weight.HINT, r"map (?:= )?\d\d?%,? reduce|mapred\.MapTask:"),
-        Clue("reduce", Weight.HINT, r"map (?:= )?100%,? reduce (?:= )?[1-9]\d?%|mapred\.ReduceTask:"),
-        Clue(
+        JvmHint("map", HintWeight.HINT, r"map (?:= )?\d\d?%,? reduce|mapred\.MapTask:"),
+        JvmHint("reduce", HintWeight.HINT, r"map (?:= )?100%,? reduce (?:= )?[1-9]\d?%|mapred\.ReduceTask:"),
+        JvmHint(
             "master",
-            Weight.BASE,
+            HintWeight.BASE,
             r"v2\.app\.MRAppMaster(?!:)|at org\.apache\.hadoop\.mapreduce\.(?:v2\.app|jobhistory)\.",
         ),
-        Clue(
+        JvmHint(
             "master",
-            Weight.BASE,
+            HintWeight.BASE,
             r"Error starting MRAppMaster|Thread\[(?:AsyncDispatcher|RMCommunicator|eventHandling)",
         ),
-        Clue("master", Weight.HINT, r"MRAppMaster|v2\.app\."),
-        Clue("client", Weight.BASE, r"mapreduce\.JobSubmitter\.|mapred\.JobClient\.(?:submit|write)"),
-        Clue(
+        JvmHint("master", HintWeight.HINT, r"MRAppMaster|v2\.app\."),
+        JvmHint("client", HintWeight.BASE, r"mapreduce\.JobSubmitter\.|mapred\.JobClient\.(?:submit|write)"),
+        JvmHint(
             "launcher",
-            Weight.HEADING,
+            HintWeight.HEADING,
             r"oozie\.action\.hadoop\.Launcher(?:Mapper|AM)\.|Failing Oozie Launcher",
         ),
     ),

@@ -9,7 +9,7 @@ from hmtop.engines.mapreduce.ids import ATTEMPT
 CLASS = r"[A-Za-z_][\w$]{0,80}(?:\.[\w$]{1,120}){1,20}"
 
 
-class Rule(NamedTuple):
+class LinePattern(NamedTuple):
     """In `pattern`, `<name>` stands for a number, and the group `text` is the fact's text."""
 
     pattern: str
@@ -43,59 +43,68 @@ def _with_new_segment(found: dict[str, int]) -> dict[str, int]:
 
 
 _MAP = (
-    Rule(r"Processing split: ", "split"),
-    Rule(r"numReduceTasks: <count>", "reduces"),
-    Rule(r"(?:io\.sort\.mb =|mapreduce\.task\.io\.sort\.mb:) <mb>", "sort_buffer"),
-    Rule(r"soft limit at <soft_limit>", "buffer_ready"),
-    Rule(r"data buffer = <soft_limit>/<data_bytes>", "buffer_ready"),
-    Rule(rf"Map output collector class = (?P<text>{CLASS})", "collector"),
-    Rule(r"Spilling map output", "spill_start"),
-    Rule(r"bufstart = <start>; bufend = <end>; bufvoid = <size>", "spill_size", _bytes_in_ring),
-    Rule(r"kvstart = <start>; kvend = <end>; length = <size>", "spill_size", _records_in_ring),
-    Rule(r"kvstart = \d+\(\d+\); kvend = \d+\(\d+\); length = <ints>/", "spill_size", _records_from_ints),
-    Rule(r"Finished spill <index>", "spill_end"),
-    Rule(r"Starting flush of map output", "flush"),
+    LinePattern(r"Processing split: ", "split"),
+    LinePattern(r"numReduceTasks: <count>", "reduces"),
+    LinePattern(r"(?:io\.sort\.mb =|mapreduce\.task\.io\.sort\.mb:) <mb>", "sort_buffer"),
+    LinePattern(r"soft limit at <soft_limit>", "buffer_ready"),
+    LinePattern(r"data buffer = <soft_limit>/<data_bytes>", "buffer_ready"),
+    LinePattern(rf"Map output collector class = (?P<text>{CLASS})", "collector"),
+    LinePattern(r"Spilling map output", "spill_start"),
+    LinePattern(r"bufstart = <start>; bufend = <end>; bufvoid = <size>", "spill_size", _bytes_in_ring),
+    LinePattern(r"kvstart = <start>; kvend = <end>; length = <size>", "spill_size", _records_in_ring),
+    LinePattern(
+        r"kvstart = \d+\(\d+\); kvend = \d+\(\d+\); length = <ints>/", "spill_size", _records_from_ints
+    ),
+    LinePattern(r"Finished spill <index>", "spill_end"),
+    LinePattern(r"Starting flush of map output", "flush"),
 )
 _MERGER = (
-    Rule(r"Merging <segments> sorted segments", "merge"),
-    Rule(r"Down to the last merge-pass, with <segments> segments left of total size: <bytes>", "last_pass"),
+    LinePattern(r"Merging <segments> sorted segments", "merge"),
+    LinePattern(
+        r"Down to the last merge-pass, with <segments> segments left of total size: <bytes>", "last_pass"
+    ),
 )
 _EITHER_REDUCER = (
-    Rule(r"Initiating in-memory merge with <segments> segments", "memory_merge_start"),
-    Rule(r"\S+ Merge of the \d+ files in-memory complete", "memory_merge_end"),
-    Rule(r"Merged <segments> segments, <bytes> bytes to disk to satisfy", "evicted"),
-    Rule(r"Keeping <segments> segments, <bytes> bytes in memory for intermediate", "kept"),
-    Rule(r"Merging <segments> segments, <bytes> bytes from memory into reduce", "reduce_input"),
+    LinePattern(r"Initiating in-memory merge with <segments> segments", "memory_merge_start"),
+    LinePattern(r"\S+ Merge of the \d+ files in-memory complete", "memory_merge_end"),
+    LinePattern(r"Merged <segments> segments, <bytes> bytes to disk to satisfy", "evicted"),
+    LinePattern(r"Keeping <segments> segments, <bytes> bytes in memory for intermediate", "kept"),
+    LinePattern(r"Merging <segments> segments, <bytes> bytes from memory into reduce", "reduce_input"),
 )
 _FIRST_REDUCER = (
-    Rule(r"ShuffleRamManager: MemoryLimit=<limit>, MaxSingleShuffleLimit=<single>", "shuffle_limits"),
-    Rule(r"Shuffling <bytes> bytes \(\d+ raw bytes\) into RAM", "segment", _in_memory),
-    Rule(r"Shuffling <bytes> bytes \(\d+ raw bytes\) into Local-FS", "segment", _on_disk),
-    Rule(r"In-memory merge complete: <in_memory> files left", "final_merge"),
+    LinePattern(r"ShuffleRamManager: MemoryLimit=<limit>, MaxSingleShuffleLimit=<single>", "shuffle_limits"),
+    LinePattern(r"Shuffling <bytes> bytes \(\d+ raw bytes\) into RAM", "segment", _in_memory),
+    LinePattern(r"Shuffling <bytes> bytes \(\d+ raw bytes\) into Local-FS", "segment", _on_disk),
+    LinePattern(r"In-memory merge complete: <in_memory> files left", "final_merge"),
 )
 _MERGE_MANAGER = (
-    Rule(
+    LinePattern(
         r"MergerManager: memoryLimit=<limit>, maxSingleShuffleLimit=<single>, mergeThreshold=<threshold>",
         "shuffle_limits",
     ),
-    Rule(
+    LinePattern(
         r"closeInMemoryFile -> map-output of size: <segment>, \S+ -> \d+, commitMemory -> <before>, "
         r"usedMemory ->\s?<used>",
         "shuffle_used",
         _with_new_segment,
     ),
-    Rule(r"finalMerge called with <in_memory> in-memory map-outputs and <on_disk> on-disk", "final_merge"),
+    LinePattern(
+        r"finalMerge called with <in_memory> in-memory map-outputs and <on_disk> on-disk", "final_merge"
+    ),
 )
 _FETCH = r"\w+#\d+ about to shuffle output of map \S+ decomp: <bytes> len: \d+ to "
-_FETCHER = (Rule(_FETCH + "MEMORY", "segment", _in_memory), Rule(_FETCH + "DISK", "segment", _on_disk))
-_CHILD = (Rule(rf"(?:Error|Exception) running child(?: : (?P<text>{CLASS}))?", "failed"),)
+_FETCHER = (
+    LinePattern(_FETCH + "MEMORY", "segment", _in_memory),
+    LinePattern(_FETCH + "DISK", "segment", _on_disk),
+)
+_CHILD = (LinePattern(rf"(?:Error|Exception) running child(?: : (?P<text>{CLASS}))?", "failed"),)
 _TASK = (
-    Rule(r"Task '\S+' done\.", "done"),
-    Rule(rf"Task \S+ failed : (?P<text>{CLASS})", "failed"),
-    Rule(rf"\S+ : Map output copy failure : (?P<text>{CLASS})", "failed"),
+    LinePattern(r"Task '\S+' done\.", "done"),
+    LinePattern(rf"Task \S+ failed : (?P<text>{CLASS})", "failed"),
+    LinePattern(rf"\S+ : Map output copy failure : (?P<text>{CLASS})", "failed"),
 )
 
-RULES: dict[str, tuple[Rule, ...]] = {
+RULES: dict[str, tuple[LinePattern, ...]] = {
     "MapTask": _MAP,
     "Merger": _MERGER,
     "ReduceTask": _FIRST_REDUCER + _EITHER_REDUCER,
@@ -106,10 +115,10 @@ RULES: dict[str, tuple[Rule, ...]] = {
     "Task": _TASK,
     "Child": _CHILD,
     "YarnChild": _CHILD,
-    "LocalJobRunner": (Rule(rf"Starting task: (?P<text>{ATTEMPT})", "attempt"),),
+    "LocalJobRunner": (LinePattern(rf"Starting task: (?P<text>{ATTEMPT})", "attempt"),),
     "LocalContainerLauncher": (
-        Rule(r"mapreduce\.cluster\.local\.dir for uber task", "attempt"),
-        Rule(rf"(?:Error|Exception) running local \(uberized\) 'child' : (?P<text>{CLASS})", "failed"),
+        LinePattern(r"mapreduce\.cluster\.local\.dir for uber task", "attempt"),
+        LinePattern(rf"(?:Error|Exception) running local \(uberized\) 'child' : (?P<text>{CLASS})", "failed"),
     ),
 }
 
@@ -122,7 +131,7 @@ def in_reduce(frames: str) -> bool:
     return bool(_REDUCE_FRAME.search(frames)) and not _SHUFFLE_FRAME.search(frames)
 
 
-_compiled: dict[str, list[tuple[re.Pattern[str], Rule]]] = {}
+_compiled: dict[str, list[tuple[re.Pattern[str], LinePattern]]] = {}
 
 
 def read(logger: str, message: str) -> tuple[str, dict[str, int], str] | None:

@@ -1,7 +1,7 @@
 """Allocations that are known to fail before the task tries."""
 
 from hmtop.engines.mapreduce.formulas.objects import PADDING
-from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, Logged
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, AttemptPrediction, LoggedSizes
 from hmtop.engines.mapreduce.keys import JobSettings
 from hmtop.engines.operators.allowances import most_parquet_writers
 from hmtop.events.jvm import Collection
@@ -64,7 +64,7 @@ def many_writers(inputs: AttemptInputs, prediction: AttemptPrediction) -> str | 
     )
 
 
-def next_segment(logged: Logged, held: int, prediction: AttemptPrediction, gc: Collection) -> str | None:
+def next_segment(logged: LoggedSizes, held: int, prediction: AttemptPrediction, gc: Collection) -> str | None:
     segment, limit, old_max = logged.largest_segment, logged.shuffle_limit, prediction.heap.old_max
     if not (segment and limit and old_max and gc.committed and gc.old_committed):
         return None

@@ -1,6 +1,6 @@
 """The clients and servers of Hive and Pig, whichever engine runs their tasks."""
 
-from hmtop.diagnosis.catalogue import SOME_TASK, Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import SOME_TASK, HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.cures import Lower
 from hmtop.diagnosis.evidence import JvmKind
 from hmtop.diagnosis.jvms import CLIENT, HEAPSIZE
@@ -38,18 +38,28 @@ TABLE = JvmTable(
         JvmKind("server", "client", "Hive's own process", HEAPSIZE, advice=_RESTART),
     ),
     clues=(
-        Clue("server", Weight.HEADING, r"return code -101 from"),  # an error in Hive's own process
-        Clue(SOME_TASK, Weight.HEADING, r"Backend error|from backed error|Diagnostic Messages for this Task"),
-        Clue("client", Weight.BASE, r"hive\.beeline\.|MapredLocalTask|launch local task to process map join"),
-        Clue(
+        JvmHint("server", HintWeight.HEADING, r"return code -101 from"),  # an error in Hive's own process
+        JvmHint(
+            SOME_TASK,
+            HintWeight.HEADING,
+            r"Backend error|from backed error|Diagnostic Messages for this Task",
+        ),
+        JvmHint(
             "client",
-            Weight.LIKELY,
+            HintWeight.BASE,
+            r"hive\.beeline\.|MapredLocalTask|launch local task to process map join",
+        ),
+        JvmHint(
+            "client",
+            HintWeight.LIKELY,
             r"hive\.cli\.CliDriver\.|hive\.ql\.(?:parse|optimizer)\.|pig\.Main\.|ERROR 2998",
         ),
-        Clue("client", Weight.LIKELY, r"pig\.(?:PigServer|tools\.grunt\.\w+|parser\.\w+|newplan\.\S+)\."),
-        Clue(
+        JvmHint(
+            "client", HintWeight.LIKELY, r"pig\.(?:PigServer|tools\.grunt\.\w+|parser\.\w+|newplan\.\S+)\."
+        ),
+        JvmHint(
             "server",
-            Weight.LIKELY,
+            HintWeight.LIKELY,
             r"at org\.apache\.hive\.service\.|Thread\W+HiveServer2-|HiveMetaStore\$HMSHandler",
         ),
     ),

@@ -13,7 +13,7 @@ from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import Attempt
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.key import Key, Keys
-from hmtop.model.parts import Circumstances
+from hmtop.model.parts import SnapshotContext
 from hmtop.text import size
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from hmtop.engines.follower import Follower
     from hmtop.engines.remote import Remote
     from hmtop.engines.runs import LoggedRun
-    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.engines.saved import SavedAttempt, SavedJvm
     from hmtop.events import Event
     from hmtop.formats.jobxml import Configuration
     from hmtop.inputs.source import Source
@@ -55,7 +55,7 @@ class Spark(Engine):
 
         return SparkFollower(command, process, env)
 
-    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
         from hmtop.engines.spark.saved_logs import accounts
 
         return accounts(saved)
@@ -86,13 +86,15 @@ class Spark(Engine):
     def kind_of(self, attempt: str) -> str:
         return DRIVER if attempt == DRIVER else EXECUTOR
 
-    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+    def circumstances(self, classes: Iterable[str], assumptions: Assumptions) -> SnapshotContext | None:
         known = {name.rpartition(".")[2] for name in classes if name.startswith("org.apache.spark.")}
         if not known & {"Executor", "SparkContext"}:
             return None
         kind = EXECUTOR if "Executor" in known else DRIVER
         prediction = self.predict(expected.SparkInputs(kind, drives="SparkContext" in known), assumptions)
-        return Circumstances(prediction.phases[expected.PHASES[kind]], prediction.baseline, engine=self.name)
+        return SnapshotContext(
+            prediction.phases[expected.PHASES[kind]], prediction.baseline, engine=self.name
+        )
 
     def settings(self, configuration: Configuration) -> dict[str, str]:
         return _KEYS.allowed(configuration.resolve(Keys()).values)

@@ -6,7 +6,7 @@ from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.expected import SparkInputs, settle
 from hmtop.engines.spark.jvms import DRIVER, EXECUTOR, LOCAL, TEMPLATE
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.readings import AtEnd
+from hmtop.model.readings import ProjectedNeed
 from hmtop.text import size
 
 
@@ -35,7 +35,7 @@ def evidence_of(inputs: SparkInputs, assumptions: Assumptions) -> Evidence:
         seen.overhead, seen.container = sizes.overhead, sizes.container if heap else None
     sent, whole = (inputs.counters.get(name, 0) for name in (counters.RESULTS, counters.ALL_RESULTS))
     if whole > sent > heap / 8:  # those that came filled Old
-        seen.at_end = AtEnd(int(heap / FIXED_OLD * whole / sent))
+        seen.at_end = ProjectedNeed(int(heap / FIXED_OLD * whole / sent))
     if not inputs.drives and (profile := settings.integer(keys.PROFILE)):
         advice = (
             f"Its heap of {size(seen.heap)} comes from resource profile {profile}, and no setting changes"

@@ -7,7 +7,7 @@ from hmtop.engines.spark import counters
 from hmtop.engines.spark.blocks import Blocks
 from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, PHASES, STATE, SparkInputs
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
-from hmtop.engines.spark.plugin.readings import Readings
+from hmtop.engines.spark.plugin.readings import MeasuredHoldings
 from hmtop.engines.spark.slots import Slots
 from hmtop.engines.spark.state import StateWatch
 from hmtop.events.jvm import Attempt, Counters, Jvm, LogFact, Sample
@@ -37,7 +37,7 @@ class SparkLedger(Ledger):
     def __init__(self, jvm: Jvm, attempt: Attempt, fresh: bool) -> None:
         super().__init__(jvm, attempt, fresh)
         self._blocks, self._slots = Blocks(), Slots()
-        self._readings: Readings | None = None
+        self._readings: MeasuredHoldings | None = None
         self._now = attempt.t
         self._told = -_FRESH
         self._stages: dict[int, None] = {}
@@ -77,7 +77,7 @@ class SparkLedger(Ledger):
             case "stages":
                 self._stages = dict.fromkeys(event.values.values())
             case "readings":
-                self._readings = self._readings or Readings()
+                self._readings = self._readings or MeasuredHoldings()
                 self._readings.take(event, self.growing)
             case "job_started":
                 self._action, self._call_site = event.text, "".join(event.frames[:1])

@@ -1,6 +1,6 @@
 """Spark's JVMs: how to tell them apart, and what sizes each."""
 
-from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.evidence import JvmKind
 from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import FEWER_CORES, MORE_RDD_PARTITIONS, SMALLER_INPUTS, more_partitions
@@ -53,8 +53,8 @@ _EXECUTOR_POD = r"-exec-\d+(?![\d-]|\.\d)"
 """And not a jar such as hive-exec-4.0.1."""
 _THREAD = r"(?:in thread|error from thread) (?:Thread)?\W{0,2}"
 _CLUES = (
-    Clue(
-        *("executor", Weight.HEADING),
+    JvmHint(
+        *("executor", HintWeight.HEADING),
         r"(?:Lost task \d|most recent failure)(?!.{0,150}TaskResultLost| cause)|Exception in task \d"
         r"|ExecutorLostFailure|Lost executor|executor with id \d|killed by YARN for exceeding"
         r"|Container (?:marked as failed|from a bad node)"
@@ -62,8 +62,8 @@ _CLUES = (
         rf"|Python worker)"
         r"|Executor (?:for task|exit code|\d+ exited)|_Executor_",
     ),
-    Clue(
-        *("driver", Weight.HEADING),
+    JvmHint(
+        *("driver", HintWeight.HEADING),
         rf"{_THREAD}(?:dag-scheduler-event|task-result-getter|broadcast-exchange|spark-listener-group|SparkListenerBus"
         r"|Driver\b|map-output-dispatcher|dispatcher-(?:CoarseGrainedScheduler|BlockManagerMaster)|SparkUI|serve.RDD"
         r"|sparkDriver|Spark Context Cleaner|stream execution thread|JobGenerator|streaming-job-executor"
@@ -71,39 +71,41 @@ _CLUES = (
         r"|User class threw exception|spark-kubernetes-driver|driver has stopped"
         r"|fetch remote block taskresult|Python kernel is unresponsive",
     ),
-    Clue(
-        *("executor", Weight.BASE),
+    JvmHint(
+        *("executor", HintWeight.BASE),
         r"Executor\$TaskRunner|scheduler\.(?:ShuffleMap|Result)?Task\.run|CoarseGrainedExecutorBackend"
         rf"|spark-kubernetes-executor|pyspark/worker\.py|from (?:the )?Python worker|{_EXECUTOR_POD}",
     ),
-    Clue(
-        *("driver", Weight.BASE),
+    JvmHint(
+        *("driver", HintWeight.BASE),
         r"deploy\.SparkSubmit\b|py4j\.(?:Gateway|ClientServer)|TaskResultGetter|DriverWrapper|BroadcastExchangeExec"
         r"|yarn\.ApplicationMaster(?:\$| --class)|sparklyr\.(?:Invoke|StreamHandler)|spark\.repl\."
         r"|\w-driver (?:\d/\d|OOM)|TorrentBroadcast\S*(?:blockifyObject|writeBlocks)|daemon\.driver\."
         r"|glue\.ProcessLauncher|livy\.repl\.",
     ),
-    Clue("master", Weight.BASE, r"yarn\.ExecutorLauncher"),
-    Clue("daemon", Weight.BASE, r"at org\.apache\.spark\.deploy\.(?:history|master\.Master|worker\.Worker)"),
-    Clue(
-        *("executor", Weight.LIKELY),
+    JvmHint("master", HintWeight.BASE, r"yarn\.ExecutorLauncher"),
+    JvmHint(
+        "daemon", HintWeight.BASE, r"at org\.apache\.spark\.deploy\.(?:history|master\.Master|worker\.Worker)"
+    ),
+    JvmHint(
+        *("executor", HintWeight.LIKELY),
         r"apache\.spark\.(?:shuffle|util\.collection|memory)\.|RDD\.(?:iterator|computeOrReadCheckpoint)|GeneratedIterator"
         r"|executeTask\(|TASK_WRITE_FAILED|Task failed while writing|WritingSparkTask|hudi\.io\."
         r"|for partition ?:\d|RDD\.compute\b|FileScanRDD|Vectorized\w+RecordReader|OrcColumnarBatchReader"
         r"|DataWriter\.write|streaming\.state\.|due to Netty OOM|ShuffleBlockFetcherIterator"
         r"|api\.python\.\w*PythonRunner|(?:ERROR|WARN) (?:executor\.)?Executor:",
     ),
-    Clue(
-        *("driver", Weight.LIKELY),
+    JvmHint(
+        *("driver", HintWeight.LIKELY),
         r"An error occurred while calling|spark\.sql\.(?:classic\.)?Dataset\.|SparkPlan\.executeCollect"
         r"|InMemoryFileIndex|catalyst\.(?:trees|plans|analysis|optimizer)\.|QueryExecution\.|AdaptiveSparkPlanExec\.|spark\.SparkContext\."
         r"|apache\.spark\.(?:status|ui)\.|ERROR (?:yarn\.)?ApplicationMaster|spark\.ml\S*\.(?:fit|train)\("
         r"|SparkExecuteStatementOperation|hive\.thriftserver\.|kyuubi\.engine\.|connect\.service\.|sql\.SparkSession\."
         r"|sparklyr\.(?:Utils|Collectors)|\btoPandas\b|pandas/conversion\.py|MicroBatchExecution\.|\.getPartitions\(",
     ),
-    Clue(
+    JvmHint(
         "driver",
-        Weight.HINT,
+        HintWeight.HINT,
         r"DAGScheduler\b|in thread \W?(?:main|Thread-\d|dispatcher-event-loop)(?=.{0,3000}spark)",
     ),
 )

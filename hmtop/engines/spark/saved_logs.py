@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from hmtop.engines.saved import Account, SavedJvm
+from hmtop.engines.saved import SavedAttempt, SavedJvm
 from hmtop.engines.spark import keys, names
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import Attempt, Role
 
 
-def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
+def accounts(saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
     drivers = [reader for each in saved for reader in each.readers if reader.application_name]
     name, application = (
         (drivers[0].application_name, drivers[0].application) if len(drivers) == 1 else ("", "")
@@ -16,7 +16,7 @@ def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
     return [account for each in saved if (account := _account(each, name, application))]
 
 
-def _account(saved: SavedJvm, name: str, application: str) -> Account | None:
+def _account(saved: SavedJvm, name: str, application: str) -> SavedAttempt | None:
     reader = next((reader for reader in saved.readers if reader.executor), None)
     command = next((command for command in saved.commands if names.role_of(command, ())), None)
     flags = dict(names.flags_of(command)) if command else {}
@@ -30,4 +30,4 @@ def _account(saved: SavedJvm, name: str, application: str) -> Account | None:
     role: Role = "task" if executor != DRIVER else "master" if kind == DRIVER else "local"
     settings = keys.KEYS.allowed(names.stated_by(command)) if command else {}
     attempt = Attempt(0, "", names.attempt_name(application, executor), kind, name, settings, application)
-    return Account(saved, role, attempt, idle=role == "master" and not saved.measured)
+    return SavedAttempt(saved, role, attempt, idle=role == "master" and not saved.measured)

@@ -2,12 +2,12 @@
 
 from hmtop.engines.spark.expected import BROADCASTS, CACHE, EXECUTION, SparkInputs
 from hmtop.events.contents import HeapSnapshot
-from hmtop.model.parts import Circumstances, ClassRow, Part
+from hmtop.model.parts import ClassRow, Part, SnapshotContext
 
 _PAGES = ("[J", "long[]")
 
 
-def claim(snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow], list[Part]]:
+def claim(snapshot: HeapSnapshot, known: SnapshotContext) -> tuple[list[ClassRow], list[Part]]:
     objects = known.predicted.objects if known.predicted else {}
     stored, execution = objects.get(CACHE, 0) + objects.get(BROADCASTS, 0), objects.get(EXECUTION, 0)
     room = max(snapshot.total - known.baseline, 0)

@@ -11,7 +11,7 @@ _MAX_RUNNING = 2048
 _COMPARED = 32
 
 
-class Running(Struct):
+class RunningTask(Struct):
     stage: int
     since: float
     fetched: int | None = None
@@ -23,7 +23,7 @@ class Slots:
     """A task that failed is kept until another finishes, since the error that explains it is logged later."""
 
     def __init__(self) -> None:
-        self.tasks: dict[int, Running] = {}
+        self.tasks: dict[int, RunningTask] = {}
         self.changed: float | None = None
         """When one last started or ended. None: the log has named none."""
         self.spills = 0
@@ -32,13 +32,13 @@ class Slots:
         self.reading: dict[int, int] = {}
         """Broadcasts that are being read or built, or did not fit the store, and their sizes."""
         self._stages: set[int] = set()
-        self._finished: deque[Running] = deque(maxlen=_COMPARED)
+        self._finished: deque[RunningTask] = deque(maxlen=_COMPARED)
 
     def fact(self, fact: LogFact) -> None:
         values = fact.values
         match fact.code:
             case "task_started":
-                self._start(values.get("task", 0), Running(values.get("stage", 0), fact.t))
+                self._start(values.get("task", 0), RunningTask(values.get("stage", 0), fact.t))
             case "task_finished":
                 if ended := self.tasks.pop(values.get("task", 0), None):
                     self._finished.append(ended)
@@ -61,7 +61,7 @@ class Slots:
                 # Not when the log says how long reading took: the value is built after that.
                 self.reading.pop(int(number[:18]), None)
 
-    def _start(self, number: int, task: Running) -> None:
+    def _start(self, number: int, task: RunningTask) -> None:
         if task.stage not in self._stages and not self.running:
             self.spilling = False
         self.tasks[number], self.changed = task, task.since

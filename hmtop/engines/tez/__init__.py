@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from hmtop.diagnosis.evidence import Evidence
     from hmtop.engines.advisor import Advisor, Request
     from hmtop.engines.follower import Follower
-    from hmtop.engines.saved import Account, SavedJvm
+    from hmtop.engines.saved import SavedAttempt, SavedJvm
     from hmtop.formats.jobxml import Configuration
     from hmtop.model.finding import Finding
     from hmtop.system.procfs import Process
@@ -45,7 +45,7 @@ class Tez(Engine):
 
         return ContainerFollower(command, process, env)
 
-    def accounts(self, saved: Sequence[SavedJvm]) -> list[Account]:
+    def accounts(self, saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
         from hmtop.engines.tez.accounts import accounts
 
         return accounts(saved)
@@ -60,9 +60,9 @@ class Tez(Engine):
 
     def risks(self, inputs: VertexInputs, assumptions: Assumptions) -> Iterable[Finding]:
         from hmtop.engines.tez.advice.conflicts import buffer_conflicts
-        from hmtop.engines.tez.advice.outlook import Outlook
+        from hmtop.engines.tez.advice.prediction import DagSettings
 
-        found = () if inputs.role == "master" else buffer_conflicts(Outlook.of(inputs, assumptions))
+        found = () if inputs.role == "master" else buffer_conflicts(DagSettings.of(inputs, assumptions))
         return [risk.finding for risk in found]
 
     def short_name(self, name: str, narrow: bool) -> str:

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from hmtop.engines.saved import Account, SavedJvm
+from hmtop.engines.saved import SavedAttempt, SavedJvm
 from hmtop.engines.tez import ids, keys
 from hmtop.engines.tez.launch import container_behind
 from hmtop.engines.tez.master_log import DagLog
 from hmtop.events.jvm import Attempt, LogFact, Role
 
 
-def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
+def accounts(saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
     master = DagLog()
     for dags in (reader.dags for each in saved for reader in each.readers):
         master.placed |= dags.placed
@@ -30,7 +30,7 @@ def _role(saved: SavedJvm) -> Role | None:
     return next(filter(None, launched), None) or min(logged, default=None)
 
 
-def _account(saved: SavedJvm, role: Role, master: DagLog) -> Account:
+def _account(saved: SavedJvm, role: Role, master: DagLog) -> SavedAttempt:
     session = saved.conf.resolve(keys.KEYS).settings() if saved.conf else {}
     attempts = {attempt for reader in saved.readers for attempt in reader.attempts}
     kills = [fact for attempt in attempts if (fact := master.deaths.get(attempt)) and fact.code == "killed"]
@@ -49,7 +49,7 @@ def _account(saved: SavedJvm, role: Role, master: DagLog) -> Account:
         job_id=ids.application_of(saved.container),
     )
     asked = master.sizes.get(saved.container)
-    return Account(
+    return SavedAttempt(
         saved,
         role,
         first,
@@ -59,10 +59,10 @@ def _account(saved: SavedJvm, role: Role, master: DagLog) -> Account:
     )
 
 
-def _reported(attempt: str, master: DagLog) -> Account:
+def _reported(attempt: str, master: DagLog) -> SavedAttempt:
     death, (vertex, container) = master.deaths[attempt], master.placed[attempt]
     event = ids.attempt_event("", attempt, vertex)
-    return Account(
+    return SavedAttempt(
         SavedJvm(attempt, container, (), (), None, False, None),
         "task",
         replace(event, job_name=master.names.get(event.job_id, "")),

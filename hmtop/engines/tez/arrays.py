@@ -7,7 +7,7 @@ from hmtop.engines.tez.distributor import PORT_CLASSES, Grant
 from hmtop.engines.tez.footprint import SEGMENTS, SORT, UNORDERED_OUT, VertexInputs, predict_vertex
 from hmtop.events.contents import HeapSnapshot
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.parts import Circumstances, ClassRow, Part
+from hmtop.model.parts import ClassRow, Part, SnapshotContext
 
 _LIBRARY = "org.apache.tez.runtime.library.common."
 _OWNERS = {
@@ -18,7 +18,7 @@ OWNER_CLASSES = tuple(name for names in _OWNERS.values() for name in names)
 """A buffer is there only while one of these is."""
 
 
-def claim(snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow], list[Part]]:
+def claim(snapshot: HeapSnapshot, known: SnapshotContext) -> tuple[list[ClassRow], list[Part]]:
     assert known.predicted
     rows = {row.name: row for row in snapshot.classes}
     left = rows["byte[]"].size if "byte[]" in rows else 0
@@ -44,7 +44,7 @@ def claim(snapshot: HeapSnapshot, known: Circumstances) -> tuple[list[ClassRow],
     return claimed, parts
 
 
-def circumstances(classes: Iterable[str], assumptions: Assumptions) -> Circumstances | None:
+def circumstances(classes: Iterable[str], assumptions: Assumptions) -> SnapshotContext | None:
     """A task's own classes give its inputs and outputs away. Its settings come from --conf and -D."""
     names = list(classes)
     own = {name.rpartition(".")[2] for name in names if name.startswith("org.apache.tez.")}
@@ -56,4 +56,4 @@ def circumstances(classes: Iterable[str], assumptions: Assumptions) -> Circumsta
         "", frontend=frontend_of(names) or "", grants=tuple(Grant(port, 0, 0) for port in ports)
     )
     prediction = predict_vertex(inputs, assumptions)
-    return Circumstances(prediction.phases["process"], prediction.baseline, engine="tez")
+    return SnapshotContext(prediction.phases["process"], prediction.baseline, engine="tez")

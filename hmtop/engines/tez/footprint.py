@@ -82,7 +82,7 @@ class VertexPrediction(TaskPrediction, frozen=True, kw_only=True):
         return {"sort-buffer": self.array, "output-buffer": unordered, "shuffle-segments": fetched}
 
 
-class Surroundings(Struct, frozen=True):
+class TaskEnvironment(Struct, frozen=True):
     """The settings, heap and container of one task, settled."""
 
     settings: Settings
@@ -97,7 +97,7 @@ class Surroundings(Struct, frozen=True):
         return stated if 0 <= self.heap.xmx - stated < max(self.heap.region, 2 * MIB) else self.heap.xmx
 
 
-def settle(inputs: VertexInputs, assumptions: Assumptions) -> Surroundings:
+def settle(inputs: VertexInputs, assumptions: Assumptions) -> TaskEnvironment:
     """A running JVM's own heap, unless the user's settings would launch another."""
     settings = Settings(assumptions.properties, inputs.settings, inputs.logged)
     hadoop = assumptions.hadoop or 3
@@ -123,7 +123,7 @@ def settle(inputs: VertexInputs, assumptions: Assumptions) -> Surroundings:
     )
     if inputs.max_heap and (not seen.xmx or known is seen):
         heap = replace(heap, max_heap=inputs.max_heap)
-    return Surroundings(settings, launch, heap, container)
+    return TaskEnvironment(settings, launch, heap, container)
 
 
 def _launch(inputs: VertexInputs, settings: Settings, hadoop: int) -> Launch:
@@ -157,7 +157,7 @@ def predict_vertex(inputs: VertexInputs, assumptions: Assumptions) -> VertexPred
 
 
 def _phases(
-    inputs: VertexInputs, around: Surroundings, grants: tuple[Grant, ...], baseline: int
+    inputs: VertexInputs, around: TaskEnvironment, grants: tuple[Grant, ...], baseline: int
 ) -> dict[str, PhasePrediction]:
     heap = around.heap
     held = {
@@ -185,7 +185,7 @@ def _phases(
     return phases
 
 
-def _allowed(inputs: VertexInputs, around: Surroundings, reducer: bool) -> dict[str, int]:
+def _allowed(inputs: VertexInputs, around: TaskEnvironment, reducer: bool) -> dict[str, int]:
     state, settings, max_heap = inputs.operators, around.settings, around.heap.max_heap
     allowed = allowances(state, settings, max_heap)
     if inputs.frontend == "Pig":
@@ -196,12 +196,12 @@ def _allowed(inputs: VertexInputs, around: Surroundings, reducer: bool) -> dict[
     return allowed
 
 
-def _kept(inputs: VertexInputs, around: Surroundings, limit: int) -> int:
+def _kept(inputs: VertexInputs, around: TaskEnvironment, limit: int) -> int:
     share = around.settings.number(keys.governing(around.settings, keys.KEPT_PERCENT, inputs.hive))
     return min(int(share * around.heap.max_heap), limit)
 
 
-def _grants(inputs: VertexInputs, around: Surroundings) -> tuple[Grant, ...]:
+def _grants(inputs: VertexInputs, around: TaskEnvironment) -> tuple[Grant, ...]:
     """What the log says, unless the user's settings would change it."""
     ports, max_heap = [grant.port for grant in inputs.grants] or _UNTOLD, around.heap.max_heap
     wanted = distribute(ports, around.settings, max_heap, inputs.hive)

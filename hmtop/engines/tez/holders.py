@@ -1,10 +1,10 @@
 """The fields in which a Tez task's inputs and outputs keep memory."""
 
-from hmtop.model.holder_names import HolderNames, Purpose
+from hmtop.model.holder_names import FieldRole, HolderNames
 
 _COMMON = "org.apache.tez.runtime.library.common."
-_SORT_BUFFER = Purpose("a sort buffer", "sort_buffer")
-_SEGMENTS = Purpose("shuffled input", "segments")
+_SORT_BUFFER = FieldRole("a sort buffer", "sort_buffer")
+_SEGMENTS = FieldRole("shuffled input", "segments")
 
 NAMES = HolderNames(
     packages=("org.apache.tez.",),
@@ -12,7 +12,7 @@ NAMES = HolderNames(
         f"{_COMMON}sort.impl.PipelinedSorter.buffers": _SORT_BUFFER,
         f"{_COMMON}sort.impl.PipelinedSorter$SortSpan.*": _SORT_BUFFER,
         f"{_COMMON}sort.impl.dflt.DefaultSorter.kv*": _SORT_BUFFER,
-        f"{_COMMON}writers.UnorderedPartitionedKVWriter$WrappedBuffer.*uffer": Purpose(
+        f"{_COMMON}writers.UnorderedPartitionedKVWriter$WrappedBuffer.*uffer": FieldRole(
             "an output buffer", "unordered_buffers"
         ),
         f"{_COMMON}shuffle.orderedgrouped.MapOutput$InMemoryMapOutput.byte*": _SEGMENTS,

@@ -1,6 +1,6 @@
 """Tez's JVMs, alone and under Hive or Pig: how to tell them apart, and what sizes each."""
 
-from hmtop.diagnosis.catalogue import Clue, JvmTable, Weight
+from hmtop.diagnosis.catalogue import HintWeight, JvmHint, JvmTable
 from hmtop.diagnosis.cures import Lower, Raise
 from hmtop.diagnosis.evidence import Evidence, JvmKind
 from hmtop.diagnosis.sizer import BUFFER_SHARE
@@ -52,25 +52,29 @@ TABLE = JvmTable(
     rf"|exec\.tez\.|hive\.tez\.|TezSession|{_ATTEMPT}|TaskAttempt \d+ failed",
     (HIVE_TASK, TASK, MASTER),
     (
-        Clue(
+        JvmHint(
             "task",
-            Weight.HEADING,
+            HintWeight.HEADING,
             r"TaskAttempt \d+ failed|(?:while|Failure while) running task|taskId=task_",
         ),
-        Clue("master", Weight.HEADING, r"ROOT_INPUT_INIT_FAILURE|initializer failed|AM_USERCODE_FAILURE"),
-        Clue(
+        JvmHint(
+            "master", HintWeight.HEADING, r"ROOT_INPUT_INIT_FAILURE|initializer failed|AM_USERCODE_FAILURE"
+        ),
+        JvmHint(
             "task",
-            Weight.BASE,
+            HintWeight.BASE,
             r"TezChild|tez\.runtime\.(?:task|library)\.|LogicalIOProcessor|tez\.TezProcessor",
         ),
-        Clue(
+        JvmHint(
             "master",
-            Weight.BASE,
+            HintWeight.BASE,
             r"app\.DAGAppMaster(?!\|)|at org\.apache\.tez\.dag\.app\.|HiveSplitGenerator\.",
         ),
-        Clue("task", Weight.BASE, "Hash table loading exceeded memory limits"),
-        Clue("master", Weight.LIKELY, r"\[(?:Dispatcher thread|InputInitializer|App Shared Pool)"),
-        Clue("task", Weight.LIKELY, rf"exec\.tez\.\w*Record(?:Processor|Source)|vertexName=|{_ATTEMPT}"),
+        JvmHint("task", HintWeight.BASE, "Hash table loading exceeded memory limits"),
+        JvmHint("master", HintWeight.LIKELY, r"\[(?:Dispatcher thread|InputInitializer|App Shared Pool)"),
+        JvmHint(
+            "task", HintWeight.LIKELY, rf"exec\.tez\.\w*Record(?:Processor|Source)|vertexName=|{_ATTEMPT}"
+        ),
     ),
     ("tez.", "hive.tez."),
     attempts=rf"{_ATTEMPT}|TaskAttempt \d+ failed",

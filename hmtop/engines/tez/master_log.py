@@ -26,14 +26,14 @@ _EVENT = re.compile(
 _MAX_ATTEMPTS = 200_000
 
 
-class Placed(NamedTuple):
+class TaskPlacement(NamedTuple):
     vertex: str
     container: str
 
 
 class DagLog:
     def __init__(self) -> None:
-        self.placed: dict[str, Placed] = {}
+        self.placed: dict[str, TaskPlacement] = {}
         self.deaths: dict[str, LogFact] = {}
         """By attempt, those of memory. They are dated by the log's clock as if it were UTC."""
         self.sizes: dict[str, int] = {}
@@ -63,7 +63,7 @@ class DagLog:
         if not (event := _EVENT.search(message)) or len(self.placed) >= _MAX_ATTEMPTS:
             return
         container = re.search(CONTAINER, message, re.ASCII)
-        self.placed.setdefault(event[3], Placed(event[2], container[0] if container else ""))
+        self.placed.setdefault(event[3], TaskPlacement(event[2], container[0] if container else ""))
         if event[1] == "FINISHED" and "status=SUCCEEDED" not in message and (t := epoch(stamp, 0)):
             from hmtop.diagnosis.facts import memory_failure  # every command loads this file
 

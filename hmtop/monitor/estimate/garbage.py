@@ -1,11 +1,11 @@
 """Garbage that collections have not removed yet, but that the framework's behaviour accounts for."""
 
 from hmtop.model.holdings import Holdings
-from hmtop.monitor.estimate.scale import HABIT, MOSTLY, Scale
+from hmtop.monitor.estimate.thresholds import HABIT, MOSTLY, Thresholds
 
 
 class Garbage:
-    def __init__(self, scale: Scale, inherited: bool) -> None:
+    def __init__(self, scale: Thresholds, inherited: bool) -> None:
         """`inherited`: earlier attempts ran in this JVM, and their objects may still lie in Old."""
         self.holdings = Holdings()
         self._scale = scale

@@ -4,7 +4,7 @@ Garbage that is promoted looks just like a leak until Old is collected. So each 
 when a healthy task could have caused it, and only the rest counts.
 """
 
-from hmtop.monitor.estimate.scale import HABIT, MOSTLY, Scale
+from hmtop.monitor.estimate.thresholds import HABIT, MOSTLY, Thresholds
 from hmtop.monitor.estimate.trend import Trend
 
 _BACKGROUND = 0.001  # of allocation: heartbeats and I/O buffers reach Old in any task
@@ -12,7 +12,7 @@ _BORNE_OUT = 0.15  # of a rise: a marking proves only what was there long before
 
 
 class Growth:
-    def __init__(self, scale: Scale) -> None:
+    def __init__(self, scale: Thresholds) -> None:
         self._scale = scale
         self.rising = Trend(scale)
         self.proven = Trend(scale)

@@ -11,7 +11,7 @@ from hmtop.jvm.flags import numbers
 from hmtop.model.holdings import Plan
 from hmtop.monitor.estimate.liveset import LiveSet
 from hmtop.monitor.estimate.proofs import MIXED_COLLECTIONS
-from hmtop.monitor.estimate.scale import HABIT
+from hmtop.monitor.estimate.thresholds import HABIT
 from hmtop.monitor.estimate.trend import Trend
 
 _MARKING_PERCENT = 45

@@ -10,7 +10,7 @@ from hmtop.model.holdings import Holdings
 from hmtop.monitor.estimate.garbage import Garbage
 from hmtop.monitor.estimate.growth import Growth
 from hmtop.monitor.estimate.proofs import MajorCycles, Marking, marking_of
-from hmtop.monitor.estimate.scale import BRIM, MOSTLY, Scale
+from hmtop.monitor.estimate.thresholds import BRIM, MOSTLY, Thresholds
 
 NO_READING, USED, YOUNG, SURVIVED, MARKING, FULL, FORCED = range(7)
 """The best evidence behind a range."""
@@ -33,7 +33,7 @@ class LiveSet:
         """All that the latest proof of this phase found live, the framework's share included."""
         self.found, self.found_at = 0, 0.0
         """The least that the latest collection of Old found live, even within the framework's share."""
-        self.scale = Scale()
+        self.scale = Thresholds()
         self.growth = Growth(self.scale)
         self.holdings = Holdings()
         self._garbage = Garbage(self.scale, inherited)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from hmtop.monitor.estimate.scale import HABIT, Scale
+from hmtop.monitor.estimate.thresholds import HABIT, Thresholds
 
 _RECENT = 8
 """Rises that give the rate. A fall of less than one such share of the whole rise does not end it."""
@@ -11,7 +11,7 @@ _RECENT = 8
 class Trend:
     """The current run of rises in a level. A real fall ends it."""
 
-    def __init__(self, scale: Scale) -> None:
+    def __init__(self, scale: Thresholds) -> None:
         self._scale = scale
         self.steps = 0
         self.rise = 0.0

@@ -5,7 +5,7 @@ from hmtop.jvm.layout import Host, complete, java_major
 from hmtop.jvm.overhead import TASK_METASPACE, TASK_THREADS, overhead
 from hmtop.model.holdings import Plan
 from hmtop.model.inputs import TaskInputs
-from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY, Scale
+from hmtop.monitor.estimate.thresholds import BRIM, HABIT, MOSTLY, Thresholds
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.text import MIB, forecast, size
 
@@ -29,7 +29,7 @@ class _Mapped:
     That shows while RSS cannot, because the heap is still being touched for the first time.
     """
 
-    def __init__(self, scale: Scale) -> None:
+    def __init__(self, scale: Thresholds) -> None:
         self._scale = scale
         self.trend = Trend(scale)
         self._level = 0
@@ -49,7 +49,7 @@ class _Mapped:
 
 
 class ContainerWatch:
-    def __init__(self, scale: Scale) -> None:
+    def __init__(self, scale: Thresholds) -> None:
         self._scale = scale
         self._touched = self._most_used = 0
         self._at_start = 0

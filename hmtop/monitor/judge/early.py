@@ -6,7 +6,7 @@ from hmtop.model.holdings import Plan
 from hmtop.monitor.estimate.leftovers import Leftovers
 from hmtop.monitor.estimate.liveset import LiveSet
 from hmtop.monitor.estimate.projection import Projection
-from hmtop.monitor.estimate.scale import HABIT, MOSTLY
+from hmtop.monitor.estimate.thresholds import HABIT, MOSTLY
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.monitor.judge.thrash import NOTICEABLE
 from hmtop.text import duration, forecast, size

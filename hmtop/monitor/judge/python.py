@@ -5,7 +5,7 @@ import re
 from hmtop.events.jvm import LogFact, Sample
 from hmtop.events.python import PythonGrowth
 from hmtop.model.holdings import Plan
-from hmtop.monitor.estimate.scale import BRIM
+from hmtop.monitor.estimate.thresholds import BRIM
 from hmtop.text import size
 
 _NEAR = 0.75

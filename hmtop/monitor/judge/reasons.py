@@ -1,7 +1,7 @@
 """The sentence that a verdict carries."""
 
+from hmtop.model.history_row import HistoryRow
 from hmtop.model.holdings import Plan
-from hmtop.model.moment import Moment
 from hmtop.model.views import VERDICTS
 from hmtop.monitor.estimate.liveset import FORCED, FULL, MARKING, SURVIVED
 from hmtop.text import forecast, size
@@ -14,7 +14,7 @@ _PROOFS = {
 }
 
 
-def evidence(row: Moment, plan: Plan, past: bool = False) -> str:
+def evidence(row: HistoryRow, plan: Plan, past: bool = False) -> str:
     """`past`: the task has ended, so there is nothing to forecast."""
     if row.live_high == 0:
         return "The JVM is starting, and its counters show nothing yet."
@@ -27,7 +27,7 @@ def live_range(low: float, high: float) -> str:
     return size(high) if size(low) == size(high) else f"{size(low)} to {size(high)}"
 
 
-def _finding(row: Moment, plan: Plan) -> str:
+def _finding(row: HistoryRow, plan: Plan) -> str:
     low, high = row.live_low, row.live_high
     live = f"{live_range(low, high)} live" if low else f"At most {size(high)} live"
     if plan.standard is None or plan.line is None:
@@ -57,7 +57,7 @@ def _finding(row: Moment, plan: Plan) -> str:
     return f"No collection yet, so garbage and live objects look alike: {size(high)} used, {predicted}."
 
 
-def _headroom(row: Moment, plan: Plan, past: bool) -> str:
+def _headroom(row: HistoryRow, plan: Plan, past: bool) -> str:
     if not plan.max_heap:
         return ""
     left = max(plan.max_heap - row.live_high, 0)

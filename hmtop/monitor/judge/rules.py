@@ -6,16 +6,16 @@ from typing import NamedTuple
 from hmtop.events.jvm import LogFact, Sample
 from hmtop.jvm.errors import NAME, message_of
 from hmtop.jvm.packages import JDK_PACKAGES
+from hmtop.model.history_row import Spaces
 from hmtop.model.holdings import Plan
-from hmtop.model.moment import Spaces
 from hmtop.model.views import AlertCode
 from hmtop.monitor.estimate.liveset import FULL_GC, USED, LiveSet
 from hmtop.monitor.estimate.projection import Projection
-from hmtop.monitor.estimate.scale import BRIM, HABIT, MOSTLY
+from hmtop.monitor.estimate.thresholds import BRIM, HABIT, MOSTLY
 from hmtop.monitor.estimate.trend import Trend
 from hmtop.monitor.judge.container import ContainerWatch
 from hmtop.monitor.judge.early import EarlyWarning
-from hmtop.monitor.judge.thrash import Stretch, ThrashWatch
+from hmtop.monitor.judge.thrash import GcWindow, ThrashWatch
 from hmtop.text import duration, forecast, size
 
 _CROWDED = 0.6
@@ -26,7 +26,7 @@ UNKNOWN, OK, SUSPECT, OVER = range(4)
 """Indexes into VERDICTS."""
 
 
-class Charge(NamedTuple):
+class PendingAlert(NamedTuple):
     """An alert, before it has a time."""
 
     code: AlertCode
@@ -71,9 +71,9 @@ class Judge:
         )
         return OVER if self.over else UNKNOWN if live.basis == USED else SUSPECT
 
-    def sampled(self, now: Sample) -> Iterable[Charge]:
+    def sampled(self, now: Sample) -> Iterable[PendingAlert]:
         found = self._container.sample(now, self.plan)
-        return (Charge("container-limit", *found, self._container.grows_outside),) if found else ()
+        return (PendingAlert("container-limit", *found, self._container.grows_outside),) if found else ()
 
     def refutes_growth(self) -> bool:
         """Whether the last collection has shown that what seemed to grow was garbage."""
@@ -105,7 +105,7 @@ class Judge:
         after_full = int(old) if kind == FULL_GC else None
         self._early.follow(uptime, self.plan, max(new_committed, 0) + old_committed, after_full)
 
-    def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[Charge]:
+    def collected(self, uptime: float, kind: int, gc_time: float, spaces: Spaces) -> Iterator[PendingAlert]:
         live, (_, old, used, new_committed, old_committed) = self._live, spaces
         # A JVM that collects all the time has grown its heap as far as it can.
         heap = self.plan.max_heap or int(max(new_committed, 0) + old_committed)
@@ -116,7 +116,7 @@ class Judge:
         if not (self._early.holds or self._doubted or self.over) and (
             warning := self._early.warning(uptime, self.plan)
         ):
-            yield Charge("growing", warning)
+            yield PendingAlert("growing", warning)
         if trend := live.growth.believed(uptime):
             yield from self._rising(trend, uptime)
         if kind == FULL_GC and self.plan.max_heap:
@@ -124,7 +124,7 @@ class Judge:
         if gc_time >= 0 and heap > 0:
             yield from self._thrashing(self._thrash.collected(uptime, gc_time, left), heap, room)
 
-    def _rising(self, trend: Trend, uptime: float) -> Iterator[Charge]:
+    def _rising(self, trend: Trend, uptime: float) -> Iterator[PendingAlert]:
         live, plan = self._live, self.plan
         if not plan.max_heap:
             return
@@ -137,7 +137,7 @@ class Judge:
         explained |= proven and live.holdings.measured and not self._nearly_proven
         if plan.line and live.after_gc > plan.line + margin and not explained:
             self._doubted = True
-            yield Charge(
+            yield PendingAlert(
                 "growing",
                 f"What collections leave has risen {size(trend.rise)} in {duration(uptime - trend.since)}, to"
                 f" {size(live.after_gc)}; the line is at {size(plan.line)}. At {size(rate)}/s the heap is"
@@ -148,25 +148,25 @@ class Judge:
         if held / plan.max_heap >= (_CROWDED if held > (plan.line or 0) else MOSTLY) and trend.arrives(
             uptime, room
         ):
-            yield Charge(
+            yield PendingAlert(
                 "heap-exhaustion",
                 f"At least {size(held)} of the {size(plan.max_heap)} heap is live, and it grows"
                 f" {size(rate)}/s: full {forecast(room / rate)}.",
             )
 
-    def _exhausted(self, room: int, left: int) -> Iterator[Charge]:
+    def _exhausted(self, room: int, left: int) -> Iterator[PendingAlert]:
         """Being within the prediction is no comfort here. Only what is being fetched makes room again."""
         full = left >= BRIM * room and self._live.proof >= MOSTLY * room and self.plan.stage != "fetching"
         self._brimming = self._brimming + 1 if full else 0
         if self._brimming >= HABIT:
             space = "the heap" if room == self.plan.max_heap else "Old"
             left = min(left, room)
-            yield Charge(
+            yield PendingAlert(
                 "heap-exhaustion",
                 f"Full collections no longer free {space}: {size(left)} of {size(room)} stays.",
             )
 
-    def _thrashing(self, stretches: Iterable[Stretch], heap: int, room: int) -> Iterator[Charge]:
+    def _thrashing(self, stretches: Iterable[GcWindow], heap: int, room: int) -> Iterator[PendingAlert]:
         live, plan = self._live, self.plan
         held = max(live.low, live.proof)
         # A healthy shuffle keeps the heap nearly full, and on a busy node its collections are slow.
@@ -174,31 +174,35 @@ class Judge:
         for stretch in stretches:
             took = f"Collections took {stretch.share:.0%} of the last {duration(stretch.seconds)}"
             if held >= max(_CROWDED * heap, (plan.line or 0) * fetching) and not live.traits.times_cycles:
-                yield Charge(
+                yield PendingAlert(
                     "gc-thrash",
                     f"{took}, and at least {size(min(held, heap))} of the {size(heap)} heap stays live.",
                 )
             elif stretch.least >= (BRIM if fetching else MOSTLY) * room and stretch.lasting:
-                yield Charge(
+                yield PendingAlert(
                     "gc-thrash",
                     f"{took}, and never left less than {size(min(stretch.least, room))} of {size(room)}.",
                 )
             elif stretch.stalled and not live.traits.times_cycles and not fetching:
-                yield Charge("gc-thrash", f"{took}, so the task hardly advances.")
+                yield PendingAlert("gc-thrash", f"{took}, so the task hardly advances.")
 
 
-def fatal_charge(fact: LogFact) -> Charge | None:
+def fatal_alert(fact: LogFact) -> PendingAlert | None:
     if fact.code == "failed":
-        return Charge("aborted", "It ended in the middle of a job.") if fact.values.get("aborted") else None
+        return (
+            PendingAlert("aborted", "It ended in the middle of a job.")
+            if fact.values.get("aborted")
+            else None
+        )
     if fact.values.get("guard"):
-        return Charge("out-of-memory", f"Its engine stopped it before memory ran out: {fact.text}.")
+        return PendingAlert("out-of-memory", f"Its engine stopped it before memory ran out: {fact.text}.")
     if fact.code == "out_of_memory":
         frame = next((frame for frame in fact.frames if not frame.startswith(JDK_PACKAGES)), None)
         thrown = not fact.text or message_of(f"{NAME}: {fact.text}")
         error = f"OutOfMemoryError: {fact.text}".strip(": ") if thrown else f"It reported: {fact.text}"
-        return Charge("out-of-memory", f"{error}, in {frame}." if frame else f"{error}.")
+        return PendingAlert("out-of-memory", f"{error}, in {frame}." if frame else f"{error}.")
     if fact.text not in ("physical", "virtual"):
         return None
     used, limit = fact.values.get("used"), fact.values.get("limit")
     figures = f": {size(used)} of {size(limit)}" if used and limit else ""
-    return Charge("killed", f"Killed for passing its {fact.text} memory limit{figures}.", fact.text)
+    return PendingAlert("killed", f"Killed for passing its {fact.text} memory limit{figures}.", fact.text)

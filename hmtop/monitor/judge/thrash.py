@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from hmtop.monitor.estimate.scale import HABIT, MOSTLY
+from hmtop.monitor.estimate.thresholds import HABIT, MOSTLY
 
 _KEPT = 32
 """Readings with a collection in them. So many in a row is a long time, however old the JVM."""
@@ -14,7 +14,7 @@ NOTICEABLE = 5.0
 """Seconds. A JVM that grows its heap to load a table collects this long with nothing wrong."""
 
 
-class Stretch(NamedTuple):
+class GcWindow(NamedTuple):
     seconds: float
     share: float
     """Of them, in collections."""
@@ -32,7 +32,7 @@ class ThrashWatch:
     def __init__(self) -> None:
         self._readings: deque[tuple[float, float, int]] = deque(maxlen=_KEPT)
 
-    def collected(self, uptime: float, gc_time: float, left: int) -> Iterator[Stretch]:
+    def collected(self, uptime: float, gc_time: float, left: int) -> Iterator[GcWindow]:
         """The latest brief stretch and the latest lasting one, if collections took half of their time."""
         readings = self._readings
         readings.append((uptime, gc_time, left))
@@ -49,4 +49,4 @@ class ThrashWatch:
                 seconds = uptime - first[0]
                 if 0 < seconds <= 2 * (gc_time - first[1]):
                     share = min((gc_time - first[1]) / seconds, 1)
-                    yield Stretch(seconds, share, min(left for _, _, left in rest), lasting)
+                    yield GcWindow(seconds, share, min(left for _, _, left in rest), lasting)

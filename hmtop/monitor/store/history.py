@@ -6,13 +6,13 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from typing import Generic, TypeVar
 
-from hmtop.model.moment import MISSING, Moment
+from hmtop.model.history_row import MISSING, HistoryRow
 
 T = TypeVar("T")
 
 
-WIDTH = len(Moment._fields)
-COLUMNS = {name: index for index, name in enumerate(Moment._fields)}
+WIDTH = len(HistoryRow._fields)
+COLUMNS = {name: index for index, name in enumerate(HistoryRow._fields)}
 pack = struct.Struct(f"{WIDTH}d").pack
 _BLOCK = 256
 
@@ -31,9 +31,9 @@ class History:
     def __len__(self) -> int:
         return len(self._cells) // WIDTH
 
-    def __getitem__(self, index: int) -> Moment:
+    def __getitem__(self, index: int) -> HistoryRow:
         start = index % len(self) * WIDTH
-        return Moment._make(self._cells[start : start + WIDTH])
+        return HistoryRow._make(self._cells[start : start + WIDTH])
 
     def count_until(self, t: float) -> int:
         """How many rows are no later than `t`."""

@@ -13,8 +13,8 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.model.code import Work
 from hmtop.model.culprit import with_holder
 from hmtop.model.diagnosis import Diagnosis
-from hmtop.model.moment import Moment
-from hmtop.model.readings import AtEnd, Peer, Readings
+from hmtop.model.history_row import HistoryRow
+from hmtop.model.readings import Peer, ProjectedNeed, Readings
 from hmtop.model.views import VERDICTS, Activity, Alert, Peaks, PhaseSummary, TaskSummary, TaskView, Verdict
 from hmtop.monitor.estimate.liveset import FULL_GC
 from hmtop.monitor.judge.python import is_large, is_sudden
@@ -60,7 +60,7 @@ def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
     python = task.history.extreme(max, "python", 0, rows)
     times = [alert.t for alert in alerts] or [_python_peak(task, rows).t]
     raised: dict[str, Alert] = {alert.code: alert for alert in alerts}
-    last = task.history[rows - 1] if rows else Moment(0)
+    last = task.history[rows - 1] if rows else HistoryRow(0)
     if rows and raised.keys() <= {"container-limit", "killed"}:  # its last readings may be of its death
         last = max(
             (task.history[at] for at in range(rows - 1, max(rows - 4, -1), -1)), key=lambda row: row.rss
@@ -83,11 +83,11 @@ def _readings(task: Task, alerts: Sequence[Alert], rows: int, peers: Sequence[Pe
         task.jvm.started,
         task.ending if ended else None,
         task.python.at(task.history[rows - 1].t if rows and not ended else inf),
-        _at_end(task) if (ended or task.fatal) and task.ending != "done" else AtEnd(),
+        _at_end(task) if (ended or task.fatal) and task.ending != "done" else ProjectedNeed(),
     )
 
 
-def _python_peak(task: Task, rows: int) -> Moment:
+def _python_peak(task: Task, rows: int) -> HistoryRow:
     column = task.history.column("python", 0, rows)
     return task.history[column.index(max(column))]
 
@@ -99,11 +99,11 @@ def _python_stands_out(task: Task, at: float) -> bool:
     return bool(growth and not other_failure and is_large(growth, task.plans.at(at)))
 
 
-def _at_end(task: Task) -> AtEnd:
-    return AtEnd(task.heap_by_progress.at_end() or 0, task.outside_by_progress.at_end() or 0)
+def _at_end(task: Task) -> ProjectedNeed:
+    return ProjectedNeed(task.heap_by_progress.at_end() or 0, task.outside_by_progress.at_end() or 0)
 
 
-def _course(task: Task, flagged: float, rows: int) -> list[Moment]:
+def _course(task: Task, flagged: float, rows: int) -> list[HistoryRow]:
     history, changes = task.history, task.phases.times
     start = max(time for time in changes if time <= flagged)
     end = min((time for time in changes if time > flagged), default=None)
@@ -123,7 +123,7 @@ def view(
     """`orphaned`: its driver died of memory, so what built up here was results that were never fetched."""
     jvm, history = task.jvm, task.history
     rows = history.count_until(at)
-    row = history[rows - 1] if rows else Moment(at)
+    row = history[rows - 1] if rows else HistoryRow(at)
     plan, details = task.plans.at(at), task.details_at(at)
     ended = task.ended is not None and at >= task.ended
     silent = not ended and at - max(row.t, task.first_seen) > 5 * task.step + 5 and task.samples > 1
@@ -219,7 +219,7 @@ def _surveys(task: Task, at: float) -> tuple[HolderSurvey, ...]:
     return tuple(survey for survey in task.surveys if survey.t <= at)
 
 
-def _gc_share(task: Task, row: Moment) -> float | None:
+def _gc_share(task: Task, row: HistoryRow) -> float | None:
     earlier = task.history[max(task.history.count_until(row.t - _RECENT_SECONDS) - 1, 0)]
     if traits_of(task.jvm.heap.collector).times_cycles:
         return None

@@ -4,8 +4,8 @@ from itertools import pairwise
 from math import nan
 from typing import Literal, get_args
 
+from hmtop.model.history_row import HistoryRow
 from hmtop.model.holdings import Plan
-from hmtop.model.moment import Moment
 from hmtop.model.views import Mark, Plotted, Series, Span
 from hmtop.monitor.judge.planner import Planner
 from hmtop.monitor.store.history import History
@@ -53,7 +53,7 @@ def series(
     )
 
 
-def _thinned(history: History, first: int, last: int, points: int) -> list[Moment]:
+def _thinned(history: History, first: int, last: int, points: int) -> list[HistoryRow]:
     """Each run of rows becomes its lowest and its highest usage, in the order that they came."""
     if last - first <= points:
         return [history[index] for index in range(first, last)]
@@ -76,7 +76,7 @@ def _thinned(history: History, first: int, last: int, points: int) -> list[Momen
     return rows
 
 
-def _observed(row: Moment) -> dict[Plotted, float]:
+def _observed(row: HistoryRow) -> dict[Plotted, float]:
     return {
         "new_used": row.new_used,
         "new_committed": row.new_committed,
@@ -91,7 +91,7 @@ def _observed(row: Moment) -> dict[Plotted, float]:
     }
 
 
-def _predicted(plan: Plan, row: Moment) -> dict[Plotted, float]:
+def _predicted(plan: Plan, row: HistoryRow) -> dict[Plotted, float]:
     standard, prediction = plan.standard, plan.prediction
     if not standard or not prediction or not plan.line:
         return dict.fromkeys(_PREDICTED, nan)

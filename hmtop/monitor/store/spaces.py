@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from hmtop.events.jvm import Collection, Sample
 from hmtop.jvm.collectors import traits_of
-from hmtop.model.moment import MISSING, Spaces
+from hmtop.model.history_row import MISSING, Spaces
 from hmtop.monitor.store.task import MAX_CHANGES, Details, Task
 
 

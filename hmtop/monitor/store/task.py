@@ -10,11 +10,11 @@ from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Attempt, Jvm, LogFact, Problem, Sample, Source
 from hmtop.events.python import PythonGrowth
+from hmtop.model.history_row import HistoryRow
 from hmtop.model.holdings import Plan
-from hmtop.model.moment import Moment
 from hmtop.model.views import Alert, AlertCode, Mark
 from hmtop.monitor.estimate.projection import Projection
-from hmtop.monitor.judge.rules import Charge
+from hmtop.monitor.judge.rules import PendingAlert
 from hmtop.monitor.store.history import History, Timeline
 
 MAX_CHANGES = 200
@@ -90,7 +90,7 @@ class Task:
         self.withdrawn: tuple[tuple[Alert, float], ...] = ()
         """Each with the time until which it stood."""
         self.grows_outside_heap = False
-        self.worst: Moment | None = None
+        self.worst: HistoryRow | None = None
         """The strongest evidence of the worst verdict."""
 
     def describe(self, jvm: Jvm, attempt: Attempt) -> None:
@@ -107,14 +107,14 @@ class Task:
         self.details.set(t, msgpack.encode(details))
         self.details.thin(MAX_CHANGES)
 
-    def flag(self, t: float, charge: Charge) -> None:
+    def flag(self, t: float, pending: PendingAlert) -> None:
         """An alert keeps the time at which it was first raised."""
-        code = charge.code
+        code = pending.code
         t = self.alerts[code].t if code in self.alerts else max(t, self.first_seen)
         self.alerts[code] = Alert(
-            code, t, round(max(t - self.jvm.started, 0), 3), charge.message, charge.limit
+            code, t, round(max(t - self.jvm.started, 0), 3), pending.message, pending.limit
         )
-        self.grows_outside_heap |= charge.outside
+        self.grows_outside_heap |= pending.outside
 
     def withdraw(self, t: float, code: AlertCode) -> None:
         if alert := self.alerts.pop(code, None):

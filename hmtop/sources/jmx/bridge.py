@@ -14,7 +14,7 @@ import msgspec
 
 from hmtop.errors import HmtopError
 from hmtop.sources.jmx.java import prepare_java
-from hmtop.sources.jmx.messages import MAX_LINE, Question, Reply, Setup
+from hmtop.sources.jmx.messages import MAX_LINE, Reply, Request, Setup
 
 START_TIMEOUT = 60.0
 LOOPBACK = "127.0.0.1"
@@ -24,7 +24,7 @@ Replies = queue.SimpleQueue[Reply | None]
 """None means that the child is gone."""
 
 
-class Realm(NamedTuple):
+class TrustDomain(NamedTuple):
     """JVMs that may share a child: one that took it over would gain nothing that it did not have."""
 
     host: str
@@ -35,7 +35,7 @@ class Realm(NamedTuple):
 
 
 class Bridge:
-    def __init__(self, realm: Realm, network: int | None) -> None:
+    def __init__(self, realm: TrustDomain, network: int | None) -> None:
         libjvm, jar = prepare_java()
         inherited = (*_INHERITED, "JAVA_TOOL_OPTIONS") if realm.remote else _INHERITED
         self.process = subprocess.Popen(
@@ -73,14 +73,14 @@ class Bridge:
                 "Run `hmtop doctor`",
             )
 
-    def send(self, request: Question) -> Replies:
+    def send(self, request: Request) -> Replies:
         return self._send(request.id, request)
 
     def close(self) -> None:
         self.process.kill()
         self.process.wait()
 
-    def _send(self, number: int, message: Setup | Question) -> Replies:
+    def _send(self, number: int, message: Setup | Request) -> Replies:
         replies = Replies()
         with self._lock:
             if not self.alive:
@@ -112,12 +112,12 @@ class Bridges:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._current: dict[Realm, Bridge] = {}
+        self._current: dict[TrustDomain, Bridge] = {}
         self._users: dict[Bridge, int] = {}
         self._closed = False
 
     @contextlib.contextmanager
-    def using(self, realm: Realm, network: int | None) -> Iterator[Bridge]:
+    def using(self, realm: TrustDomain, network: int | None) -> Iterator[Bridge]:
         bridge = self._acquire(realm, network)
         try:
             bridge.await_start()
@@ -125,7 +125,7 @@ class Bridges:
         finally:
             self._release(bridge)
 
-    def _acquire(self, realm: Realm, network: int | None) -> Bridge:
+    def _acquire(self, realm: TrustDomain, network: int | None) -> Bridge:
         with self._lock:
             if self._closed:
                 raise HmtopError("JMX", "hmtop is stopping", "Start it again")

@@ -10,8 +10,8 @@ from hmtop.errors import HmtopError
 from hmtop.events.jvm import Jvm
 from hmtop.sources.attach import Attachment
 from hmtop.sources.jmx.agent import agent_of
-from hmtop.sources.jmx.bridge import LOOPBACK, Bridge, Bridges, Realm, Replies
-from hmtop.sources.jmx.messages import Endpoint, FailureKind, Question, Reply, Verb
+from hmtop.sources.jmx.bridge import LOOPBACK, Bridge, Bridges, Replies, TrustDomain
+from hmtop.sources.jmx.messages import Endpoint, FailureKind, Reply, Request, Verb
 from hmtop.sources.jmx.remote import CREDENTIALS_REMEDY, Remote
 from hmtop.system.procfs import Process
 from hmtop.text import duration
@@ -51,7 +51,7 @@ class Connection:
         self._number = next(bridge.numbers)
 
     def send(self, verb: Verb, endpoint: Endpoint | None = None) -> Replies:
-        return self._bridge.send(Question(next(self._bridge.numbers), self._number, verb, endpoint))
+        return self._bridge.send(Request(next(self._bridge.numbers), self._number, verb, endpoint))
 
     def ask(self, verb: Verb, timeout: float, endpoint: Endpoint | None = None) -> Reply:
         replies = self.send(verb, endpoint)
@@ -74,7 +74,7 @@ class Connection:
 def connect(bridges: Bridges, target: Jvm | Remote) -> Iterator[Connection]:
     with contextlib.ExitStack() as stack:
         if isinstance(target, Remote):
-            realm = Realm(target.host, None if os.geteuid() else NOBODY, remote=True)
+            realm = TrustDomain(target.host, None if os.geteuid() else NOBODY, remote=True)
             bridge = stack.enter_context(bridges.using(realm, None))
             connection = Connection(bridge, target.address)
             endpoint = Endpoint(target.port, target.login)
@@ -92,7 +92,7 @@ def connect(bridges: Bridges, target: Jvm | Remote) -> Iterator[Connection]:
 
 
 @contextlib.contextmanager
-def _realm_of(process: Process) -> Iterator[tuple[Realm, int | None]]:
+def _realm_of(process: Process) -> Iterator[tuple[TrustDomain, int | None]]:
     """With a descriptor of the process's network namespace, if its loopback is not ours."""
     user = (process.uid, process.gid) if process.uid != os.geteuid() else None
     where = f"PID {process.pid}"
@@ -105,12 +105,12 @@ def _realm_of(process: Process) -> Iterator[tuple[Realm, int | None]]:
     try:
         network = os.fstat(fd).st_ino
         if network == Path("/proc/self/ns/net").stat().st_ino:
-            yield Realm(LOOPBACK, user), None
+            yield TrustDomain(LOOPBACK, user), None
         elif os.geteuid():
             raise HmtopError(
                 where, "its container has a network of its own", "Run hmtop as root, or inside it"
             )
         else:
-            yield Realm(LOOPBACK, user, network), fd
+            yield TrustDomain(LOOPBACK, user, network), fd
     finally:
         os.close(fd)

@@ -33,7 +33,7 @@ class Endpoint(Struct, frozen=True):
 Verb = Literal["connect", "identify", "read", "threads", "histogram", "live_histogram", "stacks", "close"]
 
 
-class Question(Struct, frozen=True):
+class Request(Struct, frozen=True):
     id: int
     connection: int
     verb: Verb

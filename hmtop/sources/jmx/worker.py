@@ -15,7 +15,7 @@ import jpype
 import msgspec
 
 from hmtop.sources.jmx.beans import Beans
-from hmtop.sources.jmx.messages import MAX_LINE, FailureKind, Question, Reply, Setup
+from hmtop.sources.jmx.messages import MAX_LINE, FailureKind, Reply, Request, Setup
 
 _LIMITS = (f"maxbytes={MAX_LINE}", "maxdepth=20", "maxarray=100000", "maxrefs=1000000")
 _ALLOWED = (
@@ -71,7 +71,7 @@ class Worker:
             self._replies.write(msgspec.json.encode(reply) + b"\n")
             self._replies.flush()
 
-    def serve(self, request: Question) -> None:
+    def serve(self, request: Request) -> None:
         """Each request has a thread, so a JVM that hangs holds up only its own."""
         try:
             self.send(self._answer(request))
@@ -80,7 +80,7 @@ class Worker:
         finally:
             jpype.JClass("java.lang.Thread").detach()
 
-    def _answer(self, request: Question) -> Reply:
+    def _answer(self, request: Request) -> Reply:
         if request.endpoint:
             self._connections[request.connection] = Beans(request.endpoint)
         beans = self._connections[request.connection]
@@ -158,7 +158,7 @@ def main() -> NoReturn:
         _start(msgspec.json.decode(sys.stdin.buffer.readline(), type=Setup))
         child.send(Reply(0))
         for line in sys.stdin.buffer:
-            request = msgspec.json.decode(line, type=Question)
+            request = msgspec.json.decode(line, type=Request)
             threading.Thread(target=child.serve, args=(request,), daemon=True).start()
     except Exception as error:
         child.send(_failure(0, error))

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Exit, Jvm, LogFact
-from hmtop.sources.yarn.inquiries import Inquiries
+from hmtop.sources.yarn.poller import YarnPoller
 from hmtop.system.yarn.service import Yarn
 
 PAUSE = 0.2
@@ -20,7 +20,7 @@ PAUSE = 0.2
 class YarnSource:
     def __init__(self, yarn: Yarn) -> None:
         self._yarn = yarn
-        self._inquiries = Inquiries(yarn)
+        self._inquiries = YarnPoller(yarn)
         self._observed: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._found: deque[Event] = deque()
         self._closed = threading.Event()

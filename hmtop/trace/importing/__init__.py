@@ -14,12 +14,12 @@ from hmtop.events.jvm import Collection, Counters, LogFact, Sample
 from hmtop.inputs.location import Place, files_in
 from hmtop.trace.importing.assemble import events_of
 from hmtop.trace.importing.grouping import collect
-from hmtop.trace.importing.hints import Hints, Named, parse_zone
+from hmtop.trace.importing.hints import Hints, NamedFile, parse_zone
 
-__all__ = ["Hints", "Named", "import_files", "import_path", "parse_zone", "require_readings"]
+__all__ = ["Hints", "NamedFile", "import_files", "import_path", "parse_zone", "require_readings"]
 
 
-def import_files(named: Sequence[Named], hints: Hints) -> list[Event]:
+def import_files(named: Sequence[NamedFile], hints: Hints) -> list[Event]:
     """In time order. The files among `named` describe one JVM, and a folder holds one or many."""
     files = {file: item.content for item in named for file in files_in([item.place])}
     unknown = [file for file, content in files.items() if not content]
@@ -46,4 +46,4 @@ def import_path(
     place: Place, warn: Callable[[str], None] = lambda _: None, zone: str | None = None
 ) -> list[Event]:
     """A container's log folder, a folder of them, or one file."""
-    return import_files([Named(place)], Hints(warn, zone=parse_zone(zone)))
+    return import_files([NamedFile(place)], Hints(warn, zone=parse_zone(zone)))

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hmtop.engines import registry
 from hmtop.engines.engine import Engine
-from hmtop.engines.saved import Account, SavedJvm
+from hmtop.engines.saved import SavedAttempt, SavedJvm
 from hmtop.events import Event
 from hmtop.events.jvm import Exit
 from hmtop.formats.tasklog.parser import Said
@@ -31,7 +31,7 @@ def events_of(groups: Sequence[Group], hints: Hints) -> list[Event]:
     return sorted(events, key=lambda event: event.t)
 
 
-def _claims(groups: Sequence[Group], hints: Hints) -> list[tuple[Group, Engine, Account]]:
+def _claims(groups: Sequence[Group], hints: Hints) -> list[tuple[Group, Engine, SavedAttempt]]:
     """Each engine in turn takes the JVMs that are its own."""
     left, claimed = dict(enumerate(groups)), []
     for engine in registry.ENGINES:
@@ -52,14 +52,14 @@ def _saved(group: Group, engine: Engine, hints: Hints) -> SavedJvm:
     return SavedJvm(group.label, container_of(group), readers, commands, group.conf, measured, hints.kind)
 
 
-def _without_files(account: Account) -> Group:
+def _without_files(account: SavedAttempt) -> Group:
     scan = Scan(account.attempt.attempt, None)
     scan.span = (max(fact.t for fact in account.facts),) * 2
     return Group(scan.name, [scan], None)
 
 
 def _jvm_events(
-    group: Group, zone: tzinfo | None, engine: Engine, account: Account, hints: Hints
+    group: Group, zone: tzinfo | None, engine: Engine, account: SavedAttempt, hints: Hints
 ) -> list[Event]:
     started = clock.jvm_start(group, zone, hints)
     jvm, attempt = describe(group, started, engine, account, hints)

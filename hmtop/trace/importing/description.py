@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from msgspec.structs import astuple, replace
 
 from hmtop.engines.engine import Engine
-from hmtop.engines.saved import Account
+from hmtop.engines.saved import SavedAttempt
 from hmtop.events.base import jvm_key
 from hmtop.events.jvm import Attempt, Geometry, Jvm
 from hmtop.formats.yarnlogs import CONTAINER
@@ -26,7 +26,7 @@ def container_of(group: Group) -> str:
 
 
 def describe(
-    group: Group, started: float, engine: Engine, account: Account, hints: Hints
+    group: Group, started: float, engine: Engine, account: SavedAttempt, hints: Hints
 ) -> tuple[Jvm, Attempt]:
     scans, label, container, name = (
         group.scans,

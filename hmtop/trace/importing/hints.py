@@ -13,7 +13,7 @@ from hmtop.inputs.source import Source
 Content = Literal["jstat", "gc-log", "syslog", "yarn-logs", "conf"]
 
 
-class Named(NamedTuple):
+class NamedFile(NamedTuple):
     place: Place | Source
     content: Content | None = None
     """What it must turn out to hold."""

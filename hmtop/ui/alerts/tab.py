@@ -6,18 +6,18 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from hmtop.text import elapsed, printable
-from hmtop.ui.empty import Empty
-from hmtop.ui.frame import Frame, Raised
+from hmtop.ui.canvas_widget import CanvasWidget
+from hmtop.ui.empty import EmptyNotice
+from hmtop.ui.frame import Frame, TaskAlert
 from hmtop.ui.labels import date_and_time, time_of_day
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, abridge, inked, spread
 from hmtop.ui.tab import Session, Tab
 from hmtop.ui.table import Column, Table
 from hmtop.ui.tasks.evidence import INDENT, labelled
 
 
-def _columns(nodes: bool) -> list[Column[Raised]]:
-    node: Column[Raised] = Column("NODE", lambda one: (printable(one.task.host), ""), need=3, squeeze=10)
+def _columns(nodes: bool) -> list[Column[TaskAlert]]:
+    node: Column[TaskAlert] = Column("NODE", lambda one: (printable(one.task.host), ""), need=3, squeeze=10)
     return [
         Column("TIME", lambda one: (time_of_day(one.alert.t), "dim"), need=1),
         Column("AFTER", lambda one: (elapsed(one.alert.at), "dim"), right=True, need=5),
@@ -29,8 +29,8 @@ def _columns(nodes: bool) -> list[Column[Raised]]:
     ]
 
 
-class AlertDetails(Painted):
-    raised: Raised | None = None
+class AlertDetails(CanvasWidget):
+    raised: TaskAlert | None = None
 
     def paint(self, width: int, height: int) -> list[Row]:
         if self.raised is None:
@@ -56,9 +56,9 @@ class AlertsTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._table = Table[Raised]([])
+        self._table = Table[TaskAlert]([])
         self._details = AlertDetails()
-        self._empty = Empty()
+        self._empty = EmptyNotice()
 
     def compose(self) -> ComposeResult:
         yield from (self._table, self._details, self._empty)
@@ -91,5 +91,5 @@ class AlertsTab(Tab):
             self.post_message(self.GoTo(raised.alert.t, raised.task.key))
 
 
-def _identity(raised: Raised) -> tuple[str, str, float]:
+def _identity(raised: TaskAlert) -> tuple[str, str, float]:
     return raised.task.key, raised.alert.code, raised.alert.t

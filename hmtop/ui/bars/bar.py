@@ -2,11 +2,11 @@
 
 from textual import events
 
-from hmtop.ui.painted import Painted
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.viewer import Viewer
 
 
-class KeyBar(Painted):
+class KeyBar(CanvasWidget):
     def __init__(self) -> None:
         super().__init__()
         self.targets: list[tuple[int, int, str]] = []

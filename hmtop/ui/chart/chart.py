@@ -1,14 +1,14 @@
 """A widget of plots stacked over one time axis."""
 
 from hmtop.model.views import Mark, Span
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.chart.axis import draw_marks, draw_phases, draw_times
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, draw_plot
 from hmtop.ui.chart.plot import Plot
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row
 
 
-class Chart(Painted):
+class Chart(CanvasWidget):
     DEFAULT_CSS = "Chart { height: 1fr; }"
 
     _plots: tuple[Plot, ...] = ()

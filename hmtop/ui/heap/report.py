@@ -1,7 +1,7 @@
 """The Heap tab's text."""
 
 from hmtop.analyzer import captions as words
-from hmtop.analyzer.arrangement import Arrangement, arrange_latest
+from hmtop.analyzer.arrangement import SortedHistogram, arrange_latest
 from hmtop.model.parts import ClassRow, Part
 from hmtop.model.views import TaskSummary, TaskView
 from hmtop.text import duration, printable, size
@@ -52,7 +52,7 @@ class Report(Page):
             classes = max(spare - len(running), _FEWEST_CLASSES)
         return [*top, *_classes(heap, classes, width), [], *vitals, *running]
 
-    def _heading(self, heap: Arrangement) -> Row:
+    def _heading(self, heap: SortedHistogram) -> Row:
         age = duration(max(self.now - heap.snapshot.t, 0))
         return [(f"{age} ago: ", "dim"), (f"{words.contents(heap)}.", "")]
 
@@ -62,13 +62,13 @@ def _verdict(view: TaskView, width: int) -> list[Row]:
     return [*wrap([(f"{badge:{_LABEL}}", ink), (printable(view.reason), "")], width, _LABEL), []]
 
 
-def _finding(heap: Arrangement, width: int) -> list[Row]:
+def _finding(heap: SortedHistogram, width: int) -> list[Row]:
     text, named = printable(words.finding(heap)), words.main_class(heap)
     name = printable(named.name) if named else ""
     return wrap([(name, "accent bold"), (text[len(name) :], "")], width)
 
 
-def _parts(heap: Arrangement, view: TaskView, width: int) -> list[Row]:
+def _parts(heap: SortedHistogram, view: TaskView, width: int) -> list[Row]:
     gap = " " * (_BAR + 2) * (width >= _WIDE)
     rows: list[Row] = [[(f"{'PART':19}{'FOUND':>10}{'PREDICTED':>10}  {gap}INFERRED FROM", "dim")]]
     for part in words.shown_parts(heap):
@@ -92,7 +92,7 @@ def _alarm(part: Part, view: TaskView) -> str:
     return ""
 
 
-def _bar(low: int, high: int, heap: Arrangement, width: int, ink: str) -> Row:
+def _bar(low: int, high: int, heap: SortedHistogram, width: int, ink: str) -> Row:
     """A share of the heap: heavy for what is certain, dashed for the rest of the range."""
     if width < _WIDE:
         return []
@@ -100,7 +100,7 @@ def _bar(low: int, high: int, heap: Arrangement, width: int, ink: str) -> Row:
     return [("━" * sure + "╌" * (most - sure), ink), ("─" * (_BAR - most) + "  ", "faint")]
 
 
-def _classes(heap: Arrangement, number: int, width: int) -> list[Row]:
+def _classes(heap: SortedHistogram, number: int, width: int) -> list[Row]:
     rows, named = list(heap.rows[:number]), words.main_class(heap)
     if named and named not in rows:
         rows[-1] = named
@@ -111,7 +111,7 @@ def _classes(heap: Arrangement, number: int, width: int) -> list[Row]:
     return [heading, *(_class(row, heap, width, room, row == named) for row in rows)]
 
 
-def _class(row: ClassRow, heap: Arrangement, width: int, room: int, named: bool) -> Row:
+def _class(row: ClassRow, heap: SortedHistogram, width: int, room: int, named: bool) -> Row:
     name, ink = printable(row.name), "accent bold" if named else ""
     if len(name) > room:  # the end of a class's name says more than its package
         name = "…" + name[1 - room :]

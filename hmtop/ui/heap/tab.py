@@ -18,7 +18,7 @@ from hmtop.model.views import TaskSummary, TaskView
 from hmtop.text import MIB, printable, size
 from hmtop.ui.dialogs.confirm import Confirm
 from hmtop.ui.dialogs.prompt import Prompt
-from hmtop.ui.empty import Empty
+from hmtop.ui.empty import EmptyNotice
 from hmtop.ui.frame import Frame
 from hmtop.ui.heap.report import Report
 from hmtop.ui.heap.tree import HolderTree
@@ -42,7 +42,7 @@ class HeapTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._report, self._tree, self._empty = Report(), HolderTree(), Empty()
+        self._report, self._tree, self._empty = Report(), HolderTree(), EmptyNotice()
         self._view: TaskView | None = None
         self._busy: dict[str, str] = {}
         """By JVM, what is being done to it."""

@@ -7,7 +7,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from hmtop.analyzer.holders import wording
-from hmtop.analyzer.holders.wording import Twig
+from hmtop.analyzer.holders.wording import TreeLine
 from hmtop.events.holders import HolderSurvey
 from hmtop.model.culprit import culprit, short
 from hmtop.text import duration, printable
@@ -20,7 +20,7 @@ Position = tuple[int, ...]
 
 class _Shown(NamedTuple):
     position: Position
-    twig: Twig
+    twig: TreeLine
 
 
 class HolderTree(Page):
@@ -41,7 +41,7 @@ class HolderTree(Page):
     def __init__(self) -> None:
         super().__init__()
         self._survey: HolderSurvey | None = None
-        self._twigs: tuple[Twig, ...] = ()
+        self._twigs: tuple[TreeLine, ...] = ()
         self._open: set[Position] = set()
         self._cursor = self._heading_height = 0
         self._culprit: int | None = None
@@ -82,7 +82,7 @@ class HolderTree(Page):
             self.action_fold()
 
     def _shown(self) -> list[_Shown]:
-        def walk(twigs: tuple[Twig, ...], above: Position) -> Iterator[_Shown]:
+        def walk(twigs: tuple[TreeLine, ...], above: Position) -> Iterator[_Shown]:
             for index, twig in enumerate(twigs):
                 yield _Shown(position := (*above, index), twig)
                 if position in self._open:

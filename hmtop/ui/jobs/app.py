@@ -15,10 +15,10 @@ from hmtop.report.fleet import LABELS, Fleet, Point, point_of
 from hmtop.text import count, printable
 from hmtop.ui.app import ThemedApp, run
 from hmtop.ui.bars.footer import Footer
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.dialogs.prompt import Prompt
 from hmtop.ui.jobs.columns import INKS, ORDERS, RUN_COLUMNS, job_columns
 from hmtop.ui.jobs.detail import JobDetail
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, inked, spread
 from hmtop.ui.table import Table
 
@@ -43,7 +43,7 @@ class Choices:
         return sorted(kept, key=ORDERS[self.order])[:: -1 if self.reverse else 1]
 
 
-class _Title(Painted):
+class _Title(CanvasWidget):
     DEFAULT_CSS = "_Title { height: 1; }"
 
     def __init__(self, fleet: Fleet, choices: Choices) -> None:
@@ -108,7 +108,7 @@ class JobsScreen(Screen[None]):
         self.jobs.display, self.runs.display = choices.run is None, choices.run is not None
         self.set_focus(self.jobs if choices.run is None else self.runs)
         self._detail.job, self._detail.run = job, choices.run
-        for widget in self.query(Painted):
+        for widget in self.query(CanvasWidget):
             widget.repaint()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:

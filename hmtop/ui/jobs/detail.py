@@ -5,16 +5,16 @@ import math
 from hmtop.fleet.jobs import Job
 from hmtop.report.fleet import Point, point_of, sentences
 from hmtop.text import printable
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, dot_column, draw_plot, title_row
 from hmtop.ui.chart.plot import Line, Plot
 from hmtop.ui.jobs.columns import moment
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, abridge, runs
 
 _MARKS = {"died": ("▲", "bad bold"), "failed": ("×", "bad"), "unfinished": ("○", "dim")}
 
 
-class JobDetail(Painted):
+class JobDetail(CanvasWidget):
     DEFAULT_CSS = "JobDetail { height: 3fr; }"
 
     job: Job | None = None

@@ -15,10 +15,10 @@ from hmtop.model.prediction import Input
 from hmtop.text import printable
 from hmtop.ui.chart.task import TaskChart, View
 from hmtop.ui.dialogs.prompt import Prompt
-from hmtop.ui.empty import Empty
+from hmtop.ui.empty import EmptyNotice
 from hmtop.ui.frame import Frame
 from hmtop.ui.model.breakdown import Breakdown
-from hmtop.ui.model.what_if import Knobs
+from hmtop.ui.model.what_if import EditableSettings
 from hmtop.ui.rows import Piece
 from hmtop.ui.tab import Session, Tab
 from hmtop.ui.table import Column, Table
@@ -50,11 +50,11 @@ class ModelTab(Tab):
                 Column("FROM", self._origin_cell),
             ]
         )
-        self._breakdown, self._chart, self._empty = Breakdown(), TaskChart(), Empty()
+        self._breakdown, self._chart, self._empty = Breakdown(), TaskChart(), EmptyNotice()
         self._top = Horizontal(self._inputs, self._breakdown)
         self._view: View = "heap"
         self._task_inputs: TaskInputs | None = None
-        self._knobs = Knobs(registry.GENERIC, {})
+        self._knobs = EditableSettings(registry.GENERIC, {})
 
     def compose(self) -> ComposeResult:
         yield from (self._top, self._chart, self._empty)
@@ -71,7 +71,7 @@ class ModelTab(Tab):
             return
         prediction, changed, breakdown = summary.prediction, self.session.what_if, self._breakdown
         engine = breakdown.engine = registry.named(summary.view.engine)
-        self._knobs = Knobs(engine, engine.knobs(task))
+        self._knobs = EditableSettings(engine, engine.knobs(task))
         breakdown.unchanged, breakdown.findings = prediction if changed else None, ()
         if changed:
             assumptions = self.session.assumptions

@@ -14,7 +14,7 @@ HEAP, CONTAINER = "-Xmx", "container"
 """Inputs that are no Hadoop keys, but that one key sets."""
 
 
-class Knobs(NamedTuple):
+class EditableSettings(NamedTuple):
     engine: Engine
     favourites: dict[str, Key]
 

@@ -6,7 +6,7 @@ from hmtop.events.bench import BenchSample
 from hmtop.text import size
 from hmtop.ui.chart.draw import LABEL_WIDTH, SCALE_WIDTH, canvas_width, title_row
 from hmtop.ui.rows import Piece, Row, fit, row_width, runs
-from hmtop.ui.sort.scene import Scene
+from hmtop.ui.sort.contender import ContenderView
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 _SORTED, _INPUT, _MAPPED = ("█", "good"), ("▒", "used"), ("█", "resident")
@@ -14,7 +14,7 @@ _STRIPES = _MAPPED[1], "tolerance"
 _EMPTY, _UNTOUCHED = ("·", "dim"), ("─", "faint")
 
 
-def draw_map(scene: Scene, width: int, height: int) -> list[Row]:
+def draw_map(scene: ContenderView, width: int, height: int) -> list[Row]:
     """hmtop's sort takes `height` lines, and the others fewer."""
     sample, cells = scene.mapped, canvas_width(width)
     if scene.sorting and sample.read is not None:
@@ -55,7 +55,7 @@ def _columns(buckets: Sequence[int], cells: int) -> list[float]:
     return [sum(group) / len(group) if group else 0 for group in groups]
 
 
-def _buckets(scene: Scene, cells: int, height: int) -> list[Row]:
+def _buckets(scene: ContenderView, cells: int, height: int) -> list[Row]:
     """Each is a range of its own, and stands as high as it is mapped."""
     buckets = scene.mapped.buckets
     fullest = max((sample.buckets for sample in scene.entry.samples), key=sum)

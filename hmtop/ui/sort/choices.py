@@ -8,7 +8,7 @@ from textual import events
 
 from hmtop.events.bench import BenchPlan
 from hmtop.text import GIB, KIB, MIB, count, size
-from hmtop.ui.painted import Painted
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.rows import Row, row_width
 from hmtop.vmstream.bench import plans
 
@@ -47,7 +47,7 @@ _CHOICES = (
 )
 
 
-class Choices(Painted):
+class Choices(CanvasWidget):
     DEFAULT_CSS = "Choices { height: 1; }"
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from hmtop.ui.chart.axis import draw_times
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, draw_plot, highest
 from hmtop.ui.chart.plot import Dash, Line, Plot, level
 from hmtop.ui.rows import Row, fit, row_width
-from hmtop.ui.sort.scene import Scene
+from hmtop.ui.sort.contender import ContenderView
 
 _TWO_COLUMNS = 120
 _GUTTER = 2
@@ -19,7 +19,7 @@ _SHORTEST_AXIS = 0.25
 
 
 class Plots:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: ContenderView) -> None:
         self._scene, self._samples, self._n = scene, scene.samples, scene.run.plan.size
         self._widest = max(sample.virtual for sample in scene.entry.samples)
         if scene.at_rest:  # a label gives its line's last value, which must not be from after the clearing up

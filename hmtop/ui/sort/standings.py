@@ -2,7 +2,7 @@
 
 from hmtop.text import printable, size
 from hmtop.ui.rows import Row, fit, fit_row, inked, spread
-from hmtop.ui.sort.scene import Scene, work_done
+from hmtop.ui.sort.contender import ContenderView, work_done
 from hmtop.vmstream.bench.plans import is_ours, title_of
 from hmtop.vmstream.bench.results import BenchRun, Contender, Figure, columns_of
 
@@ -11,7 +11,7 @@ _GAP = 2
 _BAR_WIDTH = 10
 
 
-def draw_status(scene: Scene, width: int) -> Row:
+def draw_status(scene: ContenderView, width: int) -> Row:
     name: Row = [(f" {printable(title_of(scene.entry.name))}", "bold"), ("  ", "")]
     if not scene.samples:
         return [*name, (_state(scene.run, scene.entry), "dim")]

@@ -8,11 +8,11 @@ from textual.binding import Binding, BindingType
 
 from hmtop.errors import HmtopError
 from hmtop.feeds.feed import Controls
-from hmtop.ui.empty import Empty
+from hmtop.ui.empty import EmptyNotice
 from hmtop.ui.frame import Frame
-from hmtop.ui.sort.board import Board
 from hmtop.ui.sort.choices import Choices
-from hmtop.ui.sort.scene import Scene
+from hmtop.ui.sort.contender import ContenderView
+from hmtop.ui.sort.results import ResultsPanel
 from hmtop.ui.tab import Session, Tab
 from hmtop.vmstream.bench.plans import is_ours
 from hmtop.vmstream.bench.results import BenchRun, Contender, fold
@@ -60,7 +60,7 @@ class SortTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._choices, self._board, self._empty = Choices(), Board(), Empty()
+        self._choices, self._board, self._empty = Choices(), ResultsPanel(), EmptyNotice()
         self._choices.display = session.controls is not None
         self._runner: Runner | None = None
         self._run: BenchRun | None = None
@@ -117,7 +117,7 @@ class SortTab(Tab):
             names = list(self._run.entries)
             self._pick(names[(names.index(self._entry(self._run).name) + step) % len(names)])
 
-    def on_board_picked(self, event: Board.Picked) -> None:
+    def on_board_picked(self, event: ResultsPanel.Picked) -> None:
         self._pick(event.contender)
 
     def action_slow_motion(self) -> None:
@@ -165,7 +165,7 @@ class SortTab(Tab):
         run = None if self._refusal else self._run
         self._board.display, self._empty.display = run is not None, run is None
         if run:
-            self._board.show(Scene(run, self._entry(run), self._slowed))
+            self._board.show(ContenderView(run, self._entry(run), self._slowed))
         elif self._refusal:
             self._empty.show("The benchmark was not started", str(self._refusal))
         elif self._mode in _NOTHING:

@@ -6,14 +6,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 
 from hmtop.text import printable
-from hmtop.ui.painted import Painted
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.rows import Row, spread
 from hmtop.ui.viewer import Viewer
 
 MAX_LENGTH = 200
 
 
-class FilterLine(Painted, can_focus=True):
+class FilterLine(CanvasWidget, can_focus=True):
     """Hand-made, since Textual's Input and its blinking cursor cost start-up time and CPU."""
 
     BINDINGS: ClassVar[list[BindingType]] = [

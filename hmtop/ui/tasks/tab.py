@@ -7,11 +7,11 @@ from textual.binding import Binding, BindingType
 
 from hmtop.model.views import TaskView
 from hmtop.ui.bars.subject import SubjectBar
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.chart.task import TaskChart, View
-from hmtop.ui.empty import Empty
+from hmtop.ui.empty import EmptyNotice
 from hmtop.ui.frame import Frame
 from hmtop.ui.listing import ORDERS, JobGroup, Listing
-from hmtop.ui.painted import Painted
 from hmtop.ui.tab import Tab
 from hmtop.ui.table import Table
 from hmtop.ui.tasks.columns import JOB_COLUMNS, task_columns
@@ -54,7 +54,7 @@ class TasksTab(Tab):
         self._subject = SubjectBar(session)
         self._chart = TaskChart()
         self._evidence = EvidencePane()
-        self._empty = Empty()
+        self._empty = EmptyNotice()
 
     def compose(self) -> ComposeResult:
         yield from (self._filter, self._job_table, self._table, self._subject)
@@ -101,7 +101,7 @@ class TasksTab(Tab):
             self._long,
         )
         self._evidence.whole = self._evidence.can_focus = level == "details"
-        widgets: list[Painted] = [
+        widgets: list[CanvasWidget] = [
             self._job_table,
             self._table,
             self._subject,

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 
 from hmtop.cli import hmtop
 from hmtop.sources import heapreader
-from hmtop.sources.checkup import Remark, check_jvms, check_machine
+from hmtop.sources.checkup import DoctorFinding, check_jvms, check_machine
 from tests.commands import HMTOP
 from tests.jvms import java_home, wait_for
 from tests.sources import attaching
@@ -137,7 +137,10 @@ def test_a_jdk_that_is_too_old_for_jpype(monkeypatch):
 @as_root
 def test_a_jvm_in_a_container(jvms):
     (subject,) = check_jvms([attaching.start_in_container(jvms)[1]])
-    assert Remark("container", "it has its own PIDs, files, network, and is PID 1 there") in subject.findings
+    assert (
+        DoctorFinding("container", "it has its own PIDs, files, network, and is PID 1 there")
+        in subject.findings
+    )
     assert not any(each.remedy for each in subject.findings)
 
 

@@ -13,7 +13,7 @@ from hmtop.events.jvm import Attempt, Counters, Geometry, Jvm
 from hmtop.formats.tasklog.parser import TaskLogParser
 from hmtop.jvm.command import parse_command
 from hmtop.model.assumptions import Assumptions
-from hmtop.model.parts import Circumstances
+from hmtop.model.parts import SnapshotContext
 from hmtop.text import MIB
 from tests.engines.spark.material import FIXTURES
 
@@ -188,7 +188,7 @@ def test_a_broadcast_is_being_built_until_it_is_stored():
 def test_cached_blocks_are_not_the_user_s_in_a_histogram():
     ledger = ledger_after(OPENED, RUNNING, stored("rdd_1_0", 100, 180.8))
     prediction = expected(ledger)
-    known = Circumstances(prediction.phases["executing"], 40 * MIB, ledger.inputs(), engine="spark")
+    known = SnapshotContext(prediction.phases["executing"], 40 * MIB, ledger.inputs(), engine="spark")
     snapshot = SimpleNamespace(total=300 * MIB, classes=())
     assert [(part.name, part.high) for part in ENGINE.claim(snapshot, known)[1]] == [
         ("storage", 100 * MIB),

@@ -1,14 +1,14 @@
 import pytest
 
 from hmtop.sources.jmx import link
-from hmtop.sources.jmx.bridge import LOOPBACK, Bridges, Realm
+from hmtop.sources.jmx.bridge import LOOPBACK, Bridges, TrustDomain
 
 
 @pytest.fixture(scope="session")
 def bridges():
     """With a child that stays, since starting one is most of a test's time."""
     shared = Bridges()
-    with shared.using(Realm(LOOPBACK, None), None):
+    with shared.using(TrustDomain(LOOPBACK, None), None):
         yield shared
     shared.close()
 

@@ -15,7 +15,7 @@ from hmtop.errors import HmtopError
 from hmtop.jvm.packages import is_user_code
 from hmtop.sources.attach import Attachment
 from hmtop.sources.jmx.agent import NoAgent, agent_of
-from hmtop.sources.jmx.bridge import LOOPBACK, Realm
+from hmtop.sources.jmx.bridge import LOOPBACK, TrustDomain
 from hmtop.sources.jmx.connection import Connection, connect
 from hmtop.sources.jmx.inspection import inspect_heap
 from hmtop.sources.jmx.messages import Endpoint
@@ -69,7 +69,7 @@ def test_the_agent_binds_and_advertises_loopback_only_and_goes_again(jvms, tmp_p
 
 
 def test_nobody_gets_in_without_the_login(jvms, bridges):
-    with agent_in(jvms.start().pid) as endpoint, bridges.using(Realm(LOOPBACK, None), None) as bridge:
+    with agent_in(jvms.start().pid) as endpoint, bridges.using(TrustDomain(LOOPBACK, None), None) as bridge:
         for login in (None, ("guess", "guess")):
             with pytest.raises(HmtopError, match="refused the login"):
                 Connection(bridge, "").ask("connect", 60, Endpoint(endpoint.port, login))

@@ -15,7 +15,7 @@ from hmtop.events.jvm import Attempt, Collection, Exit, Jvm, LogFact, Sample
 from hmtop.inputs import location
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
-from hmtop.trace.importing import Hints, Named, import_files, import_path, parse_zone, scan
+from hmtop.trace.importing import Hints, NamedFile, import_files, import_path, parse_zone, scan
 from hmtop.trace.reader import read_events
 from tests.formats.mangling import mangled, survives_a_trace
 from tests.sources.staged import job_xml
@@ -99,7 +99,7 @@ def test_a_folder_of_containers_gives_the_same_as_yarn_logs(application):
 
 
 def test_all_files_of_a_container_may_be_named_at_once(application):
-    warnings, named = [], [Named(path) for path in application.glob("*_000002/*")]
+    warnings, named = [], [NamedFile(path) for path in application.glob("*_000002/*")]
     assert fates(import_files(named, Hints(warnings.append))) == {("m_000000_0", "done")}
     assert [text.rpartition("/")[2] for text in warnings] == ["stderr: holds nothing that hmtop reads"]
 
@@ -156,7 +156,9 @@ def test_the_zone_is_inferred_from_the_files_own_time_or_given(tmp_path):
 def test_a_zone_that_puts_the_log_outside_the_jvms_life_is_refused(tmp_path):
     log = syslog(tmp_path, import_path(gc_log("8-serial"))[0].started + 1, hours=-3.5)
     with pytest.raises(HmtopError, match="Check --tz"):
-        import_files([Named(log), Named(gc_log("8-serial"))], Hints(pytest.fail, zone=parse_zone("+8")))
+        import_files(
+            [NamedFile(log), NamedFile(gc_log("8-serial"))], Hints(pytest.fail, zone=parse_zone("+8"))
+        )
 
 
 @pytest.mark.parametrize("text", ["+08:00", "+0800", "utc+8", " GMT+08 ", "Asia/Shanghai"])
@@ -176,7 +178,7 @@ def test_a_clock_set_back_and_an_absurd_flag_leave_the_trace_whole(tmp_path):
     line = "[2026-01-01T{}:00:00.000+0000][gc] GC({}) Pause Young (Allocation Failure) 14M->1M(46M) 0.9ms\n"
     write(tmp_path / "gc", line.format(10, 0) + line.format("09", 1))
     write(tmp_path / "job.xml", job_xml({"mapreduce.map.java.opts": "-Xmx999999999999g"}))
-    events = import_files([Named(tmp_path)], Hints(pytest.fail, kind="map"))
+    events = import_files([NamedFile(tmp_path)], Hints(pytest.fail, kind="map"))
     assert len(only(Collection, events)) == 2
     assert survives_a_trace(events)
 
@@ -184,7 +186,7 @@ def test_a_clock_set_back_and_an_absurd_flag_leave_the_trace_whole(tmp_path):
 def test_rows_without_timestamps_are_placed_by_the_gc_log(tmp_path):
     write(tmp_path / "gc", "".join(f"{10 * n}.0: [GC 9K->1K(99K), 0.0 secs]\n" for n in (1, 2, 3)))
     write(tmp_path / "rows", "S0C EU OC OU YGC FGC\n" + "".join(f"1 1 1 1 {n} 0\n" for n in (1, 1, 2, 2)))
-    samples = only(Sample, import_files([Named(tmp_path)], Hints(pytest.fail, interval=4)))
+    samples = only(Sample, import_files([NamedFile(tmp_path)], Hints(pytest.fail, interval=4)))
     assert [sample.uptime for sample in samples] == [12, 16, 20, 24]
 
 
@@ -220,7 +222,7 @@ def test_logs_of_two_collectors_are_two_jvms_even_if_they_do_not_overlap(tmp_pat
     later = write(
         tmp_path / "later", "[0.1s][gc] Using G1\n[900.0s][gc] GC(0) Pause Full 14M->1M(46M) 0.9ms\n"
     )
-    events = import_files([Named(gc_log("21-parallel")), Named(later)], Hints(lambda _: None))
+    events = import_files([NamedFile(gc_log("21-parallel")), NamedFile(later)], Hints(lambda _: None))
     assert {jvm.heap.collector for jvm in only(Jvm, events)} == {"parallel", "g1"}
 
 
@@ -313,7 +315,7 @@ def test_fuzz(tmp_path, log, rows, gc, data):
     for name, text in (("log", log), ("rows", rows), ("gc", data.draw(mangled(gc_log(gc))))):
         (tmp_path / name).write_text(data.draw(st.sampled_from([text, text, ""])), errors="replace")
     try:
-        events = import_files([Named(tmp_path)], Hints(lambda _: None, interval=1))
+        events = import_files([NamedFile(tmp_path)], Hints(lambda _: None, interval=1))
     except HmtopError as error:
         assert error.remedy
     else:

@@ -8,7 +8,7 @@ import pytest
 
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
 from hmtop.text import KIB, MIB
-from hmtop.trace.importing import Hints, Named, import_files, import_path
+from hmtop.trace.importing import Hints, NamedFile, import_files, import_path
 
 CASES = ("map-init-oom", "map-spill-oom", "shuffle-oom")
 
@@ -19,7 +19,7 @@ def read(real_files):
         expected = {row["file"]: row["expected"] for row in csv.DictReader(index, delimiter="\t")}
 
     def read(name, kind):
-        events = import_files([Named(real_files / name)], Hints(pytest.fail, interval=1))
+        events = import_files([NamedFile(real_files / name)], Hints(pytest.fail, interval=1))
         return [event for event in events if isinstance(event, kind)], expected[name]
 
     return read

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.diagnosis.validity import Risk
-from hmtop.engines.advisor import Advisor, Printout, Request, advise_run
+from hmtop.engines.advisor import Advisor, CommandResult, Request, advise_run
 from hmtop.engines.mapreduce.advice.from_job import diagnose_job
 from hmtop.engines.mapreduce.advice.learning import fit_profile, observe, with_counters
 from hmtop.engines.mapreduce.advice.printing import to_text
@@ -67,14 +67,16 @@ class JobAdvisor(Advisor):
     def _names(self, hadoop: int) -> Iterable[Risk]:
         return names(self.request.defined, self.request.configuration.names(), hadoop)
 
-    def predict(self) -> Printout:
+    def predict(self) -> CommandResult:
         options, assumptions = self.request.options, self.request.assumptions
         forecast = predict_job(self._job, assumptions)
         if assumptions.profiles and not forecast.profile:
             warn(f"No profile in {options['profile']} matches this job's name and classes.")
         prediction = publish(forecast, self._names(forecast.hadoop))
         failed = any(finding.severity == "error" for finding in prediction.findings)
-        return Printout(prediction, to_text(prediction, options["show_inputs"]), failed, prediction.diagnoses)
+        return CommandResult(
+            prediction, to_text(prediction, options["show_inputs"]), failed, prediction.diagnoses
+        )
 
     def advise(self, tasks: Sequence[TaskSummary]) -> Advice:
         forecast = predict_job(self._job, self.request.assumptions)
@@ -119,14 +121,14 @@ class JobAdvisor(Advisor):
         )
         return replace(advice, hadoop=advice.hadoop or int(seen) or forecast.hadoop)
 
-    def survey(self) -> Printout | None:
+    def survey(self) -> CommandResult | None:
         if not (
             (folder := self.request.options["history"])
             and (folder.is_folder() or len(histories_in(folder)) > 1)
         ):
             return None
         jobs = rank(folder, self.request.assumptions)
-        return Printout({"jobs": jobs}, ranking(jobs))
+        return CommandResult({"jobs": jobs}, ranking(jobs))
 
     @cached_property
     def _records(self) -> dict[str, JobRecord]:

@@ -4,7 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from hmtop.engines.mapreduce import keys
-from hmtop.engines.mapreduce.formulas.terms import Logged
+from hmtop.engines.mapreduce.formulas.terms import LoggedSizes
 from hmtop.jvm.arithmetic import INT_MAX, round_down, share_of
 from hmtop.model.settings import Settings
 from hmtop.text import MIB
@@ -55,7 +55,7 @@ class ShuffleLimits(Struct, frozen=True):
     """The most that can be reserved at once."""
 
 
-def shuffle_limits(settings: Settings, hadoop: int, max_heap: int, logged: Logged) -> ShuffleLimits:
+def shuffle_limits(settings: Settings, hadoop: int, max_heap: int, logged: LoggedSizes) -> ShuffleLimits:
     limits = _with_logged(settings, hadoop, max_heap, logged)
     bound, reduce_percent = limits.shuffle_bound, settings.number(keys.REDUCE_PERCENT)
     if hadoop == 1:
@@ -67,11 +67,11 @@ def shuffle_limits(settings: Settings, hadoop: int, max_heap: int, logged: Logge
     return replace(limits, reduce_buffer=share_of(bound, reduce_percent), highest=highest)
 
 
-def _with_logged(settings: Settings, hadoop: int, max_heap: int, logged: Logged) -> ShuffleLimits:
+def _with_logged(settings: Settings, hadoop: int, max_heap: int, logged: LoggedSizes) -> ShuffleLimits:
     base = settings.integer(keys.SHUFFLE_BASE) or max_heap
     bound = share_of(min(base, INT_MAX) if hadoop == 1 else base, settings.number(keys.SHUFFLE_PERCENT))
     if settings.overridden(keys.SHUFFLE_BASE, keys.SHUFFLE_PERCENT):
-        logged = Logged()
+        logged = LoggedSizes()
     if logged.shuffle_limit:
         bound = logged.shuffle_limit
         settings.note("shuffleBound", bound, "log")

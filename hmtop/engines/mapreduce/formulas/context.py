@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.formulas import launch
-from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, Logged
+from hmtop.engines.mapreduce.formulas.terms import AttemptInputs, LoggedSizes
 from hmtop.events.jvm import Geometry
 from hmtop.jvm import layout as heap
 from hmtop.jvm.arithmetic import INT_MAX
@@ -59,7 +59,7 @@ def settle(task: AttemptInputs, assumptions: Assumptions) -> Context:
     return Context(task, settings, hadoop, host, layout, flags, _container(task, settings, hadoop))
 
 
-def _logged_settings(logged: Logged) -> dict[str, str]:
+def _logged_settings(logged: LoggedSizes) -> dict[str, str]:
     values = {
         keys.SORT_MB.name: logged.sort_mb,
         keys.REDUCES.name: logged.reduces,

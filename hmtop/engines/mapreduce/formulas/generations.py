@@ -21,11 +21,11 @@ ENDLESS = 2**60
 
 
 def lay_out(phases: dict[str, PhaseObjects], heap: Heap) -> dict[str, PhasePrediction]:
-    course = _Course(heap, next(iter(phases.values())).framework[BASELINE])
+    course = _HeapModel(heap, next(iter(phases.values())).framework[BASELINE])
     return {phase: course.through(phase, holding) for phase, holding in phases.items()}
 
 
-class _Course:
+class _HeapModel:
     """One task's heap, from phase to phase. Garbage stays until a collection, whatever phase made it."""
 
     def __init__(self, heap: Heap, baseline: int) -> None:

@@ -30,7 +30,7 @@ class PhaseObjects(Struct, frozen=True):
     largest_array: int = 0
 
 
-class Side(Struct, frozen=True):
+class TaskObjects(Struct, frozen=True):
     phases: dict[str, PhaseObjects]
     dataflow: dict[str, int] = {}
     limits: ShuffleLimits | None = None
@@ -45,7 +45,7 @@ def baseline(context: Context) -> int:
     return held + (16 * MIB if collector == "zgc" else 600 * KIB if context.heap.region else 0)
 
 
-def map_side(context: Context, flow: MapFlow, profile: Profile) -> Side:
+def map_side(context: Context, flow: MapFlow, profile: Profile) -> TaskObjects:
     settings, mapper = context.settings, profile.terms("map")
     records = flow.input_records if flow.input_records is not None else mapper.records_in(flow.input_bytes)
     counts = _known(mapInRecs=records, mapOutRecs=flow.output_records)
@@ -64,7 +64,7 @@ def map_side(context: Context, flow: MapFlow, profile: Profile) -> Side:
         temporary={"tObj(map)": mapper.tobj(records, flow.output_records)},
     )
     if not sorts:
-        return Side({"setup": setup, "map_spill": mapping}, counts)
+        return TaskObjects({"setup": setup, "map_spill": mapping}, counts)
     # Hadoop 1 frees the byte array before merging. Later versions keep a view of it. What the mapper
     # held stays too, for all that the model can tell: a static field outlives it.
     kept = {name: size for name, size in arrays.items() if context.hadoop > 1 or name != "kvbuffer"}
@@ -76,7 +76,7 @@ def map_side(context: Context, flow: MapFlow, profile: Profile) -> Side:
             at_once = merged // max(settings.integer(keys.REDUCES), 1)
             merging = _combining(merging, "diskCombine", combiner, at_once, merged)
     counts |= _spill_counts(spills) if spills else {}
-    return Side({"setup": setup, "map_spill": mapping, "merge": merging}, counts)
+    return TaskObjects({"setup": setup, "map_spill": mapping, "merge": merging}, counts)
 
 
 def _spill_buffer(context: Context, flow: MapFlow) -> tuple[dict[str, int], dataflow.Spills | None]:
@@ -121,7 +121,7 @@ def _spill_counts(spills: dataflow.Spills) -> dict[str, int]:
     }
 
 
-def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> Side:
+def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> TaskObjects:
     limits = shuffle_limits(context.settings, context.hadoop, context.shuffle_heap, context.task.logged)
     shuffle = _shuffle(context, flow, limits)
     shuffling, merges = _shuffling(context, shuffle, limits), shuffle.merge_times if shuffle else None
@@ -146,7 +146,7 @@ def reduce_side(context: Context, flow: ReduceFlow, profile: Profile) -> Side:
         reduceInRecs=records,
         reduceOutRecs=outputs,
     )
-    return Side({"shuffle_sort": shuffling, "reduce": reducing}, counts, limits)
+    return TaskObjects({"shuffle_sort": shuffling, "reduce": reducing}, counts, limits)
 
 
 def _shuffling(context: Context, shuffle: Shuffle | None, limits: ShuffleLimits) -> PhaseObjects:

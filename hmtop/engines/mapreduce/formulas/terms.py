@@ -11,7 +11,7 @@ from hmtop.model.prediction import TaskPrediction
 Kind = Literal["map", "reduce"]
 
 
-class Logged(Struct, frozen=True):
+class LoggedSizes(Struct, frozen=True):
     """What the task itself has logged so far."""
 
     split_bytes: int | None = None
@@ -57,7 +57,7 @@ class ReduceFlow(Struct, frozen=True):
 
 class AttemptInputs(TaskInputs, frozen=True):
     kind: Kind
-    logged: Logged = Logged()
+    logged: LoggedSizes = LoggedSizes()
     operators: Operators = Operators()
     job_counters: dict[str, int] = {}
     flow: MapFlow | ReduceFlow | None = None

@@ -8,11 +8,11 @@ from hmtop.engines.mapreduce import keys
 from hmtop.engines.mapreduce.ids import ATTEMPT, attempt_in, job_of, kind_of
 from hmtop.engines.mapreduce.jobconf import JobConf, job_conf
 from hmtop.engines.mapreduce.saved.masterlog import MasterLog
-from hmtop.engines.saved import Account, SavedJvm
+from hmtop.engines.saved import SavedAttempt, SavedJvm
 from hmtop.events.jvm import Attempt, LogFact
 
 
-def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
+def accounts(saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
     master, read = MasterLog(), cache(job_conf)
     for reader in (reader for each in saved for reader in each.readers):
         master.attempts |= reader.master.attempts
@@ -26,7 +26,7 @@ def accounts(saved: Sequence[SavedJvm]) -> list[Account]:
     return [account for account in found if account]
 
 
-def _account(saved: SavedJvm, conf: JobConf, master: MasterLog) -> Account | None:
+def _account(saved: SavedJvm, conf: JobConf, master: MasterLog) -> SavedAttempt | None:
     role = next((reader.role for reader in saved.readers if reader.role), None)
     name, kind = ("", None) if role else _attempt(saved, conf, master)
     logged = max((reader.hadoop or 0 for reader in saved.readers), default=0)
@@ -43,7 +43,7 @@ def _account(saved: SavedJvm, conf: JobConf, master: MasterLog) -> Account | Non
         if kind in keys.OPTS
         else ""
     )
-    return Account(
+    return SavedAttempt(
         saved,
         role or ("task" if kind else "other"),
         Attempt(0, "", name, kind, conf.job_name, conf.settings),

@@ -8,10 +8,10 @@ from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.diagnosis.from_settings import diagnose_settings, ranked
 from hmtop.diagnosis.validity import Risk
-from hmtop.engines.advisor import Advisor, Printout
+from hmtop.engines.advisor import Advisor, CommandResult
 from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark.advice.prediction import SparkPrediction, sheet_text
 from hmtop.engines.spark.advice.risks import names, risks
-from hmtop.engines.spark.advice.sheet import Sheet, sheet_text
 from hmtop.engines.spark.evidence import evidence_of
 from hmtop.engines.spark.expected import SparkInputs
 from hmtop.engines.spark.keys import SparkSettings
@@ -57,12 +57,12 @@ class SparkAdvisor(Advisor):
             SparkInputs(side or EXECUTOR, settings=keys.WHOLE, drives=local or side == DRIVER), assumptions
         )
 
-    def predict(self) -> Printout:
+    def predict(self) -> CommandResult:
         assumptions = self.request.assumptions
         (settings, sizes), found = self._stated(assumptions), self._risks(assumptions)
         advice = advice_from(diagnose_settings(assumptions, keys.KEYS, self._risks, self._evidence))
         findings = tuple(each.finding for each in found)
-        sheet = Sheet(
+        sheet = SparkPrediction(
             "spark",
             sizes[EXECUTOR],
             sizes[DRIVER],
@@ -72,7 +72,7 @@ class SparkAdvisor(Advisor):
             advice.diagnoses,
         )
         text = sheet_text(sheet, self.request.options.get("show_inputs", False))
-        return Printout(sheet, text, any(each.severity == "error" for each in found), advice.diagnoses)
+        return CommandResult(sheet, text, any(each.severity == "error" for each in found), advice.diagnoses)
 
     def observe(self, task: TaskSummary) -> Observation | None:
         inputs, phase = task.inputs, next((each for each in task.phases if each.after_gc), None)

@@ -3,7 +3,7 @@ import re
 from hmtop.diagnosis.cures import Lower, Raise, change, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_heap, resize
-from hmtop.diagnosis.rule import SIZE, Frame, Message, Proof, Rewrite, Rule
+from hmtop.diagnosis.rule import SIZE, FailureKind, Frame, Message, Rewrite, Rule
 from hmtop.diagnosis.sizer import INDIVISIBLE, NEXT_RUN, Need, projected
 from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
@@ -73,7 +73,7 @@ class CollectedResults(Rule):
                 "heap",
                 "The driver could not fetch its tasks' results, as when its heap is full.",
             ),
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             jvm="driver",
         ),
     )

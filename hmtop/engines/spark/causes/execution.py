@@ -1,7 +1,7 @@
 from hmtop.diagnosis.cures import less_work, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Message, Proof, Rewrite, Rule
+from hmtop.diagnosis.rule import FailureKind, Frame, Message, Rewrite, Rule
 from hmtop.engines.spark import rewrites
 from hmtop.engines.spark.cures import FEWER_CORES, MORE_RDD_PARTITIONS, more_partitions
 
@@ -26,7 +26,7 @@ class Execution(Rule):
             r"SparkOutOfMemoryError(?!: error while calling spill.{0,200}(?:No space left|Disk quota))"
             r"|Failed to allocate a page \(\d+ bytes\), try again",
             "heap",
-            proof=Proof.IMPLIED,
+            proof=FailureKind.IMPLIED,
             jvm="executor",
             vague=True,
         ),

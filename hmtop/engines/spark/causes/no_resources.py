@@ -1,4 +1,4 @@
-from hmtop.diagnosis.rule import Message, Proof, Rule
+from hmtop.diagnosis.rule import FailureKind, Message, Rule
 
 
 class NoResources(Rule):
@@ -9,4 +9,4 @@ class NoResources(Rule):
     advice = (
         "Compare spark.executor.memory and spark.executor.cores with what the cluster's page shows as free."
     )
-    messages = (Message(r"Initial job has not accepted any resources", proof=Proof.SILENT),)
+    messages = (Message(r"Initial job has not accepted any resources", proof=FailureKind.SILENT),)

@@ -11,7 +11,7 @@ _MAX_FACTS = 20_000
 """Over all executors, since each gets the course of the state."""
 
 
-class _Course:
+class _StateHistory:
     def __init__(self) -> None:
         self.points: list[tuple[float, Reading]] = []
         self._batches, self._stride = 0, 1
@@ -28,7 +28,7 @@ class _Course:
 
 class Streams:
     def __init__(self) -> None:
-        self._courses: dict[tuple[str, int], _Course] = {}
+        self._courses: dict[tuple[str, int], _StateHistory] = {}
 
     def take(self, t: float, progress: Progress) -> None:
         for index, state in enumerate(progress.state_operators):
@@ -36,7 +36,7 @@ class Streams:
             in_heap = state.custom_metrics is None or state.custom_metrics.rocksdb_sst_file_size is None
             if not in_heap or (key not in self._courses and len(self._courses) == MAX_STATEFUL):
                 continue
-            course = self._courses.setdefault(key, _Course())
+            course = self._courses.setdefault(key, _StateHistory())
             before = course.points[-1][1] if course.points else Reading()
             reading = Reading(
                 state.operator_name,

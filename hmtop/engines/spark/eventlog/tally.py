@@ -13,7 +13,7 @@ from hmtop.engines.spark.eventlog.outcome import Outcome
 from hmtop.engines.spark.eventlog.stages import Stages, StageTally
 from hmtop.engines.spark.eventlog.streams import Streams
 from hmtop.engines.spark.names import DRIVER, identifier
-from hmtop.engines.spark.plugin.logged import EVENT, Logged
+from hmtop.engines.spark.plugin.logged import EVENT, LoggedBatches
 from hmtop.model.containers import MAXIMUM_MB
 from hmtop.text import MIB
 
@@ -76,7 +76,7 @@ class Tally:
         self.stages, self.streams = Stages(), Streams()
         self.settings: dict[str, str] = {}
         self.executors: dict[str, ExecutorTally] = {}
-        self.plugin = Logged()
+        self.plugin = LoggedBatches()
         self._profiles: dict[int, dict[str, str]] = {}
         self._handlers: dict[str, Callable[[ListenerEvent], None]] = {
             "SparkListenerTaskEnd": self._task_end,

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from hmtop.engines.follower import Follower, LogEvent
 from hmtop.engines.spark import keys, names
-from hmtop.engines.spark.live.asking import ASKER, UI_VARIABLE, Inquiry
+from hmtop.engines.spark.live.poller import POLLER, UI_VARIABLE, Subscription
 from hmtop.engines.spark.live.rest import Report
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.errors import HmtopError
@@ -40,7 +40,7 @@ class SparkFollower(Follower):
         self._driver_port = (int(port[1]) if port else 0) if flags else None
         self.log_dir = command.properties.get("spark.yarn.app.container.log.dir")
         self._attempt = self._sent = Attempt(0, "", "")
-        self._inquiry: Inquiry | None = None
+        self._subscription: Subscription | None = None
         self._report: Report | None = None
         self._stages: tuple[int, ...] = ()
         self._heard = False
@@ -89,11 +89,13 @@ class SparkFollower(Follower):
         return self.process.outputs()
 
     def tell(self, t: float, threads: Mapping[str, str], logged: Sequence[LogEvent]) -> Sequence[Event]:
-        if self._process and not self._inquiry and os.environ.get(UI_VARIABLE) != "off":
-            self._inquiry = Inquiry(self.process.pid, self.process.uid, self._application, self._driver_port)
-            ASKER.add(self._inquiry)
+        if self._process and not self._subscription and os.environ.get(UI_VARIABLE) != "off":
+            self._subscription = Subscription(
+                self.process.pid, self.process.uid, self._application, self._driver_port
+            )
+            POLLER.add(self._subscription)
         reported: list[Event] = []
-        if inquiry := self._inquiry:
+        if inquiry := self._subscription:
             self.settled = inquiry.asked
             if inquiry.name and not self._attempt.job_name:
                 self._attempt = replace(self._attempt, job_name=inquiry.name)
@@ -145,6 +147,6 @@ class SparkFollower(Follower):
         return [Problem(t, self._attempt.jvm, "log", reason, remedy)]
 
     def close(self) -> None:
-        if self._inquiry:
-            ASKER.remove(self._inquiry)
-            self._inquiry = None
+        if self._subscription:
+            POLLER.remove(self._subscription)
+            self._subscription = None

@@ -16,7 +16,7 @@ from hmtop.engines.spark import keys
 from hmtop.engines.spark.live.rest import Description, read_description
 from hmtop.engines.spark.names import DRIVER, EXECUTOR, attempt_name, identifier
 from hmtop.engines.spark.plugin import rows
-from hmtop.engines.spark.plugin.observed import Observed, described
+from hmtop.engines.spark.plugin.observed import BatchDecoder, described
 from hmtop.engines.spark.state import MAX_STATEFUL, Reading
 from hmtop.errors import HmtopError
 from hmtop.events import Event
@@ -61,7 +61,7 @@ class LiveApplication:
         self._client, self._once, self._forgotten = client, once, 0
         self._application: Description | None = None
         self._next, self._offset = 0, 0.0
-        self._jvms: dict[str, Observed] = {}
+        self._jvms: dict[str, BatchDecoder] = {}
         self._streams: list[Reading] = []
         self._found: queue.SimpleQueue[list[Event] | None] = queue.SimpleQueue()
         self._told: dict[str, dict[object, Event]] = {}
@@ -172,7 +172,7 @@ class LiveApplication:
             f"+{self._forgotten}" if self._forgotten else ""
         )
         jvm = described(Jvm(0, key, host, None, 0, role, engine="spark"), told, [batch], self._offset)
-        self._jvms[batch.id] = Observed(jvm, told.unified)
+        self._jvms[batch.id] = BatchDecoder(jvm, told.unified)
         name, kind = attempt_name(application.id, batch.id), DRIVER if role == "master" else EXECUTOR
         return [jvm, Attempt(jvm.t, key, name, kind, application.name, application.settings, application.id)]
 

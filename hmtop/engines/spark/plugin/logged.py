@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hmtop.engines.spark.names import identifier
-from hmtop.engines.spark.plugin.observed import Observed, described
+from hmtop.engines.spark.plugin.observed import BatchDecoder, described
 from hmtop.engines.spark.plugin.rows import VERSION, Batch, Description, too_new
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Problem
@@ -17,7 +17,7 @@ EVENT = "hmtop.plugin.Observations"
 _decode = msgspec.json.Decoder(list[Batch]).decode
 
 
-class Logged:
+class LoggedBatches:
     def __init__(self) -> None:
         self.batches: dict[str, list[Batch]] = {}
         """By executor."""
@@ -55,7 +55,7 @@ def _merged(life: list[Event], told: Description, batches: list[Batch]) -> Itera
     yield jvm
     yield from (replace(event, t=jvm.t) for event in life if isinstance(event, Attempt))
     peaks = {name: n for event in life if isinstance(event, Counters) for name, n in event.values.items()}
-    observed = Observed(jvm, told.unified, peaks)
+    observed = BatchDecoder(jvm, told.unified, peaks)
     facts = [replace(event, t=max(event.t, jvm.t)) for event in life if isinstance(event, LogFact)]
     states = sorted((fact for fact in facts if fact.code == "state"), key=attrgetter("t"))
     facts = [fact for fact in facts if fact.code != "state"]

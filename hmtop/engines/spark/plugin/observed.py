@@ -72,7 +72,7 @@ def described(jvm: Jvm, told: Description, batches: Iterable[Batch], offset: flo
     )
 
 
-class Observed:
+class BatchDecoder:
     def __init__(self, jvm: Jvm, unified: int, peaks: Mapping[str, int] = {}) -> None:
         """`peaks` are those that Spark itself saw."""
         self.jvm, self.t, self.ended = jvm, jvm.t, False

@@ -16,7 +16,7 @@ _WAVES = 3
 """A rise that outlasts so many waves of tasks is not what the running ones hold."""
 
 
-class Readings:
+class MeasuredHoldings:
     def __init__(self) -> None:
         self.stage: int | None = None
         self.spilling = False

@@ -8,10 +8,10 @@ from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.diagnosis.from_settings import diagnose_settings, ranked
 from hmtop.diagnosis.validity import Risk, doubts
-from hmtop.engines.advisor import Advisor, Printout
+from hmtop.engines.advisor import Advisor, CommandResult
 from hmtop.engines.tez import keys
 from hmtop.engines.tez.advice.conflicts import conflicts
-from hmtop.engines.tez.advice.outlook import Outlook, TezPrediction, published
+from hmtop.engines.tez.advice.prediction import DagSettings, TezPrediction, published
 from hmtop.engines.tez.evidence import evidence_of
 from hmtop.engines.tez.footprint import VertexInputs
 from hmtop.events.jvm import Geometry
@@ -22,7 +22,7 @@ _COLUMNS = ("SORT", "SHUFFLE", "UNORDERED OUT", "UNORDERED IN", "LEFT")
 
 
 class DagAdvisor(Advisor):
-    def predict(self) -> Printout:
+    def predict(self) -> CommandResult:
         """Any setting of Hive's makes it Hive's job."""
         (options, assumptions, _, defined, _), names = self.request, self.request.configuration.names()
         inputs = VertexInputs(
@@ -37,7 +37,7 @@ class DagAdvisor(Advisor):
             return ranked(
                 [
                     *doubts(keys.KEYS, stated.properties, defined, names),
-                    *conflicts(Outlook.of(inputs, stated)),
+                    *conflicts(DagSettings.of(inputs, stated)),
                 ]
             )
 
@@ -50,9 +50,13 @@ class DagAdvisor(Advisor):
             advice_from(diagnose_settings(assumptions, keys.KEYS, risks, evidence)),
             risks(assumptions),
         )
-        prediction = published(Outlook.of(inputs, assumptions), tuple(each.finding for each in found), advice)
+        prediction = published(
+            DagSettings.of(inputs, assumptions), tuple(each.finding for each in found), advice
+        )
         text = "\n\n".join(_blocks(prediction, options.get("show_inputs", False)))
-        return Printout(prediction, text, any(each.severity == "error" for each in found), advice.diagnoses)
+        return CommandResult(
+            prediction, text, any(each.severity == "error" for each in found), advice.diagnoses
+        )
 
 
 def _blocks(prediction: TezPrediction, show_inputs: bool) -> Iterator[str]:

@@ -10,7 +10,7 @@ from hmtop.engines.causes.shuffle_segments import smaller_segments, smaller_shuf
 from hmtop.engines.causes.sort_buffer import smaller_buffer
 from hmtop.engines.operators.keys import HIVE_INFLATION, HIVE_JOIN, HIVE_JOIN_BYTES
 from hmtop.engines.tez import keys
-from hmtop.engines.tez.advice.outlook import Outlook
+from hmtop.engines.tez.advice.prediction import DagSettings
 from hmtop.engines.tez.causes.output_buffer import SMALLER
 from hmtop.engines.tez.distributor import largest_block, reserve
 from hmtop.engines.tez.footprint import BASELINES
@@ -23,7 +23,7 @@ from hmtop.text import MIB, size
 _SMALL_MARGIN = 100 * MIB
 
 
-def conflicts(outlook: Outlook) -> Iterator[Risk]:
+def conflicts(outlook: DagSettings) -> Iterator[Risk]:
     yield from _launch(outlook, outlook.around.launch, "task")
     master = master_launch(outlook.around.settings, outlook.inputs.hive)
     yield from (risk._replace(jvm="master") for risk in _launch(outlook, master, "master"))
@@ -31,7 +31,7 @@ def conflicts(outlook: Outlook) -> Iterator[Risk]:
     yield from (*_ignored(outlook), *_map_join(outlook)) if outlook.inputs.hive else ()
 
 
-def _launch(outlook: Outlook, launch: Launch, who: str) -> Iterator[Risk]:
+def _launch(outlook: DagSettings, launch: Launch, who: str) -> Iterator[Risk]:
     settings, stated, container = (
         outlook.around.settings,
         geometry_of(launch.flags),
@@ -67,7 +67,7 @@ def _launch(outlook: Outlook, launch: Launch, who: str) -> Iterator[Risk]:
         )
 
 
-def buffer_conflicts(outlook: Outlook) -> Iterator[Risk]:
+def buffer_conflicts(outlook: DagSettings) -> Iterator[Risk]:
     settings, heap = outlook.around.settings, outlook.around.heap
     of_heap, room = (
         f"the {size(heap.max_heap)} usable heap",
@@ -107,7 +107,7 @@ def buffer_conflicts(outlook: Outlook) -> Iterator[Risk]:
         yield Risk("shuffle-limits", "error", message, smaller_segments)
 
 
-def _sort_buffer(outlook: Outlook, of_heap: str, room: int) -> Iterator[Risk]:
+def _sort_buffer(outlook: DagSettings, of_heap: str, room: int) -> Iterator[Risk]:
     heap, name, grants = outlook.around.heap, outlook.key(keys.SORT_MB).name, outlook.grants("map")
     asked, given, block = (
         grants[-1].requested,
@@ -133,7 +133,7 @@ def _sort_buffer(outlook: Outlook, of_heap: str, room: int) -> Iterator[Risk]:
         )
 
 
-def _map_join(outlook: Outlook) -> Iterator[Risk]:
+def _map_join(outlook: DagSettings) -> Iterator[Risk]:
     settings, heap = outlook.around.settings, outlook.around.heap
     if not settings.switch(HIVE_JOIN):
         return
@@ -156,7 +156,7 @@ def _map_join(outlook: Outlook) -> Iterator[Risk]:
         )
 
 
-def _ignored(outlook: Outlook) -> Iterator[Risk]:
+def _ignored(outlook: DagSettings) -> Iterator[Risk]:
     settings, governs = outlook.around.settings, outlook.around.launch.size_key
     unused = {keys.TASK_MB: f"under Hive the container is {governs.name}"}
     if governs is keys.MAPPER_MB:

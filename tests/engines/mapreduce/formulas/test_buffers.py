@@ -4,7 +4,7 @@ import pytest
 
 from hmtop import api
 from hmtop.engines.mapreduce.formulas.buffers import shuffle_limits, spill_buffer
-from hmtop.engines.mapreduce.formulas.terms import Logged
+from hmtop.engines.mapreduce.formulas.terms import LoggedSizes
 from hmtop.engines.mapreduce.jobconf import job_conf
 from hmtop.formats.settings import load_settings
 from hmtop.jvm.arithmetic import share_of
@@ -35,17 +35,17 @@ def test_percentages_are_32_bit_floats():
 
 
 def test_hadoop_1_caps_the_shuffle_and_never_overshoots():
-    limits = shuffle_limits(settings(), 1, 8 * GIB, Logged())
+    limits = shuffle_limits(settings(), 1, 8 * GIB, LoggedSizes())
     assert limits.highest == limits.shuffle_bound == 1_503_238_528
 
 
 def test_later_versions_admit_one_segment_past_the_limit():
-    assert shuffle_limits(settings(), 3, GIB, Logged()).highest == pytest.approx(0.875 * GIB)
+    assert shuffle_limits(settings(), 3, GIB, LoggedSizes()).highest == pytest.approx(0.875 * GIB)
 
 
 def test_the_reduce_buffer_is_a_share_of_the_heap_in_1_and_of_the_limit_since():
     half = settings(**{"mapreduce.reduce.input.buffer.percent": "0.5"})
-    buffers = [shuffle_limits(half, hadoop, GIB, Logged()).reduce_buffer / GIB for hadoop in (1, 2)]
+    buffers = [shuffle_limits(half, hadoop, GIB, LoggedSizes()).reduce_buffer / GIB for hadoop in (1, 2)]
     assert buffers == pytest.approx([0.5, 0.35])
 
 
@@ -69,7 +69,7 @@ def test_the_limits_that_a_real_mapper_logged(real_files):
 def test_the_limits_that_a_real_reducer_logged(real_files):
     case = real_files / "oomcases/shuffle-oom"
     reducer = api.predict(conf=[case / "job.xml"]).reduce
-    limits = shuffle_limits(real_settings(case), 1, reducer.max_heap, Logged())
+    limits = shuffle_limits(real_settings(case), 1, reducer.max_heap, LoggedSizes())
     expected = logged(case / "syslog", r"MemoryLimit=(\d+), MaxSingleShuffleLimit=(\d+)")
     assert [reducer.shuffle_bound, limits.single] == expected
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmtop.engines.mapreduce import keys
-from hmtop.engines.mapreduce.formulas.terms import Logged, MapFlow
+from hmtop.engines.mapreduce.formulas.terms import LoggedSizes, MapFlow
 from hmtop.engines.mapreduce.saved.counter_names import KNOWN
 from hmtop.events.jvm import Collector, Geometry
 from hmtop.model.profile import Profile, Terms, matching
@@ -40,7 +40,7 @@ def test_a_native_buffer_is_off_the_heap_only_once_it_is_certain():
     native = "org.apache.hadoop.mapred.nativetask.NativeMapOutputCollectorDelegator"
     listed = {keys.OUTPUT_COLLECTOR.name: f"{native},org.apache.hadoop.mapred.MapTask$MapOutputBuffer"}
     assert task("map", listed).sort_buffer == 100 * MIB
-    assert task("map", listed, logged=Logged(collector_class=native)).sort_buffer == 0
+    assert task("map", listed, logged=LoggedSizes(collector_class=native)).sort_buffer == 0
 
 
 def test_an_uber_task_has_the_masters_heap_and_a_larger_baseline():
@@ -52,8 +52,8 @@ def test_an_uber_task_has_the_masters_heap_and_a_larger_baseline():
 def test_the_user_outranks_the_log_which_outranks_job_xml():
     cases = [
         {},
-        {"logged": Logged(sort_mb=200)},
-        {"logged": Logged(sort_mb=200), "overrides": {SORT_MB: 300}},
+        {"logged": LoggedSizes(sort_mb=200)},
+        {"logged": LoggedSizes(sort_mb=200), "overrides": {SORT_MB: 300}},
     ]
     predictions = [task("map", {SORT_MB: 50}, **case) for case in cases]
     assert [each.sort_buffer // MIB for each in predictions] == [50, 200, 300]
@@ -67,7 +67,7 @@ def test_a_refused_value_gives_way_to_an_assumed_default(value):
 
 
 def test_a_running_jvm_keeps_its_heap_unless_an_override_would_launch_another():
-    running = {"heap": Geometry("g1", 500 * MIB), "logged": Logged(shuffle_limit=350 * MIB)}
+    running = {"heap": Geometry("g1", 500 * MIB), "logged": LoggedSizes(shuffle_limit=350 * MIB)}
     assert task("reduce", overrides={SORT_MB: 5}, **running).shuffle_limit == 350 * MIB
     larger = task("reduce", overrides={"mapreduce.reduce.java.opts": "-Xmx1000m"}, **running)
     assert (larger.heap.collector, larger.shuffle_limit) == ("g1", pytest.approx(700 * MIB))
@@ -81,7 +81,7 @@ def test_with_no_dataflow_a_reducer_gets_the_highest_reservation():
 
 
 def test_logged_segments_replace_the_bounds():
-    logged = Logged(shuffled_bytes=40 * MIB, retained_bytes=10 * MIB)
+    logged = LoggedSizes(shuffled_bytes=40 * MIB, retained_bytes=10 * MIB)
     assert beyond_baseline(task("reduce", logged=logged)) == {"shuffle_sort": 40, "reduce": 10}
 
 
@@ -97,7 +97,7 @@ def test_partial_counters_never_lower_a_reducers_line():
     ("known", "records"),
     [
         ({}, 1000),
-        ({"logged": Logged(split_bytes=800_000)}, 8000),
+        ({"logged": LoggedSizes(split_bytes=800_000)}, 8000),
         ({"counters": {"MAP_INPUT_RECORDS": 500}, "progress": 0.0667}, 5000),
     ],
 )

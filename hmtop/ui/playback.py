@@ -13,7 +13,7 @@ _SEEK_SHARE = 1 / 20
 _SAME_MOMENT = 1e-3
 
 
-class Transport(Screen[None]):
+class PlaybackControls(Screen[None]):
     """The part of the main screen that answers TIME_KEYS. No action runs before the first frame."""
 
     viewer: Viewer

@@ -13,7 +13,7 @@ _RATE_SAMPLES = 3
 
 
 @dataclass(frozen=True)
-class Scene:
+class ContenderView:
     run: BenchRun
     entry: Contender
     slowed: float | None = None

@@ -7,7 +7,7 @@ import pytest
 from hmtop.cli.flags.services import yarn_source
 from hmtop.engines.mapreduce.live.rest import JOB_RATE
 from hmtop.events.jvm import Attempt, Counters, Exit, Jvm, LogFact, Notice
-from hmtop.sources.yarn.inquiries import Inquiries
+from hmtop.sources.yarn.poller import YarnPoller
 from hmtop.system.yarn.addresses import Addresses
 from hmtop.system.yarn.client import Client
 from hmtop.system.yarn.service import Yarn
@@ -25,7 +25,7 @@ OLD_KILL = (
 
 
 class Watcher:
-    """Inquiries on a clock that jumps."""
+    """A YarnPoller on a clock that jumps."""
 
     def __init__(self, servers, running=1):
         self.server = servers.start(INFO)
@@ -36,7 +36,7 @@ class Watcher:
         }
         self.set_attempt(state="RUNNING", progress=50)
         yarn = servers.enter_context(closing(Yarn(Addresses((self.server.url,)), Client())))
-        self.inquiries, self.now = Inquiries(yarn), 0.0
+        self.inquiries, self.now = YarnPoller(yarn), 0.0
 
     def set_attempt(self, **fields):
         self.server.pages[ATTEMPTS] = {"taskAttempts": {"taskAttempt": [{"id": ATTEMPT, **fields}]}}

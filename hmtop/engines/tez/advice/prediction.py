@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from hmtop.engines.tez import keys
 from hmtop.engines.tez.distributor import Grant, Port, distribute, granted
-from hmtop.engines.tez.footprint import Surroundings, VertexInputs, predict_vertex, settle
+from hmtop.engines.tez.footprint import TaskEnvironment, VertexInputs, predict_vertex, settle
 from hmtop.engines.tez.launch import master_launch
 from hmtop.events.jvm import Collector
 from hmtop.jvm.flags import geometry_of
@@ -69,13 +69,13 @@ class TezPrediction(Struct, frozen=True):
     diagnoses: tuple[Diagnosis, ...]
 
 
-class Outlook(NamedTuple):
+class DagSettings(NamedTuple):
     inputs: VertexInputs
     assumptions: Assumptions
-    around: Surroundings
+    around: TaskEnvironment
 
     @classmethod
-    def of(cls, inputs: VertexInputs, assumptions: Assumptions) -> "Outlook":
+    def of(cls, inputs: VertexInputs, assumptions: Assumptions) -> "DagSettings":
         return cls(inputs, assumptions, settle(inputs, assumptions))
 
     def key(self, key: Key) -> Key:
@@ -95,7 +95,7 @@ class Outlook(NamedTuple):
         return Buffers(sort, shuffle, outgoing, incoming, max(left, 0))
 
 
-def published(outlook: Outlook, findings: tuple[Finding, ...], advice: Advice) -> TezPrediction:
+def published(outlook: DagSettings, findings: tuple[Finding, ...], advice: Advice) -> TezPrediction:
     around, vertices = outlook.around, {shape: outlook.buffers(shape) for shape in SHAPES}
     master = master_launch(around.settings, outlook.inputs.hive)
     task = TezTask(

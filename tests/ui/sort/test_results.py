@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hmtop.events.bench import BenchEnd, BenchPlan, BenchResult, BenchSample, BenchStart, BenchTrial
 from hmtop.ui.rows import plain
 from hmtop.ui.sort.address_map import draw_map
-from hmtop.ui.sort.board import Board
-from hmtop.ui.sort.scene import Scene
+from hmtop.ui.sort.contender import ContenderView
+from hmtop.ui.sort.results import ResultsPanel
 from hmtop.vmstream.bench.results import fold
 
 N = 10 << 20
@@ -36,7 +36,9 @@ SORT = [
 
 def map_of(events, slowed=None):
     run = fold(events)
-    return [plain(row)[7:47] for row in draw_map(Scene(run, run.entries["hmtop-1"], slowed), WIDTH, 3)[1:]]
+    return [
+        plain(row)[7:47] for row in draw_map(ContenderView(run, run.entries["hmtop-1"], slowed), WIDTH, 3)[1:]
+    ]
 
 
 def test_the_input_drains_into_the_buckets_and_they_drain_into_the_output():
@@ -78,7 +80,7 @@ SAMPLES = st.builds(
 def test_any_trace_is_drawn_at_any_size_and_its_text_stays_text(benchmark, samples, events, slowed):
     plan = BenchPlan(benchmark, N, ("hmtop-1", "commit", HOSTILE), distribution=HOSTILE)
     run = fold([BenchStart(0, "", plan, HOSTILE), SORT[1], *samples, *events])
-    board = Board()
-    board.show(Scene(run, run.entries["hmtop-1"], slowed))
+    board = ResultsPanel()
+    board.show(ContenderView(run, run.entries["hmtop-1"], slowed))
     for width, height in ((1, 1), (40, 16), (140, 38)):
         assert "".join(map(plain, board.paint(width, height))).isprintable()

@@ -6,12 +6,12 @@ from textual import events
 from textual.message import Message
 
 from hmtop.text import printable
+from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.chart.draw import title_row
-from hmtop.ui.painted import Painted
 from hmtop.ui.rows import Row, wrap
 from hmtop.ui.sort.address_map import draw_map
+from hmtop.ui.sort.contender import ContenderView
 from hmtop.ui.sort.plots import Plots
-from hmtop.ui.sort.scene import Scene
 from hmtop.ui.sort.standings import draw_status, draw_table
 from hmtop.vmstream.bench.results import describe
 
@@ -19,17 +19,17 @@ _ROOMY = 28
 _SHORTEST_PLOTS = 6
 
 
-class Board(Painted):
-    DEFAULT_CSS = "Board { height: 1fr; }"
+class ResultsPanel(CanvasWidget):
+    DEFAULT_CSS = "ResultsPanel { height: 1fr; }"
 
     @dataclass
     class Picked(Message):
         contender: str
 
-    _scene: Scene | None = None
+    _scene: ContenderView | None = None
     _first_contender = 0
 
-    def show(self, scene: Scene) -> None:
+    def show(self, scene: ContenderView) -> None:
         self._scene = scene
         self.repaint()
 
@@ -48,7 +48,7 @@ class Board(Painted):
         self._first_contender = len(above) + room + len(below) - len(run.entries)
         return above + (pictures + [[]] * room)[:room] + below
 
-    def _pictures(self, scene: Scene, width: int, height: int) -> list[Row]:
+    def _pictures(self, scene: ContenderView, width: int, height: int) -> list[Row]:
         address_map = draw_map(scene, width, max(4, height // 4))
         rest = height - len(address_map)
         return (Plots(scene).draw(width, rest) if rest >= _SHORTEST_PLOTS else []) + address_map

@@ -6,7 +6,7 @@ MISSING = -1.0
 """Below every reading, so that max() passes over it."""
 
 
-class Moment(NamedTuple):
+class HistoryRow(NamedTuple):
     t: float
     new_used: float = MISSING
     old_used: float = MISSING
@@ -32,4 +32,4 @@ class Moment(NamedTuple):
 
 
 Spaces = tuple[float, float, float, float, float]
-"""The five columns of a Moment that follow its time."""
+"""The five columns of a HistoryRow that follow its time."""

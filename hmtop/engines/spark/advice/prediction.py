@@ -24,7 +24,7 @@ _ROWS = {
 }
 
 
-class Sheet(Struct, frozen=True):
+class SparkPrediction(Struct, frozen=True):
     engine: str
     executor: Sizes
     driver: Sizes
@@ -34,7 +34,7 @@ class Sheet(Struct, frozen=True):
     diagnoses: tuple[Diagnosis, ...]
 
 
-def sheet_text(sheet: Sheet, show_inputs: bool) -> str:
+def sheet_text(sheet: SparkPrediction, show_inputs: bool) -> str:
     sides = (sheet.executor, sheet.driver)
     rows = [
         [label, *(size(getattr(side, name) or None) for side in sides)]

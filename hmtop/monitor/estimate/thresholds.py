@@ -10,7 +10,7 @@ BRIM = 0.97
 """A space or a container has no room left from here: the next buffer would not fit."""
 
 
-class Scale:
+class Thresholds:
     """One is shared by all that follow a task, and changes with its plan."""
 
     def __init__(self) -> None:

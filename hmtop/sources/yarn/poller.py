@@ -37,7 +37,7 @@ class _Watched:
     trouble: str = ""
 
 
-class Inquiries:
+class YarnPoller:
     """`now` is a monotonic time. The events that come out have no time yet."""
 
     def __init__(self, yarn: Yarn) -> None:

@@ -19,7 +19,7 @@ def _strip(row: tuple[Piece, ...], width: int, dark: bool, base: Style) -> Strip
     return strip.adjust_cell_length(width, base)
 
 
-class Painted(Widget):
+class CanvasWidget(Widget):
     """Implement `paint`, and call `repaint` when its inputs change.
 
     Only the lines that differ go to the terminal and no layout runs, which keeps the screen cheap.

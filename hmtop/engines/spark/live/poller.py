@@ -25,7 +25,7 @@ _MAX_REPLY = 32 << 20
 _LONGEST_WAIT = 120.0
 
 
-class Inquiry:
+class Subscription:
     """One JVM's standing question, and the latest answer."""
 
     def __init__(self, pid: int, uid: int, application: str, driver_port: int | None) -> None:
@@ -39,58 +39,60 @@ class Inquiry:
         self.due = 0.0
 
 
-class Asker:
+class DriverPoller:
     def __init__(self) -> None:
-        self._inquiries: list[Inquiry] = []
+        self._subscriptions: list[Subscription] = []
         self._described: dict[str, Description] = {}
         self._wake = threading.Event()
         self._lock = threading.Lock()
         self._running = False
 
-    def add(self, inquiry: Inquiry) -> None:
+    def add(self, subscription: Subscription) -> None:
         with self._lock:
-            self._inquiries.append(inquiry)
+            self._subscriptions.append(subscription)
             self._wake.set()
             if not self._running:
                 self._running = True
                 threading.Thread(target=self._run, name="spark-rest", daemon=True).start()
 
-    def remove(self, inquiry: Inquiry) -> None:
+    def remove(self, subscription: Subscription) -> None:
         with self._lock:
-            self._inquiries.remove(inquiry)
+            self._subscriptions.remove(subscription)
 
     def _run(self) -> None:
         # Redirects are not followed: YARN's lead to its proxy, and any other could lead anywhere.
         with contextlib.closing(Http(_MAX_REPLY, "", timeout=_TIMEOUT, proxied=False)) as client:
-            while inquiries := self._current():
-                self._round(client, inquiries)
+            while subscriptions := self._current():
+                self._round(client, subscriptions)
                 self._wake.wait(PERIOD)
 
-    def _current(self) -> list[Inquiry]:
+    def _current(self) -> list[Subscription]:
         with self._lock:
             self._wake.clear()
-            self._running = bool(self._inquiries)
-            return list(self._inquiries)
+            self._running = bool(self._subscriptions)
+            return list(self._subscriptions)
 
-    def _round(self, client: Http, inquiries: Sequence[Inquiry]) -> None:
+    def _round(self, client: Http, subscriptions: Sequence[Subscription]) -> None:
         sockets = functools.cache(_sockets)
         report = functools.cache(functools.partial(self._report, client))
-        for inquiry in inquiries:
-            if time.monotonic() >= inquiry.due:
-                urls = [inquiry.url] if inquiry.url else _candidates(inquiry, sockets)
+        for subscription in subscriptions:
+            if time.monotonic() >= subscription.due:
+                urls = [subscription.url] if subscription.url else _candidates(subscription, sockets)
                 answers = ((url, report(url)) for url in urls)
                 own = (
                     (url, told)
                     for url, told in answers
-                    if told and inquiry.application in ("", told.application.id)
+                    if told and subscription.application in ("", told.application.id)
                 )
-                inquiry.url, answer = next(own, (None, None))
-                inquiry.report = answer or inquiry.report
+                subscription.url, answer = next(own, (None, None))
+                subscription.report = answer or subscription.report
                 # A driver that is starting soon answers. One without a UI never does.
-                inquiry.misses = 0 if answer else inquiry.misses + 1
-                inquiry.due = time.monotonic() + min(inquiry.misses // 4 * inquiry.misses, _LONGEST_WAIT)
-            inquiry.asked = True
-        in_use = {inquiry.url for inquiry in inquiries}
+                subscription.misses = 0 if answer else subscription.misses + 1
+                subscription.due = time.monotonic() + min(
+                    subscription.misses // 4 * subscription.misses, _LONGEST_WAIT
+                )
+            subscription.asked = True
+        in_use = {subscription.url for subscription in subscriptions}
         self._described = {url: known for url, known in self._described.items() if url in in_use}
 
     def _report(self, client: Http, url: str) -> Report | None:
@@ -109,14 +111,14 @@ def _sockets() -> Sequence[Any]:
     return ()
 
 
-def _candidates(inquiry: Inquiry, sockets: Callable[[], Sequence[Any]]) -> list[str]:
-    port = inquiry.driver_port
-    pid = inquiry.pid if port is None else locating.driver_pid(inquiry.pid, port, sockets())
-    if pid and (driver := locating.local_driver(pid, inquiry.uid, inquiry.application, sockets())):
-        inquiry.name = driver.name
+def _candidates(subscription: Subscription, sockets: Callable[[], Sequence[Any]]) -> list[str]:
+    port = subscription.driver_port
+    pid = subscription.pid if port is None else locating.driver_pid(subscription.pid, port, sockets())
+    if pid and (driver := locating.local_driver(pid, subscription.uid, subscription.application, sockets())):
+        subscription.name = driver.name
         if driver.urls:
             return driver.urls
-    given = os.environ.get(UI_VARIABLE, "").replace(",", " ").split() if inquiry.application else []
+    given = os.environ.get(UI_VARIABLE, "").replace(",", " ").split() if subscription.application else []
     return [url.rstrip("/") if "://" in url else f"http://{url}" for url in given]
 
 
@@ -127,4 +129,4 @@ def _get(client: Http, root: str, path: str) -> bytes:
     return reply.body
 
 
-ASKER = Asker()
+POLLER = DriverPoller()

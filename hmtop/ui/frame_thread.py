@@ -9,7 +9,7 @@ from hmtop.ui.frame import Frame, Query
 POLL_SECONDS = 0.2
 
 
-class Pump:
+class FrameThread:
     """Only the latest query is kept, so a slow feed skips frames and never builds a queue."""
 
     def __init__(
