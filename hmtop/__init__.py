@@ -1,4 +1,4 @@
-"""top for the memory of Hadoop tasks.
+"""top for the memory of Spark and Hadoop jobs.
 
 The supported Python API is what `hmtop.api` and `hmtop.vmstream` list in `__all__`. The rest is internal.
 """

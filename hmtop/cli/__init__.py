@@ -18,31 +18,41 @@ from hmtop.cli.flags.options import (
     verdict_options,
     yarn_options,
 )
+from hmtop.cli.help import GENERAL, SectionedCommand, sections
 from hmtop.errors import HmtopError
 from hmtop.text import warn
 
-COMMANDS = {
-    "explain": "Say what an error means, and which setting cures it",
-    "demo": "Start real Hadoop jobs and watch them",
-    "ps": "Print one sample of every task",
-    "plugin": "Print the spark-submit flags that add hmtop's plugin",
-    "record": "Record without a screen",
-    "replay": "Show recordings on the same screen",
-    "import": "Make a trace from jstat output, GC logs and task logs",
-    "check": "Print the verdicts and alerts of recordings",
-    "predict": "Run the model alone, before a job or after it",
-    "fit": "Learn a job's user-object terms from recordings",
-    "advise": "Say which settings to change",
-    "fleet": "Rank every job: which are dying, will die next, or waste the most",
-    "heap": "Show what fills a heap",
+PATHS = {
+    "My job died": {
+        "explain": "Say what an error means, and which setting cures it",
+        "check": "Diagnose an event log or a recording, JVM by JVM",
+        "advise": "Say which settings to change",
+    },
+    "My job is running": {
+        "ps": "Print one sample of what the live screen shows",
+        "plugin": "Print the spark-submit flags that add hmtop's plugin",
+        "record": "Record without a screen",
+        "heap": "Show what fills a heap",
+    },
+    "I look after many jobs": {
+        "fleet": "Rank every job: which are dying, will die next, or waste the most",
+        "export": "Serve Prometheus metrics",
+    },
+}
+OTHERS = {
+    "demo": "Start real Spark or Hadoop jobs and watch them",
+    "replay": "Show an event log or a recording on the screen",
+    "doctor": "Explain why a JVM is missing or unreadable",
+    "import": "Make a recording from jstat output, GC logs and task logs",
+    "predict": "Say what a job's settings leave room for, before it runs",
+    "fit": "Learn what a job's own code holds, from recordings",
     "sort": "Sort a file of 64-bit keys in little more than its size",
     "bench": "Measure the native sort and streams beside their peers",
-    "export": "Serve Prometheus metrics",
-    "doctor": "Explain why a JVM is missing or unreadable",
 }
+COMMANDS = {name: summary for path in (*PATHS.values(), OTHERS) for name, summary in path.items()}
 
 
-class LazyGroup(click.Group):
+class LazyGroup(SectionedCommand, click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -53,9 +63,34 @@ class LazyGroup(click.Group):
         command: click.Command = importlib.import_module(f"hmtop.cli.commands.{module}").command
         return command
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+    def format_help(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """One screen of 24 lines, which only names the lesser commands and the options."""
+        self.format_usage(ctx, formatter)
+        formatter.write_text(self.get_short_help_str(formatter.width))
+        formatter.write_paragraph()
+        for title, path in PATHS.items():
+            formatter.write_heading(title)
+            with formatter.indentation():
+                formatter.write_dl([(name.ljust(7), summary) for name, summary in path.items()])
+        formatter.write_text(f"More: {', '.join(OTHERS)}")
+        with formatter.section("With no command, hmtop opens the live screen. Its options"):
+            formatter.write_dl(
+                (title, " ".join(option.opts[0] for option in options))
+                for title, options in sections(self, ctx).items()
+                if title != GENERAL
+            )
+        formatter.write_text("Also: hmtop COMMAND --help, hmtop --help-all, hmtop --version")
+
+    def full_help(self, ctx: click.Context) -> str:
+        formatter = ctx.make_formatter()
+        self.format_usage(ctx, formatter)
+        self.format_help_text(ctx, formatter)
+        for title, path in (PATHS | {"More": OTHERS}).items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(7), summary) for name, summary in path.items()])
+        self.format_options(ctx, formatter)
+        self.format_epilog(ctx, formatter)
+        return formatter.getvalue().rstrip()
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -76,23 +111,38 @@ class LazyGroup(click.Group):
             ctx.exit(2)
 
 
+def _show_full_help(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted and not ctx.resilient_parsing:
+        click.echo(hmtop.full_help(ctx))
+        ctx.exit()
+
+
 @click.group(
     cls=LazyGroup,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-    epilog="Example: hmtop --all --interval 0.5",
+    epilog="Example: hmtop --spark http://driver:4040",
 )
 @click.version_option(__version__, prog_name="hmtop")
+@click.option(
+    "--help-all",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_full_help,
+    help="Describe every command and option, and exit.",
+)
+@spark_option
 @sampling_options
 @verdict_options
-@spark_option
 @yarn_options
 @cluster_options
 @click.pass_context
 def hmtop(ctx: click.Context, /, **options: Any) -> None:
-    """top for the memory of Hadoop tasks. With no command, opens the live screen.
+    """top for the memory of Spark and Hadoop jobs.
 
-    Exit codes: 0 fine, 1 something was flagged, 2 bad input or usage.
+    With no command, it opens the live screen. Exit codes: 0 fine, 1 something was flagged, 2 bad input
+    or usage.
     """
     if ctx.invoked_subcommand is None:
         from hmtop.cli.commands.live import watch_live

@@ -13,11 +13,14 @@ class Selection(Struct, frozen=True):
     since: float | None = None
     """Tasks that still ran at this time, or later."""
     flagged: bool = False
+    executor: str | None = None
+    """Spark's ID for it, or its name here."""
 
     def matches(self, task: TaskView) -> bool:
         return (
             (self.job is None or _names_job(self.job.lower(), task))
             and (self.attempt is None or self.attempt.lower() in (task.attempt or task.name).lower())
+            and (self.executor is None or self.executor.lower().removeprefix("exec-") == task.executor)
             and (self.since is None or task.last_seen >= self.since)
             and (not self.flagged or bool(task.alerts))
         )

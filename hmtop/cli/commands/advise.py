@@ -8,7 +8,8 @@ import msgspec
 from hmtop.cli.flags.filters import zone_option
 from hmtop.cli.flags.grouping import group_option
 from hmtop.cli.flags.job import chosen_engine, engine_flags, engine_options, job_options, read_request
-from hmtop.cli.flags.options import LOCATION, json_option
+from hmtop.cli.flags.options import LOCATION, json_option, mapreduce_option
+from hmtop.cli.help import SectionedCommand
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.engines import registry
 from hmtop.engines.advisor import Request
@@ -22,16 +23,16 @@ from hmtop.text import count, warn
 
 
 @click.command(
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
-  hmtop advise run.jsonl.gz
-  spark-submit $(hmtop advise s3://bucket/spark-events --job nightly_etl --flags) etl.py
-  hmtop advise --history job_1700000000000_0042.jhist --xml
-  hmtop advise --history /mr-history/done"""
+  hmtop advise s3://bucket/spark-events/application_1700000000000_0042
+  spark-submit $(hmtop advise spark-events/ --job nightly_etl --flags) etl.py
+  hmtop advise run.jsonl.gz --json""",
 )
 @click.argument("traces", nargs=-1, type=LOCATION, metavar="[LOCATION]...")
 @click.option("--flags", "as_flags", is_flag=True, help="Write only the flags.")
-@click.option("--xml", "as_xml", is_flag=True, help="Write a configuration file.")
+@mapreduce_option("--xml", "as_xml", is_flag=True, help="Write a configuration file.")
 @json_option
 @group_option
 @engine_options("advise")
@@ -40,10 +41,10 @@ Examples:
 def command(
     traces: tuple[Location, ...], as_flags: bool, as_xml: bool, as_json: bool, **options: Any
 ) -> None:
-    """Say which heap, container, sort buffer and shuffle settings to change, and why.
+    """Say which memory settings to change, and why.
 
-    It sizes for the worst attempt, and with --job NAME for all the runs of that job at LOCATION.
-    With a folder for --history, it ranks the jobs in it by wasted memory.
+    LOCATION is an event log, a recording, a folder of them or a Spark history server. It sizes for the JVM
+    that needed most, and with --job NAME for all the runs of that job there.
     """
     if as_flags + as_xml + as_json > 1:
         raise click.UsageError("Choose one of --flags, --xml and --json.")
@@ -56,7 +57,7 @@ def command(
         return
     telling = ("job", "confs", "defines", *(flag.name.replace("-", "_") for flag in engine_flags("advise")))
     if not (traces or any(options[name] for name in telling)):
-        raise click.UsageError("Give a recording, --history, --counters, --job, --conf or -D.")
+        raise click.UsageError("Give an event log or a recording, or else --job, --conf or -D.")
     named = traces and options["job"] and not (options["history"] or options["counters"])
     if named and _advise_job(traces, request, options["job"], as_flags, as_xml, as_json):
         return
@@ -126,7 +127,7 @@ def _one_job(
     if not jobs and (failures := failures_in(traces, [], request.assumptions.given)):
         return [], failures
     if not jobs:
-        cause = f"it has no Hadoop task of {wanted}" if wanted else "it has no Hadoop task"
+        cause = f"it has no JVM of {wanted or 'any job'}"
         raise HmtopError(label_of(traces), cause, "`hmtop check` lists what it holds")
     chosen = max(jobs, key=lambda job: (max(len(task.view.alerts) for task in jobs[job]), job))
     if len(jobs) > 1:

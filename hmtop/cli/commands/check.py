@@ -10,6 +10,7 @@ import click
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files, write_page
 from hmtop.cli.flags.options import LOCATION, PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.help import SectionedCommand
 from hmtop.cli.pasted import load_or_explain, with_text
 from hmtop.diagnosis.from_run import advice_from
 from hmtop.engines.advisor import advise_run
@@ -26,14 +27,16 @@ from hmtop.text import warn
 
 
 @click.command(
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
+  hmtop check s3://bucket/spark-events/application_1700000000000_0042
   hmtop check run.jsonl.gz --html report.html
-  hmtop check /var/lib/hmtop --since 12h --flagged"""
+  hmtop check /var/lib/hmtop --since 12h --flagged""",
 )
 @click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @json_option
-@click.option("--csv", "as_csv", is_flag=True, help="Write one CSV row a task.")
+@click.option("--csv", "as_csv", is_flag=True, help="Write CSV, with a row for each verdict.")
 @click.option("--html", type=PATH, metavar="FILE", help="Also write one page with the charts.")
 @selection_options
 @zone_option
@@ -41,9 +44,10 @@ Examples:
 def command(
     traces: tuple[Location, ...], as_json: bool, as_csv: bool, html: Path | None, **options: Any
 ) -> None:
-    """Print each recorded task's verdict, evidence and alerts. Exits 1 if a task is flagged.
+    """Print a verdict, evidence and alerts for each JVM of a run. Exits 1 if one is flagged.
 
-    LOCATION is a trace, a folder of them, - for standard input, a container's logs, or an error's text.
+    LOCATION is an event log, a recording, a folder of them, a Spark history server, a container's logs, an
+    error's text, or - for standard input.
     """
     if as_json and as_csv:
         raise click.UsageError("Choose one of --json and --csv.")

@@ -13,20 +13,20 @@ SPARK_RECORDING = RECORDING.parent / "spark" / RECORDING.name
 _KEEP_LOGS = {"yarn.nodemanager.log.retain-seconds": "600"}
 
 
-@click.command(epilog="Example: hmtop demo --replay")
+@click.command(epilog="Example: hmtop demo --engine spark --replay")
 @click.option("--replay", is_flag=True, help="Play a recording of the demo instead. Needs no Java.")
 @click.option(
     "--engine",
     type=click.Choice(["mapreduce", "spark"], case_sensitive=False),
     default="mapreduce",
-    help="spark shows a healthy executor and one that leaks.",
+    help="Whose jobs to show (mapreduce).",
 )
 @click.option("--plugin", is_flag=True, help="Watch Spark through hmtop's plugin, as from another machine.")
 def command(replay: bool, engine: str, plugin: bool) -> None:
-    """Start real Hadoop jobs on a one-node YARN cluster, and watch them.
+    """Start real Spark or Hadoop jobs on a one-node cluster, and watch them.
 
-    One mapper leaks, and turns `over`. The cluster listens on loopback only, and ends with hmtop. It needs
-    a JDK and Maven, which fetches Hadoop or Spark on the first run.
+    One job leaks, and turns `over`. The cluster listens on loopback only, and ends with hmtop. It needs
+    a JDK and Maven, which fetches Spark or Hadoop on the first run.
     """
     from hmtop.demo.build import missing_tools
     from hmtop.ui.terminal import require_terminal

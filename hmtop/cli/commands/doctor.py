@@ -5,13 +5,13 @@ import sys
 import click
 import msgspec
 
-from hmtop.cli.flags.options import json_option
+from hmtop.cli.flags.options import general_option, json_option
 from hmtop.errors import HmtopError
 from hmtop.report.remarks import checkup_text
 
 
 @click.command("doctor", epilog="Example: hmtop doctor --pid 4711")
-@click.option(
+@general_option(
     "--pid",
     "pids",
     type=click.IntRange(1, 2**31 - 1),

@@ -19,6 +19,7 @@ from hmtop.cli.flags.options import (
     verdict_options,
     yarn_options,
 )
+from hmtop.cli.help import SectionedCommand
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Notice
@@ -32,7 +33,9 @@ RETRY = 60.0
 """Seconds between attempts to record again after a full disk."""
 
 
-@click.command(epilog=f"Example: hmtop export --listen 0.0.0.0:{PORT} -o /var/lib/hmtop/")
+@click.command(
+    cls=SectionedCommand, epilog=f"Example: hmtop export --listen 0.0.0.0:{PORT} -o /var/lib/hmtop/"
+)
 @click.option(
     "--listen",
     default=f"127.0.0.1:{PORT}",
@@ -40,7 +43,7 @@ RETRY = 60.0
     help=f"Where to serve /metrics (127.0.0.1:{PORT}). Without a host, loopback only.",
 )
 @click.option(
-    "--linger", type=DURATION, default=120.0, metavar="S", help="How long an ended task's series stay (2m)."
+    "--linger", type=DURATION, default=120.0, metavar="S", help="How long series stay after a JVM ends (2m)."
 )
 @click.option("-o", "--output", metavar="TRACE", help="Also record, to a new file or a folder/.")
 @rotation_options
@@ -48,7 +51,7 @@ RETRY = 60.0
 @verdict_options
 @yarn_options
 def command(listen: str, linger: float, output: str | None, **options: Any) -> None:
-    """Serve this node's tasks as Prometheus metrics, until stopped."""
+    """Serve this node's executors, drivers and tasks as Prometheus metrics, until stopped."""
     monitor = Monitor(assumptions_from(options))
     exporter = Exporter(monitor, os.uname().nodename, linger)
     with contextlib.suppress(KeyboardInterrupt, SystemExit), contextlib.ExitStack() as stack:

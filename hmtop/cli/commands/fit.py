@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.job import engine_options, read_request
 from hmtop.cli.flags.options import LOCATION, assumptions_from, model_options
+from hmtop.cli.help import SectionedCommand
 from hmtop.engines import registry
 from hmtop.errors import HmtopError
 from hmtop.feeds.recordings import label_of, load
@@ -23,10 +24,11 @@ from hmtop.text import count, warn
 
 
 @click.command(
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
   hmtop fit small.jsonl.gz large.jsonl.gz -o join.json
-  hmtop fit /var/lib/hmtop --since 1d -o profiles/"""
+  hmtop fit /var/lib/hmtop --since 1d -o profiles/""",
 )
 @click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @click.option(
@@ -40,8 +42,7 @@ Examples:
 def command(traces: tuple[Location, ...], output: str, name: str | None, **options: Any) -> None:
     """Learn what a job's own code allocates and holds, from recordings of healthy runs.
 
-    Runs of two sizes tell best what is fixed from what grows. Tasks log their counters from Hadoop 2.10 on;
-    for older ones, add --history or --counters.
+    Runs of two sizes tell best what is fixed from what grows.
     """
     request = read_request(options)._replace(assumptions=assumptions_from(options))
     tasks = load(traces, request.assumptions, selection_from(options), zone=options["zone"]).summaries()

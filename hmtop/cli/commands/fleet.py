@@ -40,7 +40,7 @@ def _price(text: str) -> report.Price:
 Examples:
   hmtop fleet s3://bucket/spark-events --since 30d --price '$0.005'
   hmtop fleet http://history:18080 --screen
-  hmtop fleet /mr-history/done --html fleet.html"""
+  hmtop fleet spark-events/ --html fleet.html"""
 )
 @click.argument("locations", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @click.option("--since", metavar="TIME", help="Only runs since then: 30d, 12h or a date.")

@@ -8,7 +8,16 @@ import msgspec
 from hmtop.analyzer.arrangement import SortedHistogram, arrange
 from hmtop.analyzer.dump.hprof_file import is_dump
 from hmtop.cli.flags.html_file import refuse_to_replace_other_files
-from hmtop.cli.flags.options import DURATION, LOCATION, PATH, assumptions_from, json_option, verdict_options
+from hmtop.cli.flags.options import (
+    DURATION,
+    LOCATION,
+    PATH,
+    assumptions_from,
+    general_option,
+    json_option,
+    verdict_options,
+)
+from hmtop.cli.help import SectionedCommand
 from hmtop.engines import registry
 from hmtop.formats.histogram import MAX_BYTES, Histogram, parse_histograms
 from hmtop.formats.logs import log_text
@@ -22,26 +31,27 @@ from hmtop.text import warn
 
 @click.command(
     "heap",
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
   hmtop heap 4711 --holders
-  hmtop heap --file task.hprof --html task.html
+  hmtop heap --file executor.hprof --html holders.html
   hmtop heap 4711 --confirm --again 10""",
 )
 @click.argument("pid", type=click.IntRange(1, 2**31 - 1), required=False)
 @click.option(
     "--holders",
     is_flag=True,
-    help="Name the fields that keep what it allocates, and the lines. It pauses the task.",
+    help="Name the fields that keep what it allocates, and the lines. It pauses the JVM.",
 )
 @click.option("--seconds", type=DURATION, metavar="S", help="With --holders: how long to sample (10).")
 @click.option(
-    "--confirm", is_flag=True, help="Run one full GC first. It pauses the task and settles the verdict."
+    "--confirm", is_flag=True, help="Run one full GC first. It pauses the JVM and settles the verdict."
 )
 @click.option(
     "--again", type=DURATION, metavar="S", help="Take a second snapshot after this long, to show growth."
 )
-@click.option("--dump", type=PATH, metavar="FILE", help="Write a heap dump instead. It pauses the task.")
+@click.option("--dump", type=PATH, metavar="FILE", help="Write a heap dump instead. It pauses the JVM.")
 @click.option(
     "--jmx", metavar="HOST:PORT", help="Look inside the JVM behind this JMX agent instead of a PID."
 )
@@ -57,7 +67,7 @@ Examples:
 @click.option(
     "--live", is_flag=True, help="With --file: it came from `jmap -histo:live`, so holds no garbage."
 )
-@click.option(
+@general_option(
     "--top", type=click.IntRange(1), default=15, metavar="N", help="How many classes or holders to list (15)."
 )
 @click.option("--html", type=PATH, metavar="FILE", help="Also draw the holders as a page.")

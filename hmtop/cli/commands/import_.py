@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
-from hmtop.cli.flags.options import DURATION, LOCATION, PATH, group, server_job_option
+from hmtop.cli.flags.options import DURATION, LOCATION, PATH, group, hadoop_option, server_job_option
 from hmtop.cli.flags.times import parse_time
+from hmtop.cli.help import SectionedCommand
 from hmtop.engines import registry
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Collection, Jvm, LogFact, Sample
@@ -21,9 +22,9 @@ from hmtop.trace.writer import write_trace
 _FILES: dict[Content, str] = {
     "jstat": "Saved output of jstat -gc or -gccapacity.",
     "gc-log": "A HotSpot GC log, or the stdout that holds it.",
-    "syslog": "A task's syslog, syslog.shuffle or stderr.",
+    "syslog": "The JVM's own log, such as stderr or syslog.",
     "yarn-logs": "Saved output of yarn logs -applicationId.",
-    "conf": "The task's job.xml.",
+    "conf": "The job's settings, as XML.",
 }
 
 file_options = group(
@@ -34,7 +35,9 @@ file_options = group(
 )
 
 
-@click.command(epilog="Example: hmtop import --jstat jstat.txt --syslog syslog --conf job.xml -o task.jsonl")
+@click.command(
+    cls=SectionedCommand, epilog="Example: hmtop import --gc-log gc.log --syslog stderr -o run.jsonl"
+)
 @click.argument("paths", nargs=-1, type=LOCATION, metavar="[LOCATION]...")
 @click.option("-o", "--output", required=True, type=PATH, metavar="TRACE", help="The trace to write, or -.")
 @file_options
@@ -42,16 +45,16 @@ file_options = group(
 @click.option(
     "--interval", type=DURATION, metavar="S", help="Seconds between jstat's rows, if it ran without -t."
 )
-@click.option("--tz", metavar="ZONE", help="The task log's zone: +08:00 or Asia/Shanghai. Default: inferred.")
+@click.option("--tz", metavar="ZONE", help="The log's zone: +08:00 or Asia/Shanghai. Default: inferred.")
 @click.option("--started", metavar="TIME", help="When the JVM started, if no file says.")
 @click.option(
     "--kind",
     type=click.Choice([kind for engine in registry.ENGINES for kind in engine.kinds], case_sensitive=False),
-    help="The task's kind, if no file says.",
+    help="The JVM's kind, if no file says.",
 )
-@click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version.")
+@hadoop_option
 def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
-    """Make a trace from jstat output, GC logs, task logs and job.xml.
+    """Make a recording from jstat output, GC logs and a JVM's own log.
 
     Files named together describe one JVM, and are recognised by their content. A folder may be a
     container's log folder, or hold many of them.

@@ -22,13 +22,21 @@ _PLAIN = re.compile(r"[\w./+-]+", re.ASCII)
     epilog="""\b
 Examples:
   spark-submit $(hmtop plugin) job.py
-  spark-submit $(hmtop plugin --jars lib/a.jar,lib/b.jar --plugins com.example.Plugin) job.py
+  spark-submit $(hmtop plugin --jars a.jar,b.jar --plugins my.Plugin) job.py
   hmtop plugin -o hmtop-plugin.jar
+
+\b
+For MapReduce, the flags add a faster sorter for the maps' spills:
   hadoop jar job.jar Main $(hmtop plugin --engine mapreduce) in out"""
 )
-@click.option("--engine", type=click.Choice(["spark", "mapreduce"], case_sensitive=False), default="spark")
+@click.option(
+    "--engine",
+    type=click.Choice(["spark", "mapreduce"], case_sensitive=False),
+    default="spark",
+    help="Whose job it is (spark).",
+)
 @click.option("-o", "--output", type=PATH, metavar="FILE", help="Copy the jar there, for an upload.")
-@click.option("--jars", multiple=True, metavar="JARS", help="The job's own --jars or -libjars, to keep.")
+@click.option("--jars", multiple=True, metavar="JARS", help="The job's own jars, to keep.")
 @click.option("--plugins", multiple=True, metavar="CLASSES", help="The job's own spark.plugins, to keep.")
 def command(engine: str, output: Path | None, jars: tuple[str, ...], plugins: tuple[str, ...]) -> None:
     """Print the spark-submit flags that add hmtop's plugin to a job.
@@ -38,8 +46,6 @@ def command(engine: str, output: Path | None, jars: tuple[str, ...], plugins: tu
 
     spark-submit keeps only the last --jars and the last spark.plugins, so name the job's own here. Those in
     spark-defaults.conf under SPARK_CONF_DIR or SPARK_HOME are kept without that.
-
-    For MapReduce, the flags add a faster sorter for the maps' spills.
     """
     if engine == "mapreduce":
         if plugins:

@@ -14,6 +14,7 @@ from hmtop.cli.flags.options import (
     spark_option,
     verdict_options,
 )
+from hmtop.cli.help import SectionedCommand
 from hmtop.monitor.monitor import Monitor
 from hmtop.report.processes import ps_record, ps_text
 from hmtop.text import warn
@@ -21,14 +22,18 @@ from hmtop.text import warn
 _TIMEOUT = 20.0
 
 
-@click.command("ps", epilog="Example: hmtop ps --json | jq '.tasks[] | select(.verdict == \"over\")'")
-@sampling_options
+@click.command(
+    "ps",
+    cls=SectionedCommand,
+    epilog="Example: hmtop ps --json | jq '.tasks[] | select(.verdict == \"over\")'",
+)
 @spark_option
+@sampling_options
 @login_options
 @verdict_options
 @json_option
 def command(as_json: bool, **options: Any) -> None:
-    """Print one sample of every task. Exits 0 whatever the verdicts.
+    """Print one sample of every executor, driver and task. Exits 0 whatever the verdicts.
 
     One sample shows no trend, so a leak may be only `suspect` here. `record` and `check` see more.
     """
@@ -51,4 +56,6 @@ def command(as_json: bool, **options: Any) -> None:
     elif tasks:
         click.echo(ps_text(tasks))
     else:
-        click.echo("No Hadoop task is running here. Try `hmtop ps --all` or `hmtop demo`.", err=True)
+        click.echo(
+            "No job is running here. Try `hmtop ps --spark URL`, `hmtop ps --all` or `hmtop demo`.", err=True
+        )

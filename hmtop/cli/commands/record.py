@@ -13,6 +13,7 @@ import click
 
 from hmtop.cli.commands.live import open_node
 from hmtop.cli.flags.options import DURATION, SIZE, group, sampling_options, spark_option, yarn_options
+from hmtop.cli.help import SectionedCommand, option_in
 from hmtop.errors import HmtopError
 from hmtop.events import Event
 from hmtop.events.jvm import Attempt, Exit, Jvm, LogFact
@@ -23,20 +24,22 @@ from hmtop.trace.writer import TraceWriter
 
 Writer = TraceWriter | RotatingWriter
 
+_folder_option = option_in("Recording to a folder")
 rotation_options = group(
-    click.option("--rotate-size", type=SIZE, help="In a folder: start the next file at this size (64m)."),
-    click.option("--rotate-age", type=DURATION, help="In a folder: start the next file this often (1h)."),
-    click.option("--keep-size", type=SIZE, help="In a folder: delete the oldest files past this total (1g)."),
-    click.option("--keep-age", type=DURATION, help="In a folder: delete files older than this."),
+    _folder_option("--rotate-size", type=SIZE, help="Start the next file at this size (64m)."),
+    _folder_option("--rotate-age", type=DURATION, help="Start the next file this often (1h)."),
+    _folder_option("--keep-size", type=SIZE, help="Delete the oldest files past this total (1g)."),
+    _folder_option("--keep-age", type=DURATION, help="Delete files older than this."),
 )
 
 _MAX_JVMS = 10_000
 
 
 @click.command(
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
-  hmtop record -o run.jsonl.gz -- hadoop jar wordcount.jar in out
+  hmtop record -o run.jsonl.gz -- spark-submit etl.py
   hmtop record -o /var/lib/hmtop/ --keep-age 7d
   ssh node17 hmtop record -o - | hmtop replay -""",
     context_settings={"allow_interspersed_args": False},
@@ -51,12 +54,12 @@ Examples:
 @click.option("--duration", type=DURATION, metavar="S", help="Stop after this long.")
 @click.option("--overwrite", is_flag=True, help="Replace TRACE if it exists.")
 @rotation_options
-@sampling_options
 @spark_option
+@sampling_options
 @yarn_options
 @click.argument("argv", nargs=-1, metavar="[-- COMMAND...]")
 def command(output: str, duration: float | None, argv: tuple[str, ...], **options: Any) -> None:
-    """Record this node's tasks until Ctrl-C, without a screen.
+    """Record this node's executors, drivers and tasks until Ctrl-C, without a screen.
 
     With a COMMAND, also record the JVMs that it starts, stop when it ends and exit with its code.
     """
@@ -150,7 +153,7 @@ def _report(jvms: int, output: str) -> None:
     if jvms:
         _say(f"Recorded {count(jvms, 'JVM')}. Next: hmtop replay {shlex.quote(output)}")
     else:
-        _say("Saw no task. --all records every JVM, and `hmtop doctor` says why one is missing.")
+        _say("Saw no job. --all records every JVM, and `hmtop doctor` says why one is missing.")
 
 
 def _say(text: str) -> None:

@@ -9,6 +9,7 @@ import click
 
 from hmtop.cli.flags.filters import selection_from, selection_options, zone_option
 from hmtop.cli.flags.options import LOCATION, assumptions_from, verdict_options
+from hmtop.cli.help import SectionedCommand
 from hmtop.feeds.replay import ReplayFeed
 from hmtop.inputs.location import Location
 from hmtop.model.assumptions import Assumptions
@@ -16,11 +17,13 @@ from hmtop.text import warn
 
 
 @click.command(
+    cls=SectionedCommand,
     epilog="""\b
 Examples:
-  hmtop replay run.jsonl.gz -D mapreduce.task.io.sort.mb=200
+  hmtop replay spark-events/application_1700000000000_0042
+  hmtop replay run.jsonl.gz -D spark.memory.fraction=0.4
   hmtop replay /var/lib/hmtop --since 12h --flagged
-  ssh node17 hmtop record -o - | hmtop replay -"""
+  ssh node17 hmtop record -o - | hmtop replay -""",
 )
 @click.argument("traces", nargs=-1, required=True, type=LOCATION, metavar="LOCATION...")
 @click.option("--play", "from_start", is_flag=True, help="Play from the start instead of opening at the end.")
@@ -28,9 +31,9 @@ Examples:
 @zone_option
 @verdict_options
 def command(traces: tuple[Location, ...], from_start: bool, **options: Any) -> None:
-    """Show recordings on the live screen, with a timeline. Several merge by time.
+    """Show finished runs on the screen, with a timeline. Several merge by time.
 
-    LOCATION is a trace, a folder of them, - for standard input, or a container's log folder.
+    LOCATION is an event log, a recording, a folder of them, a container's logs, or - for standard input.
     """
     assumptions = assumptions_from(options)
     # This waits for a pipe's first line, which leaves the terminal to ssh for as long as it needs it.

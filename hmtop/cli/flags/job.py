@@ -8,9 +8,10 @@ from typing import Any, get_args
 
 import click
 
-from hmtop.cli.flags.options import LOCATION, SIZE, F, group, model_options, yarn_options
+from hmtop.cli.flags.options import LOCATION, SIZE, F, group, model_options, settings_option, yarn_options
 from hmtop.cli.flags.services import named_cluster
 from hmtop.cli.flags.stated import read_stated
+from hmtop.cli.help import MAPREDUCE, option_in
 from hmtop.engines import registry
 from hmtop.engines.advisor import Flag, Request
 from hmtop.engines.engine import Engine
@@ -40,39 +41,46 @@ def _collector(text: str) -> str:
     return name
 
 
-def _option(flag: Flag) -> Callable[[Any], Any]:
+def _option(flag: Flag, section: str) -> Callable[[Any], Any]:
     counted = click.IntRange(int(flag.low), int(flag.high))
     kind = {"size": SIZE, "count": counted, "ratio": _ratio(flag.low, flag.high)}.get(flag.type, LOCATION)
     metavar = {"file": "FILE", "files": "FILE", "count": "N"}.get(flag.type)
-    return click.option(
+    return option_in(section)(
         f"--{flag.name}", type=kind, multiple=flag.type == "files", metavar=metavar, help=flag.help
     )
 
 
-def engine_flags(command: str) -> list[Flag]:
-    return list(
-        {f.name: f for engine in registry.ENGINES for f in engine.flags() if command in f.commands}.values()
-    )
+def engine_flags(command: str) -> dict[Flag, Engine]:
+    """The flags that engines add to a command, each with the engine that adds it."""
+    named = {f.name: (f, each) for each in registry.ENGINES for f in each.flags() if command in f.commands}
+    return dict(named.values())
 
 
 def engine_options(command: str) -> Callable[[F], F]:
-    return group(*map(_option, engine_flags(command)))
+    return group(
+        *(
+            _option(flag, MAPREDUCE if engine is registry.DEFAULT else engine.name.title())
+            for flag, engine in engine_flags(command).items()
+        )
+    )
 
 
 job_options = group(
     click.option(
         "--engine",
         type=click.Choice(list(registry.NAMED), case_sensitive=False),
-        help=f"Whose job it is ({registry.DEFAULT.name}).",
+        help="Default: as the input shows, or else mapreduce.",
     ),
     click.option(
-        "--job", metavar="JOB", help="Ask YARN about this ID, or pick a job out of files by its ID or name."
+        "--job",
+        metavar="JOB",
+        help="The job to pick out of the input, by ID or name, or an ID to ask YARN about.",
     ),
-    click.option(
+    settings_option(
         "--gc", type=_collector, metavar="NAME", help=f"The collector: {', '.join(get_args(Collector))}."
     ),
-    click.option("--java", type=click.IntRange(6, 99), metavar="N", help="The tasks' Java release."),
-    click.option("--host-memory", type=SIZE, help="A node's memory, which sets the default -Xms (16g)."),
+    settings_option("--java", type=click.IntRange(6, 99), metavar="N", help="The job's Java release."),
+    settings_option("--host-memory", type=SIZE, help="A node's memory, which sets the default -Xms (16g)."),
     model_options,
     yarn_options,
 )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hmtop.cli.help import GENERAL, MAPREDUCE, option_in
 from hmtop.sizes import parse_size
 from hmtop.text import MIB
 
@@ -72,11 +73,20 @@ def group(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
+general_option = option_in(GENERAL)
+watch_option = option_in("Watching")
+settings_option = option_in("Settings")
+cluster_option = option_in("Cluster")
+mapreduce_option = option_in(MAPREDUCE)
+
+hadoop_option = mapreduce_option(
+    "--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version."
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON object.")
 server_job_option = click.option("--job", metavar="TEXT", help="On a history server: an ID or a name.")
 
 sampling_options = group(
-    click.option(
+    watch_option(
         "--pid",
         "pids",
         type=click.IntRange(1, 2**31 - 1),
@@ -84,80 +94,83 @@ sampling_options = group(
         metavar="PID",
         help="Watch only this JVM, whatever it runs. Repeatable.",
     ),
-    click.option("--all", "everything", is_flag=True, help="Show every JVM, not only Hadoop tasks."),
-    click.option("--interval", type=DURATION, default=1.0, metavar="S", help="Seconds between samples (1)."),
-    click.option(
+    watch_option("--all", "everything", is_flag=True, help="Show every JVM, whatever it runs."),
+    watch_option("--interval", type=DURATION, default=1.0, metavar="S", help="Seconds between samples (1)."),
+    watch_option(
         "--source",
         type=click.Choice(["auto", "perf", "jstat", "jmx"], case_sensitive=False),
         default="auto",
-        help="Where heap readings come from. auto is perf, which is passive; jmx attaches.",
+        metavar="NAME",
+        help="How to read heaps: auto, perf, jstat or jmx. auto is perf, which is passive; jmx attaches.",
     ),
-    click.option("--jmx", multiple=True, metavar="HOST:PORT", help="Connect to a JMX agent. Repeatable."),
-    click.option("--jmx-credentials", metavar="FILE", help="A file with the agent's user and password."),
+    watch_option("--jmx", multiple=True, metavar="HOST:PORT", help="Connect to a JMX agent. Repeatable."),
+    watch_option("--jmx-credentials", metavar="FILE", help="A file with the agent's user and password."),
 )
 
 model_options = group(
-    click.option(
+    settings_option(
         "--conf",
         "confs",
         type=LOCATION,
         multiple=True,
         metavar="FILE",
-        help="Settings: XML, properties, a submit script, SET lines, JSON or YAML. Repeatable.",
+        help="Settings: properties, a submit script, XML, SET lines, JSON or YAML. Repeatable.",
     ),
-    click.option("-D", "defines", multiple=True, metavar="KEY=VALUE", help="Override a Hadoop setting."),
-    click.option("--hadoop", type=click.IntRange(1, 3), metavar="1|2|3", help="Hadoop's major version."),
-    click.option(
+    settings_option(
+        "-D", "defines", multiple=True, metavar="KEY=VALUE", help="Override a setting. Repeatable."
+    ),
+    hadoop_option,
+    settings_option(
         "--profile", type=LOCATION, metavar="FILE", help="A profile from `hmtop fit`, or a folder of them."
     ),
-    click.option(
+    mapreduce_option(
         "--model",
         type=click.Choice(["corrected", "paper"], case_sensitive=False),
         default="corrected",
-        help="paper gives the formulas as printed.",
+        help="paper gives the published formulas, uncorrected.",
     ),
 )
 
 tolerance_options = group(
-    click.option(
+    settings_option(
         "--tolerance",
         type=click.FloatRange(0, 1000),
         default=10.0,
         metavar="PERCENT",
         help="How far past the prediction is still ok (10).",
     ),
-    click.option("--min-tolerance", type=SIZE, default=16 * MIB, help="The least tolerance (16m)."),
+    settings_option("--min-tolerance", type=SIZE, default=16 * MIB, help="The least tolerance (16m)."),
 )
 
 verdict_options = group(model_options, tolerance_options)
 
-spark_option = click.option(
+spark_option = watch_option(
     "--spark",
     metavar="URL",
     help="Watch the Spark application with this UI, and not this node. See `plugin`.",
 )
 
 login_options = group(
-    click.option("--ca-cert", type=PATH, metavar="FILE", help="The CA to trust for HTTPS."),
-    click.option("--kerberos", is_flag=True, help="Authenticate with your Kerberos ticket."),
+    cluster_option("--ca-cert", type=PATH, metavar="FILE", help="The CA to trust for HTTPS."),
+    cluster_option("--kerberos", is_flag=True, help="Authenticate with your Kerberos ticket."),
 )
 
 yarn_options = group(
-    click.option(
+    cluster_option(
         "--yarn",
         metavar="URL",
-        help="The ResourceManager's web address, or `off`. Default: from HADOOP_CONF_DIR.",
+        help="YARN's ResourceManager, or `off`. Default: from HADOOP_CONF_DIR.",
     ),
-    click.option("--history-server", metavar="URL", help="The job history server's web address."),
+    mapreduce_option("--history-server", metavar="URL", help="The job history server's web address."),
     login_options,
 )
 
 cluster_options = group(
-    click.option(
+    cluster_option(
         "--prometheus", metavar="URL", help="Show all nodes, from the Prometheus that scrapes them."
     ),
-    click.option("--from", "start", metavar="TIME", help="With --prometheus: replay from this time."),
-    click.option("--to", "end", metavar="TIME", help="With --prometheus: replay up to this time."),
+    cluster_option("--from", "start", metavar="TIME", help="With --prometheus: replay from this time."),
+    cluster_option("--to", "end", metavar="TIME", help="With --prometheus: replay up to this time."),
 )
 
 

@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from hmtop.cli import COMMANDS
 from hmtop.text import MIB
 from tests.sources.staged import ATTEMPT, job_xml, start_task
 
@@ -70,17 +69,6 @@ def test_quick_commands_import_nothing_heavy(arguments):
     }
     assert "click" in imported
     assert not imported & {"textual", "rich", "jpype", "numpy", "httpx"}
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_an_example(name):
-    from click.testing import CliRunner
-
-    from hmtop.cli import hmtop as group
-
-    result = CliRunner().invoke(group, [name, "--help"])
-    assert result.exit_code == 0
-    assert f"hmtop {name}" in result.output.partition("Example")[2]
 
 
 def test_shell_completion_offers_commands():

@@ -6,7 +6,7 @@ _TASKS = 10_000_000
 
 FLAGS = (
     Flag("counters", "file", "Counters from a console or a task log; - reads a paste."),
-    Flag("history", "file", "A .jhist file, with its _conf.xml beside it."),
+    Flag("history", "file", "A .jhist file, with its _conf.xml beside it. `advise` ranks a folder of them."),
     Flag("input-size", "size", "The whole job's input."),
     Flag("maps", "count", "Default: one for each 128m of input.", 1, _TASKS),
     Flag("reducers", "count", "0 for a map-only job.", 0, _TASKS),
@@ -24,6 +24,6 @@ FLAGS = (
         commands=("predict",),
     ),
     Flag("driver-heap", "size", "The driver's heap, for --collect (1g).", commands=("predict",)),
-    Flag("history", "files", "A .jhist with the tasks' counters. Repeatable.", commands=("fit",)),
+    Flag("history", "files", "A .jhist, for counters before Hadoop 2.10. Repeatable.", commands=("fit",)),
     Flag("counters", "files", "The job's console, with its counters. Repeatable.", commands=("fit",)),
 )
