@@ -61,25 +61,16 @@ def failures_in(
 def with_text(
     tasks: list[TaskSummary], paths: Sequence[Place], settings: Mapping[str, str]
 ) -> list[TaskSummary]:
-    """The words around a JVM's error may say whose it was, where no engine has claimed it, or which line of
-    the user's had called."""
-    dead = [task for task in tasks if task.view.ending in ("out-of-memory", "killed")]
-    unclaimed = {task.view.key for task in dead if not task.inputs}
-    unplaced = {
-        task.view.key for task in dead if (own := task.view.diagnosis) and own.code and not own.code.call_site
-    }
-    found = failures_in(paths, tasks, settings) if unclaimed or unplaced else []
+    """The words around a JVM's error may say whose it was, where no engine has claimed it."""
+    unclaimed = [
+        task for task in tasks if task.view.ending in ("out-of-memory", "killed") and not task.inputs
+    ]
+    found = failures_in(paths, tasks, settings) if unclaimed else []
 
     def retold(task: TaskSummary) -> TaskSummary:
         own = task.view.diagnosis
-        if task.view.key in unclaimed:
-            own = next(
-                (each for each in found if not own or each.failure == own.failure or len(unclaimed) == 1), own
-            )
-        elif own and own.code:
-            sites = (each.code.call_site for each in found if each.code and each.cause == own.cause)
-            own = replace(own, code=replace(own.code, call_site=next(sites, None)))
-        return replace(task, view=replace(task.view, diagnosis=own))
+        fitting = (each for each in found if not own or each.failure == own.failure or len(unclaimed) == 1)
+        return replace(task, view=replace(task.view, diagnosis=next(fitting, own)))
 
-    wanting = unclaimed | unplaced
-    return [retold(task) if task.view.key in wanting else task for task in tasks]
+    changed = {task.view.key: retold(task) for task in unclaimed}
+    return [changed.get(task.view.key, task) for task in tasks]

@@ -16,7 +16,6 @@ from hmtop.model.code import Code
 from hmtop.model.diagnosis import Diagnosis
 
 _MAX_STEPS = 4
-_RECORDABLE = ("user-objects", "heap-full", "hot-key", "setup-data", "off-heap")
 
 
 class Cause(NamedTuple):
@@ -76,7 +75,7 @@ def refined(rule: Rule, message: Message, by_stack: Cause | None) -> Cause:
 
 
 def _located(rule: Rule, seen: Evidence) -> Code:
-    if seen.tasks or (seen.failure == "none" and not (rule.name == "unproven" and seen.work.stages)):
+    if seen.tasks or (seen.failure == "none" and not (rule.may_be_memory and seen.work.stages)):
         return Code()
     code = next((table.locate(seen, rule) for table in catalogue.tables(seen.engine) if table.locate), Code())
     return structs.replace(code, python=rule.python_site(seen))
@@ -88,6 +87,7 @@ def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
     advice = rewrite.text if rewrite else cause.rule.advice_for(cause.advice, seen)
     changes = tuple(each for each in either(*cause.cures)(seen) if each.step <= _MAX_STEPS)
     lacked, name = seen.failure not in (None, "none"), cause.rule.name_for(seen)
+    recordable = (catalogue.rule_named(name) or cause.rule).recordable
     sized = not seen.jvm.heap or any(each.key == seen.jvm.heap.name for each in changes)
     return Diagnosis(
         name,
@@ -100,7 +100,7 @@ def conclude(cause: Cause, seen: Evidence) -> Diagnosis:
         seen.jvm.title,
         frame=cause.frame or None,
         certain=cause.certain,
-        recordable=not seen.inputs and name in _RECORDABLE and seen.failure in ("heap", "physical", "direct"),
+        recordable=not seen.inputs and recordable and seen.failure in ("heap", "physical", "direct"),
         needs_code_change=bool(rewrite or (cause.rule.in_code and changes))
         or (lacked and (cause.rule.in_code or not changes)),
         code=seen.code if seen.code.sentence else None,

@@ -105,6 +105,12 @@ class Rule:
     """It goes by the shape of the readings alone, so a stack may know better."""
     in_code = False
     """A setting only buys time."""
+    recordable = False
+    """A recording would tell more than its error does."""
+    may_be_memory = False
+    """It proves no lack of memory but leaves one open, so it is placed in the code too."""
+    blames_running_operator = False
+    """The operator on the stack took the memory, even if it is one that can spill."""
     operators: tuple[str, ...] = ()
     """The roles of the operators that can have caused it, likeliest first. Empty: any that holds memory."""
 

@@ -11,6 +11,7 @@ class HeapFull(Rule):
     """The heap ran out, and neither a stack nor a reading shows what filled it."""
 
     summary, cures, general = "The heap was full.", (MORE_HEAP, less_work), True
+    recordable = blames_running_operator = True
     cues = "OutOfMemoryError|exited with code 52|Exit status: 52|exit code 52(JVM|Dumping heap to"
     messages = (
         Message(errors.FULL, "heap", vague=True),

@@ -44,6 +44,7 @@ class OffHeap(Rule):
 
     summary, cures = "The container's processes together passed its limit.", (more_room, less_work)
     outside, general, rank = True, True, 90
+    recordable = True
     cues = (
         "running beyond |B beyond the 'PHYS|B beyond the 'VIRT|with  exitCode: -10|with exitCode: -10|xit"
         " status: -104|xit status: -103|eason: OOMKilled|      OOMKilled|Error: Metaspace|: PermGen"

@@ -20,6 +20,7 @@ class SetupData(Rule):
         True,
         70,
     )
+    recordable = True
     advice = (
         "Every task holds this data whole, so smaller inputs will not help. If it is meant, `hmtop fit` makes"
         " a profile that expects it."

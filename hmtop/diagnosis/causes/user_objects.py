@@ -18,6 +18,7 @@ class UserObjects(Rule):
         True,
         90,
     )
+    recordable = True
     advice = f"If the code keeps what it reads, a larger heap only buys time. {FIND_THE_HOLDER}"
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str:

@@ -38,6 +38,7 @@ class HotKey(Rule):
         "Look for a key, such as null, that has most of the rows. Filter or salt it, or aggregate its values"
         " instead of collecting them. More partitions cannot split one key."
     )
+    recordable = True
     operators = ("group", "window", "hash-join", "merge-join")
     frames = (
         Frame(

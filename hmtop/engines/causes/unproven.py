@@ -28,6 +28,7 @@ class Unproven(Rule):
     it."""
 
     summary, rank = "It failed, and the text does not say why.", 95
+    may_be_memory = True
     advice = f"The reason is in the log of the JVM that failed first. {WHOLE_LOG}"
     cues = "Exit code is 137|Exit code is 143|zero exit code |RECEIVED SIGNAL"
     messages = (

@@ -60,6 +60,10 @@ class SparkInputs(TaskInputs, frozen=True):
     """Its log tells of a state store in its heap."""
     action: str = ""
     """Of the driver's latest job, such as `collect`."""
+    failed_call: str = ""
+    """From the traceback in the driver's saved log, such as `toPandas at job.py:6`."""
+    python_site: str = ""
+    """Where a driver's Python program grew large, if no container limits it."""
 
 
 def state_of(inputs: TaskInputs | None) -> StreamState | None:

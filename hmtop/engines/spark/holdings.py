@@ -42,7 +42,7 @@ class SparkLedger(Ledger):
         self._told = -_FRESH
         self._stages: dict[int, None] = {}
         """As the driver knows them."""
-        self._action = self._call_site = ""
+        self._action = self._call_site = self._failed_call = self._python_site = ""
         self._rounds, self._round_began = 0, attempt.t
         self._progress: float | None = None
         """Of the stage that a driver runs."""
@@ -82,6 +82,10 @@ class SparkLedger(Ledger):
             case "job_started":
                 self._action, self._call_site = event.text, "".join(event.frames[:1])
                 self._rounds += self._kind == DRIVER
+            case "failed_call":
+                self._failed_call = f"{event.text} at {''.join(event.frames[:1])}"
+            case "driver_python":
+                self._python_site = event.text
             case "state":
                 self._state.take(event, self.jvm.heap.xmx or 0)
             case "shuffle_read" | "state_stored":
@@ -159,6 +163,8 @@ class SparkLedger(Ledger):
             first=slots.first,
             skew=slots.skew,
             action=self._action,
+            failed_call=self._failed_call,
+            python_site=self._python_site,
             state=self._state.state,
             shuffled="shuffle_read" in self._logged,
             keeps_state="state_stored" in self._logged,

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rule
+from hmtop.diagnosis.tracebacks import failed_call
 from hmtop.engines.spark.call_sites import CallSite, call_site
-from hmtop.engines.spark.expected import state_of
+from hmtop.engines.spark.expected import SparkInputs, state_of
 from hmtop.engines.spark.operators import SPILLING, UNBOUNDED, role_of, roles_in
 from hmtop.events.stages import Operator, Query, Stage
 from hmtop.model.code import Code, PlanLine, plan_text
@@ -24,12 +25,11 @@ _STATEFUL = {
 }
 """As progress events name them, and as plans do. The rest differ only in a capital and a suffix."""
 _STAGE = r"(?:Lost task|Exception in task|failure: Task) [\d.]+ in stage (\d{1,9})\."
-_PYTHON_CALL = re.compile(r'File "([^"\n]{1,300})", line (\d{1,7}), in (\S+)')
 _FAILED_JOB = re.compile(r"Job \d+ failed: (\S+ at \S+:\d+)")
 
 
 def locate(seen: Evidence, rule: Rule) -> Code:
-    work, (stages, pool) = seen.work, _scene(seen, rule)
+    work, (stages, pool) = seen.work, _stages_and_operators(seen, rule)
     suspects, sure = _suspects(seen, rule, pool)
     blamed = suspects[0] if sure else None
     stages = [each for each in stages if blamed in each.operators] or stages
@@ -38,7 +38,7 @@ def locate(seen: Evidence, rule: Rule) -> Code:
         (each for each in work.all_queries[::-1] if stage and each.number == stage.query), work.query
     )
     told = stage or query or (stages[0] if len({each.call_site for each in stages}) == 1 else None)
-    site = CallSite(told.action, told.call_site) if told else _site_in_text(seen)
+    site = CallSite(told.action, told.call_site) if told else _site_in_log(seen)
     name = blamed.name if blamed else None
     if not blamed and "action" in rule.operators:
         name, suspects = site.action or None, []
@@ -46,18 +46,20 @@ def locate(seen: Evidence, rule: Rule) -> Code:
         name = _named_by_stack(seen, rule)
     return Code(
         name,
-        (blamed and blamed.call_site) or site.place or None,
+        (blamed and blamed.call_site) or site.place or _site_in_log(seen).place or None,
         query=query.number if query else stage.query if stage else None,
         query_title=(query and query.title) or None,
         stage=stage.number if stage else None if stages else _stage_in_text(seen),
         operator_detail=blamed.label if blamed else None,
         keys=blamed.keys if blamed else (),
         candidates=() if sure else tuple(each.label for each in suspects[:_SHOWN_CANDIDATES]),
-        plan=_marked(query, stages, suspects, "blamed" if sure else "candidate", bool(name and not blamed)),
+        plan=_marked_plan(
+            query, stages, suspects, "blamed" if sure else "candidate", bool(name and not blamed)
+        ),
     )
 
 
-def _scene(seen: Evidence, rule: Rule) -> tuple[Sequence[Stage], list[Operator]]:
+def _stages_and_operators(seen: Evidence, rule: Rule) -> tuple[Sequence[Stage], list[Operator]]:
     """The stages that it may have been in, and the operators that ran there."""
     work, wanted = seen.work, rule.operators
     if wanted == ("state",):  # it is there between batches too, and in every stage
@@ -109,7 +111,7 @@ def _suspects(seen: Evidence, rule: Rule, pool: Sequence[Operator]) -> tuple[lis
     else:
         roles = [role for role in running if role in (holders or running)][:1]
         # What builds up over time, or in the user's own code, need not be where the heap ran out.
-        proven = rule.name in ("heap-full", "execution") or bool(set(roles) & {*UNBOUNDED})
+        proven = rule.blames_running_operator or bool(set(roles) & {*UNBOUNDED})
         proven &= not any(map(is_users, seen.frames[:3]))
         roles = (
             roles
@@ -156,21 +158,15 @@ def _stage_in_text(seen: Evidence) -> int | None:
     return named.pop() if len(named) == 1 and seen.jvm.name == "executor" else None
 
 
-def _site_in_text(seen: Evidence) -> CallSite:
-    """From the driver's Python traceback, or else from its log."""
+def _site_in_log(seen: Evidence) -> CallSite:
+    """From the driver's Python traceback, imported or pasted, or else from Spark's report of the job."""
     text = seen.settings.text.text
-    calls = _PYTHON_CALL.findall(text)
-    gateway = next((index for index, call in enumerate(calls) if call[0].endswith("java_gateway.py")), 0)
-    for index in range(gateway - 1, -1, -1):
-        file, line, _ = calls[index]
-        if not re.search(r"-packages[/\\]|[/\\]lib[/\\]python\d", file):
-            site = call_site(f"{calls[index + 1][2].strip('<>')} at {file}:{line}")
-            if site.place:
-                return site
-    return call_site(failed[1]) if (failed := _FAILED_JOB.search(text)) else CallSite()
+    imported = seen.inputs.failed_call if isinstance(seen.inputs, SparkInputs) else ""
+    reported = (failed[1] for failed in _FAILED_JOB.finditer(text))
+    return call_site(imported or failed_call(text, any_error=True) or next(reported, ""))
 
 
-def _marked(
+def _marked_plan(
     query: Query | None, stages: Sequence[Stage], suspects: Sequence[Operator], mark: str, action: bool
 ) -> tuple[PlanLine, ...]:
     """The plan around them, under the call that ran it. With `action`, that call is to blame."""

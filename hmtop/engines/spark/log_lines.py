@@ -1,8 +1,10 @@
 """What an executor's or a driver's log says of its memory. Only numbers and IDs come out."""
 
 import re
+from collections import deque
 from collections.abc import Sequence
 
+from hmtop.diagnosis.tracebacks import tells_of_call
 from hmtop.engines.spark.call_sites import call_site
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
 from hmtop.events.jvm import LogFact
@@ -19,6 +21,7 @@ RELAYS = (
 )
 _PROGRESS_STEPS = 50
 """Kept of a stage, which may have a million tasks."""
+_TRACEBACK_LINES, _TRACEBACK_WIDTH = 500, 1000
 _SIZES = ("bytes", "free", "limit")
 _SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
 _TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
@@ -106,6 +109,16 @@ def fact_of(jvm: str, logger: str, message: str) -> LogFact | None:
 
 class SparkLogReader(LogReader):
     application = application_name = executor = ""
+
+    def __init__(self, jvm: str, name: str = "") -> None:
+        super().__init__(jvm, name)
+        self.tracebacks: deque[str] = deque(maxlen=_TRACEBACK_LINES)
+
+    def more(self, logger: str, line: str) -> None:
+        if (self.tracebacks or line.startswith("Traceback")) and tells_of_call(
+            head := line[:_TRACEBACK_WIDTH]
+        ):
+            self.tracebacks.append(head)
 
     def entry(self, logger: str, message: str, stamp: str) -> Sequence[LogFact]:
         fact = fact_of(self.jvm, logger, message)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from hmtop.diagnosis.tracebacks import failed_call
 from hmtop.engines.saved import SavedAttempt, SavedJvm
 from hmtop.engines.spark import keys, names
+from hmtop.engines.spark.call_sites import call_site
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
-from hmtop.events.jvm import Attempt, Role
+from hmtop.events.jvm import Attempt, LogFact, Role
 
 
 def accounts(saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
@@ -13,7 +15,18 @@ def accounts(saved: Sequence[SavedJvm]) -> list[SavedAttempt]:
     name, application = (
         (drivers[0].application_name, drivers[0].application) if len(drivers) == 1 else ("", "")
     )
-    return [account for each in saved if (account := _account(each, name, application))]
+    calls = [_failed_calls(each) for each in saved]
+    # The call at which the only driver failed is that of its executors' deaths too.
+    shared = [fact for own in calls for fact in own][:1] * (len(drivers) == 1)
+    found = ((_account(each, name, application), own) for each, own in zip(saved, calls, strict=True))
+    return [account._replace(facts=own or shared) for account, own in found if account]
+
+
+def _failed_calls(saved: SavedJvm) -> list[LogFact]:
+    sites = (call_site(failed_call("\n".join(reader.tracebacks))) for reader in saved.readers)
+    return [
+        LogFact(0, "", "failed_call", text=site.action, frames=(site.place,)) for site in sites if site.place
+    ]
 
 
 def _account(saved: SavedJvm, name: str, application: str) -> SavedAttempt | None:

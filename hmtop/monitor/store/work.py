@@ -18,9 +18,14 @@ class JobWork:
     def __init__(self) -> None:
         self._stages: dict[tuple[int, float], Stage] = {}
         self._queries: list[Query] = []
+        self._answers: dict[tuple[str | None, bool], tuple[float, Work]] = {}
+        """The last for each JVM. Every frame asks again about the moment of a flagged one's trouble."""
+        self._asked_until = 0.0
 
     def take(self, event: StageEvent) -> None:
         """A stage that comes again takes its own place."""
+        if event.t <= self._asked_until:
+            self._answers.clear()
         if isinstance(event, Query):
             self._queries.append(event)
             del self._queries[:-_KEPT]
@@ -30,6 +35,13 @@ class JobWork:
                 del self._stages[next(iter(self._stages))]
 
     def at(self, t: float, executor: str | None, driver: bool) -> Work:
+        known = self._answers.get((executor, driver))
+        if known is None or known[0] != t:
+            known = self._answers[executor, driver] = t, self._find(t, executor, driver)
+            self._asked_until = max(self._asked_until, t)
+        return known[1]
+
+    def _find(self, t: float, executor: str | None, driver: bool) -> Work:
         stages = [stage for stage in self._stages.values() if stage.t <= t]
         queries = [query for query in self._queries if query.t <= t]
         failed = [stage for stage in stages if executor in stage.failed_on and (stage.end or t) >= t - _LATE]

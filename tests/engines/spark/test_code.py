@@ -1,11 +1,13 @@
 """The operator, the line and the cure in code, from the event logs of real jobs."""
 
+import gzip
 import json
 import re
 
 import pytest
 import zstandard
 
+from hmtop.diagnosis.tracebacks import failed_call
 from hmtop.engines.spark.call_sites import call_site
 from hmtop.inputs import lines
 from tests.diagnosis.test_cases import CASES
@@ -67,6 +69,34 @@ def test_every_kind_of_evidence_names_what_it_can(file, operator, site):
     assert task["example"] and answer("advise", CASES / file)["needs_code_change"]
 
 
+def test_a_tracebacks_line_is_imported_so_that_every_command_has_it(tmp_path):
+    console = CASES / "broadcast/console.txt.gz"
+    run("import", console, "-o", trace := tmp_path / "run.jsonl")
+    for command in ("check", "advise", "explain"):
+        assert all("6_broadcast.py:6" in run(command, path).stdout for path in (console, trace))
+    assert "F.broadcast" not in trace.read_text()
+
+
+def failure_at(file, line, error):
+    frames = (file, line, "<module>"), ("/p/pyspark/sql/a.py", 1, "save"), ("/p/py4j/java_gateway.py", 2, "f")
+    calls = "".join('  File "{}", line {}, in {}\n'.format(*frame) for frame in frames)
+    return f"Traceback (most recent call last):\n{calls}{error}\n"
+
+
+def test_a_traceback_that_was_caught_or_that_followed_the_death_is_not_its_line(tmp_path):
+    caught = failure_at("a.py", 3, "AnalysisException")
+    later = failure_at("a.py", 9, "py4j.protocol.Py4JNetworkError")
+    console = gzip.decompress((CASES / "broadcast/console.txt.gz").read_bytes()).decode()
+    (path := tmp_path / "console.txt").write_text(caught + console + later)
+    assert flagged(path)["code"]["call_site"] == "6_broadcast.py:6"
+    assert (failed_call(caught), failed_call(caught, any_error=True)) == ("", "save at a.py:3")
+
+
+def test_a_job_that_is_installed_as_a_package_has_its_line():
+    text = failure_at("/v/site-packages/shop/etl.py", 4, "java.lang.OutOfMemoryError")
+    assert call_site(failed_call(text)) == ("save", "etl.py:4")
+
+
 def test_an_rdd_job_gets_its_stage_and_call_site():
     code = flagged(FIXTURES / "cores-35.zstd")["code"]
     assert (code["operator"], code["stage"], code["call_site"]) == (None, 0, "Faulty.java:29")
@@ -93,6 +123,8 @@ def test_of_two_operators_that_may_be_to_blame_neither_is(tmp_path):
     [
         ("--class etl.Main etl.jar", 'expr("pmod(hash(url), 64)")'),
         (("--class SparkSQLCLIDriver"), "GROUP BY user"),
+        ("SparkSubmit report.R --day 1", "GROUP BY user"),
+        ("--class org.apache.spark.deploy.PythonRunner", "F.hash"),
     ],
 )
 def test_the_example_is_in_the_jobs_language(command, example, tmp_path):

@@ -188,3 +188,13 @@ def test_a_pasted_memory_error_names_the_line_and_asks_for_what_was_refused(tmp_
     assert "widen at a.py:7" in json.dumps(found) and "hunter2" not in json.dumps(found)
     change = found["failures"][0]["changes"][0]
     assert (change["key"], change["value"]) == ("spark.executor.pyspark.memory", "7g")
+
+
+@pytest.mark.parametrize(("megabytes", "named"), [(3000, True), (200, False)])
+def test_a_large_program_in_a_client_is_named_and_not_flagged(tmp_path, megabytes, named):
+    events = events_of("python-healthy")
+    growth = {"peak": megabytes * MIB, "rise": megabytes * MIB, "site": "report at a.py:9", "driver": True}
+    for batch in (batch for event in events for batch in event.get("hmtopBatches", ())):
+        batch |= {"python": json.dumps(growth)} if batch["id"] == "driver" else {}
+    result = run("check", written(tmp_path, events))
+    assert (result.exit_code, "report at a.py:9" in result.stdout) == (0, named)

@@ -26,6 +26,12 @@ def remarks(inputs: SparkInputs) -> Iterator[Finding]:
     millis = told.get(counters.TASK_MILLIS, 0)
     if millis > _LONG_ENOUGH and (share := told.get(counters.GC_MILLIS, 0) / millis) > _SLOW_COLLECTIONS:
         yield Finding("slow-collections", "info", f"Collections took {min(share, 1):.0%} of its tasks' time.")
+    if inputs.python_site:
+        message = (
+            f"The driver's Python program grew most in {inputs.python_site}. No setting limits it in client"
+            " mode, so leave that much free on its machine."
+        )
+        yield Finding("driver-python", "info", message)
     look = "Give its own log to `hmtop explain`, or run it under `hmtop record`."
     if code := inputs.counters.get(counters.UNEXPLAINED_KILL):
         message = f"An executor was killed with exit code {code}, which may be for memory. {look}"

@@ -56,7 +56,7 @@ class CollectedResults(Rule):
     operators = ("broadcast", "action")
     messages = (
         Message(
-            rf"(?:bigger|larger) than (?:spark\.driver\.)?maxResultSize(?: \((?P<limit>{SIZE}))?"
+            rf"(?:bigger|larger) than (?:spark\.driver\.)?maxResultSize(?: \((?P<limit>{SIZE})\)?)?"
             rf"|exceeded maxResultSize",
             *("limit", "The results that tasks sent to the driver passed the limit that protects its heap."),
             (_allow_more, Lower(keys.BROADCAST, NO_BROADCAST.reason, "-1", when=r"broadcast.?exchange")),

@@ -19,6 +19,7 @@ class Execution(Rule):
         "A task could not get its share of the heap for a sort, a join or an aggregation, even by spilling."
     )
     cures, cues = (together(MORE_HEAP, more_partitions), less_work), "Unable to acquire "
+    blames_running_operator = True
     advice = "A coalesce() before the write leaves few tasks for all the work. Use repartition()."
     messages = (
         Message(REFUSED, "heap", jvm="executor", vague=True),

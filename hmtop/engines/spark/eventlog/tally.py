@@ -7,6 +7,8 @@ from collections.abc import Callable
 import msgspec
 from msgspec.structs import asdict
 
+from hmtop.diagnosis.language import language_in
+from hmtop.diagnosis.log_text import LogText
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.eventlog.entries import ListenerEvent, Peaks, Thrown
 from hmtop.engines.spark.eventlog.outcome import Outcome
@@ -26,11 +28,6 @@ _PROFILED = {
 _KILLED = re.compile(r"exit(?:ed with)? (?:code|status)(?: is|:)? ?(137|143)\b", re.I)
 _SILENCES = ("Executor heartbeat timed out", "Remote RPC client disassociated")
 _SQL = "org.apache.spark.sql.execution.ui.SparkListener"
-_LANGUAGES = {
-    "python": r"\.py\b|pyspark|PythonRunner",
-    "sql": r"SQLCLIDriver|ThriftServer|kyuubi|sparklyr|\.R\b",
-}
-"""By the driver's command."""
 
 
 class ExecutorTally:
@@ -147,8 +144,7 @@ class Tally:
         self.settings = keys.KEYS.allowed(keys.WHOLE | stated)
         self.id = self.id or identifier(stated.get("spark.app.id"))
         command = dict(entry.system_properties or {}).get("sun.java.command", "")
-        found = (name for name, pattern in _LANGUAGES.items() if re.search(pattern, command))
-        self.stages.language = next(found, "jvm" * bool(re.search(r"--class \S", command)))
+        self.stages.language = language_in(LogText(command))
         self.java = identifier((entry.jvm_information or {}).get("Java Version", "").partition(" ")[0])
 
     def _profile(self, entry: ListenerEvent) -> None:

@@ -22,6 +22,8 @@ _REQUESTED = 2
 _HELD = ("storage", "execution", "task_execution", "broadcasts", "largest_broadcast", "unbuilt_broadcast")
 _OPEN_PAGES = 4
 """ZGC's half-empty ones: for medium and for small objects, of the tasks and of the collector."""
+_LARGE_PROGRAM = 384 * MIB
+"""A rise of a driver's Python that Spark's least overhead would not hold."""
 _PEAK_STEP = 1.02
 """A peak is told again when it has risen this much, and at the end."""
 
@@ -127,11 +129,13 @@ class BatchDecoder:
             yield replace(thrown, t=self.t)
         self.ended |= batch.end
 
-    def _growth(self, text: str) -> Iterator[PythonGrowth]:
+    def _growth(self, text: str) -> Iterator[PythonGrowth | LogFact]:
         """It goes before its batch's rows, since the rise was under way in them."""
         with contextlib.suppress(msgspec.DecodeError, RecursionError):
             fields = msgspec.json.decode(text, type=dict[str, object])
-            yield msgspec.convert(fields | {"t": self.t, "jvm": self.jvm.jvm}, PythonGrowth)
+            yield (growth := msgspec.convert(fields | {"t": self.t, "jvm": self.jvm.jvm}, PythonGrowth))
+            if growth.driver and growth.site and growth.rise > _LARGE_PROGRAM and not self.jvm.container:
+                yield LogFact(self.t, self.jvm.jvm, "driver_python", text=growth.site)
 
     def _interval(self, row: SampleRow) -> Iterator[Event]:
         """What Spark held comes first, since it is the most that it held during these collections."""
