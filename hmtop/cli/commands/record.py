@@ -118,7 +118,7 @@ def _record(node: Node, writer: Writer, stop: threading.Event, output: str) -> d
     return jobs
 
 
-def _outcome(jobs: dict[str, str], code: int) -> list[Event]:
+def run_ended(jobs: dict[str, str], code: int) -> list[Event]:
     """Of several jobs, nothing says which are the command's."""
     alone = len(set(jobs.values())) == 1
     ended = {"succeeded": int(not code), "failed": int(bool(code) and alone)}
@@ -143,7 +143,7 @@ def _record_command(
                 if writer:
                     node.follow(child.pid)
                     jobs = _record(node, writer, stop, output)
-                    writer.write(_outcome(jobs, child.wait()))
+                    writer.write(run_ended(jobs, child.wait()))
             except (HmtopError, OSError) as error:
                 _say(f"hmtop: recording stopped, and the command runs on. {error}")
             return child.wait()

@@ -43,7 +43,7 @@ _SITE = {
     "tez.shuffle-vertex-manager.min-src-fraction": 1.0,
     "tez.shuffle-vertex-manager.max-src-fraction": 1.0,
 }
-_HIVE_SITE = _SITE | {
+HIVE_SITE = _SITE | {
     "hive.exec.reducers.max": 2,
     "hive.exec.dynamic.partition.mode": "nonstrict",
     "hive.exec.max.dynamic.partitions.pernode": 1000,
@@ -87,20 +87,24 @@ def record_all(cases, root, memory_mb=2100):
     wanted = [case for case in cases if not (root / case.name).exists()]
     with running_cluster(memory_mb=memory_mb) as cluster:
         if queries := [case for case in wanted if not case.example]:
-            with hive_session(cluster, site=_HIVE_SITE, home=root / ".home") as hive:
+            with hive_session(cluster, site=HIVE_SITE, home=root / ".home") as hive:
                 _prepare(cluster, hive, root)
                 for case in queries:
-                    _record(cluster, case, root, lambda case=case: _query(hive, case))
+                    record_query(cluster, hive, case, root)
         for case in wanted:
             if case.example:
                 _record(cluster, case, root, lambda case=case: _example(cluster, case))
+
+
+def record_query(cluster, hive, case, root):
+    return _record(cluster, case, root, lambda: _query(hive, case))
 
 
 def _prepare(cluster, hive, root):
     if not (root / LOAD.name).exists():
         seeds = _write(cluster, [[number] for number in range(4)])
         hive.run(f"CREATE EXTERNAL TABLE seeds (n bigint) LOCATION 'file://{seeds}'")
-        _record(cluster, LOAD, root, lambda: _query(hive, LOAD))
+        record_query(cluster, hive, LOAD, root)
     hive.run("CREATE TEMPORARY FUNCTION remember AS 'hmtop.hive.Remember'")
 
 
@@ -157,6 +161,7 @@ def _record(cluster, case, root, run):
     _keep(root / case.name, future.result(), containers, set(logs.glob("*/*/syslog_dag*")) - earlier)
     seconds, outcome = time.monotonic() - started, "ran" if future.result().succeeded else "failed"
     print(f"{case.name}: {outcome} in {seconds:.0f} s, {len(containers)} containers", flush=True)
+    return future.result()
 
 
 def _poll(containers, syslogs):
