@@ -9,12 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from hmtop.diagnosis import catalogue
+from tests.generated_pages import GENERATED
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-_ABOUT_CAUSES = """Every command uses these names. [Advice](advice.md) says how a cause becomes changes.
-`make docs` writes this page from the files in the `causes` folders."""
 _BLOCK = re.compile(r"(?ms)^```console\n(.*?)^```")
 _EXAMPLE = re.compile(r"(?ms)^\$ ((?:[^\n]*<<'END'\n.*?^END)|(?:[^\n]*\\\n)*[^\n]*)\n(.*?)(?=^\$ |\Z)")
 
@@ -36,22 +34,6 @@ def shows(shown, printed):
     return bool(re.fullmatch("".join(lines).rstrip("\\\n") + r"\n*", printed))
 
 
-def causes():
-    """The page of causes, from their rules."""
-    lines = ["# Causes", "", _ABOUT_CAUSES]
-    for engine in sorted({rule.engine for rule in catalogue.rules()}):
-        lines += [
-            "",
-            f"## {engine.title().replace('reduce', 'Reduce') or 'Any engine'}",
-            "",
-            "| Cause | Means |",
-            "|---|---|",
-        ]
-        own = sorted((rule.name, rule.__doc__) for rule in catalogue.rules() if rule.engine == engine)
-        lines += [f"| `{name}` | {' '.join(text.split())} |" for name, text in own]
-    return "\n".join([*lines, ""])
-
-
 def _refreshed(example):
     command, shown = example.groups()
     printed = run(command)
@@ -59,7 +41,8 @@ def _refreshed(example):
 
 
 if __name__ == "__main__":
-    (ROOT / "docs/causes.md").write_text(causes())
+    for name, generate in GENERATED.items():
+        (ROOT / "docs" / name).write_text(generate())
     for page in map(Path, sys.argv[1:]) if sys.argv[1:] else PAGES:
         text = _BLOCK.sub(
             lambda block: f"```console\n{_EXAMPLE.sub(_refreshed, block[1])}```", page.read_text()

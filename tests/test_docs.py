@@ -3,6 +3,7 @@ import re
 import pytest
 
 from tests import docs
+from tests.generated_pages import GENERATED
 
 EXAMPLES = [(page, *example) for page in docs.PAGES for example in docs.examples(page)]
 
@@ -35,5 +36,6 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in pages if f"(docs/{page.name})" not in readme.read_text()] == []
 
 
-def test_the_page_of_causes_is_that_of_the_rules():
-    assert (docs.ROOT / "docs/causes.md").read_text() == docs.causes()
+@pytest.mark.parametrize("name", GENERATED)
+def test_a_generated_page_is_not_stale(name):
+    assert (docs.ROOT / "docs" / name).read_text() == GENERATED[name](), "Run `make docs`."

@@ -85,7 +85,11 @@ class Rewrite(NamedTuple):
 
 
 class Rule:
-    """One cause, named after its file in a `causes` folder. Its docstring is its paragraph in the manual."""
+    """One cause, named after its file in a `causes` folder.
+
+    Its docstring is its entry in the manual and in `hmtop explain --cause`: what it means, then a sentence
+    after `Evidence:` and one after `Cures:`. A rule that changes no setting may leave the last to `advice`.
+    """
 
     summary = ""
     cures: Sequence[Cure] = ()

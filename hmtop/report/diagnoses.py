@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from hmtop.diagnosis.glossary import Entry
 from hmtop.model.diagnosis import Change, Diagnosis
 from hmtop.text import printable
 
@@ -32,6 +33,12 @@ def explained(diagnoses: Sequence[Diagnosis], width: int) -> str:
     blocks = ["\n".join(_one(each, width, bool(index))) for index, each in enumerate(diagnoses[:_SHOWN])]
     more = len(diagnoses) - _SHOWN
     return "\n\n".join([*blocks, *([f"And {more} more, which --json lists."] if more > 0 else [])])
+
+
+def described(entry: Entry, width: int) -> str:
+    title = f"{entry.cause} ({entry.engine})" if entry.engine else entry.cause
+    parts = {"means": entry.meaning, "evidence": entry.evidence, "cures": entry.cures}
+    return "\n".join([title, *(_labelled(label, text, width) for label, text in parts.items())])
 
 
 def headline(diagnosis: Diagnosis) -> str:

@@ -16,7 +16,11 @@ from hmtop.model.key import Key
 
 
 class TileCache(Rule):
-    """The cache of map tiles has no bound."""
+    """The cache of map tiles has no bound.
+
+    Evidence: A stack that loads a tile.
+    Cures: Keep fewer.
+    """
 
     summary, frames = "Tiles filled the heap.", (Frame(r"geo\\.Tiles\\.load", encloses=True),)
     cures = (Set(Key("geo.tiles.kept", "int"), "Bounds the cache.", "500"),)
@@ -27,7 +31,7 @@ from hmtop.cli import hmtop
 from hmtop.feeds.recordings import load
 from hmtop.model.assumptions import Assumptions
 from hmtop.ui.tasks.evidence import paragraphs
-from tests.docs import causes
+from tests.generated_pages import causes
 
 commands = ["explain syslog", "check syslog --html page", "check syslog --json", "advise syslog"]
 for words in [*commands, "predict --counters console"]:
@@ -55,4 +59,6 @@ def test_it_shows_in_every_command_on_the_screen_and_in_the_manual(tmp_path):
     )
     *shown, manual = done.stdout.split("\f")
     assert ["geo.tiles.kept=500" in each for each in shown] == [True] * 7, done.stderr
-    assert "| `tile-cache` | The cache of map tiles has no bound. |" in manual
+    assert (
+        "### `tile-cache`\n\nThe cache of map tiles has no bound.\n*Evidence:* A stack that loads" in manual
+    )

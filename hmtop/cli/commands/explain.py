@@ -12,12 +12,13 @@ import msgspec
 from hmtop.cli.flags.options import LOCATION, json_option, server_job_option
 from hmtop.cli.flags.stated import read_stated
 from hmtop.diagnosis.from_text import explain
+from hmtop.diagnosis.glossary import look_up
 from hmtop.errors import HmtopError
 from hmtop.formats.logs import texts_in
 from hmtop.inputs.location import Location, files_in
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.diagnosis import Diagnosis
-from hmtop.report.diagnoses import WIDTH, explained
+from hmtop.report.diagnoses import WIDTH, described, explained
 from hmtop.trace.header import FORMAT
 
 
@@ -26,7 +27,8 @@ from hmtop.trace.header import FORMAT
 Examples:
   hmtop explain                    (then paste the error, and press Ctrl-D)
   hmtop explain console.txt --conf job.xml
-  yarn logs -applicationId application_1700000000000_0042 | hmtop explain"""
+  yarn logs -applicationId application_1700000000000_0042 | hmtop explain
+  hmtop explain --cause hot-key"""
 )
 @click.argument("paths", nargs=-1, type=LOCATION, metavar="[LOCATION]...")
 @click.option(
@@ -37,10 +39,16 @@ Examples:
     help="The job's settings, as a file or as KEY=VALUE. Repeatable.",
 )
 @click.option("-D", "defines", multiple=True, metavar="KEY=VALUE", help="A setting that the job ran with.")
+@click.option("--cause", metavar="NAME", help="Print what this cause means, its evidence and its cures.")
 @server_job_option
 @json_option
 def command(
-    paths: tuple[Location, ...], confs: tuple[str, ...], defines: tuple[str, ...], as_json: bool, **_: object
+    paths: tuple[Location, ...],
+    confs: tuple[str, ...],
+    defines: tuple[str, ...],
+    cause: str | None,
+    as_json: bool,
+    **_: object,
 ) -> None:
     """Say what died, of what, and which setting cures it, from the text of an error.
 
@@ -48,6 +56,13 @@ def command(
     default.
     Exits 1 for a memory failure, 0 for another failure, and 2 if it recognises none.
     """
+    width = min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH)
+    if cause is not None:
+        if paths:
+            raise click.UsageError("Give either --cause or a LOCATION.")
+        entry = look_up(cause)
+        click.echo(json.dumps(msgspec.to_builtins(entry)) if as_json else described(entry, width))
+        return
     assumptions = _assumptions(confs, defines)
     paths = paths or (Location("-"),)
     if any(path.is_stdin for path in paths) and sys.stdin.isatty():
@@ -62,7 +77,7 @@ def command(
         remedy = "`hmtop check` gives each task's verdict" if recorded else remedy
         raise HmtopError(paths[0], "no failure is recognised in it", remedy)
     if not as_json:
-        click.echo(explained(found, min(shutil.get_terminal_size((WIDTH, 0)).columns, WIDTH)))
+        click.echo(explained(found, width))
     sys.exit(1 if found[0].failure != "none" else 0)
 
 

@@ -20,8 +20,11 @@ def _buy_time(seen: Evidence) -> list[Change]:
 
 
 class Accumulation(Rule):
-    """What collections leave keeps rising as records are processed: a leak, or a table with no bound. Only a
-    change of code cures it. A larger heap lets it run for longer, which may be long enough."""
+    """Objects pile up as records are processed: a leak, or a table with no bound.
+
+    Evidence: What collections leave keeps rising.
+    Cures: Emit or drop results as you go. More heap only buys time.
+    """
 
     summary, general, in_code, rank = "Objects built up as records were processed.", True, True, 80
     cures = (_buy_time,)

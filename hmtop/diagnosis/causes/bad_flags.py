@@ -3,7 +3,11 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class BadFlags(Rule):
-    """The JVM refused to start, because its heap flags contradict each other or cannot be read."""
+    """The JVM refused to start, because its heap flags conflict or cannot be read.
+
+    Evidence: `Too small maximum heap` or `Invalid maximum heap size`.
+    Cures: Give a size with a unit, no smaller than `-Xms`.
+    """
 
     summary = "The JVM refused to start: its maximum heap is too small, or is less than -Xms."
     cures, advice = (MORE_HEAP,), "A size with no unit is in bytes."

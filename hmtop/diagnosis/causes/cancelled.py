@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class Cancelled(Rule):
-    """A person or a scheduler stopped the job."""
+    """A person or a scheduler stopped the job.
+
+    Evidence: `Application killed by user`.
+    """
 
     summary, advice = "Someone stopped the job.", "The ResourceManager's log says who."
     _WORDS = (

@@ -9,7 +9,11 @@ REFUSED = (
 
 
 class ChildProcess(Rule):
-    """A script beside the JVM, such as a streaming task's Python or R, was refused memory."""
+    """A script beside the JVM, such as Python or R, was refused memory.
+
+    Evidence: `MemoryError` or `std::bad_alloc`.
+    Cures: Enlarge the container and not the heap, or make the script hold less.
+    """
 
     summary = (
         "A process beside the JVM, such as Python or R, was refused memory. A larger heap will not help."

@@ -2,7 +2,11 @@ from hmtop.diagnosis.rule import EXIT, Message, Rule
 
 
 class DiskFull(Rule):
-    """A disk or a quota was full. Spark reports a spill to a full disk as a SparkOutOfMemoryError."""
+    """A disk or a quota was full. Spark can report that as a lack of memory.
+
+    Evidence: `No space left on device`.
+    Cures: Free or add space where it spills and writes.
+    """
 
     summary = "A disk or a quota was full."
     advice = "Free or add space where it writes. Spills and shuffle files go to each node's local folders."

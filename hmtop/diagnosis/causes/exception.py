@@ -2,7 +2,11 @@ from hmtop.diagnosis.rule import WHOLE_LOG, FailureKind, Message, Rule
 
 
 class Thrown(Rule):
-    """Some exception ended it, and nothing in the text is about memory."""
+    """Something other than memory ended it.
+
+    Evidence: An exception, with nothing about memory in the text.
+    Cures: Find the first error, which may be in another JVM's log.
+    """
 
     summary = "It failed with an exception, and nothing in the text is about memory."
     advice = f"If this is only the last of several errors, the first may be elsewhere. {WHOLE_LOG}"

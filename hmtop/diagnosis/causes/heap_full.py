@@ -8,7 +8,11 @@ _UNSAID = "The JVM ran out of memory. The text does not say of which kind, and i
 
 
 class HeapFull(Rule):
-    """The heap ran out, and neither a stack nor a reading shows what filled it."""
+    """The heap ran out, and nothing shows what filled it.
+
+    Evidence: `Java heap space`, `GC overhead limit`, or Spark's exit code 52.
+    Cures: Raise the heap, or give each task less work.
+    """
 
     summary, cures, general = "The heap was full.", (MORE_HEAP, less_work), True
     recordable = blames_running_operator = True

@@ -11,8 +11,11 @@ def _less_heap(seen: Evidence) -> list[Change]:
 
 
 class HostMemory(Rule):
-    """The machine has promised more memory than it has, so the JVM is refused some, or the kernel kills it.
-    Its heap was not full."""
+    """The machine promised more memory than it has. The heap was not full.
+
+    Evidence: `Cannot allocate memory` or `invoked oom-killer`.
+    Cures: Lower the heap if it has some to spare, run fewer JVMs there, or use a larger machine.
+    """
 
     summary = (
         "The machine had no memory left to give. The heap was not full, and a larger one makes this worse."

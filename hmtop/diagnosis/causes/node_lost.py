@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import EXIT, Message, Rule
 
 
 class NodeLost(Rule):
-    """The node, worker or pod left the cluster: a spot machine was reclaimed, or a disk was nearly full."""
+    """The node, worker or pod left the cluster.
+
+    Evidence: `worker lost`, or exit code -100.
+    """
 
     summary = "Its node, worker or pod was taken away."
     advice = (

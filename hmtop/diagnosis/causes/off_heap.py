@@ -38,9 +38,12 @@ def _classes(pattern: str, flag: str, most: int = 1 << 50) -> Message:
 
 
 class OffHeap(Rule):
-    """Memory outside the heap ran out: the container's, or that for direct buffers, classes or threads. The
-    JVM itself, native code and child processes all live there. A larger heap in the same container makes it
-    worse."""
+    """Memory outside the heap ran out: the container's, or that for direct buffers, classes or threads.
+
+    Evidence: `beyond physical memory limits`, `OOMKilled`, `OutOfMemoryError: Metaspace`, or a process that
+    nears its container's size.
+    Cures: Raise the overhead, the container or the limit that is named. A larger heap makes it worse.
+    """
 
     summary, cures = "The container's processes together passed its limit.", (more_room, less_work)
     outside, general, rank = True, True, 90

@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class OpenFiles(Rule):
-    """The process has more files and sockets open than the system allows."""
+    """The process has more files and sockets open than the system allows.
+
+    Evidence: `Too many open files`.
+    """
 
     summary, advice = (
         "It ran out of file descriptors.",

@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import EXIT, Message, Rule
 
 
 class Preempted(Rule):
-    """The scheduler took the container back for other work."""
+    """The scheduler took the container back for other work.
+
+    Evidence: `Container preempted`, or exit code -102.
+    """
 
     summary, advice = (
         "The scheduler took its container back.",

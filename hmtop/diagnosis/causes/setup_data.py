@@ -11,8 +11,11 @@ _LOADING = r"\.(setup|configure|initializeOp|loadHashTable|\w*Processor\.initial
 
 
 class SetupData(Rule):
-    """Each task loads data before its first record, and holds it: a dictionary, or the small side of a join.
-    Smaller inputs do not help. If it is meant, size the heap for it."""
+    """Each task loads data, such as a dictionary, before its first record.
+
+    Evidence: A stack in set-up, or memory that came early and stayed level.
+    Cures: Raise the heap, since smaller inputs do not help. `hmtop fit` makes a profile that expects it.
+    """
 
     summary, cures, general, rank = (
         "The task ran out of heap while it loaded data in set-up.",

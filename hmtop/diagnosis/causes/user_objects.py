@@ -9,8 +9,11 @@ from hmtop.text import size
 
 
 class UserObjects(Rule):
-    """The job's own objects fill the heap, in no pattern that would say more. The stack is in its code, or
-    collections leave more than the model explains."""
+    """The job's own objects fill the heap, in no pattern that says more.
+
+    Evidence: A stack in its code, or more live memory than the model explains.
+    Cures: Raise the heap, and find what holds it with `hmtop heap`.
+    """
 
     summary, cures, general, rank = (
         "The heap ran out in the job's own code.",

@@ -40,7 +40,11 @@ def _grant_more(seen: Evidence) -> list[Change]:
 
 
 class ContainerRefused(Rule):
-    """YARN grants no container above yarn.scheduler.maximum-allocation-mb, so the JVM never starts."""
+    """The container is larger than YARN grants, so the JVM never starts.
+
+    Evidence: `Invalid resource request, requested memory`, or Spark's "above the max threshold".
+    Cures: Ask for less, or raise `yarn.scheduler.maximum-allocation-mb`.
+    """
 
     summary = "It asked for a larger container than the scheduler grants, and never started."
     cures = (fit_limit, _grant_more)

@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class Counters(Rule):
-    """A job may make only so many counters, since the master holds them all."""
+    """The job made more counters than its master allows.
+
+    Evidence: `Too many counters`.
+    """
 
     summary = "The job made more counters than are allowed."
     advice, messages = (

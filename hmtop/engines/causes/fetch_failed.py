@@ -2,8 +2,11 @@ from hmtop.diagnosis.rule import FailureKind, Message, Rule
 
 
 class FetchFailed(Rule):
-    """The output of earlier tasks could not be fetched, usually because the JVM or the node that held it
-    died."""
+    """Earlier tasks' output could not be fetched, usually because its executor or node had died.
+
+    Evidence: `FetchFailed` or `Too many fetch failures`.
+    Cures: Give the log of the first JVM that was lost to `hmtop explain`.
+    """
 
     summary = "Shuffle output could not be fetched, usually because its executor or its node had died."
     advice = "Find the first executor or node that was lost, and give the end of its log to `hmtop explain`."

@@ -23,7 +23,11 @@ _FETCH = "Set the reader's fetchsize (for MySQL, with useCursorFetch=true), and 
 
 
 class FileReaders(Rule):
-    """A reader takes a row group, a stripe, a batch of rows or a database's whole result in one piece."""
+    """A reader takes a batch, a row group or a database's whole result in one piece.
+
+    Evidence: A stack in a Parquet, ORC or JDBC reader.
+    Cures: Raise the heap, and lower `spark.sql.parquet.columnarReaderBatchSize` or set JDBC's fetch size.
+    """
 
     summary = "A batch of rows from a columnar file did not fit. Its values may be very large."
     cures = (together(MORE_HEAP, _BATCHES), FEWER_CORES)

@@ -29,8 +29,11 @@ def _sorted_partitions(seen: Evidence) -> list[Change]:
 
 
 class FileWriters(Rule):
-    """Each open ORC or Parquet file buffers a stripe or a row group, and a task that writes many partitions
-    has a file open for each."""
+    """A task that writes many partitions has a file open for each, and each buffers a row group.
+
+    Evidence: A stack in a Parquet or ORC writer, or many open files in the log.
+    Cures: Sort by partition first, raise the heap, or write smaller row groups.
+    """
 
     summary, rank = "Open files filled the heap. Each buffers a stripe or a row group.", 40
     cures = (_sorted_partitions, MORE_HEAP, less_work)

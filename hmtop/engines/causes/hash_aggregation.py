@@ -19,8 +19,11 @@ def _flush_sooner(seen: Evidence) -> list[Change]:
 
 
 class HashAggregation(Rule):
-    """Hive and Pig aggregate in a table before the shuffle, and flush it by an estimate of its size. They
-    misjudge lists, sets and long keys."""
+    """Hive or Pig misjudged its table of partial aggregates, as it does for lists and sets.
+
+    Evidence: A stack in that table, or a full heap in a task that has one.
+    Cures: Set `hive.map.aggr=false`, flush the table sooner, or raise the heap.
+    """
 
     summary, rank = "The table of partial aggregates grew past what was estimated for it.", 45
     cures = (

@@ -29,8 +29,11 @@ def _split_joins(seen: Evidence) -> list[Change]:
 
 
 class HotKey(Rule):
-    """The rows of one key or window are held together, so more partitions or reducers cannot split them. One
-    task reads far more than the others, or dies while it gathers a group."""
+    """The rows of one key or window are held together, so more partitions cannot split them.
+
+    Evidence: One task reads far more than the others, or dies while it gathers a group.
+    Cures: Filter or salt the key, or aggregate instead of collecting. More heap buys time.
+    """
 
     summary, in_code = "The values of one key or window are held together, and did not fit.", True
     cures = (together(more_heap(INDIVISIBLE), _split_joins), FEWER_CORES)

@@ -20,7 +20,11 @@ def _less_data(seen: Evidence) -> list[Change]:
 
 
 class HugeArray(Rule):
-    """No array, string or row can pass 2 GiB, whatever the heap."""
+    """No array, string or row can pass 2 GiB, whatever the heap.
+
+    Evidence: `Requested array size exceeds` or `Cannot grow BufferHolder`.
+    Cures: Split the value that is built in one piece, or use more partitions.
+    """
 
     summary, rank = "One array or row would have passed 2G, which no heap of any size allows.", 10
     cures, in_code = (SKIP_LONG_LINES, _less_data), True

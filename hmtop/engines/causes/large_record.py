@@ -40,8 +40,11 @@ def _hold_the_line(seen: Evidence) -> list[Change]:
 
 
 class LargeRecord(Rule):
-    """One record is read or serialized in one piece: a line with no end, a whole file, or a very large
-    value."""
+    """One record, line or file is read or serialized in one piece.
+
+    Evidence: A stack in a line reader, or `Kryo serialization failed`.
+    Cures: Check the format and the delimiter. Raise the heap, or `spark.kryoserializer.buffer.max`.
+    """
 
     summary = "The heap ran out while one record, or a whole file, was read in one piece."
     cures, cues = (_hold_the_line, FEWER_CORES, SKIP_LONG_LINES), "Buffer overflow."

@@ -18,7 +18,11 @@ _PLANNERS = ("client", "driver", "master", "launcher")
 
 
 class ManySplits(Rule):
-    """The client, the master or the driver lists every input file, and keeps a record of every task."""
+    """The driver, master or client keeps a record of every input file and task.
+
+    Evidence: A stack that lists files, or a stage with very many tasks.
+    Cures: Read fewer and larger files, coalesce, or raise that JVM's heap.
+    """
 
     summary = "The list of input files, splits and tasks filled the heap."
     cures = (MORE_HEAP, _NO_FOOTERS, LARGER_SPLITS, LARGER_GROUPS)

@@ -23,9 +23,12 @@ _PIG_LIMIT = Key("pig.join.replicated.max.bytes", "int", "1000000000", unit=1)
 
 
 class MapJoin(Rule):
-    """Every task holds the small side of a map join whole, in many times the size that Hive estimated. Hive
-    and Pig may stop before the heap runs out. Under MapReduce a table that fills the heap is called
-    `setup-data`."""
+    """Every task holds the small side of a map join whole. Under MapReduce, a table that fills the heap is
+    called `setup-data`.
+
+    Evidence: `MapJoinMemoryExhaustion`, or a stack that loads the table.
+    Cures: Set `hive.auto.convert.join=false`, refresh the statistics, or raise the heap.
+    """
 
     summary = "The small side of a map join, which is held in memory whole, is too large."
     cures, rank, cues = (_shuffle_instead, MORE_HEAP), 20, "failed with exit status: 3"

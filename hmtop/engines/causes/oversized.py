@@ -145,8 +145,11 @@ def _virtual_room(seen: Evidence) -> float:
 
 
 class Oversized(Rule):
-    """A run that succeeded used far less than it was given. Smaller sizes are printed only if the readings
-    bound the peak of every JVM over that whole run. With less, there is an estimate in words."""
+    """A run that succeeded used far less than it was given.
+
+    Evidence: Its peak is well under its heap.
+    Cures: Lower the heap and container. Flags are printed only if the readings bound the whole run's peak.
+    """
 
     summary, cures = "It has far more memory than it uses.", (_shrink,)
 

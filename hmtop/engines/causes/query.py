@@ -2,7 +2,10 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class Query(Rule):
-    """Hive refused the query before any task ran out of anything."""
+    """Hive refused the query before anything ran out.
+
+    Evidence: `FAILED: SemanticException`.
+    """
 
     summary, advice = "Hive refused the query.", "The message says what to change in it."
     messages = (Message(r"FAILED: (?:Semantic|Parse)Exception|too many dynamic partitions"),)

@@ -64,8 +64,11 @@ def _retained(readings: Readings) -> int:
 
 
 class ShuffleSegments(Rule):
-    """Output that is fetched from earlier tasks fills memory, before any of the job's own code runs. Under
-    MapReduce and Tez each segment is one array, which must fit one generation."""
+    """Output that is fetched from earlier tasks fills memory.
+
+    Evidence: A stack in a fetcher, or a heap that fills during the shuffle.
+    Cures: Lower the shuffle's share, fetch large blocks to disk, raise the heap, or use more partitions.
+    """
 
     summary, rank = "Output that was fetched from earlier tasks filled the heap.", 10
     cures, cues = (smaller_shuffle, MORE_HEAP, MORE_REDUCERS, MORE_HIVE_REDUCERS), "should be less than merge"

@@ -21,8 +21,11 @@ def smaller_buffer(seen: Evidence) -> list[Change]:
 
 
 class SortBuffer(Rule):
-    """A task that sorts its output allocates the whole buffer before its first record, however small its
-    input. Under MapReduce it is one array of at most 2047 MiB, which must fit one generation."""
+    """A task allocates its whole sort buffer at the start, however small its input.
+
+    Evidence: A stack in that allocation, or a buffer that fits no generation.
+    Cures: Lower `mapreduce.task.io.sort.mb` or `tez.runtime.io.sort.mb`, or raise the heap.
+    """
 
     summary, cures, rank = "The sort buffer does not fit the heap.", (smaller_buffer, MORE_HEAP), 30
     cues = 'Invalid "mapreduce.task.io|Invalid "io.sort'

@@ -7,8 +7,11 @@ _STALLED = "A nearly full heap can cause that too: a GC time close to its runnin
 
 
 class Timeout(Rule):
-    """Something did not answer in time. That is no lack of memory, though a JVM that only collects garbage
-    can cause it."""
+    """Something did not answer in time. A JVM that only collects garbage can cause that.
+
+    Evidence: `heartbeat timed out after` or `Timed out after 600 secs`.
+    Cures: Check its GC time, raise the timeout, or turn a slow broadcast off.
+    """
 
     summary, advice = "It did not answer in time.", _STALLED
     cues = "failed to report status|Timed out after"

@@ -23,9 +23,12 @@ def _if_memory(seen: Evidence) -> list[Change]:
 
 
 class Unproven(Rule):
-    """It died, and nothing proves a lack of memory: an exit code alone, a lost executor, or a driver that
-    ended in the middle of a job. Where memory is the usual reason, the changes are those that would then cure
-    it."""
+    """It died, and nothing proves a lack of memory.
+
+    Evidence: Exit code 137 or 143 alone, `ExecutorLostFailure`, or `Python worker exited unexpectedly`.
+    Cures: Read that JVM's own log. Under Spark, where memory is the usual reason, raise the overhead and the
+    heap.
+    """
 
     summary, rank = "It failed, and the text does not say why.", 95
     may_be_memory = True

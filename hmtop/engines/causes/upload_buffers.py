@@ -12,7 +12,11 @@ _CHUNK = Key("fs.gs.outputstream.upload.chunk.size", "int", "67108864", unit=1, 
 
 
 class UploadBuffers(Rule):
-    """Each file that is open for writing to an object store has buffers of many megabytes."""
+    """Each file that is being written to an object store has large buffers.
+
+    Evidence: A stack in the output stream of S3, Azure or GCS.
+    Cures: Buffer on disk, as with `fs.s3a.fast.upload.buffer=disk`, or keep fewer files open.
+    """
 
     summary, advice = (
         "Blocks that wait for upload are buffered in memory.",

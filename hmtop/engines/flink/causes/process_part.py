@@ -39,8 +39,12 @@ _SMALLER_NETWORK = Lower(
 
 
 class ProcessPart(Rule):
-    """Flink divides a process into parts, and sets the JVM's flags from them. One of those beside the heap
-    ran out, and only Flink's own settings change it."""
+    """One of the parts that Flink keeps beside the heap ran out.
+
+    Evidence: `Insufficient number of network buffers`, or an error of direct memory, Metaspace or the
+    container.
+    Cures: Raise Flink's setting for that part, and the process's size with it.
+    """
 
     summary, rank, cues = "A part of Flink's process outside the heap ran out.", 10, "out-of-memory error has"
     messages = (

@@ -13,7 +13,11 @@ _FRAME = Raise(
 
 
 class StateSize(Rule):
-    """A job's state fills the heap, or a checkpoint of it is too large to send to the JobManager."""
+    """A job's state fills the heap, or its checkpoint is too large to send.
+
+    Evidence: A stack in the heap's state backend, or `exceeds the maximum akka framesize`.
+    Cures: Raise the heap, use RocksDB, checkpoint to files, or give state a time to live.
+    """
 
     summary, cures = (
         "The job's state, which is kept on the heap, filled it.",

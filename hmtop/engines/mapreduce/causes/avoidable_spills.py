@@ -23,8 +23,11 @@ def _spill_once(seen: Evidence) -> list[Change]:
 
 
 class AvoidableSpills(Rule):
-    """A map spills several times and merges the spills, though its heap has room for a buffer that would hold
-    its whole output."""
+    """A map spills several times, though its heap has room for its whole output.
+
+    Evidence: Its spills and its peak, or its predicted output.
+    Cures: Raise `mapreduce.task.io.sort.mb`.
+    """
 
     summary, cures, rank = "Maps spill more often than they need to.", (_spill_once,), 60
 

@@ -5,8 +5,11 @@ from hmtop.engines.spark.cures import SMALLER_ARROW_BATCHES
 
 
 class ArrowBatches(Rule):
-    """Rows go to Python and back in Arrow batches, outside the heap. One column of a batch cannot pass 2
-    GiB."""
+    """A batch of rows on its way to or from Python did not fit.
+
+    Evidence: `OversizedAllocationException`, or a stack in Arrow.
+    Cures: Lower `spark.sql.execution.arrow.maxRecordsPerBatch`, or raise the overhead.
+    """
 
     summary, rank = "A batch of rows on its way to or from Python did not fit.", 30
     cures, cues = (SMALLER_ARROW_BATCHES, MORE_DIRECT, less_work), "OversizedAllocation"

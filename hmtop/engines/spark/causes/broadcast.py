@@ -15,8 +15,11 @@ _JOINED = "A table that a join broadcasts, and that each JVM holds whole, is too
 
 
 class Broadcast(Rule):
-    """The driver builds a broadcast value whole, and every executor holds it whole. Spark also refuses a
-    table above 8 GiB or 512 million rows, whatever the heap."""
+    """The driver and every executor hold a broadcast value whole. Spark refuses a table above 8 GiB.
+
+    Evidence: `Not enough memory to build and broadcast`, or a broadcast that never finished.
+    Cures: Remove any hint, set `spark.sql.autoBroadcastJoinThreshold=-1`, and raise the heap.
+    """
 
     summary, advice, rank = "A broadcast value, which each JVM holds whole, is too large.", _HINT, 20
     cures = (together(NO_BROADCAST, more_heap(INDIVISIBLE)),)

@@ -15,8 +15,12 @@ def _evict_sooner(seen: Evidence) -> list[Change]:
 
 
 class Cache(Rule):
-    """The heap ran out with little in it but cached blocks, whose size Spark only estimates. A cache that
-    merely does not fit is healthy, since Spark evicts from it."""
+    """Cached blocks, whose size Spark only estimates, filled the heap. A cache that merely does not fit is
+    healthy.
+
+    Evidence: A stack that caches a partition, or a full heap that is mostly blocks.
+    Cures: Unpersist, persist with `DISK_ONLY`, raise the heap, or use more partitions.
+    """
 
     summary, rank = "The heap ran out while a partition was being cached.", 60
     cures, advice = (

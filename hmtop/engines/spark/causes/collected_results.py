@@ -43,9 +43,12 @@ def _follow_heap(seen: Evidence) -> list[Change]:
 
 
 class CollectedResults(Rule):
-    """collect(), toPandas() and their like bring every row to the driver. They fill its heap, or pass
-    spark.driver.maxResultSize, which protects it. A driver that cannot fetch a result reports
-    TaskResultLost."""
+    """`collect()`, `toPandas()` and their like bring every row to the driver.
+
+    Evidence: `bigger than spark.driver.maxResultSize`, `TaskResultLost`, or a driver that fills during such a
+    call.
+    Cures: Write the rows out instead. More `spark.driver.memory` and a higher limit buy time.
+    """
 
     summary, advice = "Results that were brought to the driver filled its heap.", KEEP_DISTRIBUTED
     cures, rank, cues = (

@@ -14,8 +14,11 @@ def _more(seen: Evidence) -> list[Change]:
 
 
 class DirectBuffers(Rule):
-    """Direct buffers or native code take more than their limit, or than the container leaves beside the
-    heap."""
+    """Direct buffers or native code outgrew their limit, or the room beside the heap.
+
+    Evidence: `Direct buffer memory`, or memory that grows outside the heap.
+    Cures: Release the buffers, or raise `MaxDirectMemorySize` and the overhead.
+    """
 
     summary = (
         "Direct buffers, which lie outside the heap, reached their limit. By default it is the heap's size."

@@ -6,8 +6,11 @@ from hmtop.engines.spark.cures import MORE_RDD_PARTITIONS
 
 
 class DriverData(Rule):
-    """Data that the driver ships in a closure or through parallelize() fills its heap, or passes the limit on
-    one message."""
+    """Data that the driver ships in a closure or through `parallelize()` is too large.
+
+    Evidence: `which exceeds max allowed: spark.rpc.message.maxSize`, or a stack that serializes tasks.
+    Cures: Broadcast it, let the executors read it from storage, or raise that limit or the driver's heap.
+    """
 
     summary, cures = "Data that the driver ships to its tasks is too large.", (MORE_HEAP,)
     advice, cues = (

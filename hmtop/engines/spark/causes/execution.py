@@ -13,7 +13,11 @@ REFUSED = (
 
 
 class Execution(Rule):
-    """A sort, a join or an aggregation could not get its share of the heap, even by spilling."""
+    """A sort, a join or an aggregation could not get its share of the heap, even by spilling.
+
+    Evidence: `SparkOutOfMemoryError`, or a stack in a sorter or a hash map.
+    Cures: Raise `spark.executor.memory` and `spark.sql.shuffle.partitions`, or use fewer cores.
+    """
 
     summary = (
         "A task could not get its share of the heap for a sort, a join or an aggregation, even by spilling."

@@ -11,7 +11,11 @@ _BATCH = Lower(Key("spark.rapids.sql.batchSizeBytes", "size", "1g", unit=1), "Sm
 
 
 class GpuMemory(Rule):
-    """The RAPIDS plugin, or a model in a Python worker, ran out of the GPU's own memory."""
+    """RAPIDS, or a model in a Python worker, ran out of the GPU's memory.
+
+    Evidence: `GpuRetryOOM` or `CUDA out of memory`.
+    Cures: Lower `spark.rapids.sql.concurrentGpuTasks`, or use smaller batches and partitions.
+    """
 
     summary, rank = "The GPU's memory ran out. No larger heap or container will help.", 10
     cures = (_TASKS, _BATCH, more_partitions, SMALLER_INPUTS, SMALLER_ARROW_BATCHES)

@@ -3,7 +3,11 @@ from hmtop.diagnosis.rule import Message, Rule
 
 
 class HeapTooSmall(Rule):
-    """Spark keeps 300 MiB of a heap for itself, and does not start in less than 450 MiB."""
+    """Spark does not start in a heap of less than 450 MiB.
+
+    Evidence: `System memory 259522560 must be at least`.
+    Cures: Raise `spark.driver.memory` or `spark.executor.memory`.
+    """
 
     summary, cures = "Spark does not start in a heap of less than 450M.", (MORE_HEAP,)
     messages = (

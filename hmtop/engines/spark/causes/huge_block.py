@@ -3,7 +3,11 @@ from hmtop.engines.spark.cures import FETCH_TO_DISK, MORE_RDD_PARTITIONS, more_p
 
 
 class HugeBlock(Rule):
-    """A partition or a shuffle block must fit one buffer, which holds 2 GiB at most."""
+    """A partition or a shuffle block is larger than the 2 GiB that one buffer holds.
+
+    Evidence: `Size exceeds Integer.MAX_VALUE`, or "Too large frame".
+    Cures: Use more partitions, or fetch large blocks to disk.
+    """
 
     summary = "One partition or shuffle block is larger than 2G, the most that fits a buffer."
     cures = (more_partitions, MORE_RDD_PARTITIONS, FETCH_TO_DISK)

@@ -11,8 +11,11 @@ _PLANS = Lower(Key("spark.sql.ui.retainedExecutions", "int", "1000"), "Keeps few
 
 
 class JobHistory(Rule):
-    """The driver keeps its past jobs, tasks and plans for the web page, which adds up in a long
-    application."""
+    """The driver keeps past jobs, tasks and plans for its web page.
+
+    Evidence: A stack in those listeners, or many large plans in the event log.
+    Cures: Raise the driver's heap, or lower `spark.ui.retainedTasks` and `spark.sql.ui.retainedExecutions`.
+    """
 
     summary, cures = (
         "The heap ran out while the driver kept its history of jobs.",

@@ -2,8 +2,10 @@ from hmtop.diagnosis.rule import FailureKind, Message, Rule
 
 
 class NoResources(Rule):
-    """No worker or queue has the cores and memory that one executor asks for. Spark also says so while the
-    first executor is still starting."""
+    """No worker or queue has the cores and memory that one executor asks for.
+
+    Evidence: `Initial job has not accepted any resources`, unless an executor is still starting.
+    """
 
     summary = "No executor has started: no worker or queue has the cores and memory that one asks for."
     advice = (

@@ -16,8 +16,11 @@ _UNBROADCAST = Lower(
 
 
 class OffHeapPool(Rule):
-    """With spark.memory.offHeap.enabled, sorts and joins take their memory from spark.memory.offHeap.size,
-    and so do the native engines: Comet, Gluten with Velox, and Photon. The heap has no part in it."""
+    """The off-heap pool for sorts and joins ran out. Comet, Gluten and Photon use it too.
+
+    Evidence: `Photon ran out of memory`, or memory that is refused while that pool is on.
+    Cures: Raise `spark.memory.offHeap.size`, or use more partitions or fewer cores. More heap does not help.
+    """
 
     summary, rank = "The pool for sorts and joins outside the heap ran out. A larger heap will not help.", 10
     cures = (_UNBROADCAST, _LARGER, more_partitions, FEWER_CORES)

@@ -119,9 +119,12 @@ def _by_kind(seen: Evidence) -> list[Change]:
 
 
 class PythonWorkers(Rule):
-    """Python runs outside the JVM, in a worker for each task. The workers fill the container's overhead, or
-    raise MemoryError at spark.executor.pyspark.memory. The heap has no part in it. Its `cause_kind` is
-    `group`, `batch`, `model`, `leak`, `partition` or `driver`, where the evidence tells."""
+    """Python runs beside the JVM and fills the container, so more heap does not help.
+
+    Evidence: `MemoryError`, or the workers' measured memory.
+    Cures: Raise the overhead, and go by `cause_kind`. Split a `group`, shrink a `batch`, use fewer cores for
+    a `model`, bound a `leak`, take a `partition` in pieces, and write out a `driver`'s result.
+    """
 
     summary, outside, rank = "Python ran out of memory. A larger heap will not help.", True, 20
     cures, operators = (_by_kind,), ("python",)

@@ -13,7 +13,11 @@ _HUGE = 1 / 500
 
 
 class QueryPlan(Rule):
-    """A plan that is built in a loop, or has thousands of columns, fills the driver, or its text does."""
+    """A plan that is built in a loop, or has thousands of columns, fills the driver.
+
+    Evidence: A stack in Catalyst, or a huge plan in the event log.
+    Cures: Cut the plan with a checkpoint. More `spark.driver.memory` buys time.
+    """
 
     summary, cures = "The query's plan filled the heap.", (MORE_HEAP,)
     operators, rank = ("action",), 22

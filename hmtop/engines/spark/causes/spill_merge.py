@@ -5,7 +5,11 @@ from hmtop.engines.spark.cures import FEWER_CORES, more_partitions
 
 
 class SpillMerge(Rule):
-    """To merge its spills a task opens them all, each with a buffer of at least 1 MiB."""
+    """To merge its spills, a task opens them all, each with a buffer.
+
+    Evidence: A stack in `UnsafeSorterSpillReader`.
+    Cures: Raise the heap and use more partitions, or use fewer cores.
+    """
 
     summary = "A task spilled so often that the buffers for reading its spills back filled the heap."
     cures, rank = (together(MORE_HEAP, more_partitions), FEWER_CORES), 40

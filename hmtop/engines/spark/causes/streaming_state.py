@@ -29,8 +29,11 @@ def _more_heap(seen: Evidence) -> list[Change]:
 
 
 class StreamingState(Rule):
-    """A streaming query keeps a row for each key that it has seen, in its executors' heaps, until a watermark
-    or a timeout drops it. State that levels off is healthy."""
+    """A streaming query keeps a row for each key until a watermark or a timeout drops it.
+
+    Evidence: State that does not level off in the query's progress, or a stack in the state store.
+    Cures: Add or shorten the watermark, or use the RocksDB store. More heap buys time.
+    """
 
     summary, rank, operators = "A streaming query's state filled the heap.", 15, ("state",)
     cures = (_more_heap, _ROCKSDB)

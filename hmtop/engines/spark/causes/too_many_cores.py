@@ -15,7 +15,11 @@ def _fewer_at_once(seen: Evidence) -> list[Change]:
 
 
 class TooManyCores(Rule):
-    """Three or more tasks that run at once fill the heap together. Two tell nothing against a leak."""
+    """The tasks that run at once need more than the heap that they share.
+
+    Evidence: Three or more running tasks filled it together.
+    Cures: Lower `spark.executor.cores` and use more partitions, or raise the heap.
+    """
 
     summary = "The tasks that run at once need more than the heap that they share."
     cures, rank = (together(_fewer_at_once, more_partitions), MORE_HEAP), 55

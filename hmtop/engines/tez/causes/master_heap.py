@@ -6,7 +6,11 @@ from hmtop.model.readings import Readings
 
 
 class MasterHeap(Rule):
-    """Tez's application master keeps every task, split and event of its DAGs."""
+    """The application master keeps every task and split, under Tez as under MapReduce.
+
+    Evidence: Its heap fills, or is too small for the job's tasks.
+    Cures: Raise its heap, or use fewer tasks.
+    """
 
     summary, cures, rank = (
         "The application master's heap is too small for its DAGs.",

@@ -12,7 +12,11 @@ SMALLER = Lower(keys.UNORDERED_MB, "A smaller buffer costs only more spills.", h
 
 
 class OutputBuffer(Rule):
-    """An output that is not sorted, such as a broadcast edge, takes its buffers from the heap whole."""
+    """An unsorted output, such as a broadcast edge, takes its buffers from the heap whole.
+
+    Evidence: A stack in that allocation, or buffers that crowd the heap.
+    Cures: Lower `tez.runtime.unordered.output.buffer.size-mb`, or raise the heap.
+    """
 
     summary = "The buffers for unsorted output do not fit the heap beside what the task already holds."
     cures, rank = (together(SMALLER, scale_buffers), MORE_HEAP), 30
