@@ -5,10 +5,17 @@ BIN := .venv/bin
 
 JDKS := $(addprefix $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hmtop/jdk/,8 11 21 25)
 
-.PHONY: demo test lint docs setup jdks screenshots clean
+# Many tests start hmtop, and each would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo quick test lint docs setup jdks screenshots clean
 
 demo: setup
 	$(BIN)/hmtop demo
+
+# The tests that start no JVM and download nothing. tests/tiers.py keeps them so.
+quick: setup
+	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal -m 'not jvm and not sanitizers'
 
 test: setup
 	$(BIN)/pytest

@@ -6,7 +6,7 @@ from hypothesis import settings
 from hmtop import redaction
 from tests.jvms import Jvms
 
-pytest_plugins = ["tests.hadoop", "tests.signals", "tests.skips", "tests.web"]
+pytest_plugins = ["tests.hadoop", "tests.signals", "tests.skips", "tests.tiers", "tests.web"]
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -19,7 +19,7 @@ def real_files():
     """Files from other people's clusters. They are not ours to ship."""
     if not REAL_FILES.is_dir():
         pytest.skip(
-            "../shared/real-files is missing. It holds files of other people, which cannot be shipped"
+            "../shared/real-files is missing, since it is not ours to ship: put it beside the checkout"
         )
     return REAL_FILES
 
@@ -31,6 +31,6 @@ def _own_redaction_regex(monkeypatch):
 
 
 @pytest.fixture
-def jvms():
+def jvms(java):
     with Jvms() as started:
         yield started

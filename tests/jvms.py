@@ -9,9 +9,14 @@ import subprocess
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from hmtop import paths
+
+GUARDED = "HMTOP_QUICK_TEST"
+"""In the environment while a quick test runs. See tests/tiers.py."""
+NOT_QUICK = "Use the fixture `java`, or mark the test with @pytest.mark.jvm"
 
 
 def wait_for(condition, timeout=60):
@@ -23,8 +28,16 @@ def wait_for(condition, timeout=60):
     return result
 
 
+def command_of(process):
+    """Its words, or none if it has ended since it was listed."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return process.cmdline()
+    return []
+
+
 def java_home(version=None):
     """The JDK on PATH, or the given release from the cache that `make jdks` fills."""
+    assert GUARDED not in os.environ, f"A quick test asked for a JDK. {NOT_QUICK}"
     if version is None:
         return Path(shutil.which("javac")).resolve().parents[1]
     java = paths.cache() / "jdk" / str(version) / "bin" / "java"

@@ -46,6 +46,6 @@ def submitted(spark, folder, words, settings):
 
 
 def found(folder):
-    """What a program of adapters/plugin/test has printed."""
+    """What a program of adapters/plugin/test has printed. A line of its log may be half written then."""
     console = (folder / "console.log").read_text(errors="replace")
-    return {name: float(value) for name, value in re.findall(r"(?m)^found (\w+) (\S+)$", console)}
+    return {name: float(value) for name, value in re.findall(r"found (\w+) (-?\d[\d.E-]*|NaN)\n", console)}

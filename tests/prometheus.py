@@ -14,7 +14,7 @@ from tests.jvms import wait_for
 
 
 def require(tool):
-    return shutil.which(tool) or pytest.skip(f"{tool} is not installed: it comes with Prometheus")
+    return shutil.which(tool) or pytest.skip(f"{tool} is not installed: apt install prometheus")
 
 
 def free_port():

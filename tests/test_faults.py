@@ -1,6 +1,7 @@
 """What goes wrong on a node while hmtop runs. The sources', recorder's and screen's tests have more."""
 
 import contextlib
+import gc
 import os
 import signal
 import subprocess
@@ -20,6 +21,7 @@ from hmtop.text import MIB
 from tests.commands import running
 from tests.jvms import Jvms, wait_for
 from tests.recorded import VERSION_1
+from tests.sources.attaching import stopped
 from tests.sources.staged import Watcher, job_xml, start_task
 from tests.ui.tmux import HMTOP, Terminal
 
@@ -29,7 +31,7 @@ FULL = Path("/dev/full")
 
 
 @pytest.fixture(scope="module")
-def bystander():
+def bystander(java):
     with Jvms() as jvms:
         yield jvms.start("-XX:+UseSerialGC")
 
@@ -64,6 +66,7 @@ def test_a_task_killed_in_the_middle_of_a_sample(task, polls, call):
         task.process.kill()
         task.process.wait()
 
+    gc.collect()  # or a file that an earlier test dropped may close during this one
     descriptors = psutil.Process().num_fds()
     with Watcher(task.pid) as watcher:
         watcher._table.scan()
@@ -81,9 +84,8 @@ def test_a_task_killed_in_the_middle_of_a_sample(task, polls, call):
 
 @pytest.mark.parametrize("written", [0, 16, 600])
 def test_a_half_written_counter_file_is_read_once_it_is_whole(task, written):
-    task.process.send_signal(signal.SIGSTOP)
     path = next(each.path for each in psutil.Process(task.pid).memory_maps() if "hsperfdata" in each.path)
-    with Path(path).open("r+b", buffering=0) as counters, Watcher(task.pid) as watcher:
+    with stopped(task.pid), Path(path).open("r+b", buffering=0) as counters, Watcher(task.pid) as watcher:
         whole = counters.read()
         os.pwrite(counters.fileno(), bytes(len(whole) - written), written)
         early = [watcher.tasks()[0] for _ in range(3)]
@@ -133,8 +135,8 @@ def test_a_full_disk_stops_the_screens_recording_and_not_its_sampling(bystander,
         with FULL.open("wb") as full:
             os.dup2(full.fileno(), feed._writer._file.fileno())
         (notice,) = wait_for(lambda: feed.snapshot(None).notices)
-        stopped = feed.snapshot(None).tasks[0].last_seen
-        wait_for(lambda: feed.snapshot(None).tasks[0].last_seen > stopped)
+        last_seen = feed.snapshot(None).tasks[0].last_seen
+        wait_for(lambda: feed.snapshot(None).tasks[0].last_seen > last_seen)
         assert ("No space left" in notice, feed.status().recording) == (True, None)
     assert load([trace], Assumptions()).summaries()[0].view.pid == bystander.pid
 

@@ -20,7 +20,7 @@ NO_COMPILER = {"CC": "false", "CXX": "false"}
 SOURCES = {"wheel": "3.13", "sdist": "3.11", "git": "3.11"}
 """What is installed, and for which Python."""
 
-pytestmark = pytest.mark.timeout(900)
+pytestmark = [pytest.mark.jvm, pytest.mark.timeout(900)]
 
 
 def run(*command, expect=0, env=None, **options):
@@ -87,7 +87,7 @@ def enter(environments, tmp_path, monkeypatch):
 
     def enter(name):
         if name not in environments:
-            pytest.skip("this is not a git checkout")
+            pytest.skip("this is not a git checkout: run them in a clone")
         environment = environments[name].result()
         monkeypatch.chdir(tmp_path)
         monkeypatch.setenv("PATH", str(environment / "bin"))
@@ -135,7 +135,7 @@ def test_the_commands_work_without_java(source, jvms, enter):
 @pytest.mark.parametrize("source", ["wheel", "sdist"])
 def test_python_3_11_and_3_13(source, enter):
     if not find_python(SOURCES[source]):
-        pytest.skip(f"there is no Python {SOURCES[source]}")
+        pytest.skip(f"there is no Python {SOURCES[source]}: install it with pyenv, or put it on PATH")
     enter(source)
     assert run("python", "--version").stdout.startswith(f"Python {SOURCES[source]}.")
     program = (
@@ -191,7 +191,7 @@ def test_the_wheel_holds_the_adapters_and_no_litter(dist):
     assert not [name for name in names if re.search(r"/(build|target|__pycache__)/|^tests/", name)]
 
 
-@pytest.mark.skipif(os.uname().machine != "x86_64", reason="only x86-64 has vector kernels")
+@pytest.mark.skipif(os.uname().machine != "x86_64", reason="the vector kernels need x86-64: run them there")
 def test_only_the_kernels_that_are_chosen_at_run_time_use_avx(dist, tmp_path):
     zipfile.ZipFile(dist["wheel"]).extractall(tmp_path)
     users = set()

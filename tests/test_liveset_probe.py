@@ -9,6 +9,7 @@ from hmtop.demo.build import find_jdk
 from tests.benchmarks.corpus.tools import ADAPTERS, probe_flag
 
 
+@pytest.mark.jvm
 def test_it_counts_what_a_full_collection_leaves(tmp_path):
     jdk, probes = find_jdk(), tmp_path / "probes"
     probes.mkdir()

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hmtop import paths
-from hmtop.demo.build import find_jdk, missing_tools
+from hmtop.demo.build import find_jdk
 from hmtop.demo.site import QUICK_START
 from hmtop.model.sorter import SORTER_MEMORY
 from hmtop.sources.plugin_jar import sorter_jar
@@ -19,7 +19,7 @@ from tests.hive import build_hive
 from tests.jvms import java_home
 from tests.sorter import DECLINED, NATIVE, flags, libraries, local_job, output_of, spills
 
-pytestmark = pytest.mark.skipif(bool(missing_tools()), reason="real Hadoop needs a JDK and Maven")
+pytestmark = pytest.mark.hadoop
 
 STRINGS = ["Text", "BytesWritable", "org.apache.hadoop.hive.ql.io.HiveKey"]
 NUMBERS = [f"{name}Writable" for name in "Byte Short Int Long Float Double VInt VLong".split()]  # noqa: SIM905
@@ -154,7 +154,6 @@ def test_the_library_needs_no_release_of_libc_and_can_handle_no_signal(tmp_path)
         )
 
 
-@pytest.mark.hadoop
 def test_a_job_with_the_printed_flags_writes_the_same_output(tmp_path):
     (tmp_path / "in").write_text("words 120000\nedges 60000\n")
     own = "-Dmapreduce.task.io.sort.mb=1", "-Dmapreduce.job.reduces=5"

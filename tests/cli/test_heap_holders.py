@@ -4,20 +4,16 @@ import pytest
 from click.testing import CliRunner
 
 from hmtop.cli import hmtop
-from hmtop.demo.build import missing_tools
 from hmtop.text import MIB
 from tests.analyzer.dumps import dump_live, dump_shapes
 from tests.inputs.forms import PACKINGS, result_of
 from tests.keepers import keeper
-
-needs_hadoop = pytest.mark.skipif(bool(missing_tools()), reason="real Hadoop needs a JDK and Maven")
 
 
 def heap(*arguments):
     return CliRunner().invoke(hmtop, ["heap", *map(str, arguments)], catch_exceptions=False)
 
 
-@needs_hadoop
 @pytest.mark.hadoop
 def test_a_mappers_dump_gives_the_field_and_the_papers_table_but_no_secret(tmp_path):
     dump, page = tmp_path / "task.hprof", tmp_path / "task.html"
@@ -38,7 +34,6 @@ def test_a_mappers_dump_gives_the_field_and_the_papers_table_but_no_secret(tmp_p
     )
 
 
-@needs_hadoop
 @pytest.mark.hadoop
 def test_a_reducers_dump_measures_its_segments(tmp_path):
     with keeper(tmp_path, "reduce", 40_000, ["-Dsegments=0.5"]) as pid:
@@ -49,6 +44,7 @@ def test_a_reducers_dump_measures_its_segments(tmp_path):
     )
 
 
+@pytest.mark.jvm
 def test_a_cut_dump_says_so_and_an_empty_one_is_refused(tmp_path):
     dump = tmp_path / "a.hprof"
     dump_shapes(dump, nested=5000)
@@ -69,6 +65,7 @@ def test_flags_that_do_not_go_together(arguments):
     assert "Usage:" in heap(*arguments).stderr
 
 
+@pytest.mark.jvm
 def test_a_packed_dump_gives_what_the_plain_one_does(tmp_path):
     dump_shapes(dump := tmp_path / "a.hprof", nested=50)
     data, plain = dump.read_bytes(), result_of("heap", "--file", dump)

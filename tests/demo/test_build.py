@@ -9,6 +9,7 @@ from tests.jvms import java_home
 
 
 @pytest.mark.parametrize(("release", "hadoop"), [(8, "3.4.1"), (11, "3.4.1"), (25, "3.5.0")])
+@pytest.mark.jvm
 def test_a_jdk_gets_a_hadoop_that_runs_on_it(release, hadoop):
     jdk = build.find_jdk(java_home(release))
     assert (jdk.release, jdk.hadoop) == (release, hadoop)
@@ -20,8 +21,7 @@ def test_a_folder_that_is_no_jdk_is_named(tmp_path):
         build.find_jdk(tmp_path)
 
 
-@pytest.mark.skipif(bool(build.missing_tools()), reason="needs a JDK and Maven")
-def test_a_failed_build_keeps_its_log_and_nothing_half_made(tmp_path, monkeypatch):
+def test_a_failed_build_keeps_its_log_and_nothing_half_made(maven, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     offline = tmp_path / "mvn"
     offline.write_text(f'#!/bin/sh\nexec {shutil.which("mvn")} -o -Dmaven.repo.local={tmp_path}/empty "$@"\n')

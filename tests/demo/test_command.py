@@ -10,13 +10,11 @@ import pytest
 
 from hmtop.cli.commands.demo import RECORDING
 from hmtop.demo import janitor
-from hmtop.demo.build import missing_tools
 from hmtop.feeds.recordings import load
 from hmtop.model.assumptions import Assumptions
 from tests.commands import on_terminal
-from tests.jvms import wait_for
+from tests.jvms import command_of, wait_for
 
-needs_java = pytest.mark.skipif(bool(missing_tools()), reason="the live demo needs a JDK and Maven")
 PATIENCE = 240
 
 
@@ -45,7 +43,6 @@ def is_alive(process):
     return False
 
 
-@needs_java
 @pytest.mark.hadoop
 @pytest.mark.timeout(3 * PATIENCE)
 def test_the_leak_turns_over_and_quitting_leaves_nothing(tmp_path, monkeypatch):
@@ -54,13 +51,13 @@ def test_the_leak_turns_over_and_quitting_leaves_nothing(tmp_path, monkeypatch):
         terminal.expect(r" leak [^▲]{1,110}▲ over", PATIENCE)
         note_processes()
         (folder,) = tmp_path.glob("hmtop-demo-*")
-        assert any("YarnChild" in " ".join(each.cmdline()) for each in janitor.members(folder))
+        assert any("YarnChild" in " ".join(command_of(each)) for each in janitor.members(folder))
         assert terminal.quit() == 0
 
 
-@needs_java
 @pytest.mark.timeout(2 * PATIENCE)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.hadoop
 def test_a_signal_during_start_up_leaves_nothing(tmp_path, monkeypatch, number):
     killed = number == signal.SIGKILL
     with demo_leaving_nothing(tmp_path, monkeypatch, settle=60 if killed else 0) as (

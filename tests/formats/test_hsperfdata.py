@@ -11,7 +11,7 @@ from tests.jvms import Jvms
 
 
 @pytest.fixture(scope="module")
-def data():
+def data(java):
     with Jvms() as jvms:
         return Path(f"/tmp/hsperfdata_{getpass.getuser()}/{jvms.start().pid}").read_bytes()
 

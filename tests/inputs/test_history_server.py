@@ -25,7 +25,7 @@ def nightly(number):
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server(maven, tmp_path_factory):
     folder = tmp_path_factory.mktemp("history")
     (folder / f"{APP}.lz4").write_bytes((FIXTURES / "leak-4.lz4").read_bytes())
     for number in range(1, RUNS):

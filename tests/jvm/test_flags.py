@@ -10,6 +10,8 @@ from hmtop.jvm.layout import Host, complete
 from hmtop.text import GIB
 from tests.jvms import java_home
 
+pytestmark = pytest.mark.jvm
+
 
 def java(*flags, version=None):
     command = [java_home(version) / "bin" / "java", *flags, "-XX:+PrintFlagsFinal", "-version"]

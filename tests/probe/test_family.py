@@ -122,6 +122,7 @@ def test_pages_that_forks_share_count_once():
 
 
 @pytest.mark.parametrize("python", PYTHONS + sorted(map(str, INSTALLED)))
+@pytest.mark.jvm
 def test_it_runs_from_the_jar_and_ends_with_the_jvm(python):
     start = f"import sys; sys.path.append('{plugin_jar()}'); import hmtop_probe.for_plugin as p; p.main(1)"
     ended = subprocess.run([python, "-I", "-S", "-B", "-c", start], input=b"", capture_output=True)

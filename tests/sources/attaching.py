@@ -16,12 +16,12 @@ from hmtop.events.base import jvm_key
 from hmtop.events.jvm import Jvm
 from hmtop.sources.attach import Attachment
 from hmtop.system.procfs import start_time
-from tests.jvms import java_home, puppet_classes, wait_for
+from tests.jvms import command_of, java_home, puppet_classes, wait_for
 
 NOBODY = 65534
 USER, PASSWORD = "watcher", "correct-horse"
 LOOPBACK_STUBS = "-Djava.rmi.server.hostname=127.0.0.1"
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+as_root = pytest.mark.skipif(os.geteuid() != 0, reason="they act as other users: run them as root")
 
 
 def jvm_of(pid):
@@ -36,7 +36,7 @@ def listening(pid):
 
 def jmx_children(pid=None):
     return {
-        child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.worker" in child.cmdline()
+        child for child in psutil.Process(pid).children() if "hmtop.sources.jmx.worker" in command_of(child)
     }
 
 
@@ -93,8 +93,10 @@ def start_as_nobody(jvms, version=None):
 def unshared(script, *namespaces):
     """A prefix that runs the script, and then a command, with no network and these other namespaces."""
     unshare = ["unshare", "--net", *namespaces]
-    if not shutil.which("ip") or subprocess.run([*unshare, "true"]).returncode:
-        pytest.skip("needs namespaces and iproute2")
+    if not shutil.which("ip"):
+        pytest.skip("ip is not installed: apt install iproute2")
+    if subprocess.run([*unshare, "true"]).returncode:
+        pytest.skip("namespaces are not allowed: run them as root, with CAP_SYS_ADMIN")
     return [*unshare, "sh", "-c", f'ip link set lo up && {script} && exec "$@"', "sh"]
 
 
@@ -117,7 +119,7 @@ def bare_runtime(tmp_path_factory):
     home = tmp_path_factory.getbasetemp() / "bare-runtime"
     command = [java_home() / "bin/jlink", "--add-modules", "java.base", "--output", home]
     if not home.exists() and subprocess.run(command).returncode:
-        pytest.skip("this JDK's jlink cannot make a runtime")
+        pytest.skip("this JDK's jlink cannot make a runtime: put a JDK with its jmods on PATH")
     return home
 
 

@@ -87,6 +87,7 @@ def test_a_process_that_is_no_jvm_is_never_signalled(signalled):
         assert (signalled, cat.poll()) == ([], None)
 
 
+@pytest.mark.jvm
 def test_nor_is_one_that_has_only_loaded_the_jvms_library_and_catches_the_signal(signalled):
     script = "import ctypes, signal, sys; ctypes.CDLL(sys.argv[1]); signal.signal(3, print); print(); input()"
     with running(sys.executable, "-uc", script, java_home() / "lib/server/libjvm.so") as lookalike:
@@ -104,6 +105,7 @@ def test_nor_is_the_shell_that_has_its_tasks_command_line(jvms, tmp_path, signal
 
 
 @pytest.mark.parametrize("version", [8, None, 25])
+@pytest.mark.jvm
 def test_nor_is_a_jvm_that_is_still_starting(tmp_path, signalled, version):
     with paused_at_start(tmp_path, version) as (starting, pause_file):
         assert refusal(starting.pid) == "starting"

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -14,6 +15,7 @@ from hmtop.events.jvm import Sample
 from hmtop.monitor.monitor import Monitor
 from hmtop.text import MIB
 from tests.jvms import puppet_classes, wait_for
+from tests.sources.attaching import as_root
 from tests.sources.staged import ATTEMPT, Watcher, job_xml, start_task
 
 SETTINGS = {
@@ -22,7 +24,6 @@ SETTINGS = {
     "mapreduce.job.name": "joins",
     "mapreduce.job.reduces": "1",
 }
-as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 
 def log(folder, *messages, name="syslog"):
@@ -108,6 +109,7 @@ def test_a_task_killed_without_a_word_has_an_unknown_ending_and_leaves_nothing_o
     log(tmp_path, "MapTask: soft limit at 33554432")
     puppet = start_task(jvms, tmp_path)
     with Watcher(puppet.pid) as watcher:
+        gc.collect()  # or a file that an earlier test dropped may close during this one
         before = psutil.Process().num_fds()
         watcher.until(lambda task: task.old_used is not None)
         puppet.process.kill()  # and not reaped, so it lingers as a zombie
@@ -149,7 +151,7 @@ def test_a_pid_that_is_no_jvm_is_refused():
 @as_root
 def test_a_task_in_its_own_pid_and_mount_namespaces_is_read(jvms, tmp_path):
     if subprocess.run(["unshare", "--pid", "--fork", "--mount", "true"]).returncode:
-        pytest.skip("namespaces are not allowed here")
+        pytest.skip("namespaces are not allowed: run them as root, with CAP_SYS_ADMIN")
     (tmp_path / "job.xml").write_text(job_xml(SETTINGS))
     shutil.copytree(puppet_classes(), tmp_path / "classes")  # the mount may hide the cache
     private_tmp = ["sh", "-c", 'mount -t tmpfs none /tmp && cp -r classes /tmp && exec "$@"', "sh"]

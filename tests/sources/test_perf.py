@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from hmtop.formats.jstat import JstatParser
 from hmtop.sources.perf import PerfCounters
 from hmtop.system.procfs import Process
 from hmtop.text import MIB
-from tests.jvms import java_home, wait_for
+from tests.jvms import command_of, java_home, wait_for
+from tests.sources.attaching import stopped
 from tests.sources.staged import Watcher
 
 SIZES = ("survivor_used", "old_used", "eden_committed", "survivor_committed", "old_committed")
@@ -91,26 +91,24 @@ def test_a_counter_file_that_shrinks_is_a_gap(jvms):
     with Watcher(puppet.pid) as watcher:
         watcher.until(lambda task: task.old_used is not None)
         # Stopped first, or the JVM itself would die of SIGBUS on its next write.
-        puppet.process.send_signal(signal.SIGSTOP)
-        os.truncate(f"/proc/self/fd/{watcher._watched[puppet.pid]._heap.counters.fd}", 100)
-        task = watcher.until(lambda task: task.problems)
-        puppet.process.kill()
+        with stopped(puppet.pid):
+            os.truncate(f"/proc/self/fd/{watcher._watched[puppet.pid]._heap.counters.fd}", 100)
+            task = watcher.until(lambda task: task.problems)
+            puppet.process.kill()
     assert task.old_used is None
     assert "hsperfdata" in task.reason
 
 
 def test_counters_that_a_starting_jvm_has_yet_to_add_are_read_once_they_are_there(jvms):
     puppet = jvms.start("-XX:+UseSerialGC").do("churn 200")
-    puppet.process.send_signal(signal.SIGSTOP)
     (path,) = Path("/tmp").glob(f"hsperfdata_*/{puppet.pid}")
-    with path.open("r+b", buffering=0) as file:
+    with stopped(puppet.pid), path.open("r+b", buffering=0) as file:
         entries = os.pread(file.fileno(), 4, 28)
         os.pwrite(file.fileno(), bytes(4), 28)
         counters = PerfCounters(Process(puppet.pid))
         os.pwrite(file.fileno(), entries, 28)
-    counters.refresh()
+        counters.refresh()
     counters.close()
-    puppet.process.send_signal(signal.SIGCONT)
     assert 0 < counters.sample(0, "", 0).young_time < 600
 
 
@@ -118,6 +116,7 @@ def test_jstat_ends_with_the_source(jvms):
     puppet = jvms.start()
     with Watcher(puppet.pid, source="jstat") as watcher:
         watcher.until(lambda task: task.old_used is not None)
-        jstats = [child for child in psutil.Process().children(recursive=True) if child.name() == "jstat"]
+        children = psutil.Process().children(recursive=True)
+        jstats = [child for child in children if "".join(command_of(child)[:1]).endswith("/jstat")]
     assert len(jstats) == 1
     assert wait_for(lambda: not jstats[0].is_running())

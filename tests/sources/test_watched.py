@@ -32,7 +32,7 @@ def test_an_orphan_counts_by_its_session(jvms, tmp_path):
     orphan = psutil.Process(int((tmp_path / "orphan").read_text()))
     try:
         if orphan.ppid() != 1:
-            pytest.skip("another process than init adopts orphans here")
+            pytest.skip("init does not adopt orphans here: run them in a container")
         with Watcher(psutil.Process(shell.pid).children()[0].pid) as watcher:
             assert told(watcher, Sample).children_rss == orphan.memory_info().rss
     finally:

@@ -15,7 +15,7 @@ REPORT = 'echo "exit $?"; [ "$(stty -g)" = "$before" ] && echo restored || echo 
 
 
 @pytest.fixture(scope="module")
-def jvm():
+def jvm(java):
     with Jvms() as jvms:
         yield jvms.start("-XX:+UseSerialGC").do("hold 40", "gc")
 
@@ -82,7 +82,7 @@ def test_no_color_sends_no_colour_and_still_marks_the_selection(jvm):
         terminal.until("committed")
         codes = {code for run in re.findall(r"\x1b\[([\d;]*)m", terminal.coloured) for code in run.split(";")}
         assert codes <= {"0", "1", "2", "4", "7", "39", "49"}
-        assert "▸ Puppet" in terminal.text
+        terminal.until("▸ Puppet")
         terminal.press("C-c")
         assert_restored(terminal, 0)
 

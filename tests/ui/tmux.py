@@ -23,7 +23,7 @@ class Terminal:
 
     def __init__(self, command, size=(80, 24), cwd="."):
         if not shutil.which("tmux"):
-            pytest.skip("tmux is not installed")
+            pytest.skip("tmux is not installed: apt install tmux")
         self.size = size
         self._folder = tempfile.TemporaryDirectory(prefix="hmtop-tmux-")
         settings = Path(self._folder.name, "settings")

@@ -3,6 +3,8 @@ import pytest
 from hmtop.vmstream.sorting import kernels
 from tests.vmstream.native import SANITIZERS, run_c_test
 
+pytestmark = pytest.mark.sanitizers
+
 
 @pytest.mark.parametrize("sanitizer", SANITIZERS)
 def test_every_kernel_under_a_sanitizer(sanitizer):

@@ -25,7 +25,7 @@ STREAMED = 20 * MIB // 8
 @pytest.fixture(params=KERNELS[1:])
 def kernel(request):
     if request.param not in kernels():
-        pytest.skip(f"this CPU lacks {request.param}")
+        pytest.skip(f"this CPU lacks {request.param}: run them on one that has it")
     return request.param
 
 

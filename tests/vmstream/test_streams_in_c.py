@@ -4,6 +4,8 @@ import pytest
 
 from tests.vmstream.native import SANITIZERS, run_c_test
 
+pytestmark = pytest.mark.sanitizers
+
 ALL_PASSED = re.compile(r"([1-9]\d*) of \1 passed")
 
 

@@ -15,6 +15,8 @@ from tests.jvms import java_home, puppet_classes
 
 SHAPES = {"points": 100_000, "nested": 5000, "recent": 400, "shared": 300, "local": 400, "workers": 10}
 
+pytestmark = pytest.mark.jvm
+
 
 def by_field(found):
     return {holder.field: holder for holder in found.survey.holders}

@@ -1,8 +1,12 @@
 import os
 import subprocess
 
+import pytest
+
 from hmtop import paths
 from tests.analyzer.dumps import dump_shapes
+
+pytestmark = pytest.mark.sanitizers
 
 
 def make(*goals):
@@ -22,6 +26,7 @@ def test_dominators_match_their_definition_under_the_sanitizers():
     assert make("check") == "ok\n"
 
 
+@pytest.mark.jvm
 def test_damaged_dumps_upset_no_sanitizer(tmp_path):
     dump_shapes(tmp_path / "real.hprof", nested=100, workers=1, soft=0)
     assert make("fuzz", "ROUNDS=3000") == "ok\n"

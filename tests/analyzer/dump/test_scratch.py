@@ -12,7 +12,7 @@ from tests.analyzer.dumps import dump_shapes
 
 
 @pytest.fixture(scope="module")
-def dump(tmp_path_factory):
+def dump(java, tmp_path_factory):
     path = tmp_path_factory.mktemp("dumps") / "a.hprof"
     dump_shapes(path, table=20_000, shared=100, local=100, workers=3, soft=1, web=3000)
     return path

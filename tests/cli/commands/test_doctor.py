@@ -129,6 +129,7 @@ def test_a_jre_on_either_side(jvms, tmp_path_factory, monkeypatch):
     assert "Install a JDK" in check_machine()[-1].remedy
 
 
+@pytest.mark.jvm
 def test_a_jdk_that_is_too_old_for_jpype(monkeypatch):
     monkeypatch.setenv("JAVA_HOME", str(java_home(8)))
     assert "too old" in check_machine()[-1].text

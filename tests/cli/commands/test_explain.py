@@ -110,7 +110,7 @@ def test_a_long_read_shows_its_progress():
     os.close(out)
 
 
-@pytest.mark.skipif(not REPORTS.is_dir(), reason="the public reports are not part of the project")
+@pytest.mark.skipif(not REPORTS.is_dir(), reason="../shared/reports is missing: put it beside the checkout")
 def test_public_reports_get_a_sound_change_and_no_harmful_one():
     for row in csv.DictReader((REPORTS / "INDEX.tsv").read_text().splitlines(), delimiter="\t"):
         failure = first(REPORTS / row["file"])

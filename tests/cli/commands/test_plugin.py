@@ -17,6 +17,7 @@ def words(*arguments):
     return run("plugin", *arguments).stdout.split()
 
 
+@pytest.mark.jvm
 def test_the_jar_holds_only_the_plugin_and_runs_on_java_8():
     assert words() == ["--jars", str(plugin_jar()), "--conf", f"spark.plugins={CLASS}"]
     with zipfile.ZipFile(plugin_jar()) as jar:
@@ -25,6 +26,7 @@ def test_the_jar_holds_only_the_plugin_and_runs_on_java_8():
         assert f"{CLASS.replace('.', '/')}.class" in jar.namelist()
 
 
+@pytest.mark.jvm
 def test_a_copy_is_named_so_that_the_shell_does_not_split_it(tmp_path):
     copy = tmp_path / "my jars, old" / "hmtop.jar"
     copy.parent.mkdir()
@@ -33,6 +35,7 @@ def test_a_copy_is_named_so_that_the_shell_does_not_split_it(tmp_path):
     assert words("-o", tmp_path)[1] == str(tmp_path / "hmtop-plugin.jar")
 
 
+@pytest.mark.jvm
 def test_the_job_s_own_jars_and_plugins_are_kept(tmp_path):
     (tmp_path / "spark-defaults.conf").write_text(f"spark.jars s3://b/a.jar\nspark.plugins x.Gpu, {CLASS}\n")
     assert words()[1::2] == [f"s3://b/a.jar,{plugin_jar()}", f"spark.plugins=x.Gpu,{CLASS}"]
@@ -41,6 +44,7 @@ def test_the_job_s_own_jars_and_plugins_are_kept(tmp_path):
 
 
 @pytest.mark.parametrize(("target", "said"), [("no/such/x.jar", "No such file"), ("s3://b/x.jar", "upload")])
+@pytest.mark.jvm
 def test_a_copy_that_cannot_be_made_prints_no_flags(target, said):
     result = run("plugin", "-o", target)
     assert (result.exit_code, result.stdout) == (2, "") and said in result.stderr

@@ -15,7 +15,7 @@ from tests.jvms import Jvms, java_home, puppet_classes, wait_for
 
 
 @pytest.fixture(scope="module")
-def puppet():
+def puppet(java):
     with Jvms() as jvms:
         yield jvms.start("-XX:+UseSerialGC").do("hold 20", "gc")
 

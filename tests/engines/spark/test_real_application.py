@@ -35,7 +35,7 @@ SETTINGS = {
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
+def folder(maven, tmp_path_factory):
     folder, jdk = tmp_path_factory.mktemp("spark"), find_jdk()
     (folder / "events").mkdir()
     words = ["--master", "local-cluster[1,1,512]", "--class", APPLICATIONS]

@@ -5,7 +5,7 @@ from hmtop.sources.jmx.bridge import LOOPBACK, Bridges, TrustDomain
 
 
 @pytest.fixture(scope="session")
-def bridges():
+def bridges(java):
     """With a child that stays, since starting one is most of a test's time."""
     shared = Bridges()
     with shared.using(TrustDomain(LOOPBACK, None), None):

@@ -13,6 +13,10 @@ from tests.jvms import wait_for
 from tests.prometheus import free_port
 from tests.servers import fetch_job
 
+_NO_EXTRA = (
+    "the kerberos extra is missing: apt install libkrb5-dev, then `make clean test EXTRAS=dev,kerberos`"
+)
+
 pytestmark = pytest.mark.hadoop
 
 REALM = "HMTOP.TEST"
@@ -63,9 +67,9 @@ def realm(folder, patch):
 
 @pytest.fixture(scope="module")
 def secured(tmp_path_factory):
-    pytest.importorskip("httpx_gssapi", reason="needs libkrb5-dev, then pip install -e '.[kerberos]'")
+    pytest.importorskip("httpx_gssapi", reason=_NO_EXTRA)
     if not shutil.which("krb5kdc"):
-        pytest.skip("MIT Kerberos is not installed: it comes with krb5-kdc and krb5-user")
+        pytest.skip("MIT Kerberos is not installed: apt install krb5-kdc krb5-admin-server krb5-user")
     with (
         pytest.MonkeyPatch.context() as patch,
         realm(tmp_path_factory.mktemp("realm"), patch) as site,

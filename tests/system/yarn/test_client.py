@@ -84,7 +84,7 @@ def test_a_dead_a_silent_and_a_trickling_service_are_unreachable(servers, dead_u
 
 def test_https_needs_the_given_ca_and_is_never_left_for_http(servers, tmp_path):
     if not shutil.which("openssl"):
-        pytest.skip("openssl is not installed")
+        pytest.skip("openssl is not installed: apt install openssl")
     key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
     request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=test"
     names = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]

@@ -27,9 +27,9 @@ def test_the_real_numpy_gives_up_the_features_that_it_is_told_to():
 @pytest.mark.parametrize(("times", "kernel"), [([1, 2], "avx512"), ([2, 1], "avx2")])
 def test_vqsort_runs_its_faster_kernel(monkeypatch, times, kernel):
     if "vqsort" not in usual_peers("sort"):
-        pytest.skip("Highway (libhwy-dev) was missing when hmtop was installed")
+        pytest.skip("hmtop was built without Highway: apt install libhwy-dev, then `make clean setup`")
     if kernel not in kernels():
-        pytest.skip(f"this CPU lacks {kernel}")
+        pytest.skip(f"this CPU lacks {kernel}: run them on one that has it")
     clock = iter(times)
     monkeypatch.setattr(rivals, "_seconds", lambda *_: next(clock))
     assert rivals.choose_kernels(sort_plan(64 * MIB, peers=["vqsort"])) == {"vqsort": kernel}

@@ -1,5 +1,6 @@
 """The plugin on real Spark. One driver runs two applications: one that scales, and then one that leaks."""
 
+import contextlib
 import json
 import re
 import shutil
@@ -54,8 +55,22 @@ def wait_for(condition, process):
     return result
 
 
+def ps_with_executor(console):
+    """None while only the driver has reported: an executor's first sample may come after its first task."""
+    printed = run("ps", "--spark", ui_address(console), "--json").stdout
+    return printed if {task["executor"] for task in json.loads(printed)["tasks"]} > {"driver"} else None
+
+
+def ports_below(driver, but):
+    """`but` is an application whose last executor may still be on its way out."""
+    for child in psutil.Process(driver.pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            if but not in child.cmdline():
+                yield from (each for each in child.net_connections() if each.status == "LISTEN")
+
+
 @pytest.fixture(scope="module")
-def spark():
+def spark(maven):
     with scratch_spark(install(find_jdk()), find_jdk()) as spark:
         yield spark
 
@@ -69,10 +84,9 @@ def folder(spark, tmp_path_factory):
     with submitted(spark, folder, words, SETTINGS) as driver:
         wait_for(lambda: b"Starting task" in console.read_bytes().partition(b"outcome scaling")[2], driver)
         with commands.running("record", "--spark", ui_address(console), "-o", folder / "live.jsonl") as live:
-            (folder / "ps.json").write_text(run("ps", "--spark", ui_address(console), "--json").stdout)
-            family = psutil.Process(driver.pid).children(recursive=True)
-            ports = [each for child in family for each in child.net_connections() if each.status == "LISTEN"]
-            (folder / "ports").write_text(str(len(ports)))
+            (folder / "ps.json").write_text(wait_for(lambda: ps_with_executor(console), driver))
+            earlier = re.search(r"outcome scaling (\S+)", console.read_text(errors="replace"))[1]
+            (folder / "ports").write_text(str(len(list(ports_below(driver, but=earlier)))))
             assert live.wait(300) == 0  # by itself, once the application has ended
     for name, log in zip(("scaling", "leak"), sorted((folder / "events").glob("app-*")), strict=True):
         shutil.copy(log, folder / name)
@@ -137,7 +151,7 @@ def test_a_history_server_without_the_jar_shows_the_application_and_keeps_the_ob
         httpx.Client(trust_env=False, timeout=120) as client,
     ):
         try:
-            port = wait_for(lambda: re.search(r"started at \S+:(\d+)", log.read_text()), server)[1]
+            port = wait_for(lambda: re.search(r"started at \S+:(\d+)\s", log.read_text()), server)[1]
             root = f"http://127.0.0.1:{port}/api/v1/applications"
             listed = wait_for(
                 lambda: [app for app in client.get(root).json() if app["name"] == "leak"], server

@@ -102,7 +102,7 @@ public final class Crowd implements Runnable {
   }
 
   private static void found(String name, double value) {
-    System.out.println("found " + name + " " + value);
+    System.out.print("found " + name + " " + value + "\n"); // an older JDK's println writes twice
   }
 
   private static long heap() {

@@ -1,6 +1,8 @@
 package hmtop.plugin;
 
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,12 +31,18 @@ public final class Faults {
       faultyPlugin(spark);
       System.gc();
     }
-    Thread.sleep(1000);
-    found("threads_left", Thread.getAllStackTraces().keySet().stream().filter(t -> t.getName().startsWith("hmtop")).count());
+    for (int tries = 0; threads() > 0 && tries < 300; tries++) {
+      Thread.sleep(100);
+    }
+    found("threads_left", threads());
+  }
+
+  private static long threads() {
+    return Thread.getAllStackTraces().keySet().stream().filter(t -> t.getName().startsWith("hmtop")).count();
   }
 
   private static void found(String name, long value) {
-    System.out.println("found " + name + " " + value);
+    System.out.print("found " + name + " " + value + "\n"); // an older JDK's println writes twice
   }
 
   private static InExecutor executor(Outbox.Driver driver) {
@@ -65,17 +73,30 @@ public final class Faults {
       probe = ProcessHandle.current().children().filter(child -> child.pid() != worker.pid())
           .filter(child -> child.info().commandLine().orElse("").contains("hmtop_probe")).findAny().orElse(null);
     }
-    Thread.sleep(1000);
+    awaitReports(probe);
     worker.getOutputStream().write('\n');
     worker.getOutputStream().flush();
     worker.getInputStream().read();
-    String maps = java.nio.file.Files.readAllLines(java.nio.file.Paths.get("/proc/" + worker.pid() + "/maps")).get(0);
+    awaitReports(probe);
+    String maps = Files.readAllLines(Paths.get("/proc/" + worker.pid() + "/maps")).get(0);
     long image = Long.parseLong(maps.split("-")[0], 16);
     found("lent_elf_header", PythonProbe.read("" + worker.pid(), image, 4).equals("7f454c46") ? 1 : 0);
     found("lent_from_nowhere", PythonProbe.read("" + worker.pid(), 8, 4).length());
     probe.destroyForcibly();
     worker.getOutputStream().close();
     found("worker_exit", worker.waitFor());
+  }
+
+  /** Until the probe has looked at the worker as it is now, and the plugin has heard. It writes between two looks. */
+  private static void awaitReports(ProcessHandle probe) throws Exception {
+    for (long before = writesOf(probe); writesOf(probe) < before + 4; ) {
+      Thread.sleep(100);
+    }
+  }
+
+  private static long writesOf(ProcessHandle process) throws Exception {
+    return Files.readAllLines(Paths.get("/proc/" + process.pid() + "/io")).stream()
+        .filter(line -> line.startsWith("syscw:")).mapToLong(line -> Long.parseLong(line.split(" ")[1])).sum();
   }
 
   /** Tasks run and samples are taken while the driver does not answer, and it then gets all of them. */
@@ -89,7 +110,7 @@ public final class Faults {
     });
     int first = ((long[][]) heard.take()[2]).length;
     found("tasks_while_stalled", runTasks(spark));
-    Thread.sleep(2200);
+    Thread.sleep(3200);
     found("messages_while_stalled", heard.size());
     answering.countDown();
     Object[] next = heard.take();

@@ -15,7 +15,8 @@ public final class Main {
     job.setOutputKeyClass(Text.class);
     configure(job, options.getRemainingArgs()[0]);
     job.submit();
-    System.out.println(job.getJobID());
+    // One write: an older JDK's println makes two, and a log line on the same file can come between them.
+    System.out.print(job.getJobID() + "\n");
     System.exit(job.waitForCompletion(true) ? 0 : 1);
   }
 
