@@ -7,12 +7,14 @@ from collections.abc import Iterator, Sequence
 from hmtop import __version__
 from hmtop.fleet.jobs import STATES, Job
 from hmtop.report.fleet import ESTIMATE, LABELS, Fleet, Point, point_of, rows_of, sentences, totals
+from hmtop.report.svg import LEFT, figure, size_axis
 from hmtop.report.webpage import escaped, page_of, table_of
-from hmtop.text import MIB, count, size
+from hmtop.text import MIB, count
 
 _MAX_RUNS = 120
 """The latest of a job's are drawn."""
-_WIDTH, _HEIGHT, _LEFT, _TOP, _FLOOR = 1000, 170, 46, 10, 150
+_WIDTH, _HEIGHT, _TOP, _FLOOR = 1000, 170, 10, 150
+_STYLES = {"size": "maximum", "need": "used", "used": "committed"}
 _CLASSES = dict(zip(STATES, ("over", "suspect", "spare", "ok", "unknown"), strict=True))
 _KEY = "A job's need is what was live, or else the highest reading. ▼ is a run that died of memory."
 
@@ -40,7 +42,10 @@ def to_html(fleet: Fleet) -> str:
         ]
     for place, job in enumerate(fleet.jobs):
         body.append(f"<h2 id=job{place}>{escaped(job.name)} <small>{_state(job)}</small></h2><dl>")
-        body += [f"<dt>{label}<dd>{escaped(text)}" for label, text in sentences(job)]
+        body += [
+            f"<dt>{label}<dd{' class=example-text' * (not label)}>{escaped(text)}"
+            for label, text in sentences(job)
+        ]
         body.append(f"</dl>{_figure(job)}")
     body.append(f"<footer>{_KEY} {ESTIMATE} Dates are UTC. Written by hmtop {__version__}.</footer>")
     return page_of(fleet.title, body)
@@ -60,14 +65,14 @@ def _lines(points: Sequence[Point], top: float, box: tuple[int, int, int, int], 
     """Each run is a step, so that a lone one shows."""
     left, right, ceiling, floor = box
     step = (right - left) / len(points)
-    for name, style in zip(names.split(), ("maximum", "used", "committed"), strict=False):
+    for name in names.split():
         path, move = [], "M"
         for at, value in enumerate(getattr(point, name) for point in points):
             if value:
                 y = floor - min(value / top, 1) * (floor - ceiling)
                 path.append(f"{move}{left + (at + 0.1) * step:.1f} {y:.0f}h{0.8 * step:.1f}")
             move = "L" if value else "M"
-        yield f'<path class="{style}" d="{"".join(path)}"/>'
+        yield f'<path class="{_STYLES[name]}" d="{"".join(path)}"/>'
 
 
 def _sparkline(job: Job) -> str:
@@ -76,14 +81,11 @@ def _sparkline(job: Job) -> str:
 
 def _figure(job: Job) -> str:
     points, top = _points(job)
-    parts, step = [], (_WIDTH - _LEFT) / len(points)
-    for value in range(0, int(top), 1 << math.ceil(math.log2(top / 5))):
-        y = round(_FLOOR - value / top * (_FLOOR - _TOP))
-        parts.append(f'<path class="grid" d="M{_LEFT} {y}H{_WIDTH}"/>')
-        parts.append(f'<text x="{_LEFT - 5}" y="{y + 4}" text-anchor="end">{size(value)}</text>')
+    parts = [*size_axis(top, lambda value: round(_FLOOR - value / top * (_FLOOR - _TOP)), _WIDTH)]
+    step = (_WIDTH - LEFT) / len(points)
     form = "%Y-%m-%d" if points[-1].start - points[0].start > 86400 else "%m-%d %H:%M"
     for at, point in enumerate(points):
-        x, when = round(_LEFT + (at + 0.5) * step), time.strftime(form, time.gmtime(point.start))
+        x, when = round(LEFT + (at + 0.5) * step), time.strftime(form, time.gmtime(point.start))
         if at % math.ceil(100 / step) == 0 and x < _WIDTH - 35:
             parts.append(f'<text x="{x}" y="{_HEIGHT - 4}" text-anchor="middle">{when}</text>')
         if point.outcome == "died":
@@ -91,13 +93,6 @@ def _figure(job: Job) -> str:
             parts.append(f'<path class="alert" d="M{x} {_FLOOR}l-5-9h10Z">{tip}</path>')
     garbage = any(point.used and point.used != point.need for point in points)
     names = "size need" + " used" * garbage
-    parts += _lines(points, top, (_LEFT, _WIDTH, _TOP, _FLOOR), names)
-    legend = "".join(
-        f' <span><svg viewBox="0 0 22 10"><path class="{style}" d="M1 5h20"/></svg>{name}</span>'
-        for name, style in zip(names.split(), ("maximum", "used", "committed"), strict=False)
-    )
-    return (
-        f"<figure><figcaption><b>{escaped(job.role.capitalize())}</b>{legend}</figcaption>"
-        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="Need and size, run by run">'
-        f"{''.join(parts)}</svg></figure>"
-    )
+    parts += _lines(points, top, (LEFT, _WIDTH, _TOP, _FLOOR), names)
+    legend = {_STYLES[name]: name for name in names.split()}
+    return figure(job.role.capitalize(), "Need and size, run by run", legend, _WIDTH, _HEIGHT, parts)

@@ -1,7 +1,7 @@
-"""One SVG chart of a task's history. Its colours and dashes are in page.css."""
+"""An SVG chart of a task's history, and what all charts share. Their colours and dashes are in page.css."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import groupby
 
@@ -9,10 +9,18 @@ from hmtop.engines import registry
 from hmtop.model.views import Plotted, Series
 from hmtop.text import MIB, elapsed, printable, size
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 46, 16, 18, 20
+LEFT, _RIGHT, _TOP, _BOTTOM = 46, 16, 18, 20
 _TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600)
 _LETTER = 6.5
 """The width of a label's letter, roughly."""
+_NAMES = {
+    "resident": "model resident",
+    "tolerance": "with tolerance",
+    "live": "live range",
+    "rss": "RSS",
+    "python": "Python",
+    "maximum": "limit",
+}
 
 Line = tuple[Plotted, str]
 """A column, and the CSS class that it is drawn and named with."""
@@ -35,21 +43,23 @@ class SvgChart:
             limit = None  # it would squash the lines that matter
         self._top = 1.06 * max(highest, limit or 0, MIB)
         band = list(self._band()) if live else []
-        parts = [*self._phases(), *self._size_axis(), *self._time_axis(), *band]
+        parts = [
+            *self._phases(),
+            *size_axis(self._top, self._y, self._width - _RIGHT),
+            *self._time_axis(),
+            *band,
+        ]
         parts += [self._line(*line) for line in lines]
         if limit:
-            parts.append(f'<path class="maximum" d="M{_LEFT} {self._y(limit)}H{self._width - _RIGHT}"/>')
+            parts.append(f'<path class="maximum" d="M{LEFT} {self._y(limit)}H{self._width - _RIGHT}"/>')
         parts += self._marks()
         names = [name for _, name in lines] + ["live"] * bool(band) + ["maximum"] * bool(limit)
-        return (
-            f"<figure><figcaption><b>{title}</b>{''.join(map(_legend, names))}</figcaption>"
-            f'<svg viewBox="0 0 {self._width} {self._height}" role="img" aria-label="{title} over time">'
-            f"{''.join(parts)}</svg></figure>"
-        )
+        legend = {name: _NAMES.get(name, name) for name in names}
+        return figure(title, f"{title} over time", legend, self._width, self._height, parts)
 
     def _x(self, t: float) -> float:
         share = (t - self._series.start) / max(self._series.end - self._series.start, 1e-3)
-        return round(_LEFT + min(max(share, 0), 1) * (self._width - _LEFT - _RIGHT), 1)
+        return round(LEFT + min(max(share, 0), 1) * (self._width - LEFT - _RIGHT), 1)
 
     def _y(self, value: float) -> float:
         return round(self._floor - min(value / self._top, 1) * (self._floor - _TOP), 1)
@@ -87,13 +97,6 @@ class SvgChart:
             if label := next((each for each in (name, span.short) if len(each) < room), ""):
                 yield f'<text x="{left + 4}" y="13">{label}</text>'
 
-    def _size_axis(self) -> Iterator[str]:
-        step = 1 << math.ceil(math.log2(self._top / 5))
-        for value in range(0, int(self._top), step):
-            y = self._y(value)
-            yield f'<path class="grid" d="M{_LEFT} {y}H{self._width - _RIGHT}"/>'
-            yield f'<text x="{_LEFT - 5}" y="{y + 4:.1f}" text-anchor="end">{size(value)}</text>'
-
     def _time_axis(self) -> Iterator[str]:
         first, last = self._series.start - self._origin, self._series.end - self._origin
         least = (last - first) * 80 / self._width
@@ -116,16 +119,24 @@ class SvgChart:
                 yield f'<path class="{kind}" d="{shape}"><title>{escape(tip)}</title></path>'
 
 
-def _legend(name: str) -> str:
-    shape = "M1 2h20v6H1Z" if name == "live" else "M1 5h20"
-    words = {
-        "resident": "model resident",
-        "peak": "peak",
-        "tolerance": "with tolerance",
-        "live": "live range",
-        "rss": "RSS",
-        "python": "Python",
-        "maximum": "limit",
-    }
-    swatch = f'<svg viewBox="0 0 22 10"><path class="{name}" d="{shape}"/></svg>'
-    return f" <span>{swatch}{words.get(name, name)}</span>"
+def size_axis(top: float, y_of: Callable[[float], float], right: int) -> Iterator[str]:
+    for value in range(0, int(top), 1 << math.ceil(math.log2(top / 5))):
+        y = y_of(value)
+        yield f'<path class="grid" d="M{LEFT} {y}H{right}"/>'
+        yield f'<text x="{LEFT - 5}" y="{y + 4:.1f}" text-anchor="end">{size(value)}</text>'
+
+
+def figure(
+    title: str, described: str, legend: Mapping[str, str], width: int, height: int, parts: Iterable[str]
+) -> str:
+    """`legend` has the name of each CSS class that is drawn."""
+    swatches = "".join(
+        f' <span><svg viewBox="0 0 22 10"><path class="{style}"'
+        f' d="{"M1 2h20v6H1Z" if style == "live" else "M1 5h20"}"/></svg>{name}</span>'
+        for style, name in legend.items()
+    )
+    return (
+        f"<figure><figcaption><b>{escape(printable(title))}</b>{swatches}</figcaption>"
+        f'<svg viewBox="0 0 {width} {height}" role="img" aria-label="{described}">'
+        f"{''.join(parts)}</svg></figure>"
+    )

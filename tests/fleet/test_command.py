@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -202,3 +203,12 @@ def test_a_failed_run_whose_container_was_full_died_of_that():
     (job,) = answer("fleet", TESTS / "engines/spark/fixtures/code-large-group.zstd")["jobs"]
     assert (job["deaths"], job["cause"]) == (1, "python-workers")
     assert [change["key"] for change in job["changes"]] == ["spark.executor.memoryOverhead"]
+
+
+def test_a_jobs_chart_has_a_scale_on_which_its_size_lies(logs, tmp_path):
+    logs.nights("etl", 2048, [600, 700])
+    run("fleet", logs.path, "--html", page := tmp_path / "page.html")
+    chart = page.read_text().partition("</figcaption>")[2]
+    ticks = {label: y for y, label in re.findall(r'"grid" d="M46 (\d+)H1000"/><text[^>]+>(\w+)<', chart)}
+    assert [*ticks][1:] == ["512M", "1024M", "1536M", "2048M"]
+    assert re.search(rf'"maximum" d="M[\d.]+ {ticks["2048M"]}h', chart)
