@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 from hmtop.errors import UnreachableError
 from hmtop.fleet.grouping import find, group
@@ -45,11 +46,20 @@ def job_named(
         for problem in [each for each in reading.problems if each.log in own][-3:]:
             warn(f"{problem.log}: {problem.problem}.")
         return judge(found[0], assumptions)
-    if one_file or not (exact or found) or any(run.id == name for run in reading.runs):
+    part = name.lower().replace("application_", "_")
+    # Looking for one run means loading every log again, so a name that none has ends here.
+    maybe = not reading.runs or any(
+        part in run.id or name.lower() in run.name.lower() for run in reading.runs
+    )
+    if (one_file and (found or maybe)) or any(run.id == name for run in reading.runs):
+        return None
+    if not (exact or found) and (maybe or reading.ignored):
         return None
     if reading.ignored and not reading.runs and any(_is_container_log(log) for log in logs):
         return None
     near = found or [job for job in jobs if name.lower() in job.name.lower()]
+    close = get_close_matches(name, [job.name for job in jobs])
+    near = near or [job for job in jobs if job.name in close]
     listed = f" (there are {', '.join(job.name for job in near[:8])})" if near else ""
     raise NoHistoryError(f"{'several jobs have' if found else 'no job has'} the name {name!r}{listed}")
 

@@ -176,6 +176,15 @@ def more_room(seen: Evidence, extra: int = 0, reason: str = "") -> list[Change]:
     return _larger(resize(seen, need, reason), resize(seen, further, at_end))
 
 
+def _list_of_its_own(seen: Evidence, flag: str) -> Key | None:
+    """Spark's earlier list, where the flag alone needs no quotes. Spark itself fills the later one."""
+    if not (seen.engine == "spark" and seen.inputs and seen.jvm.options[1:]):
+        return None
+    later, earlier = map(seen.whole_options, seen.jvm.options)
+    free = earlier is not None and all(flag in word for word in words_of(earlier))
+    return seen.jvm.options[1] if free and later and flag not in later else None
+
+
 def more_space(flag: str, least: int = 0, most: int = 1 << 50) -> Cure:
     """Raises an -XX limit on memory outside the heap, and the room for it."""
 
@@ -196,6 +205,7 @@ def more_space(flag: str, least: int = 0, most: int = 1 << 50) -> Cure:
             key for key in keys[: 1 if now and not seen.limit else 2] if seen.whole_options(key) is not None
         )
         key = next(usable, keys[0] if keys else Key(f"-XX:{flag}=", "size", unit=1, scope="java"))
+        key = _list_of_its_own(seen, flag) or key
         options, reason = seen.whole_options(key) if keys else "", f"Raises {flag}."
         reason += _BY_HAND.format(f"put -XX:{flag}={wanted // MIB}m" if known else f"raise -XX:{flag}") * (
             options is None

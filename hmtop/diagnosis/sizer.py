@@ -14,6 +14,10 @@ MOST_PROJECTED = 8.0
 """Where its growth and its progress tell more than that, it gets at most this many times what it had."""
 MOST_GROWTH = 16 * GIB
 """One step adds no more than this, or than half of what there was: a node has only so much."""
+MOST_RAISES, MOST_STOPGAPS = 3, 2
+"""A job that still dies after this many raises gets no more; and the same where the cure is in its code."""
+CALM_RUNS = 14
+"""This many good runs in a row show that a raise has helped."""
 HEADROOM = 1.8
 """Heap for each live byte. They must all fit Old, and with less the JVM spends its time collecting."""
 NEXT_RUN = 1.2

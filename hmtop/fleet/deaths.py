@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from hmtop.diagnosis import sizer
 from hmtop.diagnosis.cures import change
 from hmtop.diagnosis.evidence import Evidence, amount_of
 from hmtop.diagnosis.resizing import present_sizes
@@ -9,18 +10,30 @@ from hmtop.diagnosis.sizer import Sizes
 from hmtop.engines import registry
 from hmtop.model.diagnosis import Change, Diagnosis
 from hmtop.model.key import Key
-from hmtop.model.runs import Run
+from hmtop.model.runs import Demand, Run
 
 
 class Death(NamedTuple):
+    """Or a run's danger of one."""
+
     run: Run
     diagnosis: Diagnosis
     sizes: Sizes
     """Zero where they are unknown."""
 
+    @property
+    def shortage(self) -> str:
+        return self.diagnosis.failure or "heap"
+
+    def outgrown_in(self, demand: Demand) -> bool:
+        """Whether a later run was measured to need more than this one had."""
+        if self.shortage == "heap":
+            return sizer.HEADROOM * demand.live > self.sizes.heap > 0
+        return demand.outside > self.sizes.overhead > 0
+
     def answered_by(self, seen: Evidence) -> bool:
         """By a larger size of what ran out, or by a cure at a size that is no smaller."""
-        now, then, failure = present_sizes(seen), self.sizes, self.diagnosis.failure
+        now, then, failure = present_sizes(seen), self.sizes, self.shortage
         if failure == "heap" and now.heap > then.heap > 0:
             return True
         if failure not in ("heap", "limit") and now.container > then.container > 0:

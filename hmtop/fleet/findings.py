@@ -7,19 +7,32 @@ from msgspec.structs import replace
 from hmtop.diagnosis import sizer
 from hmtop.diagnosis.resizing import as_changes, resize
 from hmtop.diagnosis.sizer import Need, Sizes
-from hmtop.fleet.deaths import amount_in, in_effect, standing
+from hmtop.fleet.deaths import Death, amount_in, in_effect, standing
 from hmtop.fleet.needs import ahead, without_spare_garbage
 from hmtop.fleet.sizing import Sizing
 from hmtop.model.diagnosis import Change, Diagnosis
 from hmtop.text import count, size
 
 _MEASURE = {"spark": "To measure its peak, add the flags of `hmtop plugin`."}
+_GIVEN_UP = (
+    "Its settings were changed {} times in vain, so nothing is raised any further. To try more, put your"
+    " own value after the flags of `hmtop advise`."
+)
 
 
-def dying(kind: Sizing) -> Diagnosis:
-    """Its latest death, with the cures of all. Of two values for a setting, the one that goes further."""
-    seen, best = kind.seen, dict[str, Change]()
-    proposed = [each for death in kind.unanswered[::-1] for each in death.diagnosis.first]
+def dying(kind: Sizing, deaths: Sequence[Death]) -> Diagnosis:
+    """The latest death, with the cures of all. Of two values for a setting, the one that goes further."""
+    seen, best, latest = kind.seen, dict[str, Change](), deaths[-1].diagnosis
+    tried = {shortage: kind.cured_in_vain(shortage) for shortage in {death.shortage for death in deaths}}
+    hopeless = {death.shortage for death in deaths if _hopeless(death, tried[death.shortage])}
+    spent = {each.key for shortage in hopeless for death in tried[shortage] for each in death.diagnosis.first}
+    proposed = [
+        each
+        for death in deaths[::-1]
+        for each in death.diagnosis.first
+        if not (death.shortage in hopeless and (each.direction == "raise" or each.key in spent))
+        and not (each.direction == "raise" and _half_taken(death, tried[death.shortage]))
+    ]
     for each in (*proposed, *_size_that_served(kind)):
         known = best.setdefault(each.key, each)
         further = amount_in(seen, each, each.value) - amount_in(seen, known, known.value)
@@ -29,7 +42,21 @@ def dying(kind: Sizing) -> Diagnosis:
     def passed(cure: Change) -> bool:
         return bool(cure.value and cure.direction != "set" and in_effect(seen, replace(cure, was=cure.value)))
 
-    return replace(kind.unanswered[-1].diagnosis, changes=tuple(c for c in best.values() if not passed(c)))
+    changes, notes = tuple(each for each in best.values() if not passed(each)), latest.advice
+    if deaths[-1].shortage in hopeless:
+        notes += (_GIVEN_UP.format(len(tried[deaths[-1].shortage])),)
+    return replace(latest, changes=changes, advice=notes)
+
+
+def _hopeless(death: Death, tried: Sequence[Death]) -> bool:
+    most = sizer.MOST_STOPGAPS if death.diagnosis.needs_code_change else sizer.MOST_RAISES
+    return len(tried) >= most and not _half_taken(death, tried)
+
+
+def _half_taken(death: Death, tried: Sequence[Death]) -> bool:
+    """The room for a higher limit was given, but the limit, which must be set by hand, was not."""
+    before = [each for earlier in tried[-1:] for each in earlier.diagnosis.first]
+    return any(each.direction == "set" and each.value and each in before for each in death.diagnosis.first)
 
 
 def _size_that_served(kind: Sizing) -> list[Change]:
@@ -119,9 +146,10 @@ def kept(kind: Sizing) -> list[Change]:
     """The latest run's sizes and cures, which the job would lose if the advice left them out."""
     seen, jvm = kind.seen, kind.seen.jvm
     measured = kind.latest.seconds and any(not run.usage[kind.role].demand.doubt for run in kind.recent)
-    keys = (jvm.heap, jvm.overhead, jvm.container) if (measured or kind.deaths) and kind.settable else ()
+    deaths = (*kind.deaths, *kind.dangers)
+    keys = (jvm.heap, jvm.overhead, jvm.container) if (measured or deaths) and kind.settable else ()
     sizes = (standing(seen, key) for key in keys if key)
-    cures = (in_effect(seen, each) for death in kind.deaths for each in death.diagnosis.changes)
+    cures = (in_effect(seen, each) for death in deaths for each in death.diagnosis.changes)
     return list({each.key: each for each in (*sizes, *cures) if each}.values())
 
 

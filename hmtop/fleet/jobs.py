@@ -85,8 +85,9 @@ def judge(history: History, assumptions: Assumptions) -> Job:
     kinds.sort(key=lambda kind: -kind.latest.gb_hours)
     finished = [run for run in runs if run.outcome != "unfinished" or run.deaths]
     found = _findings(kinds, finished) if finished else []
-    if (unbounded := runs[-1].unbounded) and not any(each.state == "failing" for each in found):
-        found = [_Finding("at-risk", unbounded, None)]  # a stream's one run may last for months
+    # It need not have finished: a stream's one run may last for months.
+    if runs[-1].danger and not any(each.state == "failing" for each in found):
+        found = _with_danger(found, kinds, runs[-1])
     sized = [kind for kind in kinds if finished and kind.enough and kind.latest.seconds]
     state: State = found[0].state if found else "ok" if sized else "unknown"
     worst = (found and found[0].kind) or next(iter(kinds), None)
@@ -113,7 +114,7 @@ def _findings(kinds: Sequence[Sizing], finished: Sequence[Run]) -> list[_Finding
     for kind in kinds:
         if deaths := kind.unanswered:
             lately = deaths[-1].run.start >= finished[-_LATELY:][0].start
-            found.append(_Finding("failing" if lately else "at-risk", findings.dying(kind), kind))
+            found.append(_Finding("failing" if lately else "at-risk", findings.dying(kind, deaths), kind))
         elif growing := findings.growing(kind):
             found.append(_Finding("at-risk", growing, kind))
         elif undersized := findings.undersized(kind):
@@ -126,6 +127,16 @@ def _findings(kinds: Sequence[Sizing], finished: Sequence[Run]) -> list[_Finding
         _Finding("oversized", each, kind) for kind in kinds if (each := findings.oversized(kind))
     ]
     return sorted(found, key=lambda each: (STATES.index(each.state), not each.diagnosis.changes))
+
+
+def _with_danger(found: list[_Finding], kinds: Sequence[Sizing], latest: Run) -> list[_Finding]:
+    """It comes first, and nothing is made smaller."""
+    dangers = [
+        _Finding("at-risk", findings.dying(kind, kind.dangers[-1:]), kind)
+        for kind in kinds
+        if kind.dangers and kind.dangers[-1].run is latest
+    ]
+    return [*dangers, *(each for each in found if each.state != "oversized")]
 
 
 def _plan_began(runs: Sequence[Run]) -> float:
@@ -141,6 +152,8 @@ def _notes(runs: Sequence[Run], planned: float, state: State) -> Iterator[str]:
         yield f"Its plan changed {since} ago, so the runs before count less."
     if state == "ok":
         yield from filter(None, (usage.demand.obstacle for usage in runs[-1].usage.values()))
+    if runs[-1].close_call and state not in STATES[:2]:
+        yield f"Its latest run came close to a limit, and lived. {runs[-1].close_call}"
     if len(runs) > 1 and runs[-1].outcome == runs[-2].outcome == "unfinished":
         yield "Its latest runs have no end. Unless they still run, their drivers were killed."
     if runs[-1].lost:

@@ -118,4 +118,6 @@ def _merged(one: Run, other: Run) -> Run:
         gb_hours=best.gb_hours + rest.gb_hours * parts,
         usage=usage,
         failures=best.failures if best.deaths else rest.failures or best.failures,
+        danger=best.danger or (rest.danger if best.traced else None),
+        close_call=best.close_call or rest.close_call,
     )

@@ -12,6 +12,7 @@ from hmtop.fleet.forecast import Trend, trends_of
 from hmtop.fleet.grouping import alike
 from hmtop.fleet.needs import need_of
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.diagnosis import Change
 from hmtop.model.runs import Run
 from hmtop.text import GIB
 
@@ -38,6 +39,27 @@ class Sizing:
     def deaths(self) -> list[Death]:
         own = ((run, each) for run in self._all if run.failures for each in run.deaths[::-1])
         return [Death(run, each, self.sizes_in(run)) for run, each in own if each.role == self.role]
+
+    @cached_property
+    def dangers(self) -> list[Death]:
+        """Of the runs that did not die."""
+        own = ((run, run.danger) for run in self._all if not run.deaths)
+        return [Death(run, each, self.sizes_in(run)) for run, each in own if each and each.role == self.role]
+
+    def cured_in_vain(self, shortage: str) -> list[Death]:
+        """The deaths whose cure was taken, and followed by another, since a cure last helped."""
+        deaths = {id(each.run): each for each in (*self.dangers, *self.deaths) if each.shortage == shortage}
+        tried, last, calm = dict[tuple[Change, ...], Death](), None, 0
+        for run in (run for run in self._all if run.start >= self._planned):
+            if death := deaths.get(id(run)):
+                if last and last.answered_by(evidence_of(run.usage[self.role])):
+                    tried[last.diagnosis.first] = last
+                last, calm = death, 0
+            elif last and run.outcome == "succeeded":
+                calm += 1
+                if calm >= sizer.CALM_RUNS or last.outgrown_in(run.usage[self.role].demand):
+                    tried, last = {}, None
+        return list(tried.values())
 
     def sizes_in(self, run: Run) -> Sizes:
         usage = run.usage[self.role]

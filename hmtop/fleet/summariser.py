@@ -17,7 +17,7 @@ from hmtop.fleet.logs import Log
 from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.runs import Outcome, Run, Summary, Usage
-from hmtop.model.views import FAILED, TaskSummary
+from hmtop.model.views import FAILED, TaskSummary, TaskView
 from hmtop.monitor.monitor import Monitor
 from hmtop.redaction import redact
 from hmtop.text import GIB, printable
@@ -70,11 +70,12 @@ def _traced(file: Source, problems: list[str]) -> list[Run]:
     for job, tasks in jobs.items():
         view = next((task.view for task in tasks if task.view.job_name), tasks[0].view)
         start, end = min(task.view.first_seen for task in tasks), max(task.view.last_seen for task in tasks)
-        run = _completed(Run(view.engine or "", job, view.job_name, view.user, "", start, end), tasks)
+        run = Run(view.engine or "", job, view.job_name, view.user, "", start, end, traced=True)
+        run = _completed(run, tasks)
         outcome: Outcome = "partial" if all(each.demand.doubt for each in run.usage.values()) else "succeeded"
         outcome = "unfinished" if any(task.view.state != "ended" for task in tasks) else outcome
         failed = any(task.run_ended.get("failed") for task in tasks)
-        runs.append(replace(run, outcome="failed" if failed else outcome, traced=True))
+        runs.append(replace(run, outcome="failed" if failed else outcome))
     return runs
 
 
@@ -106,17 +107,21 @@ def _completed(run: Run, tasks: Sequence[TaskSummary]) -> Run:
         for task in tasks
         if task.view.ending in FAILED or any(alert.code in deaths for alert in task.view.alerts)
     ]
-    growing = (
-        task.view for task in tasks if any(alert.code == "state-growing" for alert in task.view.alerts)
-    )
+    full = _flagged(tasks, _AT_THE_LIMIT)
+    cut_short = [v for v in full if run.outcome != "succeeded" and not (run.traced and v.ending == "done")]
     return replace(
         run,
-        unbounded=next((view.diagnosis for view in growing), None),
+        danger=next((view.diagnosis for view in (*_flagged(tasks, ["state-growing"]), *cut_short)), None),
+        close_call=next((view.diagnosis.summary for view in full if view.diagnosis), ""),
         lost=any(finding.code in _LOSSES for task in tasks for finding in task.findings),
         gb_hours=reserved / GIB / 3600,
         usage=usage,
         failures=tuple(diagnose_run(failed, _evidence)) if any(t.view.diagnosis for t in failed) else (),
     )
+
+
+def _flagged(tasks: Sequence[TaskSummary], codes: Sequence[str]) -> list[TaskView]:
+    return [task.view for task in tasks if any(alert.code in codes for alert in task.view.alerts)]
 
 
 def _life(task: TaskSummary) -> float:

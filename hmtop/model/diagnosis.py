@@ -67,11 +67,16 @@ class Diagnosis(Struct, frozen=True):
         return tuple(change for change in self.changes if change.step == 1)
 
     @property
+    def code_change(self) -> str | None:
+        """The cure, where no setting is one."""
+        return self.advice[0] if self.example else None
+
+    @property
     def next_step(self) -> str:
         words = " and ".join(change.typed or f"{change.direction} {change.key}" for change in self.first)
         words = words.rstrip(";")
-        if self.example:
-            return " ".join([self.advice[0], *[f"To buy time: {words}."][: bool(words)], *self.advice[1:]])
+        if self.code_change:
+            return " ".join([self.code_change, *[f"To buy time: {words}."][: bool(words)], *self.advice[1:]])
         return " ".join([*[f"Change: {words}."][: bool(words)], *self.advice])
 
 

@@ -66,8 +66,10 @@ class Run(Struct, omit_defaults=True, gc=False):
     usage: dict[str, Usage] = {}
     """By role."""
     failures: tuple[Diagnosis, ...] = ()
-    unbounded: Diagnosis | None = None
-    """Of streaming state that was growing without bound when it ended."""
+    danger: Diagnosis | None = None
+    """Of streaming state that grew without bound, or of a JVM at its limit that was not seen to end well."""
+    close_call: str = ""
+    """What took a JVM to its limit, though it lived."""
     traced: bool = False
     """From a trace, which may hold only one node or one hour of it."""
     private: bool = False

@@ -41,12 +41,18 @@ def left_out(advice: Advice) -> list[str]:
     rest = [
         f"Also: {line_of(each)}. {each.reason}" for each in advice.changes if each not in pasteable(advice)
     ]
-    places = (each.code.sentence for each in _troubles(advice) if each.code)
-    return [*map(_cause, _troubles(advice)), *places, *rest, *_notes(advice)]
+    lines = []
+    for each in _troubles(advice):
+        lines += [_cause(each), *([each.code.sentence] if each.code else [])]
+        if each.code_change:
+            lines += [f"Change the code. {each.code_change}", *(f"  {line}" for line in each.example)]
+            lines += ["The settings only buy time."] * any(change.value for change in each.first)
+    return [*lines, *rest, *_notes(advice)]
 
 
 def _notes(advice: Advice) -> list[str]:
-    return [note for note in advice.notes if all(note != each.summary for each in _troubles(advice))]
+    told = {text for each in _troubles(advice) for text in (each.summary, each.code_change)}
+    return [note for note in advice.notes if note not in told]
 
 
 def to_xml(advice: Advice) -> str:
@@ -66,8 +72,8 @@ def to_text(advice: Advice) -> str:
     causes = "\n".join(
         line for each in _troubles(advice) for line in (wrap("", _cause(each), 0), *code_lines(each, WIDTH))
     )
-    in_code = [each.advice[0] for each in _troubles(advice) if each.example]
-    notes = [wrap("note", note, 6) for note in _notes(advice) if note not in in_code]
+    in_code = any(each.code_change for each in _troubles(advice))
+    notes = [wrap("note", note, 6) for note in _notes(advice)]
     if not all(change.value for change in advice.changes):
         notes.append(wrap("note", "For exact values, add the job's present settings with --conf or -D.", 6))
     blocks = (

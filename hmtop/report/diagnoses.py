@@ -76,8 +76,8 @@ def code_lines(diagnosis: Diagnosis, width: int) -> Iterator[str]:
     """Where it is in the user's code, and what to change there."""
     if diagnosis.code:
         yield _labelled("where", diagnosis.code.sentence, width)
-    if diagnosis.example:
-        yield _labelled("change", diagnosis.advice[0], width)
+    if diagnosis.code_change:
+        yield _labelled("change", diagnosis.code_change, width)
         yield from (" " * (_LABEL + 4) + printable(line) for line in diagnosis.example)
 
 

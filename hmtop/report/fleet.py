@@ -10,6 +10,7 @@ import msgspec
 
 from hmtop.fleet.jobs import STATES, Job, State
 from hmtop.fleet.reading import ReadLogs
+from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.runs import Run
 from hmtop.report.advice import to_plain_flags
 from hmtop.report.data import inert
@@ -95,19 +96,31 @@ def cause_of(job: Job) -> str:
     if job.state == "oversized":
         saved = max((each.saves for each in job.advice.changes), default=0)
         return f"{size(saved)} too much" if saved else "not measured"
-    return job.diagnosis.cause if job.diagnosis else ""
+    return job.diagnosis.cause + ", fix the code" * bool(job.diagnosis.code_change) if job.diagnosis else ""
 
 
 def sentences(job: Job) -> Iterator[tuple[str, str]]:
-    """Its cause and its changes, each with a label."""
-    for each in job.advice.diagnoses:
-        died = f"{headline(each)}, in {job.deaths:,} of {count(len(job.runs), 'run')}. "
-        yield "cause", died * (each.failure not in (None, "none")) + each.summary
+    """Its cause and its changes, each with a label. A line of example code has an empty one."""
+    found = job.advice.diagnoses
+    for each in found:
+        yield "cause", _how_often(job, each) + each.summary
         if each.code:
             yield "where", each.code.sentence
-    yield from (("change", line_of(change)) for change in job.advice.changes)
-    told = [each.summary for each in job.advice.diagnoses]
+        if each.code_change:
+            yield "change", each.code_change
+            yield from (("", f"  {line}") for line in each.example)
+    stopgaps = {change.key for each in found if each.code_change for change in each.changes}
+    for change in job.advice.changes:
+        yield "meanwhile" if change.key in stopgaps else "change", line_of(change)
+    told = {text for each in found for text in (each.summary, each.code_change)}
     yield from (("note", note) for note in job.advice.notes if note not in told)
+
+
+def _how_often(job: Job, diagnosis: Diagnosis) -> str:
+    """Nothing, unless runs have died of that shortage."""
+    shortage = diagnosis.role, diagnosis.failure
+    runs = sum(any((each.role, each.failure) == shortage for each in run.deaths) for run in job.runs)
+    return f"{headline(diagnosis)}, in {runs:,} of {count(len(job.runs), 'run')}. " * bool(runs)
 
 
 def totals(fleet: Fleet) -> str:
@@ -149,10 +162,11 @@ def to_text(fleet: Fleet, width: int) -> str:
     header, rows = rows_of(fleet)
     room = max(width - sum(max(map(cells, each)) + 2 for each in [*zip(header, *rows, strict=True)][1:]), 24)
     rows = [[_shortened(row[0], room), *row[1:]] for row in rows]
+    told = [(job, [*sentences(job)]) for job in fleet.jobs if job.advice.changes or job.state in STATES[:2]]
+    indent = 4 + max((len(label) for _, said in told for label, _ in said), default=0)
     blocks = [
-        "\n".join([printable(job.name), *(wrap(f"  {label}", text, 10, width) for label, text in said)])
-        for job in fleet.jobs
-        if (job.advice.changes or job.state in STATES[:2]) and (said := list(sentences(job)))
+        "\n".join([printable(job.name), *(wrap(f"  {label}", text, indent, width) for label, text in said)])
+        for job, said in told
     ]
     blocks.append("\n".join(map(printable, problem_lines(fleet.reading))))
     blocks.append(table(header, rows, right=header[2:-1]))
@@ -180,6 +194,8 @@ def _record(fleet: Fleet, job: Job) -> dict[str, Any]:
         "deaths": job.deaths,
         "cause": diagnosis and diagnosis.cause,
         "summary": diagnosis and diagnosis.summary,
+        "where": diagnosis and diagnosis.code and diagnosis.code.sentence,
+        "code_change": diagnosis and diagnosis.code_change,
         "flags": to_plain_flags(job.advice)[0],
         "engine": last.engine,
         "user": last.user or None,
@@ -191,6 +207,8 @@ def _record(fleet: Fleet, job: Job) -> dict[str, Any]:
 def to_json(fleet: Fleet) -> str:
     jobs = [
         _record(fleet, job)
+        | {"code": job.diagnosis and job.diagnosis.code}
+        | {"example": job.diagnosis.example if job.diagnosis else ()}
         | {"forecast": job.forecast, "changes": job.advice.changes, "notes": job.advice.notes}
         | {"history": [point_of(job, run)._asdict() for run in job.runs]}
         for job in fleet.jobs

@@ -13,6 +13,8 @@ _SQL = "org.apache.spark.sql.execution.ui.SparkListenerSQLExecution"
 HEAP = "spark.executor.memory"
 ERRORS = {
     "heap": "java.lang.OutOfMemoryError: Java heap space\n\tat com.example.Etl.call(Etl.java:7)",
+    "direct": "java.lang.OutOfMemoryError: Direct buffer memory\n\tat com.example.Etl.call(Etl.java:7)",
+    "pool": "SparkOutOfMemoryError: Unable to acquire 65536 bytes of memory, got 0",
     "bug": "java.lang.NullPointerException\n\tat com.example.Etl.call(Etl.java:7)",
 }
 KILLS = {
@@ -107,9 +109,13 @@ class Folder:
     def add(self, name, *figures, night=None, **more):
         """The next night of that name, unless `night` is given."""
         night = self._nights[name] = self._nights.get(name, -1) + 1 if night is None else night
-        number = len(list(self.path.iterdir()))
-        log = self.path / f"application_1_{number:04}{'.inprogress' * (more.get('ending') == 'open')}"
-        log.write_text("".join(json.dumps(event) + "\n" for event in events(name, night, *figures, **more)))
+        return self.write(
+            events(name, night, *figures, **more), ".inprogress" * (more.get("ending") == "open")
+        )
+
+    def write(self, told, suffix=""):
+        log = self.path / f"application_1_{len(list(self.path.iterdir())):04}{suffix}"
+        log.write_text("".join(json.dumps(event) + "\n" for event in told))
         return log
 
     def nights(self, name, heap, lives, **more):

@@ -245,16 +245,6 @@ def test_with_no_history_of_that_very_job_nothing_is_printed(logs, name):
     assert logs.heap("etl.py") < 8192
 
 
-def test_a_flag_that_needs_quotes_is_left_out(logs):
-    options = {"spark.executor.extraJavaOptions": "-XX:+UseG1GC -XX:MaxDirectMemorySize=64m"}
-    log = logs.add("etl", 2048, 200, ending="heap", conf=options)
-    log.write_text(log.read_text().replace("Java heap space", "Direct buffer memory"))
-    result = run("advise", logs.path, "--job", "etl", "--flags")
-    assert (
-        "'" not in result.stdout and OVERHEAD in result.stdout and "MaxDirectMemorySize=128m" in result.stderr
-    )
-
-
 def test_one_file_or_one_id_is_advised_as_a_single_run(logs):
     first = logs.add("etl", 8192, 200)
     logs.add("etl", 8192, 2000)

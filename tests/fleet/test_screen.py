@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+
+from tests.engines.spark.material import FIXTURES
 from tests.ui.tmux import HMTOP, Terminal
 
 
@@ -36,3 +39,11 @@ def test_it_sorts_filters_charts_and_opens_a_run_in_replay(logs):
         terminal.until("STATE")
         terminal.press("q")
         terminal.until("exit 1")
+
+
+@pytest.mark.parametrize(("size", "example"), [((80, 24), False), ((120, 40), True)])
+def test_the_cure_in_code_stands_above_the_setting_that_buys_time(size, example):
+    with Terminal(f"{HMTOP} fleet {FIXTURES / 'code-set-after-join.zstd'} --screen", size) as terminal:
+        terminal.until("run by run")
+        assert re.search(r"change +No setting splits.*meanwhile --conf", terminal.text, re.S)
+        assert ("df.groupBy" in terminal.text) == example

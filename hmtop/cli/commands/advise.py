@@ -15,7 +15,7 @@ from hmtop.engines import registry
 from hmtop.engines.advisor import Request
 from hmtop.errors import HmtopError
 from hmtop.inputs.location import Location
-from hmtop.model.diagnosis import Diagnosis
+from hmtop.model.diagnosis import Advice, Diagnosis
 from hmtop.model.views import TaskSummary
 from hmtop.report.advice import left_out, to_flags, to_plain_flags, to_text, to_xml
 from hmtop.report.diagnoses import WIDTH, explained
@@ -67,10 +67,10 @@ def command(
     advice = advice_from(failures, (), True) if failures else advisor.advise(tasks)
     if as_json:
         click.echo(msgspec.json.encode(advice).decode())
+    elif as_flags and named and any(each.engine == "spark" for each in advice.diagnoses):
+        _print_plain_flags(advice)
     elif as_flags or as_xml:
-        for note in left_out(advice):
-            warn(note)
-        click.echo(to_flags(advice) if as_flags else to_xml(advice))
+        _print_settings(advice, to_flags(advice) if as_flags else to_xml(advice))
     else:
         click.echo(explained(failures, WIDTH) if failures else to_text(advice))
 
@@ -94,18 +94,28 @@ def _advise_job(
     if as_json:
         extra = {"runs": len(job.runs), "state": job.state, "forecast": job.forecast}
         click.echo(msgspec.json.encode(msgspec.structs.asdict(advice) | extra).decode())
-    elif as_flags or as_xml:
-        flags, quoted = to_plain_flags(advice)
-        by_hand = [
-            f"Also, by hand, since $(...) takes no quotes: {each.typed}" for each in quoted if as_flags
-        ]
-        for note in (*left_out(advice), *by_hand):
-            warn(note)
-        click.echo(flags if as_flags else to_xml(advice), nl=bool(flags or as_xml))
+    elif as_flags:
+        _print_plain_flags(advice)
+    elif as_xml:
+        _print_settings(advice, to_xml(advice))
     else:
         title = f"{job.name}: {job.state}, from {count(len(job.runs), 'run')}"
         click.echo(to_text(msgspec.structs.replace(advice, job_id=None, job_name=title)))
     return True
+
+
+def _print_settings(advice: Advice, text: str) -> None:
+    for note in left_out(advice):
+        warn(note)
+    click.echo(text)
+
+
+def _print_plain_flags(advice: Advice) -> None:
+    flags, quoted = to_plain_flags(advice)
+    by_hand = [f"Also, by hand, since $(...) takes no quotes: {each.typed}" for each in quoted]
+    for note in (*left_out(advice), *by_hand):
+        warn(note)
+    click.echo(flags, nl=bool(flags))
 
 
 def _one_job(

@@ -9,8 +9,11 @@ from hmtop.ui.canvas_widget import CanvasWidget
 from hmtop.ui.chart.draw import SCALE_WIDTH, canvas_width, dot_column, draw_plot, title_row
 from hmtop.ui.chart.plot import Line, Plot
 from hmtop.ui.jobs.columns import moment
-from hmtop.ui.rows import Row, abridge, runs
+from hmtop.ui.rows import Row, abridge, runs, wrap
 
+_LABEL = 10
+_LEAST_CHART = 8
+"""Rows, with the title and the axis. What the job needs done may take the rest."""
 _MARKS = {"died": ("▲", "bad bold"), "failed": ("×", "bad"), "unfinished": ("○", "dim")}
 
 
@@ -24,14 +27,21 @@ class JobDetail(CanvasWidget):
     def paint(self, width: int, height: int) -> list[Row]:
         if not (job := self.job):
             return [[(" No job matches the filter.", "dim")]]
-        said = [
-            [(f" {label:<7}", "dim"), (printable(text), "accent" * (label == "change"))]
-            for label, text in sentences(job)
-        ]
-        rows = [title_row(printable(job.name), "", width), *abridge(said, width - 1, height // 3, 8)]
+        said = _said(job, width - 1, max(height // 3, height - _LEAST_CHART))
+        rows = [title_row(printable(job.name), "", width), *said]
         points = [point_of(job, run) for run in job.runs]
         chart = draw_plot(_plot(job, points), width, height - len(rows) - 2)
         return rows + chart + _axis(points, self.run, canvas_width(width))
+
+
+def _said(job: Job, width: int, height: int) -> list[Row]:
+    """An example is left out before a change is cut."""
+    said = [
+        (label, [(f" {label:<{_LABEL}}", "dim"), (printable(text), "accent" * (label == "change"))])
+        for label, text in sentences(job)
+    ]
+    roomy = sum(len(wrap(row, width, 1 + _LABEL)) for label, row in said if label != "note") <= height
+    return abridge([row for label, row in said if label or roomy], width, height, 1 + _LABEL)
 
 
 def _plot(job: Job, points: list[Point]) -> Plot:

@@ -95,5 +95,6 @@ def run_of(log: EventLog, warn: Warn) -> LoggedRun:
             operator_name(name) + "+" * n for name, n in tally.operators if not _ADAPTIVE.search(name)
         ),
     )
-    # Only a failure is placed in the code.
-    return LoggedRun(run, [*(tally.stages.events(tally.id) if tally.outcome.facts else ()), *events])
+    # Only a run that can be failing or at risk is placed in the code.
+    placed = tally.outcome.facts or tally.streams.stateful or run.outcome != "succeeded"
+    return LoggedRun(run, [*(tally.stages.events(tally.id) if placed else ()), *events])

@@ -48,6 +48,10 @@ class Streams:
             )
             course.add(t, reading)
 
+    @property
+    def stateful(self) -> bool:
+        return bool(self._courses)
+
     def facts(
         self, jvm: str, start: float, end: float, lives: list[tuple[float, float]]
     ) -> Iterator[LogFact]:
