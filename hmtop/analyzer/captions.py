@@ -113,7 +113,7 @@ def vitals(summary: TaskSummary) -> list[tuple[str, str]]:
         "Activity": rates + threads,
         "GC pauses": pauses,
         "RSS": _resident(summary),
-        "Dataflow": [f"{name} {counters[key]:,}" for key, name in labels.items() if counters.get(key)],
+        "Counters": [f"{name} {counters[key]:,}" for key, name in labels.items() if counters.get(key)],
     }
     return [(label, ", ".join(filter(None, items))) for label, items in lines.items() if any(items)]
 

@@ -43,7 +43,7 @@ OTHERS = {
     "demo": "Start real Spark or Hadoop jobs and watch them",
     "replay": "Show an event log or a recording on the screen",
     "doctor": "Explain why a JVM is missing or unreadable",
-    "import": "Make a recording from jstat output, GC logs and task logs",
+    "import": "Make a recording from jstat output, GC logs and a JVM's own log",
     "predict": "Say what a job's settings leave room for, before it runs",
     "fit": "Learn what a job's own code holds, from recordings",
     "sort": "Sort a file of 64-bit keys in little more than its size",

@@ -5,14 +5,13 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec.structs import replace
 
 from hmtop.errors import HmtopError, UnreachableError
-from hmtop.feeds.recordings import NoMatchError, load
+from hmtop.feeds.recordings import LoadedMonitor, NoMatchError, load
 from hmtop.feeds.selection import EVERYTHING, Selection
 from hmtop.formats.logs import log_blocks
 from hmtop.inputs.location import Place, files_in
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.diagnosis import Diagnosis
 from hmtop.model.views import TaskSummary
-from hmtop.monitor.monitor import Monitor
 
 _RECORDINGS = (".jhist", ".xml")
 
@@ -23,7 +22,7 @@ def load_or_explain(
     selection: Selection,
     tell: Callable[[str], None],
     zone: str | None,
-) -> tuple[Monitor, list[Diagnosis]]:
+) -> tuple[LoadedMonitor, list[Diagnosis]]:
     """With the failures that the files tell of, where none of the tasks read from them is flagged."""
     try:
         monitor = load(paths, assumptions, selection, tell, zone)
@@ -31,7 +30,7 @@ def load_or_explain(
         raise
     except HmtopError:
         if failures := failures_in(paths, [], assumptions.given):
-            return Monitor(assumptions), failures
+            return LoadedMonitor(assumptions), failures
         raise
     tasks = monitor.summaries(brief=True)
     left_out = selection != EVERYTHING and selection != Selection(flagged=True)

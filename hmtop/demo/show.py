@@ -69,14 +69,14 @@ class JobLoop:
 def running_jobs(cluster: Cluster, progress: Progress) -> Iterator[None]:
     """Enters once a task has started, and submits more jobs until the block ends."""
     progress("Submitting a word count, and one whose mapper leaks")
-    lanes = [JobLoop(cluster, FAULTY), JobLoop(cluster, HEALTHY)]
-    _await_task(cluster, lanes[0].run, progress)
+    loops = [JobLoop(cluster, FAULTY), JobLoop(cluster, HEALTHY)]
+    _await_task(cluster, loops[0].run, progress)
     stop = threading.Event()
 
     def keep_going() -> None:
         while not stop.wait(4 * _POLL):
-            for lane in lanes:
-                lane.advance()
+            for loop in loops:
+                loop.advance()
 
     thread = threading.Thread(target=keep_going, name="demo-jobs", daemon=True)
     thread.start()

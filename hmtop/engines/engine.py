@@ -39,12 +39,26 @@ class Label(NamedTuple):
     executor: str | None = None
 
 
+class Wording(NamedTuple):
+    """What an engine's users call the things that every engine has."""
+
+    row: str = "JVM"
+    """What one verdict is about. To Spark's users a task is a thread inside an executor."""
+    dataflow: str = "POOLS"
+    """The heading over a prediction's `dataflow`."""
+    user_objects: str = "user objects"
+
+
+HADOOP_WORDING = Wording("task", "DATAFLOW", "rObj")
+
+
 class Engine:
     """Every command loads every engine, so a method imports what only it needs."""
 
     name = ""
     looked_for = ""
     """Its JVMs, in words, for a screen with none."""
+    wording = Wording()
     phases: ClassVar[dict[str, str]] = {}
     """Their labels, in order."""
     keys = Keys()
@@ -161,4 +175,4 @@ class Engine:
         return ()
 
     def advisor(self, request: Request) -> Advisor:
-        raise HmtopError(self.name, "this engine has no advice", "`hmtop check` gives each task's verdict")
+        raise HmtopError(self.name, "this engine has no advice", "`hmtop check` gives each JVM's verdict")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from hmtop.engines import generic, mapreduce, spark, tez
-from hmtop.engines.engine import Engine
+from hmtop.engines.engine import HADOOP_WORDING, Engine, Wording
 from hmtop.events.jvm import Jvm, Role
 from hmtop.jvm.command import JavaCommand
 from hmtop.text import printable
@@ -32,6 +32,11 @@ LAUNCHERS = frozenset(name for engine in ENGINES for name in engine.launchers)
 
 def named(name: str | None) -> Engine:
     return NAMED.get(name or "", GENERIC)
+
+
+def wording_of(engines: Iterable[str | None]) -> Wording:
+    """For a list that may mix engines. Hadoop's words are only for those who run it."""
+    return HADOOP_WORDING if any(named(name).wording == HADOOP_WORDING for name in engines) else Wording()
 
 
 def engine_of(jvm: Jvm) -> Engine:

@@ -5,10 +5,10 @@ seconds, and None is a missing reading. Field names are the trace format: add op
 """
 
 from hmtop.events.bench import SortEvent
-from hmtop.events.contents import HeapEvent
+from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import WatchEvent
 from hmtop.events.python import PythonGrowth
 from hmtop.events.stages import StageEvent
 
-Event = WatchEvent | HeapEvent | HolderSurvey | SortEvent | StageEvent | PythonGrowth
+Event = WatchEvent | HeapSnapshot | HolderSurvey | SortEvent | StageEvent | PythonGrowth

@@ -33,6 +33,3 @@ class HeapSnapshot(JvmRecord, frozen=True, tag="heap"):
     """How long the histogram took, which the task's pause did not exceed."""
     direct: Amount | None = None
     threads: Amount | None = None
-
-
-HeapEvent = HeapSnapshot

@@ -10,10 +10,10 @@ from hmtop.errors import HmtopError
 from hmtop.events.bench import SortEvent
 from hmtop.feeds.feed import Status
 from hmtop.metrics import names
-from hmtop.metrics.census import fetch_snapshot
 from hmtop.metrics.curves import fetch_series
 from hmtop.metrics.prometheus import Prometheus, quoted
 from hmtop.metrics.rebuild import as_stale
+from hmtop.metrics.snapshot import fetch_snapshot
 from hmtop.model.views import Series, Snapshot, TaskSummary
 
 REFRESH = 5.0
@@ -21,7 +21,7 @@ WINDOW = 3600.0
 """How far back the timeline reaches without --from."""
 
 _PHASE_STEPS = 3600
-_EMPTY = "Tasks show here while `hmtop export` runs on their nodes, and Prometheus scrapes it."
+_EMPTY = "Jobs show here while `hmtop export` runs on their nodes, and Prometheus scrapes it."
 
 T = TypeVar("T")
 

@@ -29,9 +29,10 @@ LINGER = 300.0
 MAX_ENDED = 100
 
 EMPTY = (
-    "No Hadoop task is running on this machine.\n\n"
+    "No job is running on this machine.\n\n"
     f"Looked for: {'; '.join(engine.looked_for for engine in registry.NAMED.values())}.\n\n"
-    "`hmtop demo` starts some. `hmtop --all` shows every JVM. `hmtop doctor` says why one is missing."
+    "`hmtop --spark URL` watches a Spark application that runs elsewhere. "
+    "`hmtop demo` starts some jobs. `hmtop --all` shows every JVM. `hmtop doctor` says why one is missing."
 )
 
 
@@ -40,11 +41,11 @@ class LiveFeed(MonitorFeed):
         self,
         watch: Watch,
         assumptions: Assumptions,
-        companion: ExtraSource | None = None,
+        extra: ExtraSource | None = None,
         remote: Remote | None = None,
     ) -> None:
         super().__init__(assumptions)
-        self.node = Node(watch, companion, remote)
+        self.node = Node(watch, extra, remote)
         self.empty = "The plugin has sent nothing yet." if remote else EMPTY
         self._host = remote.address if remote else socket.gethostname()
         self._stop = threading.Event()
@@ -130,7 +131,7 @@ class LiveFeed(MonitorFeed):
             raise HmtopError("This JVM", "it is watched through its driver", "Run hmtop on its node for this")
         jvm = self.node.find(key)
         if jvm is None:
-            raise HmtopError("This JVM", "it has exited", "Select a running task")
+            raise HmtopError("This JVM", "it has exited", "Select a running JVM")
         return jvm
 
     def _tasks_in(self, jvm: str) -> list[TaskView]:
@@ -161,7 +162,7 @@ class LiveFeed(MonitorFeed):
         from hmtop.analyzer.dump.findings import read_dump
 
         if path.is_file() and path.stat().st_size > psutil.virtual_memory().available / 2:
-            cause = "it was written, but reading it could take the memory that this node's tasks need"
+            cause = "it was written, but reading it could take the memory that this node's jobs need"
             raise HmtopError(path, cause, "Run `hmtop heap --file` on it elsewhere")
         self._take([replace(read_dump(path).survey, t=time.time(), jvm=jvm)])
 

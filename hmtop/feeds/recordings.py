@@ -25,14 +25,19 @@ class NoMatchError(HmtopError):
     """The filters leave nothing to judge."""
 
 
+class LoadedMonitor(Monitor):
+    engines: frozenset[str | None] = frozenset()
+    """Of the tasks that passed the filters, flagged or not."""
+
+
 class TaskFilter:
     """Feeds a monitor, and has it forget the tasks that turn out not to be selected."""
 
     def __init__(self, monitor: Monitor, selection: Selection) -> None:
         self._monitor, self._selection = monitor, selection
         self._unfiltered = 0
-        self.matched = False
-        """Whether any task passed the filters, flagged or not."""
+        self.engines: set[str | None] = set()
+        """Of the tasks that passed the filters, flagged or not."""
 
     def feed(self, events: list[Event]) -> None:
         self._monitor.feed_all(events)
@@ -47,7 +52,8 @@ class TaskFilter:
             return
         snapshot, filters = self._monitor.snapshot(None), replace(self._selection, flagged=False)
         for task in snapshot.tasks:
-            self.matched = self.matched or filters.matches(task)
+            if task.engine not in self.engines and filters.matches(task):
+                self.engines.add(task.engine)
             settled = final or (task.state == "ended" and task.last_seen < snapshot.t - _LATE_NEWS)
             if settled and not self._selection.matches(task):
                 self._monitor.forget(task.key)
@@ -64,21 +70,22 @@ def load(
     selection: Selection = EVERYTHING,
     warn: Callable[[str], None] = warn,
     zone: str | None = None,
-) -> Monitor:
+) -> LoadedMonitor:
     """`paths` hold traces, or anything that can be imported. Where they hold no task, that is an error."""
     inputs = Inputs(paths, selection.since, zone)
-    monitor = Monitor(assumptions)
+    monitor = LoadedMonitor(assumptions)
     selected = TaskFilter(monitor, selection)
     for batch in chain(inputs.stored(), *inputs.pipes):
         selected.feed(batch)
     selected.drop_others(final=True)
     for warning in inputs.warnings():
         warn(warning)
-    if selected.matched:
+    if selected.engines:
+        monitor.engines = frozenset(selected.engines)
         return monitor
     if (filters := replace(selection, flagged=False)) != EVERYTHING:
         raise NoMatchError(
-            label_of(paths), filters.explain_none(), "Without them, `hmtop check` lists every task"
+            label_of(paths), filters.explain_none(), "Without them, `hmtop check` lists everything in it"
         )
     cause = "; ".join([filters.explain_none(), *inputs.warnings()[:1]])
     raise HmtopError(label_of(paths), cause, "Record while a job runs. `hmtop doctor` says why one is missed")

@@ -57,7 +57,7 @@ class ReplayFeed(MonitorFeed):
             loading = self._stored in self._unfinished
             streaming = bool(self._unfinished - {self._stored})
             first, last = self._span or (self.monitor.first, self.monitor.last)
-        empty = "Waiting for a task." if streaming else f"{self._selection.explain_none().capitalize()}."
+        empty = "Waiting for a JVM." if streaming else f"{self._selection.explain_none().capitalize()}."
         progress = self._inputs.progress() if loading else None
         return Status("replay", self._label, 1.0, first, last, streaming, progress, empty=empty)
 

@@ -27,8 +27,8 @@ class Selection(Struct, frozen=True):
 
     def explain_none(self) -> str:
         if self == EVERYTHING:
-            return "no task was recorded"
-        return "no task is flagged" if self == Selection(flagged=True) else "no task matches the filters"
+            return "no JVM was recorded"
+        return "nothing is flagged" if self == Selection(flagged=True) else "nothing matches the filters"
 
 
 def _names_job(text: str, task: TaskView) -> bool:

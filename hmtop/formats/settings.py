@@ -156,5 +156,5 @@ def _included(file: Source, href: str) -> bytes | None:
 
 
 def _no_setting(where: object) -> HmtopError:
-    remedy = "Give a job.xml, spark-defaults.conf, a submit script, SET lines, JSON or YAML, or use -D"
+    remedy = "Give spark-defaults.conf, a submit script, a job.xml, SET lines, JSON or YAML, or use -D"
     return HmtopError(where, "no setting was found in it", remedy)

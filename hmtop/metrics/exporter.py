@@ -28,13 +28,13 @@ _SWEEP_EVERY = 60.0
 _HELP = {
     names.NODE: "When this node was last sampled.",
     names.NOTICE: "Something that degrades what this node reports.",
-    names.INFO: "Which task this is.",
-    names.STATUS: "The task's state, phase and verdict. Once it has ended, its worst verdict.",
-    names.CAUSE: "Why the task holds or needs too much.",
-    names.ALERT: "When the alert was raised. A task with any is flagged.",
-    names.START: "When the task was first seen.",
-    names.END: "When a task that no longer runs was last seen.",
-    names.SPILLS: "Spills of the sort buffer.",
+    names.INFO: "Which executor, driver or task this is.",
+    names.STATUS: "Its state, phase and verdict. Once it has ended, its worst verdict.",
+    names.CAUSE: "Why it holds or needs too much.",
+    names.ALERT: "When the alert was raised. Whatever has one is flagged.",
+    names.START: "When it was first seen.",
+    names.END: "When it was last seen, once it no longer runs.",
+    names.SPILLS: "Spills to disk.",
     names.YOUNG_COLLECTIONS: "Young collections.",
     names.FULL_COLLECTIONS: "Full collections.",
     **dict((*names.FROM_VIEW.values(), *names.FROM_HISTORY.values(), *names.LIMITS.values())),
@@ -105,7 +105,8 @@ def _of_history(monitor: Monitor, task: TaskView) -> Iterator[Measure]:
 
 
 def _of_view(task: TaskView) -> Iterator[Measure]:
-    yield Measure(names.INFO, 1, {"node": task.host, **_fields(task, names.INFO_LABELS)})
+    shown = replace(task, kind=task.shown_kind)
+    yield Measure(names.INFO, 1, {"node": task.host, **_fields(shown, names.INFO_LABELS)})
     yield Measure(names.STATUS, 1, _fields(task, names.STATUS_LABELS))
     yield Measure(names.START, task.first_seen)
     yield Measure(names.END, None if task.state == "running" else task.last_seen)

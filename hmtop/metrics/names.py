@@ -57,7 +57,7 @@ FROM_VIEW = {
     "rss": _bytes("rss", "Resident memory of the whole process tree."),
     "container": _bytes("container", "The container's physical memory limit."),
     "gc_share": Gauge("hmtop_task_gc_ratio", "The share of recent time spent collecting."),
-    "progress": Gauge("hmtop_task_progress_ratio", "The attempt's progress, from YARN."),
+    "progress": Gauge("hmtop_task_progress_ratio", "Its progress, where YARN tells it."),
     "risk": Gauge("hmtop_task_risk_ratio", "The larger share in use of the heap (live) and the container."),
 }
 """By field of TaskView."""

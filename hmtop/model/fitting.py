@@ -9,15 +9,15 @@ from statistics import median
 import numpy as np
 
 from hmtop.model.observation import NOISE, Observation, Retention, retention
-from hmtop.model.profile import Quality, Terms
+from hmtop.model.profile import FitQuality, Terms
 
 SPREAD = 1.5
 """Tasks must differ by this factor before a regression across them means anything."""
 
 NO_COUNTERS = "No counters were recorded, so nothing is scaled by the input. Add --history or --counters."
-NO_COLLECTION = "No collection was seen while it ran, so rObj is only an upper bound. Record a larger input."
+NO_COLLECTION = "No collection was seen while it ran, so this is only an upper bound. Record a larger input."
 ONE_SIZE = "Fixed and growing objects cannot be told apart, and count as fixed. Add a run of another size."
-UNCONFIRMED = "No full collection confirmed rObj, so it may include garbage that was promoted."
+UNCONFIRMED = "No full collection confirmed what it holds, so it may include garbage that was promoted."
 ONE_RATIO = "Input and output records keep one ratio, so tObj cannot be split between them."
 
 
@@ -36,7 +36,7 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
     counted = [seen for seen in observations if seen.records]
     if not counted:
         kept, notes = _measured([retention(seen) for seen in observations])
-        quality = Quality(len(observations), notes=(NO_COUNTERS, *notes))
+        quality = FitQuality(len(observations), notes=(NO_COUNTERS, *notes))
         return Terms(_significant(max(each.held for each in kept)), fit=quality)
     kept = [retention(seen) for seen in counted]
     records = [seen.records or 0 for seen in counted]
@@ -61,7 +61,7 @@ def fit_terms(observations: Sequence[Observation]) -> Terms:
         input_records=max(records),
         bytes_per_input_record=_rounded(median(sizes)) if sizes else None,
         outputs_per_input=_rounded(sum(outputs) / sum(records)),
-        fit=Quality(
+        fit=FitQuality(
             len(counted), tobj_error, robj_error if counted[1:] else None, (*robj_notes, *tobj_notes)
         ),
     )

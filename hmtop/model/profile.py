@@ -10,7 +10,7 @@ Bytes = Annotated[int, Meta(ge=0, le=2**50)]
 Rate = Annotated[float, Meta(ge=0, le=2**40)]
 
 
-class Quality(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class FitQuality(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     tasks: int = 0
     tobj_error: float | None = None
     """The largest miss on any fitted task, as a share of what it allocated."""
@@ -32,7 +32,7 @@ class Terms(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True)
     """The most that a fitted task read. It stands in for an input of unknown size."""
     bytes_per_input_record: Rate | None = None
     outputs_per_input: Rate = 1.0
-    fit: Quality = Quality()
+    fit: FitQuality = FitQuality()
 
     def robj(self, records: int | None) -> int:
         """At the end of the method's input."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hmtop.events.contents import HeapEvent
+from hmtop.events.contents import HeapSnapshot
 from hmtop.events.holders import HolderSurvey
 from hmtop.events.jvm import Collector, Jvm, Problem, Source
 from hmtop.model.diagnosis import Diagnosis
@@ -62,6 +62,7 @@ class TaskView(Struct, frozen=True):
     job_name: str = ""
     user: str = ""
     kind: str | None = None
+    """The model that it is judged by. `shown_kind` is for output."""
     phase: str | None = None
     state: Literal["running", "ended", "stale"] = "running"
     """`stale`: no news of it, and none of its end."""
@@ -99,6 +100,18 @@ class TaskView(Struct, frozen=True):
     """Shown in place of the phase."""
     bound: bool = False
     """`predicted_resident` is an upper limit."""
+
+    @property
+    def shown_kind(self) -> str | None:
+        """In local mode Spark's driver runs the tasks, so it is judged as an executor is."""
+        return "driver" if self.kind and self.executor == "driver" else self.kind
+
+    @property
+    def full_name(self) -> str:
+        """Tells it from those of other jobs."""
+        if self.executor:
+            return f"{self.name} of {self.job_id}" if self.job_id else self.name
+        return self.attempt or self.name
 
 
 class Snapshot(Struct, frozen=True):
@@ -231,7 +244,7 @@ class TaskSummary(Struct, frozen=True):
     """See `Holdings`."""
     phases: tuple[PhaseSummary, ...] = ()
     activity: Activity = Activity()
-    heap_snapshots: tuple[HeapEvent, ...] = ()
+    heap_snapshots: tuple[HeapSnapshot, ...] = ()
     findings: tuple[Finding, ...] = ()
     """What its engine says of it, flagged or not."""
     at_heap_snapshot: "TaskSummary | None" = None

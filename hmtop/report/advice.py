@@ -1,11 +1,11 @@
 """Advice as text and as XML."""
 
 import re
-from collections.abc import Iterable
 from html import escape
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.model.diagnosis import Advice, Change, Diagnosis
 from hmtop.report.diagnoses import WIDTH, code_lines, headline, line_of
 from hmtop.text import printable, size, wrap
@@ -58,7 +58,7 @@ def _notes(advice: Advice) -> list[str]:
 def to_xml(advice: Advice) -> str:
     lines = ['<?xml version="1.0"?>', "<configuration>"]
     for change in pasteable(advice):
-        fields = {"name": change.key, "value": change.value or "", "description": _why(change)}
+        fields = {"name": change.key, "value": change.value or "", "description": _why(change, advice)}
         lines += [
             "  <property>",
             *(f"    <{tag}>{escape(printable(text), False)}</{tag}>" for tag, text in fields.items()),
@@ -80,16 +80,17 @@ def to_text(advice: Advice) -> str:
         title,
         causes,
         "Meanwhile, to buy time:" * bool(in_code and advice.changes),
-        changes_text(advice.changes) or _nothing(advice),
+        changes_text(advice) or _nothing(advice),
         "\n".join(notes),
         to_flags(advice),
     )
     return "\n\n".join(filter(None, blocks))
 
 
-def changes_text(changes: Iterable[Change]) -> str:
+def changes_text(advice: Advice) -> str:
     return "\n".join(
-        f"{line_of(each, f'{each.key}={each.value}')}\n{wrap('', _why(each), 4)}" for each in changes
+        f"{line_of(each, f'{each.key}={each.value}')}\n{wrap('', _why(each, advice), 4)}"
+        for each in advice.changes
     )
 
 
@@ -116,9 +117,10 @@ def _nothing(advice: Advice) -> str:
     )
 
 
-def _why(change: Change) -> str:
+def _why(change: Change, advice: Advice) -> str:
+    noun = registry.wording_of(each.engine for each in advice.diagnoses).row
     effect = (
-        f" {'Saves' if change.saves > 0 else 'Costs'} {size(abs(change.saves))} a task."
+        f" {'Saves' if change.saves > 0 else 'Costs'} {size(abs(change.saves))} a {noun}."
         if change.saves
         else ""
     )

@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -20,6 +20,8 @@ _TASK_COLUMNS = [
     "max_heap", "container", "alerts", "alert_messages",
 ]  # fmt: skip
 _PHASE_COLUMNS = ["predicted_resident", "live_low", "live_high", "predicted_peak", "used", "verdict"]
+_LAST_COLUMNS = ["engine", "executor", "max_heap_used", "max_python"]
+"""After the phases, so that no released column moves."""
 
 
 def to_json(
@@ -54,17 +56,21 @@ def _changes(
     return (
         view.diagnosis.changes
         if view.diagnosis
-        else tunings.get((view.job_id, "task" if view.engine == "tez" else view.kind or ""), ())
+        else tunings.get((view.job_id, "task" if view.engine == "tez" else view.shown_kind or ""), ())
     )
 
 
-def to_csv(tasks: Sequence[TaskSummary]) -> str:
-    """One row a task, with a set of columns for each phase."""
+def to_csv(tasks: Sequence[TaskSummary], engines: Collection[str | None]) -> str:
+    """One row a task, with a set of columns for each phase.
+
+    `engines` are those of the whole input, so that the columns stay when a filter leaves no row.
+    """
     text = io.StringIO()
     seen = (phase.phase for task in tasks for phase in task.phases if phase.phase)
-    phases = dict.fromkeys([*registry.DEFAULT.phases, *seen])
+    only_spark = {*engines} & {*registry.NAMED} == {"spark"}
+    phases = dict.fromkeys([*(registry.named("spark") if only_spark else registry.DEFAULT).phases, *seen])
     columns = _TASK_COLUMNS + [f"{phase}_{column}" for phase in phases for column in _PHASE_COLUMNS]
-    writer = csv.DictWriter(text, columns, extrasaction="ignore", lineterminator="\n")
+    writer = csv.DictWriter(text, columns + _LAST_COLUMNS, extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for task in tasks:
         row = _task(task)
@@ -80,7 +86,7 @@ def _task(task: TaskSummary) -> dict[str, Any]:
     return {
         "pid": view.pid,
         "attempt": view.attempt,
-        "kind": view.kind,
+        "kind": view.shown_kind,
         "name": view.name,
         "job_id": view.job_id,
         "job_name": view.job_name or None,

@@ -54,13 +54,20 @@ def headline(diagnosis: Diagnosis) -> str:
     return f"{diagnosis.subject[0].upper()}{diagnosis.subject[1:]} {failure}{times}{engine}"
 
 
+def _which(diagnosis: Diagnosis) -> str | None:
+    application, slash, executor = (diagnosis.attempt or "").rpartition("/")
+    if diagnosis.engine != "spark" or not slash:
+        return diagnosis.attempt
+    return f"executor {executor} of {application}" if application else f"executor {executor}"
+
+
 def _one(diagnosis: Diagnosis, width: int, later: bool) -> Iterator[str]:
     title = headline(diagnosis)
     yield f"Also: {title[0].lower()}{title[1:]}" if later else title
     yield _labelled("cause", diagnosis.summary, width)
     if diagnosis.evidence:
         yield _labelled("evidence", diagnosis.evidence, width)
-    for detail in filter(None, (diagnosis.frame and f"at {diagnosis.frame}", diagnosis.attempt)):
+    for detail in filter(None, (diagnosis.frame and f"at {diagnosis.frame}", _which(diagnosis))):
         yield _labelled("", detail, width)
     yield from code_lines(diagnosis, width)
     steps = groupby(diagnosis.changes, lambda change: change.step)

@@ -43,28 +43,28 @@ def holder_page(
 def _tree(survey: HolderSurvey) -> Iterator[str]:
     named = culprit(survey)
     yield f"<h2>Holders <small>by {'retained size' if survey.samples is None else 'samples'}</small></h2>"
-    for holder, twig in zip(survey.holders, wording.twigs(survey), strict=True):
+    for holder, node in zip(survey.holders, wording.tree_lines(survey), strict=True):
         yield f"<div class='holder{' culprit' * (holder is named)}'>"
-        yield from _twig(twig, 0, holder is named)
+        yield from _node(node, 0, holder is named)
         yield "</div>"
 
 
-def _twig(twig: TreeLine, depth: int, is_open: bool) -> Iterator[str]:
-    share = "" if twig.share is None else f"{twig.share:.0%}"
+def _node(node: TreeLine, depth: int, is_open: bool) -> Iterator[str]:
+    share = "" if node.share is None else f"{node.share:.0%}"
     bar = (
         "<span></span>"
-        if twig.share is None
-        else f"<span class=bar><i style='width:{twig.share:.1%}'></i></span>"
+        if node.share is None
+        else f"<span class=bar><i style='width:{node.share:.1%}'></i></span>"
     )
-    name = f"<span class=name style='margin-left:{1.2 * depth:.1f}em'><b>{_text(twig.name)}</b>"
-    figures = f"<span>{twig.amount}</span><span>{share}</span>{bar}"
-    row = f"{figures}{name} <small>{_text(twig.detail)}</small></span>"
-    if not twig.twigs:
-        yield f"<div class=twig>{row}</div>"
+    name = f"<span class=name style='margin-left:{1.2 * depth:.1f}em'><b>{_text(node.name)}</b>"
+    figures = f"<span>{node.amount}</span><span>{share}</span>{bar}"
+    row = f"{figures}{name} <small>{_text(node.detail)}</small></span>"
+    if not node.children:
+        yield f"<div class=node>{row}</div>"
         return
-    yield f"<details{' open' * is_open}><summary class=twig>{row}</summary>"
-    for inner in twig.twigs:
-        yield from _twig(inner, depth + 1, is_open)
+    yield f"<details{' open' * is_open}><summary class=node>{row}</summary>"
+    for inner in node.children:
+        yield from _node(inner, depth + 1, is_open)
     yield "</details>"
 
 

@@ -12,12 +12,12 @@ from hmtop.analyzer.holders import wording
 from hmtop.events.holders import Holder, HolderSurvey
 from hmtop.model.culprit import contents, culprit, short
 from hmtop.model.views import TaskSummary
-from hmtop.report import contents as histogram
+from hmtop.report import heap as histogram
 from hmtop.text import printable, size, table
 
 _FRAMES = 12
 _OFFER = (
-    "Run `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`. If the task grows slowly, "
+    "Run `hmtop heap {pid} --dump FILE`, then `hmtop heap --file FILE`. If the heap grows slowly, "
     "--seconds 60 gives more samples."
 )
 

@@ -43,13 +43,17 @@ def job_title(job: Sequence[TaskSummary]) -> str:
     return " ".join(filter(None, (job[0].view.job_id, name))) or "No job"
 
 
+def noun(tasks: Sequence[TaskSummary]) -> str:
+    return registry.wording_of(task.view.engine for task in tasks).row
+
+
 def tally(tasks: Sequence[TaskSummary]) -> str:
     flagged = sum(bool(task.view.alerts) for task in tasks)
     unknown = sum(task.worst == "unknown" for task in tasks)
     failed = sum(task.view.ending == "failed" and not task.view.alerts for task in tasks)
     lost = any(task.run_ended.get("failed") for task in tasks)
     parts = (
-        count(len(tasks), "task"),
+        count(len(tasks), noun(tasks)),
         f"{flagged} flagged"
         if flagged
         else "the run failed" * lost

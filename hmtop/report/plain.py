@@ -41,6 +41,6 @@ def _closing(tasks: Sequence[TaskSummary]) -> Iterator[str]:
     for view in (task.view for task in flagged[:_NAMED]):
         codes = ", ".join(dict.fromkeys(alert.code for alert in view.alerts))
         cause = f"{view.diagnosis.cause} " if view.diagnosis else ""
-        yield f"  {printable(view.attempt or view.name)}: {cause}({codes})"
+        yield f"  {printable(view.full_name)}: {cause}({codes})"
     if len(flagged) > _NAMED:
         yield f"  and {len(flagged) - _NAMED:,} more"

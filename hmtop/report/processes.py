@@ -29,7 +29,8 @@ _NUMBERS = ("PID", "NEW", "OLD", "LIVE", "RESIDENT", "RSS/LIMIT")
 
 
 def ps_record(task: TaskView) -> dict[str, object]:
-    return {key: getattr(task, key) for key in _JSON_KEYS} | {"alerts": [alert.code for alert in task.alerts]}
+    record = {key: getattr(task, key) for key in _JSON_KEYS}
+    return record | {"kind": task.shown_kind, "alerts": [alert.code for alert in task.alerts]}
 
 
 def _row(task: TaskView) -> list[str]:
@@ -50,7 +51,7 @@ def _row(task: TaskView) -> list[str]:
 
 
 def ps_text(tasks: Sequence[TaskView]) -> str:
-    header = ("PID", "TASK", "JOB", "PHASE", "NEW", "OLD", "LIVE", "RESIDENT", "RSS/LIMIT", "VERDICT")
+    header = ("PID", "NAME", "JOB", "PHASE", "NEW", "OLD", "LIVE", "RESIDENT", "RSS/LIMIT", "VERDICT")
     doubtful = [task for task in tasks if task.verdict != "ok" and (task.kind or task.live_high is None)]
     reasons = (printable(f"{task.pid}: {task.reason}") for task in doubtful)
     return "\n".join([table(header, [_row(task) for task in tasks], _NUMBERS), *reasons])

@@ -57,7 +57,11 @@ def to_html(
         for task in job:
             place = places[task.view.key]
             body += _task(task, place, history(task) if place < MAX_CHARTED else None)
-    cut = f" Only the worst {MAX_CHARTED} tasks have charts." if len(tasks) > MAX_CHARTED else ""
+    cut = (
+        f" Only the worst {MAX_CHARTED} {outline.noun(tasks)}s have charts."
+        if len(tasks) > MAX_CHARTED
+        else ""
+    )
     body.append(f"<footer>{outline.KEY} {_MARKS}{cut} Written by hmtop {__version__}.</footer>")
     return page_of(title, body)
 
@@ -76,7 +80,7 @@ def _overview(flagged: Sequence[TaskSummary]) -> Iterator[str]:
     """They lead the ranking, so their places here are their anchors."""
     rows = [
         (
-            f'<a href="#task{place}">{escaped(task.view.attempt or task.view.name)}</a>',
+            f'<a href="#task{place}">{escaped(task.view.full_name)}</a>',
             escaped(task.view.host),
             _verdict(task),
             ", ".join(f"<span>{alert.code}</span>" for alert in task.view.alerts),

@@ -32,7 +32,7 @@ _REFUSALS = {
     ),
     "not-jvm": (
         "it is not a JVM, and the signal that attaching sends would end it",
-        "Choose a JVM that `hmtop ps --all` lists. A task's shell has the same command line as its JVM",
+        "Choose a JVM that `hmtop ps --all` lists. A container's shell has the same command line as its JVM",
     ),
     "permission": ("it belongs to another user or group", "Run hmtop as that user, or as root"),
     "disabled": (

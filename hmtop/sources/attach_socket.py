@@ -107,7 +107,7 @@ def exchange(
             where, "it closed the connection without an answer", "Check that it is still running"
         )
     if status != "0":
-        raise CommandFailed(where, output.strip()[:300] or f"error {status[:20]}", "See the task's stderr")
+        raise CommandFailed(where, output.strip()[:300] or f"error {status[:20]}", "See the JVM's stderr")
     return output
 
 

@@ -49,14 +49,14 @@ def _user() -> DoctorFinding:
     if not os.geteuid():
         return DoctorFinding("user", "root, who can read and attach to every user's JVMs")
     text = f"{psutil.Process().username()}, who can read and attach to only their own JVMs"
-    return DoctorFinding("user", text, "For other users' tasks, run hmtop as that user or as root")
+    return DoctorFinding("user", text, "For other users' jobs, run hmtop as that user or as root")
 
 
 def _visibility() -> Iterator[DoctorFinding]:
     if Path("/proc/self/ns/pid").stat().st_ino != _HOST_PID_NAMESPACE:
         text = "hmtop is in a container, and sees only that container's processes"
         yield DoctorFinding(
-            "container", text, "For the node's tasks, run it on the host or with --pid=host --privileged"
+            "container", text, "For the node's jobs, run it on the host or with --pid=host --privileged"
         )
     if os.geteuid() and re.search(
         r" /proc proc \S*hidepid=(?!0|off)", Path("/proc/mounts").read_text(errors="replace")

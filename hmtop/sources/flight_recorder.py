@@ -83,7 +83,7 @@ class Recording:
         """Returns the pause."""
         return self._timed("GC.run", "")
 
-    def harvest(self) -> SampledObjects:
+    def sampled_objects(self) -> SampledObjects:
         file = f"/tmp/{self._name}.jfr"
         pause = self._timed(f"JFR.dump name={self._name} filename={file} path-to-gc-roots=true", "Dumped")
         try:

@@ -39,18 +39,18 @@ def find_holders(jvm: Jvm, seconds: float = SECONDS, stop: threading.Event | Non
         forced = not recorder.wait(seconds, stop or threading.Event())
         sampled_for = time.monotonic() - began
         collecting = recorder.collect() if forced else 0
-        samples, pause = _harvest(recorder)
+        samples, pause = _sample(recorder)
     figures = count_of(samples), round(sampled_for, 1), round(collecting + pause, 3)
     return HolderSurvey(time.time(), jvm.jvm, holders_of(samples), None, *figures, forced)
 
 
-def _harvest(recorder: Recording) -> tuple[list[OldObject], float]:
+def _sample(recorder: Recording) -> tuple[list[OldObject], float]:
     """The recorder gives the shortest way. A task that is caught inside `add` has its list in a variable."""
-    first = recorder.harvest()
+    first = recorder.sampled_objects()
     samples = list(filter(is_the_tasks, first.samples))
     if 2 * _in_variables(samples) <= len(samples):
         return samples, first.pause
-    second = recorder.harvest()
+    second = recorder.sampled_objects()
     again = list(filter(is_the_tasks, second.samples))
     return again if 2 * _in_variables(again) < len(again) else samples, first.pause + second.pause
 

@@ -39,9 +39,7 @@ class ExtraSource(Protocol):
 
 
 class Node:
-    def __init__(
-        self, watch: Watch, companion: ExtraSource | None = None, remote: Remote | None = None
-    ) -> None:
+    def __init__(self, watch: Watch, extra: ExtraSource | None = None, remote: Remote | None = None) -> None:
         """With `remote`, that application is watched and this machine is not."""
         if sys.platform != "linux" and not remote:
             raise HmtopError(
@@ -56,7 +54,7 @@ class Node:
         if watch.source in ("jstat", "jmx"):
             find_jdk()
         self.watch, self.application = watch, remote
-        self._companion = companion
+        self._extra = extra
         self._table = ProcessTable()
         self._watched: dict[int, WatchedJvm] = {}
         self._unseen_pids = set(watch.pids)
@@ -155,9 +153,9 @@ class Node:
             else:
                 events += watched.finish(t)
                 self._release(pid)
-        if self._companion:
-            self._companion.observe(events)
-            events += self._companion.poll()
+        if self._extra:
+            self._extra.observe(events)
+            events += self._extra.poll()
         self._notices.update((event.topic, event) for event in events if type(event) is Notice)
         return events
 
@@ -231,7 +229,7 @@ class Node:
     def close(self) -> None:
         while self._watched:
             self._watched.popitem()[1].close()
-        for source in (self._jmx, self._companion, self.application):
+        for source in (self._jmx, self._extra, self.application):
             if source:
                 source.close()
 

@@ -98,7 +98,7 @@ class Process:
             if not stat.S_ISREG(found.st_mode):
                 raise OSError(errno.EINVAL, "not a regular file", path)
             if self.uid not in (found.st_uid, os.geteuid()):
-                raise PermissionError(errno.EACCES, "it does not belong to the task's user", path)
+                raise PermissionError(errno.EACCES, "it does not belong to the JVM's user", path)
             return os.open(f"/proc/self/fd/{pinned}", os.O_RDONLY | os.O_NONBLOCK | os.O_CLOEXEC)
         finally:
             os.close(pinned)

@@ -17,7 +17,7 @@ TIME_KEYS = [
     Binding("shift+right,full_stop", "seek(1)", show=False),
     Binding("a", "jump('alert', 1)", "alert", tooltip="The next alert. A: the one before"),
     Binding("A", "jump('alert', -1)", show=False),
-    Binding("p", "jump('phase', 1)", "phase", False, tooltip="The task's next phase. P: the one before"),
+    Binding("p", "jump('phase', 1)", "phase", False, tooltip="The next phase. P: the one before"),
     Binding("P", "jump('phase', -1)", show=False),
     Binding("greater_than_sign", "speed(1)", "speed", key_display="<>", tooltip="Play slower or faster"),
     Binding("less_than_sign", "speed(-1)", show=False),
@@ -28,13 +28,15 @@ TIME_KEYS = [
     Binding("minus", "zoom(-1)", show=False),
 ]
 NODE_KEYS = [
-    Binding("j", "jmx", "JMX", tooltip="JMX on or off for the task. It asks first"),
+    Binding("j", "jmx", "JMX", tooltip="JMX on or off for this JVM. It asks first"),
     Binding("r", "record", "record", priority=True, tooltip="Start or stop recording to a file"),
 ]
 GENERAL_KEYS = [
-    Binding("1", "tab(0)", "tabs", False, "1-5", tooltip="Tasks, Heap, Model, Alerts, Sort"),
+    Binding("1", "tab(0)", "tabs", False, "1-5", tooltip="The tabs, as the top line numbers them"),
     *(Binding(str(index + 1), f"tab({index})", show=False) for index in range(1, 5)),
-    Binding("left_square_bracket", "task(-1)", "task", False, "[ ]", tooltip="The previous or next task"),
+    Binding(
+        "left_square_bracket", "task(-1)", "row", False, "[ ]", tooltip="The list's previous or next row"
+    ),
     Binding("right_square_bracket", "task(1)", show=False),
     Binding("t", "theme", "theme", show=False, tooltip="Dark or light"),
     Binding("question_mark", "help", "help", tooltip="This page"),

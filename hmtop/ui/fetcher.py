@@ -5,6 +5,7 @@ from time import monotonic
 
 from msgspec.structs import replace
 
+from hmtop.engines import registry
 from hmtop.feeds.feed import Feed, Status
 from hmtop.model.views import Series, Snapshot, TaskSummary, TaskView
 from hmtop.ui.frame import Frame, Query, TaskAlert
@@ -47,6 +48,7 @@ class Fetcher:
             self._alerts(status, snapshot, query) if query.alerts else (),
             alert_times,
             query,
+            _noun(snapshot, last),
         )
         return self._frame
 
@@ -97,3 +99,10 @@ class Fetcher:
                 found[key] = summary.view
         self._departed = found if keep else {}
         return found
+
+
+def _noun(snapshot: Snapshot, last: Frame | None) -> str:
+    """It stays through a moment when nothing runs."""
+    if last and (snapshot is last.snapshot or not snapshot.tasks):
+        return last.noun
+    return registry.wording_of({task.engine for task in snapshot.tasks}).row

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from hmtop.engines.engine import Wording
 from hmtop.events.bench import SortEvent
 from hmtop.feeds.feed import Status
 from hmtop.model.views import Alert, Series, Snapshot, TaskSummary, TaskView
@@ -43,3 +44,5 @@ class Frame(Struct, frozen=True):
     alert_times: tuple[float, ...] = ()
     """In order. For the timeline, so empty while the screen follows the latest moment."""
     query: Query = Query()
+    noun: str = Wording().row
+    """What a row is to its engine's users."""

@@ -20,7 +20,7 @@ class FrameThread:
         self._wake = threading.Event()
         self._stopped = False
         # A daemon, so that a server that does not answer cannot hold up quitting.
-        self._thread = threading.Thread(target=self._run, name="hmtop-pump", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="hmtop-frames", daemon=True)
 
     def start(self) -> None:
         self._thread.start()

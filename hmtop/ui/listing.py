@@ -20,7 +20,7 @@ def urgency(task: TaskView) -> tuple[bool, bool, bool, int]:
 
 ORDERS: dict[str, Callable[[TaskView], Any]] = {
     "RISK": urgency,
-    "TASK": lambda task: task.name,
+    "NAME": lambda task: task.name,
     "NODE": lambda task: task.host,
     "PHASE": state_of,
     "NEW": lambda task: task.new_used or 0,
@@ -36,7 +36,7 @@ ORDERS: dict[str, Callable[[TaskView], Any]] = {
     "AGE": lambda task: task.last_seen - task.first_seen,
 }
 """By the table's headings. JOB is an order too: it keeps each job together, the most urgent first."""
-_FROM_A_TO_Z = {"JOB", "TASK", "NODE", "PHASE", "GC", "PID"}
+_FROM_A_TO_Z = {"JOB", "NAME", "NODE", "PHASE", "GC", "PID"}
 
 
 class JobGroup(Struct, frozen=True):
@@ -93,7 +93,7 @@ def _haystack(task: TaskView) -> str:
     flags = " flagged " + " ".join(alert.code for alert in task.alerts) if task.alerts else ""
     return (
         f"{task.name} {task.attempt or ''} {task.job_id or ''} {task.job_name} {task.host} {task.user} "
-        f"{task.pid or ''} {task.kind or ''} {registry.phase_label(task.phase) if task.phase else ''} "
+        f"{task.pid or ''} {task.shown_kind or ''} {registry.phase_label(task.phase) if task.phase else ''} "
         f"{task.state} {task.ending or ''} {task.verdict}{flags}"
     ).casefold()
 

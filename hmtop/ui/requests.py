@@ -20,7 +20,7 @@ def toggle_jmx(app: App[None], viewer: Viewer, controls: Controls, task: TaskVie
         viewer.perform(lambda: controls.set_jmx(task.jvm, on), lambda _: _say(app, outcome))
 
     if not on:
-        switch(f"JMX is off for {task.name}. Its memory stays in use until the task exits.")
+        switch(f"JMX is off for {task.name}. Its memory stays in use until the JVM exits.")
     elif task.state == "ended":
         _say(app, f"{task.name} has ended, so there is nothing to attach to.")
     else:
@@ -28,7 +28,7 @@ def toggle_jmx(app: App[None], viewer: Viewer, controls: Controls, task: TaskVie
             Confirm(
                 f"Turn on JMX for {task.name}?",
                 "JMX gives exact after-GC readings, direct buffers and threads. It starts an agent in the "
-                f"task: up to {AGENT_COST // MIB} MB that stay until the task exits, a few threads, and a "
+                f"JVM: up to {AGENT_COST // MIB} MB that stay until the JVM exits, a few threads, and a "
                 "listening port on loopback.",
                 "Turn on",
                 lambda: switch(f"Attaching to {task.name}."),
@@ -41,7 +41,7 @@ def jmx_warning(task: TaskView) -> str:
     if container_has_room(task):
         return ""
     return (
-        f"This task uses {size(task.rss)} of its {size(task.container)} container. "
+        f"This JVM uses {size(task.rss)} of its {size(task.container)} container. "
         "The agent could take it past the limit, and YARN would kill it."
     )
 

@@ -63,11 +63,11 @@ class MainScreen(PlaybackControls):
 
     def on_mount(self) -> None:
         self.redraw()
-        self.viewer.pump.start()
+        self.viewer.frame_thread.start()
         self.set_timer(_SETTLING, lambda: self.run_worker(self._prepare_tabs()))
 
     def on_unmount(self) -> None:
-        self.viewer.pump.stop()
+        self.viewer.frame_thread.stop()
 
     def soon(self, callback: Callable[[], object]) -> None:
         self.call_after_refresh(callback)  # so that a key's own answer is drawn before the frame it asked for
@@ -159,7 +159,7 @@ class MainScreen(PlaybackControls):
         self.tab = tab
         self.tab.display = True
         self.tab.take_focus()
-        self._header.active = TABS[index].title
+        self._header.active = index
         self.viewer.ask(sort_events=self.tab.WANTS_SORT_EVENTS, alerts=self.tab.WANTS_ALERTS)
         self.redraw()
 
@@ -183,4 +183,4 @@ class MainScreen(PlaybackControls):
     def action_help(self) -> None:
         from hmtop.ui.dialogs.help import Help
 
-        self.app.push_screen(Help(self._header.active, self.tab))
+        self.app.push_screen(Help(self._header.titles[self._header.active], self.tab))

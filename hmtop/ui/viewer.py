@@ -47,7 +47,7 @@ class Viewer:
         """The user has picked the task. Until then, one that needs attention more may take its place."""
         self._display = display
         self._latest: Frame | None = None
-        self.pump = FrameThread(
+        self.frame_thread = FrameThread(
             Fetcher(feed), self._deliver, lambda error: display.soon(lambda: display.abort(error))
         )
 
@@ -78,7 +78,7 @@ class Viewer:
 
     def ask(self, **changes: object) -> None:
         self.query = replace(self.query, **changes)
-        self.pump.ask(self.query)
+        self.frame_thread.ask(self.query)
 
     def perform(
         self,

@@ -20,8 +20,8 @@ DEATHS = {
         {"spark.sql.autoBroadcastJoinThreshold": "-1", "spark.driver.memory": "6912m"},
     ),
     "collect-list": ("executor", "hot-key", {"spark.executor.memory": "3g"}),
-    "python-limit": ("executor", "python-workers", {"spark.executor.pyspark.memory": None}),
-    "off-heap": ("executor", "off-heap-pool", {"spark.memory.offHeap.size": "1g"}),
+    "python-limit": ("driver", "python-workers", {"spark.executor.pyspark.memory": None}),
+    "off-heap": ("driver", "off-heap-pool", {"spark.memory.offHeap.size": "1g"}),
 }
 FILES = [(case, path.name) for case in DEATHS for path in sorted((CASES / case).iterdir())]
 

@@ -184,4 +184,4 @@ def test_another_users_files_can_neither_hang_root_nor_show_it_other_files(jvms,
         puppet.stop()
     assert task.old_used is not None
     assert task.job_name == ""
-    assert any("does not belong to the task's user" in problem.reason for problem in task.problems)
+    assert any("does not belong to the JVM's user" in problem.reason for problem in task.problems)

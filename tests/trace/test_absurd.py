@@ -82,7 +82,7 @@ def show_everywhere(events):
     assert (
         len(msgspec.json.decode(to_json(tasks, [], advice, []))["tasks"])
         == len(tasks)
-        == to_csv(tasks).count("\n") - 1
+        == to_csv(tasks, ()).count("\n") - 1
     )
     assert "\x1b" not in "".join(to_text(tasks, advice, 80))
     page = to_html(

@@ -17,6 +17,7 @@ def task(name, **fields):
     defaults = {
         "jvm": f"jvm-{name}",
         "host": "node17",
+        "engine": "mapreduce",
         "pid": 4000,
         "user": "etl",
         "job_name": "wordcount",

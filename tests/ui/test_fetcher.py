@@ -51,12 +51,12 @@ def test_queries_made_during_a_slow_read_collapse_into_the_last():
             release.wait()
             return super().snapshot(at)
 
-    pump = FrameThread(Fetcher(Slow(HEALTHY, following=False)), frames.append, frames.append)
-    pump.start()
+    thread = FrameThread(Fetcher(Slow(HEALTHY, following=False)), frames.append, frames.append)
+    thread.start()
     reading.wait()
     for second in range(50):
-        pump.ask(Query(at=START + second))
+        thread.ask(Query(at=START + second))
     release.set()
     wait_for(lambda: len(frames) == 2)
-    pump.stop()
+    thread.stop()
     assert [frame.at for frame in frames] == [None, START + 49]

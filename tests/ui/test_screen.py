@@ -110,7 +110,7 @@ async def test_jmx_is_turned_on_only_after_its_cost_is_accepted():
     node = Node(HEALTHY)
     async with screen(node, node) as shown:
         await shown.press("j")
-        assert "MB that stay until the task exits" in shown.words
+        assert "MB that stay until the JVM exits" in shown.words
         assert "kill" not in shown.text
         await shown.press("escape")
         assert not node.state.jmx
@@ -151,7 +151,7 @@ async def test_help_describes_every_key_that_has_a_name():
         await shown.press("?")
         for binding in TIME_KEYS + NODE_KEYS + GENERAL_KEYS:
             assert binding.tooltip in shown.words
-        assert "List only the tasks that match" in shown.words
+        assert "List only the rows that match" in shown.words
 
 
 @pytest.mark.parametrize("size", [(20, 5), (1, 1), (40, 12)])

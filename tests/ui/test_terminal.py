@@ -40,7 +40,7 @@ def test_watching_recording_shrinking_and_quitting(jvm, tmp_path):
     with watching(jvm, cwd=tmp_path) as terminal:
         terminal.until("committed")
         terminal.press("/jq", "Enter")  # in one burst, as a paste or a slow link delivers them
-        terminal.until("No task matches")
+        terminal.until("Nothing matches")
         terminal.press("Escape")
         terminal.until("Puppet")
         terminal.press("r", "run.jsonl", "Enter")

@@ -14,7 +14,7 @@ class TreeLine(NamedTuple):
     detail: str = ""
     amount: str = ""
     share: float | None = None
-    twigs: tuple["TreeLine", ...] = ()
+    children: tuple["TreeLine", ...] = ()
 
 
 def conclusion(survey: HolderSurvey, unexplained: int | None = None) -> str:
@@ -35,10 +35,10 @@ def method(survey: HolderSurvey) -> str:
         samples = count(survey.samples, "sample")
         found = f"Flight Recorder ran for {duration(survey.sampled_for or 0)} and found {samples} held."
     forced = ", with one full GC since none came" if survey.forced else ""
-    return found + (f" The task paused for {survey.pause:.2f} s{forced}." if survey.pause is not None else "")
+    return found + (f" The JVM paused for {survey.pause:.2f} s{forced}." if survey.pause is not None else "")
 
 
-def twigs(survey: HolderSurvey) -> tuple[TreeLine, ...]:
+def tree_lines(survey: HolderSurvey) -> tuple[TreeLine, ...]:
     return tuple(_holder(holder, survey) for holder in survey.holders)
 
 
@@ -57,7 +57,7 @@ def _holder(holder: Holder, survey: HolderSurvey) -> TreeLine:
 
 
 def _listing(title: str, lines: tuple[str, ...], detail: str) -> list[TreeLine]:
-    return [TreeLine(title, detail, twigs=tuple(map(TreeLine, lines)))] if lines else []
+    return [TreeLine(title, detail, children=tuple(map(TreeLine, lines)))] if lines else []
 
 
 def _members(members: tuple[Member, ...], depth: int, total: int | None) -> tuple[TreeLine, ...]:

@@ -77,7 +77,7 @@ def command(
     if as_json:
         click.echo(to_json(tasks, warnings, advice, failures))
     elif as_csv:
-        click.echo(to_csv(tasks), nl=False)
+        click.echo(to_csv(tasks, {*monitor.engines, *(each.engine for each in failures)}), nl=False)
     else:
         width = min(shutil.get_terminal_size((120, 0)).columns, 120)
         for paragraph in (

@@ -7,7 +7,7 @@ import msgspec
 
 from hmtop.cli.flags.options import general_option, json_option
 from hmtop.errors import HmtopError
-from hmtop.report.remarks import checkup_text
+from hmtop.report.doctor import checkup_text
 
 
 @click.command("doctor", epilog="Example: hmtop doctor --pid 4711")

@@ -46,8 +46,9 @@ def command(traces: tuple[Location, ...], output: str, name: str | None, **optio
     """
     request = read_request(options)._replace(assumptions=assumptions_from(options))
     tasks = load(traces, request.assumptions, selection_from(options), zone=options["zone"]).summaries()
+    noun = registry.wording_of(task.view.engine for task in tasks).row
     if failed := sum(task.view.ending in FAILED for task in tasks):
-        warn(f"Leaving out {count(failed, 'task')} that failed.")
+        warn(f"Leaving out {count(failed, noun)} that failed.")
     sound = [task for task in tasks if task.inputs and task.view.ending not in FAILED]
     engine = registry.named(sound[0].view.engine) if sound else registry.DEFAULT
     advisor = engine.advisor(request)
@@ -55,13 +56,14 @@ def command(traces: tuple[Location, ...], output: str, name: str | None, **optio
         seen for task in sound if task.view.engine == engine.name and (seen := advisor.observe(task))
     ]
     if not observations:
-        cause = "no task in it was seen in its own code and did not fail"
+        cause = f"no {noun} in it was seen in its own code and did not fail"
         raise HmtopError(label_of(traces), cause, "Record a run that succeeds, if need be on a smaller input")
+    labels = {task.view.kind or "": task.view.shown_kind or "" for task in sound}
     for path, group in _destinations(observations, output).items():
         profile, remarks = advisor.fit(group)
         profile = replace(profile, job_name=name or profile.job_name)
         write_profile(profile, path)
-        click.echo("\n".join(describe_fit(path, profile, len(group), remarks)))
+        click.echo("\n".join(describe_fit(path, profile, len(group), remarks, engine.wording, labels)))
 
 
 def _destinations(observations: list[Observation], output: str) -> dict[Path, list[Observation]]:

@@ -25,7 +25,7 @@ from hmtop.inputs.location import Location, files_in
 from hmtop.inputs.source import Source
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.parts import SnapshotContext
-from hmtop.report.contents import as_record, as_text
+from hmtop.report.heap import as_record, as_text
 from hmtop.text import warn
 
 

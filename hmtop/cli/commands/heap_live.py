@@ -50,7 +50,7 @@ def sample(pid: int, assumptions: Assumptions, seconds: float | None) -> tuple[H
         jvm, task = _running(node, monitor)
         holder_search.check_room(task)
         click.echo(
-            f"Sampling for {duration(seconds)}. Then the task pauses while references are followed.", err=True
+            f"Sampling for {duration(seconds)}. Then the JVM pauses while references are followed.", err=True
         )
         survey = holder_search.find_holders(jvm, seconds)
         monitor.feed_all(node.poll())
@@ -89,14 +89,14 @@ def _from_jvm(
                 break
         rates |= _rates(monitor.summary(task.key, None))
         if confirm:
-            click.echo("Running one full GC, which pauses the task.", err=True)
+            click.echo("Running one full GC, which pauses the JVM.", err=True)
         snapshot = node.jmx.inspect(jvm, confirm, has_room_for_agent(task))
         # The task may have changed phase while we attached, and the snapshot belongs to the new one.
         monitor.feed_all([*node.poll(), snapshot])
     summary = monitor.summary(task.key, None)
     heap = summary and arrange_latest(summary)
     if not (summary and heap):
-        raise HmtopError("The JVM", "its task ended meanwhile", "Choose one that `hmtop ps --all` lists")
+        raise HmtopError("The JVM", "it ended meanwhile", "Choose one that `hmtop ps --all` lists")
     return heap, replace(summary, activity=replace(summary.activity, **rates))
 
 

@@ -77,7 +77,7 @@ def command(paths: tuple[Location, ...], output: Path, **options: Any) -> None:
     write_trace(output, events)
     warn(f"wrote {_contents(events)} to {output}")
     if not any(_names_a_task(event) for event in events):
-        warn("no file tells of a task, so there is no prediction. Add its syslog, or give --kind")
+        warn("no file says what the JVM ran, so there is no prediction. Add its own log, or give --kind")
 
 
 def _names_a_task(event: Event) -> bool:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from hmtop.sources.node import ExtraSource
 
 
-def _companion(options: dict[str, Any]) -> ExtraSource | None:
+def _yarn(options: dict[str, Any]) -> ExtraSource | None:
     if "yarn" not in options or options.get("spark") is not None:
         return None
     from hmtop.cli.flags.services import yarn_source
@@ -35,7 +35,7 @@ def _remote(options: dict[str, Any], awaited: bool = False, once: bool = False) 
 
 def open_node(options: dict[str, Any], awaited: bool = False) -> Node:
     """`awaited`: a command is about to start what is to be watched."""
-    return Node(watch_from(options), _companion(options), _remote(options, awaited, once=not awaited))
+    return Node(watch_from(options), _yarn(options), _remote(options, awaited, once=not awaited))
 
 
 def watch_live(**options: Any) -> None:
@@ -54,7 +54,7 @@ def watch_live(**options: Any) -> None:
         )
     from hmtop.feeds.live import LiveFeed
 
-    with LiveFeed(watch_from(options), assumptions, _companion(options), _remote(options)) as feed:
+    with LiveFeed(watch_from(options), assumptions, _yarn(options), _remote(options)) as feed:
         from hmtop.ui.app import run_app  # slow, so sampling starts first
 
         run_app(feed, feed, assumptions)

@@ -33,8 +33,8 @@ For MapReduce:
 def command(as_json: bool, **options: Any) -> None:
     """Predict a job's memory from its settings, before it runs or after. Exits 1 on an error finding."""
     request = read_request(options)
-    printout = chosen_engine(request).advisor(request).predict()
-    click.echo(msgspec.json.encode(printout.record).decode() if as_json else printout.text)
-    if not as_json and (changes := advice_from(printout.diagnoses).changes):
-        click.echo(f"\nTo change:\n{changes_text(changes)}")
-    sys.exit(printout.failed)
+    result = chosen_engine(request).advisor(request).predict()
+    click.echo(msgspec.json.encode(result.record).decode() if as_json else result.text)
+    if not as_json and (advice := advice_from(result.diagnoses)).changes:
+        click.echo(f"\nTo change:\n{changes_text(advice)}")
+    sys.exit(result.failed)

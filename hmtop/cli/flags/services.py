@@ -11,7 +11,7 @@ from hmtop.errors import HmtopError
 from hmtop.text import warn
 
 if TYPE_CHECKING:
-    from hmtop.sources.yarn.companion import YarnSource
+    from hmtop.sources.yarn.source import YarnSource
     from hmtop.system.yarn.addresses import Addresses
     from hmtop.system.yarn.service import Yarn
 
@@ -28,7 +28,7 @@ def yarn_source(options: Mapping[str, Any]) -> YarnSource | None:
         return None
     if not addresses or not addresses.managers:
         return None
-    from hmtop.sources.yarn.companion import YarnSource
+    from hmtop.sources.yarn.source import YarnSource
 
     return YarnSource(_service(addresses, options))
 
@@ -36,7 +36,10 @@ def yarn_source(options: Mapping[str, Any]) -> YarnSource | None:
 def named_cluster(options: Mapping[str, Any]) -> Yarn:
     addresses = _addresses(options)
     if not addresses or not (addresses.managers or addresses.history):
-        remedy = "Give --yarn URL or --history-server URL, or set HADOOP_CONF_DIR"
+        remedy = (
+            "For Spark, give its history server's address or its event logs as well. "
+            "For YARN, give --yarn URL or --history-server URL, or set HADOOP_CONF_DIR"
+        )
         raise HmtopError("--job", "no cluster is named", remedy)
     return _service(addresses, options)
 

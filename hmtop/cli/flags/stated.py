@@ -54,9 +54,9 @@ def parse_defines(defines: Iterable[str]) -> dict[str, str]:
     for define in defines:
         name, equals, value = (part.strip() for part in define.partition("="))
         if not (name and equals):
-            raise HmtopError(
-                f"-D {name[:80]}", "not KEY=VALUE", "Write it like -D mapreduce.task.io.sort.mb=200"
-            )
+            hadoops = name.startswith(("mapred", "io.", "tez.", "hive.", "pig.", "yarn."))
+            example = "mapreduce.task.io.sort.mb=200" if hadoops else "spark.executor.memory=4g"
+            raise HmtopError(f"-D {name[:80]}", "not KEY=VALUE", f"Write it like -D {example}")
         registry.owner_of(name).keys.require_readable(name, value)
         defined.pop(name, None)  # between two names of one key, the order decides
         defined[name] = value

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from hmtop.engines.engine import Engine, Label
+from hmtop.engines.engine import HADOOP_WORDING, Engine, Label
 from hmtop.engines.mapreduce import arrays, ids, keys
 from hmtop.engines.mapreduce.bookkeeping import AttemptLedger
 from hmtop.engines.mapreduce.formulas.context import settle
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 class MapReduce(Engine):
     name = "mapreduce"
+    wording = HADOOP_WORDING
     looked_for = "YarnChild and Child JVMs, uber tasks inside an MRAppMaster, and local-mode jobs"
     phases = {
         "setup": "setup",

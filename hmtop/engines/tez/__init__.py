@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from hmtop.engines.engine import Engine, Label
+from hmtop.engines.engine import HADOOP_WORDING, Engine, Label
 from hmtop.engines.tez import arrays, conf_file, ids, keys
 from hmtop.engines.tez.bookkeeping import VertexLedger
 from hmtop.engines.tez.footprint import PHASES, VertexInputs, predict_vertex
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 class Tez(Engine):
     name = "tez"
+    wording = HADOOP_WORDING
     looked_for = "TezChild and DAGAppMaster JVMs"
     phases, counter_labels, relays = PHASES, COUNTERS, RELAYS
     telltale_classes = arrays.OWNER_CLASSES

@@ -35,9 +35,9 @@ class TrustDomain(NamedTuple):
 
 
 class Bridge:
-    def __init__(self, realm: TrustDomain, network: int | None) -> None:
+    def __init__(self, domain: TrustDomain, network: int | None) -> None:
         libjvm, jar = prepare_java()
-        inherited = (*_INHERITED, "JAVA_TOOL_OPTIONS") if realm.remote else _INHERITED
+        inherited = (*_INHERITED, "JAVA_TOOL_OPTIONS") if domain.remote else _INHERITED
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "hmtop.sources.jmx.worker"],
             stdin=subprocess.PIPE,
@@ -55,7 +55,7 @@ class Bridge:
         self._writing = threading.Lock()
         self._waiting: dict[int, Replies] = {}
         self._ready = self._send(
-            0, Setup(str(libjvm), str(jar), realm.host, realm.user, network, realm.remote)
+            0, Setup(str(libjvm), str(jar), domain.host, domain.user, network, domain.remote)
         )
         threading.Thread(target=self._listen, name="jmx-bridge", daemon=True).start()
 
@@ -108,7 +108,7 @@ class Bridge:
 
 
 class Bridges:
-    """One child a realm, for as long as something uses it."""
+    """One child a trust domain, for as long as something uses it."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -117,21 +117,21 @@ class Bridges:
         self._closed = False
 
     @contextlib.contextmanager
-    def using(self, realm: TrustDomain, network: int | None) -> Iterator[Bridge]:
-        bridge = self._acquire(realm, network)
+    def using(self, domain: TrustDomain, network: int | None) -> Iterator[Bridge]:
+        bridge = self._acquire(domain, network)
         try:
             bridge.await_start()
             yield bridge
         finally:
             self._release(bridge)
 
-    def _acquire(self, realm: TrustDomain, network: int | None) -> Bridge:
+    def _acquire(self, domain: TrustDomain, network: int | None) -> Bridge:
         with self._lock:
             if self._closed:
                 raise HmtopError("JMX", "hmtop is stopping", "Start it again")
-            bridge = self._current.get(realm)
+            bridge = self._current.get(domain)
             if bridge is None or not bridge.alive:
-                bridge = self._current[realm] = Bridge(realm, network)
+                bridge = self._current[domain] = Bridge(domain, network)
             self._users[bridge] = self._users.get(bridge, 0) + 1
             return bridge
 
@@ -141,7 +141,7 @@ class Bridges:
             if self._users[bridge]:
                 return
             del self._users[bridge]
-            self._current = {realm: other for realm, other in self._current.items() if other is not bridge}
+            self._current = {domain: other for domain, other in self._current.items() if other is not bridge}
         bridge.close()
 
     def close(self) -> None:

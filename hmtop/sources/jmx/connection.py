@@ -74,16 +74,16 @@ class Connection:
 def connect(bridges: Bridges, target: Jvm | Remote) -> Iterator[Connection]:
     with contextlib.ExitStack() as stack:
         if isinstance(target, Remote):
-            realm = TrustDomain(target.host, None if os.geteuid() else NOBODY, remote=True)
-            bridge = stack.enter_context(bridges.using(realm, None))
+            domain = TrustDomain(target.host, None if os.geteuid() else NOBODY, remote=True)
+            bridge = stack.enter_context(bridges.using(domain, None))
             connection = Connection(bridge, target.address)
             endpoint = Endpoint(target.port, target.login)
         else:
             jvm = stack.enter_context(Attachment(target))
             jvm.check()
             # The child first: the JVM must not pay for an agent that we turn out to be unable to use.
-            with _realm_of(jvm.process) as (realm, network):
-                bridge = stack.enter_context(bridges.using(realm, network))
+            with _domain_of(jvm.process) as (domain, network):
+                bridge = stack.enter_context(bridges.using(domain, network))
             connection = Connection(bridge, f"PID {jvm.pid}")
             endpoint = stack.enter_context(agent_of(jvm))
         stack.callback(connection.send, "close")
@@ -92,7 +92,7 @@ def connect(bridges: Bridges, target: Jvm | Remote) -> Iterator[Connection]:
 
 
 @contextlib.contextmanager
-def _realm_of(process: Process) -> Iterator[tuple[TrustDomain, int | None]]:
+def _domain_of(process: Process) -> Iterator[tuple[TrustDomain, int | None]]:
     """With a descriptor of the process's network namespace, if its loopback is not ours."""
     user = (process.uid, process.gid) if process.uid != os.geteuid() else None
     where = f"PID {process.pid}"

@@ -27,7 +27,7 @@ def dump_heap(jvm: Jvm, path: Path) -> int:
         except OSError as error:
             raise HmtopError(path, error.strerror or str(error), "Choose a folder that exists") from error
     reason = output.strip().rpartition("\n")[2].rpartition(": ")[2][:200]
-    remedy = "Choose a folder with room that the task's user can write to, such as /tmp"
+    remedy = "Choose a folder with room that the JVM's user can write to, such as /tmp"
     raise HmtopError(path, f"the JVM could not write it ({reason})", remedy)
 
 

@@ -14,7 +14,7 @@ from hmtop.sources.jdk import find_jdk
 OLDEST = 11
 """Of hmtop's own JDK, for JPype's sake. The JVMs that it watches may be older."""
 _MANIFEST = "Manifest-Version: 1.0\nAgent-Class: hmtop.jmx.LoopbackStubs\n"
-_REMEDY = f"Point JAVA_HOME at a JDK {OLDEST} or later; tasks can stay on any version"
+_REMEDY = f"Point JAVA_HOME at a JDK {OLDEST} or later; jobs can stay on any version"
 
 
 def prepare_java() -> tuple[Path, Path]:

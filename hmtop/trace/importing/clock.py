@@ -84,8 +84,8 @@ def jvm_start(group: Group, zone: tzinfo | None, hints: Hints) -> float:
         return _start_from_log(group, zone, first, last)
     life = max(scan.last_uptime() for scan in group.scans)  # a rotated log may begin late in it
     if not -5 < first - stated < life + _QUARTER_HOUR:
-        cause = f"the task log begins at {_text(first)}, but the JVM started at {_text(stated)}"
-        raise HmtopError(group.label, cause, "Check --tz, and that the files come from one task")
+        cause = f"the JVM's log begins at {_text(first)}, but the JVM started at {_text(stated)}"
+        raise HmtopError(group.label, cause, "Check --tz, and that the files come from one JVM")
     return min(stated, first)
 
 

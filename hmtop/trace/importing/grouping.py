@@ -24,12 +24,15 @@ _IDS = "|".join(filter(None, (CONTAINER, *(engine.folder_pattern for engine in r
 _EXPECTED: dict[Content | None, tuple[str, str]] = {
     "jstat": ("no table from jstat", "Save the output of `jstat -gc -t PID 1s`, with its header"),
     "gc-log": ("no HotSpot GC log", "Give what -Xlog:gc* or -XX:+PrintGCDetails wrote"),
-    "syslog": ("no line from a Hadoop task", "Give the file named syslog in the container's log folder"),
+    "syslog": (
+        "no line from an executor, a driver or a task",
+        "Give the file named stderr or syslog in the container's log folder",
+    ),
     "yarn-logs": ("no container's logs", "Save the output of `yarn logs -applicationId ID`"),
     None: (
         "nothing that hmtop reads",
-        "Give a trace, jstat output with its header, a GC log or a task's logs. "
-        "A job's history goes to `hmtop advise --history`",
+        "Give a Spark event log, a recording, a container's logs, a GC log or jstat output with its header. "
+        "A .jhist file goes to `hmtop advise --history`",
     ),
 }
 
@@ -68,7 +71,7 @@ def collect(files: Mapping[Source, Content | None], hints: Hints) -> list[Group]
     groups = _grouped(scans, conf, hints)
     groups += [group for root, found in folders.items() for group in _in_folder(root, found, conf, hints)]
     if not groups:
-        cause, remedy = "a configuration alone records no task", "Add its logs, or use `hmtop predict`"
+        cause, remedy = "a configuration alone records no run", "Add its logs, or use `hmtop predict`"
         raise unrelated[0] if unrelated else HmtopError(confs[0].name, cause, remedy)
     for refusal in unrelated:
         hints.warn(f"left out {refusal.where}: {refusal.cause}")

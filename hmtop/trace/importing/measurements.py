@@ -55,5 +55,5 @@ def _first_uptime(
     if scan.jstat_began:
         return max(0, scan.jstat_began - started)
     if any(other.span for other in group.scans):
-        hints.warn(f"{scan.name}: jstat ran without -t, so its first row is taken to be at the task's start")
+        hints.warn(f"{scan.name}: jstat ran without -t, so its first row is taken to be at the JVM's start")
     return 0.0

@@ -21,7 +21,7 @@ def _columns(nodes: bool) -> list[Column[TaskAlert]]:
     return [
         Column("TIME", lambda one: (time_of_day(one.alert.t), "dim"), need=1),
         Column("AFTER", lambda one: (elapsed(one.alert.at), "dim"), right=True, need=5),
-        Column("TASK", lambda one: (printable(one.task.name), ""), squeeze=16),
+        Column("NAME", lambda one: (printable(one.task.name), ""), squeeze=16),
         Column("JOB", lambda one: (printable(one.task.job_name), ""), need=2, squeeze=16),
         *([node] if nodes else []),
         Column("ALERT", lambda one: (one.alert.code, "bad")),
@@ -37,7 +37,7 @@ class AlertDetails(CanvasWidget):
             return []
         alert, task = self.raised.alert, self.raised.task
         title = [
-            (f" {printable(task.attempt or task.name)}", "bold"),
+            (f" {printable(task.full_name)}", "bold"),
             (f"  {date_and_time(alert.t)}  {printable(task.host)}", "dim"),
         ]
         paragraphs = [labelled("alert", "bad", alert.message)]
@@ -50,7 +50,7 @@ class AlertDetails(CanvasWidget):
 
 class AlertsTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "go", "go there", priority=True, tooltip="Show the task at the moment of the alert"),
+        Binding("enter", "go", "go there", priority=True, tooltip="Go to the moment of the alert"),
     ]
     WANTS_ALERTS = True
 
@@ -71,7 +71,7 @@ class AlertsTab(Tab):
         table.set_height(height - details if alerts else 0)
         self._details.set_height(details)
         self._empty.set_height(0 if alerts else height)
-        self._empty.show("No alerts", "A task is flagged when it has an alert. None has had one.")
+        self._empty.show("No alerts", "Whatever has an alert is flagged. Nothing has had one.")
         table.columns = _columns(nodes=len({one.task.host for one in alerts}) > 1)
         held = _identity(table.items[table.cursor]) if table.items else None
         table.show(alerts, next((index for index, one in enumerate(alerts) if _identity(one) == held), None))

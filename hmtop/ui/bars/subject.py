@@ -11,7 +11,7 @@ class SubjectBar(Bar):
     def paint(self, width: int, height: int) -> list[Row]:
         viewer, task = self.viewer, self.viewer.selected
         if task is None or viewer.frame is None:
-            return [inked(spread([(" No task is selected.", "dim")], [], width), "bar")]
+            return [inked(spread([(" Nothing is selected.", "dim")], [], width), "bar")]
         summary = viewer.frame.summary
         badge, ink = VERDICT_BADGES[task.verdict]
         left: Row = [(f" {printable(task.name)}", "bold"), (f"  {badge}", ink)]
@@ -46,7 +46,7 @@ def _facts(task: TaskView, summary: TaskSummary | None) -> list[str]:
         f"-Xmx {size(jvm.heap.xmx)}" if jvm and jvm.heap.xmx else "",
         f"pid {task.pid}" if task.pid else "",
         f"Java {jvm.java}" if jvm and jvm.java else "",
-        task.attempt or "",
+        (task.job_id if task.executor else task.attempt) or "",
         f"{task.user}@{task.host}" if task.user else task.host,
         f"via {task.source}" if task.source else "",
     ]

@@ -1,5 +1,6 @@
 """The top line: what is shown, how it is doing, and the tabs."""
 
+from hmtop.engines.engine import Wording
 from hmtop.text import count, printable
 from hmtop.ui.bars.bar import Bar
 from hmtop.ui.frame import Frame
@@ -12,8 +13,15 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 class TitleBar(Bar):
-    active = TABS[0].title
+    active = 0
+    """The place of the tab on show."""
     _counted: tuple[object, Row] = (None, [])
+
+    @property
+    def titles(self) -> list[str]:
+        """The first tab is named after what it lists."""
+        noun = self.viewer.frame.noun if self.viewer.frame else Wording().row
+        return [f"{noun[0].upper()}{noun[1:]}s", *(tab.title for tab in TABS[1:])]
 
     def paint(self, width: int, height: int) -> list[Row]:
         frame = self.viewer.frame
@@ -30,7 +38,7 @@ class TitleBar(Bar):
     def _counts(self, frame: Frame) -> Row:
         if self._counted[0] is not frame.snapshot:
             tasks = frame.snapshot.tasks
-            row: Row = [(f"  {count(len(tasks), 'task')}", "dim")]
+            row: Row = [(f"  {count(len(tasks), frame.noun)}", "dim")]
             if flagged := sum(1 for task in tasks if task.alerts):
                 row.append((f"  {flagged:,} flagged", "bad bold"))
             if stale := sum(1 for task in tasks if task.state == "stale"):
@@ -50,18 +58,18 @@ class TitleBar(Bar):
 
     def _tabs(self, width: int, room: int) -> Row:
         """With numbers and titles, or as much of that as there is room for."""
-        numbered = list(enumerate(TABS, 1))
-        raised = [(_RAISED[number], tab.title) for number, tab in numbered]
+        numbered, active = list(enumerate(self.titles, 1)), self.titles[self.active]
+        raised = [(_RAISED[number], title) for number, title in numbered]
         forms = (
-            [f" {number} {tab.title} " for number, tab in numbered],
+            [f" {number} {title} " for number, title in numbered],
             [f"{digit}{title} " for digit, title in raised],
-            [f"{digit}{title if title == self.active else title[0]} " for digit, title in raised],
+            [f"{digit}{title if title == active else title[0]} " for digit, title in raised],
         )
         names = next((form for form in forms if sum(map(len, form)) <= room), [])
         x = width - sum(map(len, names))
         self.targets, row = [], []
-        for (number, tab), name in zip(numbered, names, strict=False):
+        for (number, title), name in zip(numbered, names, strict=False):
             self.targets.append((x, x + len(name), str(number)))
-            row.append((name, "accent reverse bold" if tab.title == self.active else "dim"))
+            row.append((name, "accent reverse bold" if title == active else "dim"))
             x += len(name)
         return row

@@ -24,7 +24,7 @@ _LEGEND: dict[str, list[Entry]] = {
         (VERDICT_BADGES["suspect"], "What is over the line may be garbage"),
         (VERDICT_BADGES["over"], "Live objects are over the line"),
         (VERDICT_BADGES["unknown"], "No prediction, or no usable reading yet"),
-        (("!", "bad bold"), "Flagged: the task has an alert"),
+        (("!", "bad bold"), "Flagged: it has an alert"),
     ],
     "Columns": [
         (("NEW OLD", "bold"), "In use in each generation, garbage included"),

@@ -33,7 +33,7 @@ class HeapTab(Tab):
         Binding(
             "h", "snapshot", "snapshot", tooltip="Count the heap's objects by class. Forces no collection"
         ),
-        Binding("o", "holders", "holders", tooltip="Find the fields that keep what the task allocates"),
+        Binding("o", "holders", "holders", tooltip="Find the fields that keep what the JVM allocates"),
         Binding("v", "switch", "view", tooltip="Show the classes or the holders"),
         Binding("c", "confirm", "confirm", tooltip="Run one full GC, to settle the verdict"),
         Binding("d", "dump", "dump", tooltip="Write a heap dump to a file, and show its holders"),
@@ -61,7 +61,7 @@ class HeapTab(Tab):
         summary, report = frame.summary, self._report
         self._view = summary.view if summary else None
         self._empty.display = summary is None
-        self._empty.show("No task is selected", "Choose one on the Tasks tab to see what fills its heap.")
+        self._empty.show("Nothing is selected", "Choose a row on the first tab to see what fills its heap.")
         report.summary, report.now, report.hint = summary, frame.at or frame.snapshot.t, self._hint(frame)
         self._tree.now = report.now
         self._follow_newest(summary)
@@ -101,7 +101,7 @@ class HeapTab(Tab):
         if view.jvm in self._agreed:
             take()
             return
-        text = f"The task pauses while its objects are counted. No collection is forced. {_AGENT}"
+        text = f"The JVM pauses while its objects are counted. No collection is forced. {_AGENT}"
         self.app.push_screen(Confirm(f"Look inside {view.name}?", text, "Snapshot", take))
 
     def action_holders(self) -> None:
@@ -110,14 +110,14 @@ class HeapTab(Tab):
 
         def sample() -> None:
             self._perform(
-                view, "Sampling what the task keeps…", lambda controls: controls.find_holders(view.jvm)
+                view, "Sampling what the JVM keeps…", lambda controls: controls.find_holders(view.jvm)
             )
 
         text = (
-            "Flight Recorder samples what the task allocates for 10 to 20 s, and adds up to "
+            "Flight Recorder samples what the JVM allocates for 10 to 20 s, and adds up to "
             f"{size(recorder_cost(view))} to its RSS. For what was loaded earlier, use a dump (d)."
         )
-        warning = "Then the task pauses, for about as long as a full GC. If no GC came meanwhile, one is run."
+        warning = "Then the JVM pauses, for about as long as a full GC. If no GC came meanwhile, one is run."
         self.app.push_screen(
             Confirm(f"Find who holds the memory of {view.name}?", text, "Sample", sample, warning)
         )
@@ -133,8 +133,8 @@ class HeapTab(Tab):
         def collect() -> None:
             self._perform(view, "Running a full GC…", lambda controls: controls.inspect_heap(view.jvm, True))
 
-        text = f"One full GC shows exactly what is live, so the task turns ok or over. {_AGENT}"
-        warning = "The task pauses until the collection ends, which takes seconds in a large heap."
+        text = f"One full GC shows exactly what is live, so the verdict turns ok or over. {_AGENT}"
+        warning = "The JVM pauses until the collection ends, which takes seconds in a large heap."
         self.app.push_screen(
             Confirm(f"Confirm {view.name} with a full GC?", text, "Collect", collect, warning)
         )
@@ -157,8 +157,8 @@ class HeapTab(Tab):
         used = (view.new_used or 0) + (view.old_used or 0)
         amount = f"{size(used)} or more" if used else "its heap"
         text = (
-            f"The task pauses while it writes {amount}, as its own user. "
-            "Free disk is checked first. The file holds the task's data and secrets. "
+            f"The JVM pauses while it writes {amount}, as its own user. "
+            "Free disk is checked first. The file holds the job's data and secrets. "
             "Reading it may spill to a temporary file."
         )
         name = f"{re.sub(r'[^A-Za-z0-9_.-]', '_', view.name)}-{time.strftime('%H%M%S')}.hprof"
@@ -178,7 +178,7 @@ class HeapTab(Tab):
         if self._can_act:
             return "Press h to see what fills this heap, o for who holds it, or c to confirm with a full GC."
         if frame.status.mode == "cluster":
-            return "To see which classes fill this heap, run `hmtop heap PID` on the task's node."
+            return "To see which classes fill this heap, run `hmtop heap PID` on its node."
         return "No snapshot of this heap had been taken by this time."
 
     def _perform(

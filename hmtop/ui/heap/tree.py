@@ -20,7 +20,7 @@ Position = tuple[int, ...]
 
 class _Shown(NamedTuple):
     position: Position
-    twig: TreeLine
+    node: TreeLine
 
 
 class HolderTree(Page):
@@ -41,7 +41,7 @@ class HolderTree(Page):
     def __init__(self) -> None:
         super().__init__()
         self._survey: HolderSurvey | None = None
-        self._twigs: tuple[TreeLine, ...] = ()
+        self._roots: tuple[TreeLine, ...] = ()
         self._open: set[Position] = set()
         self._cursor = self._heading_height = 0
         self._culprit: int | None = None
@@ -49,7 +49,7 @@ class HolderTree(Page):
     def set_survey(self, survey: HolderSurvey | None) -> None:
         if survey == self._survey:
             return
-        self._survey, self._twigs = survey, wording.twigs(survey) if survey else ()
+        self._survey, self._roots = survey, wording.tree_lines(survey) if survey else ()
         named = culprit(survey) if survey else None
         self._culprit = survey.holders.index(named) if survey and named else None
         self._cursor, self._top = self._culprit or 0, 0
@@ -82,13 +82,13 @@ class HolderTree(Page):
             self.action_fold()
 
     def _shown(self) -> list[_Shown]:
-        def walk(twigs: tuple[TreeLine, ...], above: Position) -> Iterator[_Shown]:
-            for index, twig in enumerate(twigs):
-                yield _Shown(position := (*above, index), twig)
+        def walk(nodes: tuple[TreeLine, ...], above: Position) -> Iterator[_Shown]:
+            for index, node in enumerate(nodes):
+                yield _Shown(position := (*above, index), node)
                 if position in self._open:
-                    yield from walk(twig.twigs, position)
+                    yield from walk(node.children, position)
 
-        return list(walk(self._twigs, ()))
+        return list(walk(self._roots, ()))
 
     def _heading(self, survey: HolderSurvey, width: int) -> list[Row]:
         named, sentence = culprit(survey), printable(wording.conclusion(survey))
@@ -103,24 +103,24 @@ class HolderTree(Page):
             *wrap([(before, ""), (name, "accent bold"), (after, "")], width),
             *wrap([(self.busy, "accent bold")] if self.busy else method, width),
             [],
-            *([columns] if self._twigs else []),
+            *([columns] if self._roots else []),
         ]
 
     def _row(self, shown: _Shown, width: int) -> Row:
-        position, twig = shown
+        position, node = shown
         ink = "accent" if position[0] == self._culprit else "used"
         bar = _bar_width(width)
-        filled = round(bar * (twig.share or 0))
-        marker = " " if not twig.twigs else "▾" if position in self._open else "▸"
+        filled = round(bar * (node.share or 0))
+        marker = " " if not node.children else "▾" if position in self._open else "▸"
         is_holder = len(position) == 1
         return [
-            (f"{twig.amount:>7}", "bold" if is_holder else ""),
-            (f"{'' if twig.share is None else f'{twig.share:.0%}':>6}  ", ""),
+            (f"{node.amount:>7}", "bold" if is_holder else ""),
+            (f"{'' if node.share is None else f'{node.share:.0%}':>6}  ", ""),
             ("━" * filled, ink),
-            ((" " if twig.share is None else "─") * (bar - filled) + "  " * len(position), "faint"),
+            ((" " if node.share is None else "─") * (bar - filled) + "  " * len(position), "faint"),
             (f"{marker} ", "dim"),
-            (printable(twig.name), f"{'accent ' * (position == (self._culprit,))}bold" if is_holder else ""),
-            (f"  {printable(twig.detail)}", "dim"),
+            (printable(node.name), f"{'accent ' * (position == (self._culprit,))}bold" if is_holder else ""),
+            (f"  {printable(node.detail)}", "dim"),
         ]
 
 

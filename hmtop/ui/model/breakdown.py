@@ -34,7 +34,7 @@ class Breakdown(Page):
         for phase in sorted(phases, key=lambda phase: cramped and phase != self.phase):
             rows += phases[phase]
         if self.prediction.dataflow:
-            rows += [[], [("DATAFLOW", "dim")]]
+            rows += [[], [(self.engine.wording.dataflow, "dim")]]
             for name, value in self.prediction.dataflow.items():
                 shown = self.engine.dataflow_text(name, value)
                 rows.append([(fit(name, _name_width(width)), ""), (fit(shown, 2 * _FIGURE, right=True), "")])
@@ -46,7 +46,8 @@ class Breakdown(Page):
         before = self.unchanged.phases.get(phase) if self.unchanged else None
         if before and (before.resident, before.peak) != (figures.resident, figures.peak):
             yield _line(" was", size(before.resident), size(before.peak), width, "accent")
-        for label, held in figures.objects.items():
+        for part, held in figures.objects.items():
+            label = self.engine.wording.user_objects if part == "rObj" else part
             yield _line(
                 f" {self.engine.short_name(label, len(label) >= _name_width(width))}",
                 size(held),

@@ -24,14 +24,14 @@ from hmtop.ui.tab import Session, Tab
 from hmtop.ui.table import Column, Table
 
 _LEAST_CHART = 7
-_NO_EFFECT = "Only the predicted lines change. The task and its verdict stay as they are."
+_NO_EFFECT = "Only the predicted lines change. The job and its verdict stay as they are."
 
 
 class ModelTab(Tab):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "edit", "what if", priority=True, tooltip="Try another value for this input"),
-        Binding("e", "add", "any key", tooltip="Try any Hadoop setting, as KEY=VALUE"),
-        Binding("x", "reset", "reset", tooltip="Go back to the task's own settings"),
+        Binding("e", "add", "any key", tooltip="Try any setting, as KEY=VALUE"),
+        Binding("x", "reset", "reset", tooltip="Go back to the job's own settings"),
         Binding("v", "view", "view", tooltip="Chart the whole heap or its generations"),
         Binding("b", "scroll_breakdown", "breakdown", tooltip="Give the arrows to the breakdown, or back"),
     ]
@@ -54,7 +54,7 @@ class ModelTab(Tab):
         self._top = Horizontal(self._inputs, self._breakdown)
         self._view: View = "heap"
         self._task_inputs: TaskInputs | None = None
-        self._knobs = EditableSettings(registry.GENERIC, {})
+        self._settings = EditableSettings(registry.GENERIC, {})
 
     def compose(self) -> ComposeResult:
         yield from (self._top, self._chart, self._empty)
@@ -71,7 +71,7 @@ class ModelTab(Tab):
             return
         prediction, changed, breakdown = summary.prediction, self.session.what_if, self._breakdown
         engine = breakdown.engine = registry.named(summary.view.engine)
-        self._knobs = EditableSettings(engine, engine.knobs(task))
+        self._settings = EditableSettings(engine, engine.knobs(task))
         breakdown.unchanged, breakdown.findings = prediction if changed else None, ()
         if changed:
             assumptions = self.session.assumptions
@@ -93,16 +93,15 @@ class ModelTab(Tab):
         """The cursor stays on its input as rows come and go."""
         table = self._inputs
         held = table.items[table.cursor].name if table.items else None
-        rows = sorted(inputs, key=lambda one: self._knobs.rank(one.name))
+        rows = sorted(inputs, key=lambda one: self._settings.rank(one.name))
         table.show(rows, next((index for index, one in enumerate(rows) if one.name == held), None))
 
     def _name_cell(self, one: Input) -> Piece:
-        return self._knobs.engine.short_name(one.name, self.size.width < 120), "" if self._knobs.editable(
-            one.name
-        ) else "dim"
+        name = self._settings.engine.short_name(one.name, self.size.width < 120)
+        return name, "" if self._settings.editable(one.name) else "dim"
 
     def _origin_cell(self, one: Input) -> Piece:
-        if self._knobs.key_of(one.name) in self.session.what_if:
+        if self._settings.key_of(one.name) in self.session.what_if:
             return "what-if", "accent bold"
         return one.origin, "warn" if one.origin == "assumed" else "dim"
 
@@ -116,8 +115,8 @@ class ModelTab(Tab):
         if not (self._task_inputs and self._inputs.items):
             return
         one = self._inputs.items[self._inputs.cursor]
-        if not self._knobs.editable(one.name):
-            self.notify(f"{one.name} is no Hadoop setting. Press e to try any that is.", markup=False)
+        if not self._settings.editable(one.name):
+            self.notify(f"{one.name} is no setting. Press e to try any that is.", markup=False)
             return
         self.app.push_screen(
             Prompt(f"What if {one.name} were", _NO_EFFECT, lambda text: self._try(one.name, text), one.value)
@@ -130,7 +129,7 @@ class ModelTab(Tab):
                 raise HmtopError(
                     text[:40] or "nothing typed",
                     "not KEY=VALUE",
-                    f"Write it like {self._knobs.example}=200",
+                    f"Write it like {self._settings.example}=VALUE",
                 )
             self._try(name.strip(), value.strip())
 
@@ -140,7 +139,7 @@ class ModelTab(Tab):
     def _try(self, name: str, text: str) -> None:
         if self._task_inputs:
             self.session.set_what_if(
-                self.session.what_if | self._knobs.setting(name, text, self._task_inputs)
+                self.session.what_if | self._settings.setting(name, text, self._task_inputs)
             )
             self.refresh_bindings()
 
@@ -163,7 +162,7 @@ def _value_cell(one: Input) -> Piece:
 
 def _why_none(frame: Frame) -> str:
     if frame.summary is None:
-        return "Select a task on the Tasks tab."
+        return "Select a row on the first tab."
     if frame.status.mode == "cluster":
-        return "Prometheus has the predicted figures but not their inputs. Run hmtop on the task's node."
-    return "This JVM is not known to be running a task that a model describes."
+        return "Prometheus has the predicted figures but not their inputs. Run hmtop on the JVM's node."
+    return "No model describes what this JVM is known to run."

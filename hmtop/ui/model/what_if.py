@@ -11,7 +11,7 @@ from hmtop.model.key import Key, complaint
 from hmtop.text import MIB
 
 HEAP, CONTAINER = "-Xmx", "container"
-"""Inputs that are no Hadoop keys, but that one key sets."""
+"""Inputs that are no settings, but that one key sets."""
 
 
 class EditableSettings(NamedTuple):
@@ -35,16 +35,18 @@ class EditableSettings(NamedTuple):
         return [*self.favourites, name].index(name), not self.editable(name)
 
     def setting(self, name: str, text: str, task: TaskInputs) -> dict[str, str]:
-        """Raises HmtopError for what Hadoop would not take."""
+        """Raises HmtopError for what the engine would not take."""
         if name in (HEAP, CONTAINER):
-            if task.role == "local":
-                raise HmtopError(
-                    name, "a local job runs in the client's JVM", "No Hadoop setting changes that"
-                )
+            key = self.engine.keys.get(self.key_of(name))
+            if task.role == "local" and (key is None or key.type != "size" or name == CONTAINER):
+                raise HmtopError(name, "a local job runs in the client's JVM", "No setting changes that")
             nbytes = amount(f"{text}m" if text.isdecimal() else text)
             if not nbytes or not 2 * MIB <= nbytes < 2**50:
                 raise HmtopError(name, f"{text[:40]!r} is not a size", "Write it like 512m or 2g")
-            text = with_heap(" ".join(task.flags), nbytes) if name == HEAP else str(nbytes // MIB)
+            if key and key.type == "size":
+                text = f"{nbytes // MIB}m"
+            else:
+                text = with_heap(" ".join(task.flags), nbytes) if name == HEAP else str(nbytes // MIB)
         elif not text:
             raise HmtopError(name[:80], "no value was typed", "Type one, or press Esc")
         key = self.engine.keys.get(self.key_of(name))
@@ -52,5 +54,5 @@ class EditableSettings(NamedTuple):
             meant = self.engine.keys.nearest(name, 0.6) or self.example
             raise HmtopError(name[:80], "not a setting that the model reads", f"Try {meant}")
         if cause := complaint(key, text):
-            raise HmtopError(key.name, cause, "Hadoop would refuse it")
+            raise HmtopError(key.name, cause, "The job would be refused")
         return {key.name: " ".join(heap_flags(text.split())) if key.type == "opts" else text}

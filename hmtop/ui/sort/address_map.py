@@ -14,14 +14,14 @@ _STRIPES = _MAPPED[1], "tolerance"
 _EMPTY, _UNTOUCHED = ("·", "dim"), ("─", "faint")
 
 
-def draw_map(scene: ContenderView, width: int, height: int) -> list[Row]:
+def draw_map(contender: ContenderView, width: int, height: int) -> list[Row]:
     """hmtop's sort takes `height` lines, and the others fewer."""
-    sample, cells = scene.mapped, canvas_width(width)
-    if scene.sorting and sample.read is not None:
-        rows = [_data(sample, scene.run.plan.size, cells), *_buckets(scene, cells, height - 2)]
+    sample, cells = contender.mapped, canvas_width(width)
+    if contender.sorting and sample.read is not None:
+        rows = [_data(sample, contender.run.plan.size, cells), *_buckets(contender, cells, height - 2)]
         legend = {"sorted": _SORTED, "drained": _EMPTY, "input": _INPUT, "bucket": _MAPPED}
-    elif any(one.held for one in scene.entry.samples):
-        rows = [_stream(sample, scene.run.plan.size, cells)]
+    elif any(one.held for one in contender.entry.samples):
+        rows = [_stream(sample, contender.run.plan.size, cells)]
         legend = {"recycled": _EMPTY, "mapped": _MAPPED, "reserved": _UNTOUCHED}
     else:
         return [title_row("Address space", "is mapped only for hmtop's contenders", width)]
@@ -55,14 +55,14 @@ def _columns(buckets: Sequence[int], cells: int) -> list[float]:
     return [sum(group) / len(group) if group else 0 for group in groups]
 
 
-def _buckets(scene: ContenderView, cells: int, height: int) -> list[Row]:
+def _buckets(contender: ContenderView, cells: int, height: int) -> list[Row]:
     """Each is a range of its own, and stands as high as it is mapped."""
-    buckets = scene.mapped.buckets
-    fullest = max((sample.buckets for sample in scene.entry.samples), key=sum)
+    buckets = contender.mapped.buckets
+    fullest = max((sample.buckets for sample in contender.entry.samples), key=sum)
     if not fullest:
-        words = [] if scene.running else [(" No buckets were needed for these keys.", "dim")]
+        words = [] if contender.running else [(" No buckets were needed for these keys.", "dim")]
         return [_row("", words if y == 0 else []) for y in range(height)]
-    top = max(*_columns(fullest, cells), scene.run.plan.size / len(fullest))
+    top = max(*_columns(fullest, cells), contender.run.plan.size / len(fullest))
     levels = [-int(-amount * height * 8 // top) for amount in _columns(buckets, cells)]
     rows = []
     for y in reversed(range(height)):

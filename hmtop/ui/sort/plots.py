@@ -19,17 +19,19 @@ _SHORTEST_AXIS = 0.25
 
 
 class Plots:
-    def __init__(self, scene: ContenderView) -> None:
-        self._scene, self._samples, self._n = scene, scene.samples, scene.run.plan.size
-        self._widest = max(sample.virtual for sample in scene.entry.samples)
-        if scene.at_rest:  # a label gives its line's last value, which must not be from after the clearing up
+    def __init__(self, contender: ContenderView) -> None:
+        self._contender, self._samples, self._n = contender, contender.samples, contender.run.plan.size
+        self._widest = max(sample.virtual for sample in contender.entry.samples)
+        if (
+            contender.at_rest
+        ):  # a label gives its line's last value, which must not be from after the clearing up
             last = max(i for i, sample in enumerate(self._samples) if sample.virtual >= self._widest * 0.9)
             self._samples = self._samples[: last + 1]
         self._times = [sample.elapsed for sample in self._samples]
-        self._end = max(scene.entry.samples[-1].elapsed, 1e-3)
-        if scene.running:  # in steps, so that the lines grow across an axis that stands still
+        self._end = max(contender.entry.samples[-1].elapsed, 1e-3)
+        if contender.running:  # in steps, so that the lines grow across an axis that stands still
             self._end = _SHORTEST_AXIS * _power_above(self._end / _SHORTEST_AXIS, 2)
-        self._highest = max(sample.committed for sample in scene.entry.samples)
+        self._highest = max(sample.committed for sample in contender.entry.samples)
 
     def draw(self, width: int, height: int) -> list[Row]:
         if width < _TWO_COLUMNS:
@@ -45,7 +47,9 @@ class Plots:
     def _column(self, plots: Sequence[Plot], width: int, height: int) -> list[Row]:
         upper = math.ceil((height - 1) * 0.58)
         dividers = (
-            [self._scene.mapped.elapsed] if self._scene.at_rest and self._samples[0].read is not None else []
+            [self._contender.mapped.elapsed]
+            if self._contender.at_rest and self._samples[0].read is not None
+            else []
         )
         rows = draw_plot(plots[0], width, upper, dividers) + draw_plot(
             plots[1], width, height - 1 - upper, dividers
@@ -64,7 +68,7 @@ class Plots:
         def less(amount: int | None) -> int | None:
             return None if amount is None else max(0, amount - above)
 
-        predicted = less(self._scene.entry.predicted_peak)
+        predicted = less(self._contender.entry.predicted_peak)
         return [
             self._line("committed", lambda sample: less(sample.committed), "used"),
             self._line("library", lambda sample: less(sample.library_committed), "live", "dashed"),
@@ -72,8 +76,8 @@ class Plots:
         ]
 
     def _physical(self) -> Plot:
-        top = max(self._highest, self._scene.entry.predicted_peak or 0) * _HEADROOM
-        if self._scene.sorting:
+        top = max(self._highest, self._contender.entry.predicted_peak or 0) * _HEADROOM
+        if self._contender.sorting:
             top = max(2 * self._n, self._highest)
         lines = self._committed()
         for label, amount, ink in (("n", self._n, "resident"), ("2n", 2 * self._n, "limit")):
@@ -81,13 +85,13 @@ class Plots:
         return Plot("Physical", 0, self._end, lines, "the kernel's RSS, and the library's count", top)
 
     def _detail(self) -> Plot:
-        if not self._scene.sorting:
+        if not self._contender.sorting:
             lines = [
                 self._line("block", lambda sample: sample.block_faults, "live"),
                 self._line("page", lambda sample: sample.page_faults, "resident"),
             ]
             return Plot("Faults", 0, self._end, lines, "so far", label=_figure)
-        top = max(self._highest, self._scene.entry.predicted_peak or 0) - self._n
+        top = max(self._highest, self._contender.entry.predicted_peak or 0) - self._n
         return Plot(
             "Above n", 0, self._end, self._committed(self._n), "the c of n + c", max(top, self._n / 100)
         )
@@ -103,10 +107,10 @@ class Plots:
         return Plot("Virtual", 0, self._end, lines, "on a log scale", top, log_floor=floor)
 
     def _throughput(self) -> Plot:
-        rates = [self._scene.rate(index) for index in range(len(self._scene.entry.samples))]
+        rates = [self._contender.rate(index) for index in range(len(self._contender.entry.samples))]
         values = [math.nan if rate is None else rate for rate in rates]
         line = Line("rate", self._times, values[: len(self._times)], "good")
-        note = "is known only at the end" if rates[0] is None else self._scene.unit
+        note = "is known only at the end" if rates[0] is None else self._contender.unit
         return Plot("Throughput", 0, self._end, [line], note, highest(values) * _HEADROOM, label=_figure)
 
 

@@ -26,34 +26,34 @@ class ResultsPanel(CanvasWidget):
     class Picked(Message):
         contender: str
 
-    _scene: ContenderView | None = None
+    _contender: ContenderView | None = None
     _first_contender = 0
 
-    def show(self, scene: ContenderView) -> None:
-        self._scene = scene
+    def show(self, contender: ContenderView) -> None:
+        self._contender = contender
         self.repaint()
 
     def paint(self, width: int, height: int) -> list[Row]:
-        if (scene := self._scene) is None:
+        if (contender := self._contender) is None:
             return []
-        run = scene.run
-        above, below = [draw_status(scene, width)], draw_table(run, scene.entry, width)
+        run = contender.run
+        above, below = [draw_status(contender, width)], draw_table(run, contender.entry, width)
         if run.end and run.end.cause:
             above += wrap([(f" {printable(run.end.cause)}.", "bad")], width, indent=1)
         if height >= _ROOMY:
             about = printable(f"{describe(run.plan)}, on {run.start.machine}")
             below.insert(0, title_row("Results", about, width))
         room = max(0, height - len(above) - len(below))
-        pictures = self._pictures(scene, width, room) if scene.samples else []
+        pictures = self._pictures(contender, width, room) if contender.samples else []
         self._first_contender = len(above) + room + len(below) - len(run.entries)
         return above + (pictures + [[]] * room)[:room] + below
 
-    def _pictures(self, scene: ContenderView, width: int, height: int) -> list[Row]:
-        address_map = draw_map(scene, width, max(4, height // 4))
+    def _pictures(self, contender: ContenderView, width: int, height: int) -> list[Row]:
+        address_map = draw_map(contender, width, max(4, height // 4))
         rest = height - len(address_map)
-        return (Plots(scene).draw(width, rest) if rest >= _SHORTEST_PLOTS else []) + address_map
+        return (Plots(contender).draw(width, rest) if rest >= _SHORTEST_PLOTS else []) + address_map
 
     def on_click(self, event: events.Click) -> None:
-        names = list(self._scene.run.entries) if self._scene else []
+        names = list(self._contender.run.entries) if self._contender else []
         if 0 <= (index := event.y - self._first_contender) < len(names):
             self.post_message(self.Picked(names[index]))

@@ -11,24 +11,24 @@ _GAP = 2
 _BAR_WIDTH = 10
 
 
-def draw_status(scene: ContenderView, width: int) -> Row:
-    name: Row = [(f" {printable(title_of(scene.entry.name))}", "bold"), ("  ", "")]
-    if not scene.samples:
-        return [*name, (_state(scene.run, scene.entry), "dim")]
-    sample = scene.samples[-1]
-    if scene.at_rest:
-        seconds = scene.entry.results[-1].seconds
-        rate: float | None = scene.in_units(scene.run.plan.size, seconds)
+def draw_status(contender: ContenderView, width: int) -> Row:
+    name: Row = [(f" {printable(title_of(contender.entry.name))}", "bold"), ("  ", "")]
+    if not contender.samples:
+        return [*name, (_state(contender.run, contender.entry), "dim")]
+    sample = contender.samples[-1]
+    if contender.at_rest:
+        seconds = contender.entry.results[-1].seconds
+        rate: float | None = contender.in_units(contender.run.plan.size, seconds)
         progress: Row = [(f"{seconds:.2f} s", "")]
     else:
-        rate = scene.rate(len(scene.samples) - 1)
+        rate = contender.rate(len(contender.samples) - 1)
         progress = [(f"{sample.elapsed:.2f} s ", "")]
         if sample.read is not None:
-            done = min(_BAR_WIDTH, round(work_done(sample) * _BAR_WIDTH / scene.run.plan.size))
+            done = min(_BAR_WIDTH, round(work_done(sample) * _BAR_WIDTH / contender.run.plan.size))
             progress += [("━" * done, "accent"), ("─" * (_BAR_WIDTH - done), "faint")]
-    figures: Row = [] if rate is None else [(f"{rate:,.1f}", "good bold"), (f" {scene.unit}  ", "dim")]
+    figures: Row = [] if rate is None else [(f"{rate:,.1f}", "good bold"), (f" {contender.unit}  ", "dim")]
     figures += [(f"{sample.page_faults + (sample.block_faults or 0):,}", "bold"), (" faults ", "dim")]
-    slowed: Row = [] if scene.slowed is None else [(" slowed", "warn")]
+    slowed: Row = [] if contender.slowed is None else [(" slowed", "warn")]
     return spread([*name, *progress, *slowed], figures, width)
 
 

@@ -60,7 +60,7 @@ class SortTab(Tab):
 
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._choices, self._board, self._empty = Choices(), ResultsPanel(), EmptyNotice()
+        self._choices, self._results_panel, self._empty = Choices(), ResultsPanel(), EmptyNotice()
         self._choices.display = session.controls is not None
         self._runner: Runner | None = None
         self._run: BenchRun | None = None
@@ -71,7 +71,7 @@ class SortTab(Tab):
         self._abilities: dict[str, bool] = {}
 
     def compose(self) -> ComposeResult:
-        yield from (self._choices, self._board, self._empty)
+        yield from (self._choices, self._results_panel, self._empty)
 
     def on_mount(self) -> None:
         self._ticker = self.set_interval(_SLOW_TICK, self._advance, pause=True)
@@ -117,7 +117,7 @@ class SortTab(Tab):
             names = list(self._run.entries)
             self._pick(names[(names.index(self._entry(self._run).name) + step) % len(names)])
 
-    def on_board_picked(self, event: ResultsPanel.Picked) -> None:
+    def on_results_panel_picked(self, event: ResultsPanel.Picked) -> None:
         self._pick(event.contender)
 
     def action_slow_motion(self) -> None:
@@ -163,9 +163,9 @@ class SortTab(Tab):
 
     def _draw(self) -> None:
         run = None if self._refusal else self._run
-        self._board.display, self._empty.display = run is not None, run is None
+        self._results_panel.display, self._empty.display = run is not None, run is None
         if run:
-            self._board.show(ContenderView(run, self._entry(run), self._slowed))
+            self._results_panel.show(ContenderView(run, self._entry(run), self._slowed))
         elif self._refusal:
             self._empty.show("The benchmark was not started", str(self._refusal))
         elif self._mode in _NOTHING:

@@ -17,7 +17,7 @@ _BUSY, _VERY_BUSY = 0.2, 0.5
 def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
     node = [Column("NODE", _plain(lambda task: printable(task.host)), need=1, squeeze=10)] if nodes else []
     return [
-        Column("TASK", _plain(lambda task: printable(task.name)), squeeze=16),
+        Column("NAME", _plain(lambda task: printable(task.name)), squeeze=16),
         Column(
             "JOB",
             _plain(lambda task: printable(task.job_name or task.job_id or "")),
@@ -46,21 +46,25 @@ def task_columns(nodes: bool, wide: bool) -> list[Column[TaskView]]:
     ]
 
 
-JOB_COLUMNS: list[Column[JobGroup]] = [
-    Column("JOB", lambda job: (printable(job.name or job.key or "(no job)"), ""), squeeze=16),
-    Column("ID", lambda job: (printable(job.worst.job_id or ""), "dim"), need=3),
-    Column("USER", lambda job: (printable(job.user), "dim"), need=6, squeeze=8),
-    Column("NODES", lambda job: (f"{job.nodes:,}", ""), right=True, need=4),
-    Column("TASKS", lambda job: (f"{job.tasks:,}", ""), right=True, need=1),
-    Column("RUNNING", lambda job: (f"{job.running:,}", ""), right=True, need=5),
-    Column("STALE", lambda job: (f"{job.stale:,}" if job.stale else "", "warn"), right=True, need=2),
-    Column(
-        "FLAGGED", lambda job: (f"{job.flagged:,}", "bad bold" if job.flagged else "dim"), right=True, need=1
-    ),
-    Column("RISK", lambda job: _risk(job.worst, wide=True), need=7),
-    Column("VERDICT", lambda job: _verdict(job.verdict, bool(job.flagged))),
-    Column("ALERTS", lambda job: _alerts(job.worst), need=8, squeeze=15),
-]
+def job_columns(noun: str) -> list[Column[JobGroup]]:
+    return [
+        Column("JOB", lambda job: (printable(job.name or job.key or "(no job)"), ""), squeeze=16),
+        Column("ID", lambda job: (printable(job.worst.job_id or ""), "dim"), need=3),
+        Column("USER", lambda job: (printable(job.user), "dim"), need=6, squeeze=8),
+        Column("NODES", lambda job: (f"{job.nodes:,}", ""), right=True, need=4),
+        Column(f"{noun.upper()}S", lambda job: (f"{job.tasks:,}", ""), right=True, need=1),
+        Column("RUNNING", lambda job: (f"{job.running:,}", ""), right=True, need=5),
+        Column("STALE", lambda job: (f"{job.stale:,}" if job.stale else "", "warn"), right=True, need=2),
+        Column(
+            "FLAGGED",
+            lambda job: (f"{job.flagged:,}", "bad bold" if job.flagged else "dim"),
+            right=True,
+            need=1,
+        ),
+        Column("RISK", lambda job: _risk(job.worst, wide=True), need=7),
+        Column("VERDICT", lambda job: _verdict(job.verdict, bool(job.flagged))),
+        Column("ALERTS", lambda job: _alerts(job.worst), need=8, squeeze=15),
+    ]
 
 
 def _plain(text: Callable[[TaskView], str]) -> Callable[[TaskView], Piece]:

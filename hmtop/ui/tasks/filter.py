@@ -39,7 +39,7 @@ class FilterLine(CanvasWidget, can_focus=True):
         if listing.words or self.editing:
             row += [(" / ", "accent bold"), (listing.words, "bold"), (" ", "reverse" if self.editing else "")]
         if self.editing and not listing.words:
-            row.append((" a job, task, node, user, phase, verdict or `flagged`", "dim"))
+            row.append((" a job, name, node, user, phase, verdict or `flagged`", "dim"))
         total = len(viewer.frame.snapshot.tasks) if viewer.frame else 0
         return [spread(row, [(f" {len(viewer.tasks):,} of {total:,} ", "dim")], width)]
 

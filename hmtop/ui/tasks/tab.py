@@ -14,24 +14,24 @@ from hmtop.ui.frame import Frame
 from hmtop.ui.listing import ORDERS, JobGroup, Listing
 from hmtop.ui.tab import Tab
 from hmtop.ui.table import Table
-from hmtop.ui.tasks.columns import JOB_COLUMNS, task_columns
+from hmtop.ui.tasks.columns import job_columns, task_columns
 from hmtop.ui.tasks.evidence import EvidencePane
 from hmtop.ui.tasks.filter import FilterLine
 from hmtop.ui.tasks.layout import Level, share_height
 from hmtop.ui.viewer import Viewer
 
-_CYCLE = ("RISK", "JOB", "TASK", "LIVE", "RSS/LIMIT", "GC%", "VERDICT", "AGE")
+_CYCLE = ("RISK", "JOB", "NAME", "LIVE", "RSS/LIMIT", "GC%", "VERDICT", "AGE")
 _WIDE = 110
 
 
 class TasksTab(Tab):
     ZOOMS = True
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", priority=True, tooltip="A task's details, or a job's tasks"),
+        Binding("enter", "open", "open", priority=True, tooltip="The row's details, or what runs in a job"),
         Binding("escape", "back", "back", tooltip="Back from the details, the filter or the job"),
         Binding("v", "view", "view", tooltip="Chart New and Old, or the whole heap with its live range"),
         Binding(
-            "slash", "filter", "filter", priority=True, tooltip="List only the tasks that match some words"
+            "slash", "filter", "filter", priority=True, tooltip="List only the rows that match some words"
         ),
         Binding("s", "sort", "sort", tooltip="Sort by the next column, or click a heading"),
         Binding("S", "reverse", "reverse", show=False, tooltip="Reverse the order"),
@@ -48,7 +48,7 @@ class TasksTab(Tab):
         self._most_tasks = self._most_evidence = 0
         self._grown_under: object = None
         self._jobs_of: tuple[object, Listing] | None = None
-        self._job_table = Table[JobGroup](JOB_COLUMNS, id="jobs")
+        self._job_table = Table[JobGroup]([], id="jobs")
         self._table = Table[TaskView]([], id="tasks")
         self._filter = FilterLine(session)
         self._subject = SubjectBar(session)
@@ -116,6 +116,7 @@ class TasksTab(Tab):
         table, listing = self._job_table, self._viewer.listing
         if self._jobs_of is None or self._jobs_of[0] is not frame.snapshot or self._jobs_of[1] != listing:
             self._jobs_of = frame.snapshot, listing
+            table.columns = job_columns(frame.noun)
             key = table.items[table.cursor].key if table.items else None
             jobs = listing.jobs(frame.snapshot.tasks)
             table.show(jobs, next((index for index, job in enumerate(jobs) if job.key == key), None))
@@ -208,9 +209,9 @@ class TasksTab(Tab):
 
 def _why_empty(frame: Frame, listing: Listing) -> tuple[str, str]:
     if frame.snapshot.tasks:
-        return "No task matches", "Press escape to go back to all of them."
+        return "Nothing matches", "Press escape to go back to all of them."
     if frame.status.loading is not None:
         return "Reading…", ""
     if frame.at is not None and not frame.status.following:
-        return "No task at this moment", "Press p for the next one, or $ for the latest moment."
-    return "No tasks", frame.status.empty
+        return "Nothing runs at this moment", "Press p for the next one, or $ for the latest moment."
+    return "Nothing to show", frame.status.empty

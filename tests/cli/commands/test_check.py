@@ -96,7 +96,7 @@ def test_filters(folder, flags, jobs, number):
 def test_filters_that_match_nothing_say_so(folder):
     result = check(folder, "--job", "nothing")
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "no task matches" in result.stderr
+    assert "nothing matches" in result.stderr
     assert check(folder, "--job", "nothing", "--flagged").exit_code == 2
 
 

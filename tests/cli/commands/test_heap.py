@@ -59,7 +59,7 @@ def test_by_default_nothing_is_collected_and_nothing_is_left_behind(jvms, tmp_pa
 
 def test_confirm_warns_then_settles_it_and_starts_no_agent_in_a_full_container(jvms, tmp_path):
     result = heap(start_mapper(jvms, tmp_path, 160).pid, "--confirm")
-    assert "pauses the task" in result.stderr
+    assert "pauses the JVM" in result.stderr
     for text in ("over: ", "Puppet$Hoard is user code's largest class: 60M", "1 full", "direct needs JMX"):
         assert text in result.stdout
 

@@ -264,7 +264,7 @@ def test_the_command_writes_a_trace_and_overwrites_none(tmp_path):
         (["--gc-log", JSTAT], "no HotSpot GC log"),
         (["--gc-log", gc_log("8-untimed")], "PrintGCTimeStamps"),
         (["--yarn-logs", JSTAT], "no container's logs"),
-        (["--syslog", JSTAT], "no line from a Hadoop task"),
+        (["--syslog", JSTAT], "no line from an executor, a driver or a task"),
         (["--syslog", FIXTURES / "absent"], "No such file"),
         ([JSTAT, "--tz", "../etc"], "not a time zone"),
         ([JSTAT, "--conf", JSTAT], "no setting"),

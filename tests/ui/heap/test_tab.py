@@ -53,7 +53,7 @@ async def test_confirm_asks_first_then_settles_a_suspect_and_is_replayed(jvms, t
         await shown.press("2")
         await shown.until("◆ suspect")
         await shown.press("c")
-        assert "The task pauses" in shown.words
+        assert "The JVM pauses" in shown.words
         await shown.press("n")
         assert "0 full" in shown.line("GC pauses")
         await shown.press("c", "y")

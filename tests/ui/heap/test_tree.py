@@ -29,7 +29,7 @@ async def test_a_dump_becomes_a_tree_that_is_recorded_and_named_in_reports(jvms,
         feed.record(trace)
         async with heap_tab(feed, feed) as shown:
             await shown.press("o")
-            assert "the task pauses" in shown.words
+            assert "the JVM pauses" in shown.words
             await shown.press("n", "d", "ctrl+u")
             await shown.type(f"{tmp_path}/a")
             await shown.press("enter")

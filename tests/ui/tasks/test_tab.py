@@ -60,7 +60,7 @@ async def test_until_a_key_is_pressed_a_newly_flagged_task_takes_the_selection()
 async def test_typing_a_filter_narrows_the_list_and_triggers_no_shortcut():
     async with screen(FixedFeed(HEALTHY, DONE, LEAK)) as shown:
         await shown.type("/join q")
-        assert "No task matches" in shown.text
+        assert "Nothing matches" in shown.text
         await shown.press("backspace", "enter")
         assert listed(shown) == [LEAK.name]
         assert "1 of 3" in shown.text
@@ -70,7 +70,7 @@ async def test_typing_a_filter_narrows_the_list_and_triggers_no_shortcut():
 
 async def test_the_mouse_selects_sorts_opens_and_changes_tab():
     async with screen(FixedFeed(HEALTHY, DONE, LEAK)) as shown:
-        await shown.click("TASK")
+        await shown.click("NAME")
         assert listed(shown) == [HEALTHY.name, LEAK.name, DONE.name]
         await shown.click(DONE.name, times=2)
         assert "Finished normally" in shown.text

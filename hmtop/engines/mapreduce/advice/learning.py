@@ -13,7 +13,7 @@ from hmtop.engines.mapreduce.records import JobRecord
 from hmtop.model.assumptions import Assumptions
 from hmtop.model.fitting import fit_terms, name_pattern
 from hmtop.model.observation import NOISE, Leftover, Observation, retention
-from hmtop.model.profile import Profile, Quality, Terms
+from hmtop.model.profile import FitQuality, Profile, Terms
 from hmtop.model.views import PhaseSummary, TaskSummary
 
 
@@ -105,11 +105,11 @@ def fit_profile(observations: Sequence[Observation]) -> Profile:
         if "combiner" in classes:
             terms = replace(terms, fit=replace(terms.fit, notes=(*terms.fit.notes, WITH_COMBINER)))
         # What a map holds whatever its input is, it loaded first.
-        methods["setup"] = Terms(robj_fixed=terms.robj_fixed, fit=Quality(len(maps)))
+        methods["setup"] = Terms(robj_fixed=terms.robj_fixed, fit=FitQuality(len(maps)))
         methods["map"] = replace(terms, robj_fixed=0)
         in_merge = max((seen.afterwards or 0) - retention(seen).held for seen in maps)
         if "combiner" in classes and in_merge > NOISE:
-            methods["combine"] = Terms(in_merge, tobj_per_input_record=0.0, fit=Quality(len(maps)))
+            methods["combine"] = Terms(in_merge, tobj_per_input_record=0.0, fit=FitQuality(len(maps)))
     if reducers := [seen for seen in observations if seen.inputs.kind == "reduce"]:
         methods["reduce"] = fit_terms(reducers)
     return Profile(name_pattern([seen.inputs.job_name for seen in observations]), classes, methods)

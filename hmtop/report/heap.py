@@ -14,7 +14,9 @@ _ACTIVITY_KEYS = (
 
 
 def task_record(summary: TaskSummary | None) -> dict[str, object]:
-    return {key: getattr(summary.view, key) if summary else None for key in _TASK_KEYS}
+    if summary is None:
+        return dict.fromkeys(_TASK_KEYS)
+    return {key: getattr(summary.view, key) for key in _TASK_KEYS} | {"kind": summary.view.shown_kind}
 
 
 def as_record(heap: SortedHistogram, summary: TaskSummary | None, top: int) -> dict[str, object]:
