@@ -48,9 +48,8 @@ def job_named(
         return judge(found[0], assumptions)
     part = name.lower().replace("application_", "_")
     # Looking for one run means loading every log again, so a name that none has ends here.
-    maybe = not reading.runs or any(
-        part in run.id or name.lower() in run.name.lower() for run in reading.runs
-    )
+    unread = not reading.runs or any(log.run_name for log in logs)  # a server searches its own list
+    maybe = unread or any(part in run.id or name.lower() in run.name.lower() for run in reading.runs)
     if (one_file and (found or maybe)) or any(run.id == name for run in reading.runs):
         return None
     if not (exact or found) and (maybe or reading.ignored):
