@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.generated_pages import GENERATED
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 _BLOCK = re.compile(r"(?ms)^```console\n(.*?)^```")
 _EXAMPLE = re.compile(r"(?ms)^\$ ((?:[^\n]*<<'END'\n.*?^END)|(?:[^\n]*\\\n)*[^\n]*)\n(.*?)(?=^\$ |\Z)")
 

@@ -8,7 +8,7 @@ from hmtop import api
 
 def test_the_example_in_the_docs_prints_what_it_says(capsys):
     (code,) = re.findall(
-        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/predict.md").read_text(), re.S
+        r"```python\n(.*?)```", (Path(__file__).parents[1] / "docs/hadoop.md").read_text(), re.S
     )
     exec(code, {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"  # (.*)", code)

@@ -107,6 +107,11 @@ FINDINGS = {
             "Blocks were turned away, or tasks spilled, which is safe.",
             "More heap may be faster.",
         ),
+        Described(
+            "driver-python",
+            "The driver's Python program grew large, and no setting limits it in client mode.",
+            "Leave that much free on its machine.",
+        ),
         Described("slow-collections", "Collections took much of the tasks' time.", "Raise the heap."),
     ),
     "A job's runs, as `hmtop fleet` compares them.": (
