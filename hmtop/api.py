@@ -1,4 +1,4 @@
-"""The memory model, for Python programs. docs/predict.md has an example."""
+"""The memory model, for Python programs. docs/hadoop.md has an example."""
 
 from collections.abc import Iterable, Mapping
 from os import PathLike

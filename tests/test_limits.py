@@ -1,4 +1,4 @@
-"""Each limit in docs/limits.md, met by the real command in a process with little memory and little time."""
+"""Each limit that hmtop.inputs lists, met by the real command in a process with little memory and time."""
 
 import bz2
 import gzip

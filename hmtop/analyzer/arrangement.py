@@ -2,6 +2,17 @@
 
 A histogram gives one row to all byte[] and cannot say whose they are, nor which objects are garbage. Both are
 inferred here from what else is known of the task, and each part says how.
+
+- Sort buffer: Its configured size is split from `byte[]` (in Hadoop 1, `int[]` too), if that row is large
+  enough.
+- Shuffle segments: What the shuffle log says is in memory is split from `byte[]`. With no log: `byte[]` up to
+  the prediction, if the histogram has the objects that wrap segments.
+- Framework baseline: Not measured: taken to be as predicted.
+- User resident: After a full GC, all the rest. Otherwise a range: the live range less the three above.
+- Temporary: After a full GC, 0. Otherwise all that is left.
+
+Under ZGC and Shenandoah a histogram counts only reachable objects. Before JDK 19, unused space in the heap is
+counted as `int[]`.
 """
 
 from msgspec import Struct

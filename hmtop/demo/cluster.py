@@ -1,4 +1,19 @@
-"""Starts and stops the cluster, and submits jobs to it."""
+"""Starts and stops the cluster, and submits jobs to it.
+
+A ResourceManager, a NodeManager and a job history server share one JVM. Each application master and each task
+is a JVM of its own, started by the NodeManager. There is no HDFS: input is generated as it is read, and
+output is dropped.
+
+It listens on loopback only. The shuffle service and the application masters have no setting for that, so a
+small Java agent rewrites the address of every server socket, and stops the JVM if it cannot. Tasks run
+without the agent.
+
+YARN enforces the physical memory limit and not the virtual one. A task gets one attempt. To run an
+experiment:
+
+    with running_cluster() as cluster:
+        cluster.submit(JOBS["leak"].having({"demo.map.seconds": 40})).wait()
+"""
 
 import contextlib
 import os

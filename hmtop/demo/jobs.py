@@ -1,4 +1,4 @@
-"""The jobs that the cluster can run. docs/demo.md explains the `demo.*` knobs."""
+"""The jobs that the cluster can run. Knobs.java in adapters/hadoop explains the `demo.*` knobs."""
 
 from collections.abc import Mapping
 

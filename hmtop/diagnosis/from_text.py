@@ -1,4 +1,20 @@
-"""From the text of an error to what died, of what, and what to change."""
+"""From the text of an error to what died, of what, and what to change.
+
+It decides in four steps:
+
+- A message tells of a failure. It says what ran out.
+- The clues around it say in which JVM. A heading such as `Lost task` outranks the frames of the stack, since
+  drivers and clients repeat the errors of their tasks.
+- The innermost frame that means something gives the cause. The framework is not blamed for an allocation in
+  the job's own code. For a kill, the heap's share of the container and the list of its processes give it.
+- The cause lists its cures, and the JVM supplies the settings.
+
+A watched task's error is read by the same rules. There, readings of the heap outrank a frame that may be only
+the last allocation.
+
+In a large text, up to 48 different stacks are compared for each message, and up to 100,000 attempts are
+counted.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence

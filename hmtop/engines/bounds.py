@@ -1,4 +1,16 @@
-"""Whether a run's readings bound its peak. Nothing is made smaller unless they do."""
+"""Whether a run's readings bound its peak. Nothing is made smaller unless they do.
+
+A recording is of one node, so it must show that nothing ran elsewhere, and that the run succeeded:
+
+- MapReduce: As many tasks of that kind finished as the job has. Its maps and its reducers are judged apart.
+- Spark: Exit code 0 under `hmtop record -- COMMAND`, or the driver's own `stop()` in its log; and every
+  executor that the driver registered.
+- Tez: Exit code 0 under `hmtop record -- COMMAND`, with one DAG. Its tasks are not counted, so record every
+  node.
+
+Between two jobs, only the plugin shows that a signal stopped the driver, and before Spark 4 no event shows
+that the program threw an exception. Do not size from a polled log of such a run.
+"""
 
 import re
 

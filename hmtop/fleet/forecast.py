@@ -1,4 +1,9 @@
-"""In about how many runs a job that grows will die at its present size."""
+"""In about how many runs a job that grows will die at its present size.
+
+A forecast fits a line or a curve to what was live, and to the memory outside the heap. It takes three runs,
+and a rise that noise would give once in a thousand times. A step, a spike, a week's rhythm and a cache that
+Spark can evict are no growth. It looks 5 runs ahead for each run after the second, and 90 at most.
+"""
 
 from collections.abc import Callable, Sequence
 from statistics import StatisticsError, correlation, linear_regression

@@ -1,4 +1,8 @@
-"""The tables that `jstat -gc` and `jstat -gccapacity` print, from JDK 6 to 25 and in any locale."""
+"""The tables that `jstat -gc` and `jstat -gccapacity` print, from JDK 6 to 25 and in any locale.
+
+jstat's columns do not tell Serial from Parallel, nor either from CMS on JDK 8 and earlier. Add the GC log or
+job.xml for a CMS task, because its `FGC` column also counts concurrent cycles.
+"""
 
 import re
 

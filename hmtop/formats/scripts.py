@@ -1,4 +1,8 @@
-"""The settings on a command line, or in a shell script that submits a job. Nothing is run."""
+"""The settings on a command line, or in a shell script that submits a job. Nothing is run.
+
+A script's own variables are filled in, unless a branch sets them. One that submits several jobs with
+different settings is refused.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

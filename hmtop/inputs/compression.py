@@ -1,4 +1,7 @@
-"""Every codec, known by its first bytes. Each gives up nothing that precedes a cut."""
+"""Every codec, known by its first bytes. Each gives up nothing that precedes a cut.
+
+The checksums of lz4 blocks are not verified.
+"""
 
 import struct
 import sys

@@ -1,4 +1,15 @@
-"""How far garbage fills eden, given how much is allocated. The paper assumes that none is ever collected."""
+"""How far garbage fills eden, given how much is allocated. The paper assumes that none is ever collected.
+
+- Parallel: Starts at its share of `-Xms`, and doubles at every second collection. Later it takes half of the
+  survivors' room. An array that fits eden may be promoted twice by racing threads.
+- Serial, CMS: Keeps its first size until Old outgrows its share of `-Xms`.
+- G1: 5% of `-Xms` for four collections, then up to 60% of the committed heap. Where user objects are
+  promoted, that heap grows twice by 40% of the rest.
+- ZGC, Shenandoah: All of the heap that is free.
+
+The default `-Xms` is 1/64 of the host's memory, so the same job peaks higher on a larger node. G1 and
+Parallel also resize by their pause times, which no input tells.
+"""
 
 from hmtop.jvm.layout import Heap
 

@@ -1,4 +1,12 @@
-"""The resident memory that a JVM takes beside its heap. `make overhead` measures it."""
+"""The resident memory that a JVM takes beside its heap. `make overhead` measures it.
+
+The term for classes is a rough figure, read from real tasks' RSS. On Java 8 at 8 GiB the model is 15% too low
+under Parallel. Under CMS it can be far too high: only the elements that lie below their array are pushed on
+the mark stack, and it allows for all.
+
+ZGC without generations, the default up to Java 22, maps each page three times. RSS counts all three, so such
+a task needs a container of three times its heap.
+"""
 
 from collections.abc import Container
 

@@ -3,6 +3,19 @@
 A HotSpot JVM opens its attach socket when it gets SIGQUIT and finds a trigger file. SIGQUIT ends any process
 that is not expecting it, and the JDK's tools before 25 send it to whatever PID they are given. So hmtop
 speaks the protocol itself, and signals only after every check below.
+
+No signal goes to these, each known as follows:
+
+- One that is not a JVM, such as the shell that shares a task's command line: It has not mapped `libjvm.so`.
+- A JVM that is still starting: It has no handler for SIGQUIT yet, or no thread behind the handler.
+- A JVM with `-Xrs` whose socket is gone: It has no handler, wherever the flag was given.
+- A JVM with `-XX:+DisableAttachMechanism`: Its counters or its command line say so.
+- A stopped JVM: Its state. The request times out, and nothing is left to run when it resumes.
+- One that has taken over a JVM's PID: Its start time. On Linux 5.3 and later the signal goes through a pidfd.
+
+Nor does one go to a JVM whose socket is already open. Commands go only to a socket that belongs to the JVM's
+user and has the JVM at its other end. A JVM that opens no socket within 10 s answers the signal with a thread
+dump on its standard output instead. hmtop reports that, and does not try again unasked.
 """
 
 import contextlib

@@ -1,4 +1,23 @@
-"""Who holds what a running task allocates."""
+"""Who holds what a running task allocates.
+
+hmtop has the JVM's own Flight Recorder pick objects as they are allocated. After 10 s it asks which of them
+are still held, and by what. A task that keeps little of what it allocates yields few samples, so give it
+longer with `--seconds 60`. With fewer than three samples for a field, hmtop blames nobody and suggests a
+dump.
+
+Samples tell less than a dump in three ways. A thread-local is named by the class that fills it, not by its
+field. An inherited field is named with the subclass. The file in a line of code is guessed from its class.
+
+The recorder reports only objects that have met a collection. If none comes in twice the sampling time, hmtop
+runs one full collection, and says so.
+
+hmtop refuses a task whose container has less than 80 MiB and 7% of the heap to spare, or whose heap is within
+5% and 16 MiB of full. It stops its recording and removes its files when it ends, even on Ctrl-C. After `kill
+-9` the recording ends by itself within a few minutes, and leaves one file, `/tmp/hmtop-PID-*.jfr`. Another
+recording in the same JVM runs on unchanged, though it also receives the samples.
+
+It has been tried under G1, Parallel, Serial, CMS and ZGC. Shenandoah gives no samples.
+"""
 
 import threading
 import time

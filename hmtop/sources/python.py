@@ -1,4 +1,8 @@
-"""The Python processes of a JVM on this node. A thread polls them, since a second is too long."""
+"""The Python processes of a JVM on this node. A thread polls them, since a second is too long.
+
+The probe polls 20 times a second, and while a process grows it reads the main thread's frames from
+/proc/PID/mem. Memory is PSS, so pages that forks share count once. Only the largest rise of each JVM is kept.
+"""
 
 import threading
 

@@ -1,4 +1,8 @@
-"""What watching costs on real JVMs at one sample a second, beside one `jstat -gc` each in the same run."""
+"""What watching costs on real JVMs at one sample a second, beside one `jstat -gc` each in the same run.
+
+The targets are real JVMs with a task's command line and a job.xml of 1,000 settings. CPU time includes
+start-up. It also checks that memory, threads and open files stay level as 10,000 JVMs come and go.
+"""
 
 import os
 import re

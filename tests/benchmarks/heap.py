@@ -1,4 +1,11 @@
-"""What a look inside a heap costs the task, beside jmap: `python -m tests.benchmarks.heap`."""
+"""What a look inside a heap costs the task, beside jmap: `python -m tests.benchmarks.heap`.
+
+The target is a test JVM under G1, whose 1 GiB heap holds 400 MiB in 3.3 million objects. Each figure is the
+median of three runs, and RSS is taken after 60 readings.
+
+A pause is the time that the histogram took, so it is an upper bound. A whole snapshot also starts the JMX
+child and the agent, takes a thread dump and stops them again, which jmap does not.
+"""
 
 import subprocess
 import time

@@ -1,6 +1,6 @@
 .PHONY: bench-sort bench-sorter
 
-# The figures of docs/sort.md and docs/streams.md.
+# The sort's figures in docs/figures.md.
 bench-sort: setup
 	$(BIN)/hmtop bench sort --distribution all --peer numpy --peer vqsort --rounds 3
 	$(BIN)/python -m tests.benchmarks.sort_passes

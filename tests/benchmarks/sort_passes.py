@@ -1,6 +1,8 @@
 """Where the sort's time goes, beside what the memory allows: python -m tests.benchmarks.sort_passes
 
 Each of the three passes reads and writes every key once, so none can beat a plain copy.
+
+Two vCPUs can be much less than two cores. Each mremap also interrupts the other CPU to flush its TLB.
 """
 
 import statistics

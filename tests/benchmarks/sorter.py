@@ -2,6 +2,8 @@
 
 `jobs [NAME]...` runs whole jobs in local mode, in turns. `spills` times each kind of key in a warm JVM.
 `places` runs one job on YARN and in local mode, on Java 8 and 17. Each output must equal QuickSort's.
+
+The jobs have `Text` keys and four reducers. Times are of CPU, and a job's count its whole JVM.
 """
 
 import os

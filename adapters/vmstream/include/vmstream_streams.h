@@ -8,6 +8,10 @@
  *     for (size_t i = 0; i < file_size; i++) lines += text[i] == '\n';
  *     vms_stream_close(stream);
  *
+ * To link, with V as this library's folder (hmtop/_adapters/vmstream once installed):
+ *
+ *     cc lines.c -I$V/include -L$V/lib -Wl,-rpath,$V/lib -lvmstream
+ *
  * One writer and one reader each move forwards. Each may use its current block and the one before, so an
  * access may straddle two blocks. memcpy and memset touch their range in any order, so give them at most a
  * block's size at a time. Bytes that the writer skipped are unspecified. System calls do not fault: they
@@ -19,6 +23,11 @@
  * Opening a stream installs a SIGSEGV handler, and closing the last one removes it. Faults outside streams
  * go to the handler that was there before. A handler installed later must pass faults on in the same way.
  * A thread that touches a stream must not block SIGSEGV. A child of fork() must not use its parent's streams.
+ *
+ * Linux's mremap and SIGSEGV stand in for the paper's AWE and vectored exceptions, and before Linux 5.7 blocks
+ * are copied instead of moved. In the paper's single buffer the reader's faults free blocks. Here the writer's
+ * do, since a reader that follows within the writer's block never faults. Only on x86-64 does a model with one
+ * view catch a read of a block that nobody has written. A stream needs at most three mappings a block and 16 more.
  */
 #ifndef VMSTREAM_STREAMS_H
 #define VMSTREAM_STREAMS_H

@@ -2,6 +2,29 @@
 
 It is the last one before the way fans out. In `Job.index → Index.entries → a million Entry.key`, `Job.index`
 says too little and `Entry.key` is only what the entries are made of. No object is given to two holders.
+
+An object's retained size is what would be freed with it. The holder in each other case:
+
+- The JDK's collections, and libraries such as Guava, fastutil or Scala's: They are looked through, to the
+  field that has them.
+- Your field has an engine's object, such as a `Text` or a bag: Your field. The sort buffer and segments are
+  always the engine's.
+- Each of 200 threads has a `Worker.buffer`: That field once, with the sum.
+- A `ThreadLocal`: The field that has the `ThreadLocal`.
+- A field and a frame both have it: The field.
+- Only frames have it: The outermost, as `Sessions.reduce (local variable)`.
+- A list and a map have the same elements: Both together, as `A.list and A.map`. Each alone retains only its
+  own nodes.
+- A field keeps many class loaders, or their classes or objects: That field, with the classes' statics. One
+  static that has half of it all is named itself.
+- Only soft or weak references lead to it: None. It is totalled apart.
+
+A loaded class counts as a root, unless its loader is one of eight or more of one type and none of that
+loader's methods is running. Such a class is held by its loader and its instances. A dump has no Metaspace, so
+a leak of loaders is measured by what they keep in the heap.
+
+A field of the JDK's own is listed only if it holds a tenth of the heap, and never its index of the
+classpath's jars.
 """
 
 from collections import defaultdict

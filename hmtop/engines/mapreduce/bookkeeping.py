@@ -1,4 +1,8 @@
-"""Hadoop's side of an attempt, from its log and its threads: the phase, and what the framework holds."""
+"""Hadoop's side of an attempt, from its log and its threads: the phase, and what the framework holds.
+
+A log size limit without backups holds the log back until exit, and old builds of JDK 8 do not name their
+threads.
+"""
 
 from typing import cast
 

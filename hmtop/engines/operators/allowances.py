@@ -1,6 +1,39 @@
 """Memory that Hive, Pig and the file formats may use. A task need not use any of it.
 
 What the log says replaces what the settings permit.
+
+An allowance counts as resident as far as Old has room. It never causes an error finding, and a profile
+replaces it. Hive logs each operator as it starts, so one that the log does not name gets nothing.
+
+Each allowance, what it is known from, and its size, where H is the usable heap:
+
+- Hive aggregation: `Max hash table memory`. That figure. Hive 1 logs none, and gets H x
+  `hive.map.aggr.hash.percentmemory` (0.5).
+- The same, vectorized: `VectorGroupByOperator`. 1 KiB for each of `hive.vectorized.groupby.maxentries`
+  (1,000,000), but from 0.3 to 1 times Hive's limit of 0.9 H.
+- Map-join tables: A `MAPJOIN` operator, or `REPLICATED_JOIN` in `pig.job.feature`. Whatever fits while they
+  load. Then the least that any collection has left, so later growth is not theirs.
+- Hive row containers: A `JOIN`, `MERGEJOIN` or `PTF` operator. 1 KiB for each of `hive.join.cache.size`
+  (25,000) rows.
+- Hive top-N: A `TNK` operator, or a flush. H x `hive.limit.pushdown.memory.usage` (0.1).
+- File writers: Each writer's first line, or the job's output format. 1.5 stripes each, within H x
+  `orc.memory.pool` (0.5) or `parquet.memory.pool.ratio` (0.95, and 0.5 under Hive), plus 4 MiB each.
+- File reader: The reader's first line, or the job's input format. 1.5 times the split, or one stripe.
+- Pig bags: Reducers, and maps with a combiner or partial aggregation. H x `pig.cachedbag.memusage` (0.2).
+  Where whole groups are kept, the threshold at which Pig spills.
+- Aggregate combiner: A map whose combiner is that of Hadoop's `aggregate` package. Three times one spill,
+  which a single key's values may fill.
+
+Parquet ends a task whose writers would get under 1 MiB of that pool each. A Hive map is flagged `wont-fit` at
+three quarters of that many. So is one with more ORC files open than its heap has MiB, if its split is over
+half the heap.
+
+Before a Hive task has logged, and in `predict`, a map gets the aggregation's share if the job has reducers.
+For tables it gets the larger of `hive.mapjoin.smalltable.filesize` and
+`hive.auto.convert.join.noconditionaltask.size`, times `hive.hash.table.inflation.factor` (2).
+
+A leak is proved only once it passes the sum of the allowances. Beside a vectorized aggregation in a heap of
+under 1 GiB that sum is the whole heap, and the first alert is that the heap is running out.
 """
 
 from collections.abc import Iterable, Mapping

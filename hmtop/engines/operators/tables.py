@@ -1,4 +1,8 @@
-"""The size of a join's tables, which no log gives. Once loaded they are what they are, and grow no more."""
+"""The size of a join's tables, which no log gives. Once loaded they are what they are, and grow no more.
+
+Pig on MapReduce logs no end to a table's load. The table counts as whole once the task puts out records, or
+once four collections in a row leave the same amount.
+"""
 
 from msgspec.structs import replace
 

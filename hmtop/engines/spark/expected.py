@@ -1,4 +1,22 @@
-"""What an executor's or a driver's heap should hold. docs/spark.md gives the rules in words."""
+"""What an executor's or a driver's heap should hold.
+
+Unified memory is the part of the heap that Spark manages: 60% of what is left after 300 MiB. Cached blocks
+and broadcast values share it with execution memory, which running tasks take for sorts, joins and
+aggregations. The predicted resident size is the sum of these parts:
+
+- Baseline: 40 MiB for an executor, 80 MiB for a driver.
+- Cached blocks and broadcasts: The executor's log, or else the driver's REST API.
+- Streaming state: The query's progress events, in an event log.
+- Execution memory: None while the log shows no task. All that is free once a task has spilled. What the
+  stage's finished tasks took, by the REST API.
+
+Where nothing tells, hmtop counts all the unified memory that is free, and marks the figure as a bound:
+`≤434M`.
+
+The line is all of unified memory, the baseline, and a fifth of the rest of the heap for user objects. While
+no task takes execution memory it falls to what is resident plus half of that rest, if that is lower. A driver
+may hold 60% of its heap. Memory that user code holds on purpose can be fitted into a profile.
+"""
 
 from msgspec.structs import replace
 

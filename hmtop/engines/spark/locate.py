@@ -1,4 +1,10 @@
-"""The query, stage, operator and line at which a cause struck."""
+"""The query, stage, operator and line at which a cause struck.
+
+For an executor's heap it blames one of the failed stage's operators that cannot spill: a collecting
+aggregate, a window or a hash join. Among several, it takes the one on the error's stack, or one with three
+times the memory of any other. A recording on the node or a pasted error has no plan, so there only a stack
+names an operator.
+"""
 
 import re
 from collections.abc import Sequence

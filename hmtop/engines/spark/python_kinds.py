@@ -1,4 +1,15 @@
-"""Why a Python worker grew: by how its rise lay among the function's calls, and by the operator."""
+"""Why a Python worker grew: by how its rise lay among the function's calls, and by the operator.
+
+- `group`: the memory rose for one call of a grouped function.
+- `batch`: the memory rose for one call with an Arrow batch.
+- `model`: the memory came from a file, an import or a broadcast, or rose once and stayed through later calls.
+- `leak`: the memory rose over many calls.
+- `partition`: the memory rose in one call that kept taking input.
+- `driver`: the memory belongs to the driver's program.
+
+A worker that is stopped in its first call may have been loading a model, so `batch` then also raises the
+room.
+"""
 
 import re
 from typing import Literal

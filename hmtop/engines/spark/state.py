@@ -1,4 +1,14 @@
-"""A streaming query's state in one executor, and whether it grows without bound."""
+"""A streaming query's state in one executor, and whether it grows without bound.
+
+The alert `state-growing`, with the cause `streaming-state`, comes after four batches or more, when:
+
+- the last third of the input still adds three quarters as much for each row as all of it did, and
+- the state is a tenth of the heap, or half of it where there is a watermark or rows are dropped.
+
+State that levels off is healthy, and counts towards the prediction. So is the RocksDB store's, which is not
+in the heap. A recording on the node has no progress events. There a stream that shuffles and builds up is
+called probable state.
+"""
 
 from collections.abc import Sequence
 from itertools import pairwise

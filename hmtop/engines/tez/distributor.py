@@ -1,4 +1,8 @@
-"""What a task's inputs and outputs ask for, and what WeightedScalingMemoryDistributor grants them."""
+"""What a task's inputs and outputs ask for, and what WeightedScalingMemoryDistributor grants them.
+
+A buffer's setting is only a wish. Tez keeps 30% of the heap for the processor, and 1.5% more for each input
+and output. It scales the wishes into the rest, where a sorted output or input weighs 12 and any other 1.
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,21 @@
-"""What one attempt should hold: the paper's objects at the sizes that Tez granted, and its operators'."""
+"""What one attempt should hold: the paper's objects at the sizes that Tez granted, and its operators'.
+
+The objects are:
+
+- sort buffer, unordered buffers, unordered input: What the task's log says that Tez granted.
+- shuffle segments: In the shuffle, the grant and one more segment. After it, what the final merge keeps.
+- map-join tables: The rows that were broadcast and a slot for each key, until a collection shows the real
+  size. The vertex's next task in the container inherits it, so a cached table is no leak.
+- Hive aggregation, row containers, top-N, file readers and writers: Only for the operators that the log
+  names.
+
+The operators' allowances stop at 80% of the heap. That is also a master's line, since nothing bounds its
+splits.
+
+- Hive divides `tez.runtime.io.sort.mb` by the number of edges that leave a vertex, sorted or not. A task's
+  log does not tell a broadcast from a file, so hmtop leaves broadcasts out of that count when you override
+  the setting.
+"""
 
 from collections.abc import Mapping
 
@@ -32,7 +49,7 @@ PHASES = {
 BASELINE, SORT, SEGMENTS = "baseline", "sort buffer", "shuffle segments"
 UNORDERED_OUT, UNORDERED_IN = "unordered buffers", "unordered input"
 BASELINES = {"": 24 * MIB, "Hive": 56 * MIB, "Pig": 40 * MIB}
-"""Classes' statics, configurations and the plan. See docs/tez.md."""
+"""Classes' statics, configurations and the plan. These are allowances, not fitted figures."""
 _FULLEST = 0.8
 """Of the heap. No setting makes it healthy for a task to keep more than this."""
 _UNTOLD: tuple[Port, ...] = ("merged_input", "sorted_output")

@@ -1,4 +1,10 @@
-"""The container and the heap flags that a task or a master is started with."""
+"""The container and the heap flags that a task or a master is started with.
+
+- Without `-Xmx` or `-Xms` among the options, the heap is `tez.container.max.java.heap.fraction` (0.8) of the
+  container. Hive's setting of nearly the same name only guides its planner.
+- Hive fills each unset Tez buffer setting from MapReduce's, such as `mapreduce.task.io.sort.mb`. So its
+  default fetch buffer is 0.7 of the heap, where that of Tez alone is 0.9.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,11 @@
-"""Telling an OutOfMemoryError that this JVM threw from a mere mention of one."""
+"""Telling an OutOfMemoryError that this JVM threw from a mere mention of one.
+
+`out-of-memory` needs an error that this JVM threw: at the head of a stack trace or a cause, at the end of a
+warning, or in the JVM's own last words. A flag such as `-XX:+HeapDumpOnOutOfMemoryError`, a record that
+mentions the error, and a master's or client's report of another JVM's error do not count.
+
+An engine's own guard counts too, such as Hive's for a map join's table, where the attempt then fails.
+"""
 
 import re
 

@@ -1,4 +1,15 @@
-"""Garbage that collections have not removed yet, but that the framework's behaviour accounts for."""
+"""Garbage that collections have not removed yet, but that the framework's behaviour accounts for.
+
+Each kind, and how it is recognised:
+
+- Merged shuffle segments: The log says how much was fetched and released, and no user code has run yet.
+- An earlier attempt's objects, in a local, uber or reused JVM: They were there when hmtop saw the attempt
+  begin.
+- Dead copies of the sort buffer, under Parallel and CMS: A young collection that moves the buffer is seen to
+  leave just its size more.
+- Short-lived objects that were promoted: They overflowed the survivors, and either that stopped or a
+  collection of Old freed them.
+"""
 
 from hmtop.model.holdings import Holdings
 from hmtop.monitor.estimate.thresholds import HABIT, MOSTLY, Thresholds

@@ -1,4 +1,9 @@
-"""Where a level that rises with a task's progress will be at the end of its input."""
+"""Where a level that rises with a task's progress will be at the end of its input.
+
+Only growth that kept step with progress is projected. Progress is what a recorded map has read of its split,
+YARN's figure for a task, or a driver's finished tasks in its log or event log. A history keeps none for a
+failed attempt. A line with no end is taken to be as long as its split.
+"""
 
 _POINTS = 64
 _LEAST_SPAN = 0.02

@@ -1,4 +1,19 @@
-"""How much of what a collection of Old leaves is surely live."""
+"""How much of what a collection of Old leaves is surely live.
+
+Each kind of evidence, with its allowance for garbage:
+
+- A forced histogram: None.
+- A full collection: What it may leave in place: 5% of Old (Serial, CMS), 1% to 10% of Old (Parallel), 5%
+  (G1).
+- A completed marking cycle (G1 from JDK 11; CMS, once the next has run): Recent promotion; under G1 also 15%
+  and 5% of the heap.
+- A major cycle of generational ZGC, with no minor one meanwhile: A quarter of all but the sort buffer, and
+  1/64 of the heap for its half-empty page.
+- A cycle of ZGC, with the Spark plugin: All that was allocated meanwhile, 1/16 of the heap, and a quarter of
+  the rest.
+- What one young collection copied: A third, since dead objects in Old can keep young ones alive. None of it
+  counts if it may be a copy of the buffer, or if G1 had no room to copy to.
+"""
 
 from hmtop.events.jvm import Sample
 from hmtop.jvm.collectors import Traits

@@ -1,4 +1,10 @@
-"""Whether a task's process tree is nearing what YARN allows it."""
+"""Whether a task's process tree is nearing what YARN allows it.
+
+Direct buffers and native code are not in the counters. hmtop knows them by RSS far above the committed heap,
+or by RSS and virtual size that rise together by four tolerances, since the heap's addresses are all reserved
+at the start. A pool that fills as steadily, and fast enough to reach the limit, raises `container-limit` even
+if it would have stopped.
+"""
 
 from hmtop.events.jvm import Geometry, Sample
 from hmtop.jvm.layout import Host, complete, java_major

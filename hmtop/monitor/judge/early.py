@@ -1,4 +1,18 @@
-"""When a task that is still under its line is said to be `growing`, and when that is taken back."""
+"""When a task that is still under its line is said to be `growing`, and when that is taken back.
+
+It is taken back when its reason stops, or the JVM ends, short of the line. Where, when and why it is said:
+
+- A Spark executor or driver, with its log at INFO: Beside blocks and broadcasts, a steady rise of a fifth of
+  the heap reaches 40% of the room that they leave. No round of tasks (on a driver, no job) made over a third
+  of it, and half of it has outlasted a collection of Old. A stream's state does not count. What a task holds
+  dies with it, and Spark leaves user code 40%.
+- A driver, during `collect` or `toPandas`: A rise of a fifth of the heap keeps step with the stage's finished
+  tasks, and all of them would fill the heap. Without proof, a third of the rise counts. Every result stays.
+- An executor with the plugin: A rise of a fifth of the heap over 5 s or more is proven, or keeps step with
+  allocation. Spark's share is measured.
+- A MapReduce or Tez task with fixed generations: One full collection leaves 85% of Old's room beside the
+  buffers full. A query's allowances can put the line above Old.
+"""
 
 from collections.abc import Callable
 

@@ -1,4 +1,19 @@
-"""What a task is measured against in one stretch of its life."""
+"""What a task is measured against in one stretch of its life.
+
+Three things raise the line above resident and the tolerance:
+
+- The first 2% of a heap are never in question, since so little harms no task.
+- A JVM that held far more than the model's baseline before it ran any task code is allowed that much twice
+  over.
+- An engine may set part of the heap aside for user code, as Spark does.
+
+Every other size in these rules is a multiple of the tolerance, of eden or of the heap, and a length of time
+is a share of the JVM's age. So the same task at ten times the size, or ten times the speed, gets the same
+verdict.
+
+Set-up and an unknown phase are held to the task's highest line, since a buffer can be allocated before the
+log says so.
+"""
 
 import msgspec
 from msgspec.structs import replace

@@ -1,4 +1,10 @@
-"""Whether Python processes take a JVM past what it may hold with them."""
+"""Whether Python processes take a JVM past what it may hold with them.
+
+`container-limit` is raised when the JVM and Python together reach 97% of the container, or 75% just before a
+process vanishes. A standalone executor has no container, and is held to its heap, overhead and
+`spark.executor.pyspark.memory`, once workers have grown by half that room. A worker that outgrew the room but
+fitted is named, and not flagged.
+"""
 
 import re
 

@@ -1,4 +1,29 @@
-"""When a task is flagged. Each alert is raised once. docs/verdicts.md gives the rules in words."""
+"""When a task is flagged. Each alert is raised once.
+
+- `over-resident`: The verdict became `over`.
+- `growing`: What collections leave is past the line, and has risen in three steps or more, by the tolerance
+  besides the largest. A collection that leaves less than the line withdraws it, and from then on only proof
+  counts. So it does from the start in a task that fills and flushes a buffer, such as an ORC stripe.
+- `wont-fit`: The sort buffer, or after a full collection the next segment, fits no generation.
+- `heap-exhaustion`: 60% of the heap is proved live (85% if that is under the line), and at its rate it is
+  full soon. Or, outside a shuffle, three full collections in a row leave Old full.
+- `gc-thrash`: Collections took half of the last tenth of the JVM's life, and 60% of the heap is proved live.
+  Or, for three times as long, they took half and left Old 85% full (in a shuffle, 97%), or took 85% for 5 s
+  or more. 32 readings in a row are always long enough.
+- `container-limit`: The process tree's RSS is at 97% of the container, or memory outside the heap is on
+  course to take it there. A fork, which counts its parent's pages again, is given one sample to execute.
+  Python workers have their own rule in python.py.
+- `out-of-memory`, `killed`: A log or YARN says so. Kills for other reasons than memory do not count.
+- `aborted`: A Spark driver stopped itself in the middle of a job, as it does after an `OutOfMemoryError` that
+  no event records. A timeout or Ctrl-C does not count.
+
+Once a Spark driver has died of memory, its executors that did not die are no longer flagged: what built up in
+them was results that it never fetched.
+
+`over` holds until the phase ends. A death outranks any reading: a task that died of memory is `over`, and one
+that failed otherwise is never `ok`. Under ZGC and Shenandoah, a quarter of the range's top may be garbage
+that a cycle leaves in place.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple

@@ -4,6 +4,10 @@ The JDK's own local agent, which jconsole starts, listens on every address and c
 starts the other kind, on loopback and behind a random login. The login is in two files in the JVM's /tmp
 that only its user can read. Through them several hmtops share one agent: the lock on the password file is
 held while starting or stopping it, and a shared lock on the access file for as long as it is in use.
+
+To advertise 127.0.0.1, hmtop loads a class of one line that sets `java.rmi.server.hostname`, which then
+stays set. JDK 21 and later note the loading on the task's stderr. A JVM that uses RMI itself, or runs with
+`-XX:-EnableDynamicAgentLoading`, gets no agent.
 """
 
 import base64

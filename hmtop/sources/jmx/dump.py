@@ -1,4 +1,8 @@
-"""Heap dumps. The JVM writes the file itself, as its own user and in its own view of the disks."""
+"""Heap dumps. The JVM writes the file itself, as its own user and in its own view of the disks.
+
+hmtop refuses a name that exists, a folder that the task's container lacks, and a remote JVM. The disk must
+have room for twice the task's RSS (or twice `-Xmx`, if that is less), and 256 MiB more.
+"""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,14 @@
-"""What to ask YARN about this node's JVMs, and when. It has no thread or clock of its own."""
+"""What to ask YARN about this node's JVMs, and when. It has no thread or clock of its own.
+
+A task is looked at every 6 s, with two requests. In a large job the period grows with the number of running
+tasks, so that an hmtop on every node adds up to about 10 requests a second for the job: with 1,000 tasks
+running, each is looked at every 5 minutes. On top of that, a node makes two requests when it first sees a
+job, and up to six for a task that exits without logging its success. It makes at most five such inquiries a
+second, one at a time.
+
+Kills for speculation or preemption raise no alert. The diagnostics quote command lines, so only their numbers
+are kept.
+"""
 
 import random
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""JSON over HTTP, with Hadoop's redirects and authentication. Every failure is an HmtopError."""
+"""JSON over HTTP, with Hadoop's redirects and authentication. Every failure is an HmtopError.
+
+It acknowledges a secure proxy's warning page, since it reads only JSON, and never follows a redirect from
+HTTPS to HTTP.
+"""
 
 import getpass
 import os

@@ -1,4 +1,22 @@
-"""One time axis for three kinds of clock: uptimes, dates with a zone, and a task log's dates without one."""
+"""One time axis for three kinds of clock: uptimes, dates with a zone, and a task log's dates without one.
+
+The first source that applies is used. For the JVM's start they are, in order:
+
+- `--started`
+- a GC log with both dates and uptimes
+- a line of `date +%s` above the rows of `jstat -t`
+- the time of launch_container.sh
+- an exit or an OutOfMemoryError that both logs record
+- 0.8 s before the log's first line
+
+For the task log's zone they are `--tz`, a GC log's dates, the distance between the log's first line and a
+known start, the other containers' zone, the time at which the latest log was written or uploaded, and this
+machine's zone.
+
+With the last of the starts, a JVM that launched slowly has its readings drawn a few seconds early. Without
+any task log or date, the last reading is placed at the file's own time. Rows without timestamps are placed by
+their GC counts where there is a GC log, and otherwise at the task's start, with a warning.
+"""
 
 import math
 import time

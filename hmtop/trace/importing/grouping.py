@@ -1,4 +1,10 @@
-"""From the files that a user names to the files of each JVM."""
+"""From the files that a user names to the files of each JVM.
+
+Files that are named together, or lie in one folder, describe one JVM, unless their paths hold different
+container or attempt IDs. If they contradict each other (two attempts, or two GC logs that cover the same
+uptimes differently), each stands alone and a warning says so. A master gets a row only if it ran uber tasks,
+ran out of memory or has a GC log.
+"""
 
 import math
 import re

@@ -1,4 +1,11 @@
-"""Advice, proved by running the job again with it."""
+"""Advice, proved by running the job again with it.
+
+Each failing job is advised from its history alone, and run again with the flags that `hmtop advise` printed.
+
+Each oversized job is advised from a recording. Both sets of settings then take turns, three times each, and
+the time is the median of the tasks' total. The target is 40% smaller and at most 10% slower. The demo's
+scheduler has an increment of 64 MB; with the usual 1,024, every container here would be 1,024 MB.
+"""
 
 import json
 from statistics import median

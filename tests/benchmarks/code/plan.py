@@ -1,4 +1,9 @@
-"""The jobs of jobs.py, with the right answers. They are model-labelled, from how each job was written."""
+"""The jobs of jobs.py, with the right answers. They are model-labelled, from how each job was written.
+
+Their list was fixed before any was scored, and three were then resized so that they die or survive as meant.
+Each runs on Spark 3.5.9 or 4.3.0 with the plugin, and again as first advised: with the flags, or with the
+change in code that the advice describes. A Python job's executor is killed at its container's size.
+"""
 
 from typing import NamedTuple
 

@@ -1,4 +1,12 @@
-"""Advice, proved by running held-out jobs again with it."""
+"""Advice, proved by running held-out jobs again with it.
+
+Advice is from each job's recording and history. It takes the first job that died of each cause, and the four
+healthy ones with the largest containers. The rules that size a growing child process and a line with no end
+were written after those two jobs had fallen short.
+
+Each oversized job takes turns with and without the advice, three times, and the times are medians of its
+tasks' total. The target is 40% smaller and at most 10% more CPU time.
+"""
 
 import statistics
 

@@ -1,1 +1,1 @@
-"""The figures in docs/explain.md."""
+"""Whether `explain` cures real jobs, and how fast it reads."""

@@ -18,7 +18,7 @@ _TESTS = Path(__file__).parents[2]
 
 @click.group()
 def main():
-    """The figures of docs/fleet.md."""
+    """The fleet's figures in docs/figures.md."""
 
 
 @main.command("reruns")

@@ -1,4 +1,15 @@
-"""Each job's nights under each policy, and what they cost."""
+"""Each job's nights under each policy, and what they cost.
+
+The jobs run on Spark 3.5.9 with the plugin: steady, growing, spiky, cached and Python ones. The guess is
+doubled after a death.
+
+The growing ones start at 1 or 1.5 GiB, and the rest at 4 or 8 GiB, far more than they hold. Each run has one
+standalone executor, with C1 and a class archive, killed if it passes its heap plus Spark's default overhead.
+GB-hours are that container times the executor's CPU time, deaths and retries included. The drivers are left
+out.
+
+KRR's rule runs steady jobs in 512 MiB, where hmtop keeps its margins.
+"""
 
 import json
 import shutil

@@ -1,6 +1,10 @@
 """python -m tests.benchmarks.holders.speed [--gib N] [--jdk N] [--peer] [SHAPE[.gz]...]
 
 Has a JVM write a dump of each shape, and reads it straight afterwards. The peer takes minutes.
+
+Writing includes the JVM's full collection, and peak RSS is the whole process's. The peer is the heap library
+of NetBeans and VisualVM. A graph with many references at random (`graph`, `wide`, `web`) spills most. `make
+holders-fuzz` gives the reader a million damaged dumps under the sanitizers.
 """
 
 import argparse

@@ -1,4 +1,7 @@
-"""The tasks that are scored, and the field that each keeps its memory in."""
+"""The tasks that are scored, and the field that each keeps its memory in.
+
+Hive's task runs with a 10 MB sort buffer. The default one is larger than its table, and would come first.
+"""
 
 import contextlib
 import functools

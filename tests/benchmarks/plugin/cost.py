@@ -1,4 +1,9 @@
-"""What the plugin costs a busy job, and the driver of a very large one."""
+"""What the plugin costs a busy job, and the driver of a very large one.
+
+The busy job takes about 45 CPU seconds, in turns with and without the plugin, once for each release and
+collector. One pair can differ by 10%, so the plugin's own threads are counted too. For the large job, one
+executor speaks for 2,000 busy ones over Spark's own RPC.
+"""
 
 import tempfile
 from collections import Counter

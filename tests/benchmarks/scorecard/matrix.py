@@ -1,4 +1,14 @@
-"""The jobs of the scorecard. Each holds several tasks in different roles, which share a JDK and JVM flags."""
+"""The jobs of the scorecard. Each holds several tasks in different roles, which share a JDK and JVM flags.
+
+The healthy tasks that are hard to tell from faulty ones:
+
+- Old is full of merged, dead segments: Reducers that shuffle more than their buffer holds.
+- Garbage is promoted: A 16 MiB young generation, or 8 MiB of garbage that lives for a while.
+- The heap never collects: A 3 GiB heap and little garbage.
+- The sort buffer shows twice: Parallel with `-Xms820m -Xmx820m`.
+- A full collection leaves garbage: Serial with a 2 GiB heap, and code that calls `System.gc()`.
+- First seen halfway through: A second sampler starts after the fifth tenth.
+"""
 
 import re
 

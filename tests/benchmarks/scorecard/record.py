@@ -1,4 +1,24 @@
-"""Runs each case twice on YARN: once with forced collections, and once under hmtop's passive sampler."""
+"""Runs each case twice on YARN: once with forced collections, and once under hmtop's passive sampler.
+
+- The watched run is sampled once a second as `hmtop record` does it: hsperfdata, /proc and the task's logs,
+  with no JMX, GC log, YARN service or profile. The task notes the time as it passes each checkpoint, and
+  waits there for 1.2 s.
+- The twin has the same input, JDK, collector and heap. At each checkpoint it runs a full collection that
+  leaves no dead objects in place, and notes what is left. That is the truth. To save CPU it makes less
+  garbage and has one collector thread.
+
+Checkpoints come after `setup()`, after each tenth of the records, in the map's merge, and after each shuffled
+segment. A task lets a running spill or in-memory merge finish first, so that both runs are in the same state.
+The truth is compared with the first sample after the checkpoint. Whether a task died is taken from the job
+history.
+
+What it does not show:
+
+- The faults are built in, and the tasks last about a minute. A real leak may take hours, and be less even.
+- The monitor was tuned on these recordings, so the figures are not those of unseen tasks.
+- Tasks run with the C1 compiler only, and many at once on two cores.
+- A checkpoint never falls in the middle of a spill or an in-memory merge.
+"""
 
 import shutil
 import sys

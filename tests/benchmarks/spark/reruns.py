@@ -1,4 +1,8 @@
-"""Applications run again with their advice: the failing must be cured, and the healthy must survive."""
+"""Applications run again with their advice: the failing must be cured, and the healthy must survive.
+
+The failing ones are from the tuning half. Each healthy one is asked about from a recording, a default event
+log and one polled every 100 ms, and runs to its end with any flags that it gets.
+"""
 
 import shlex
 

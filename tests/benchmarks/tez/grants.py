@@ -1,4 +1,9 @@
-"""What `predict` says of each buffer from a case's settings alone, beside what Tez logged that it granted."""
+"""What `predict` says of each buffer from a case's settings alone, beside what Tez logged that it granted.
+
+Tez scales by the heap that the JVM calls usable at that moment. Under the Parallel collector this drifts as a
+reused container resizes its survivor spaces, which no setting tells. A watched task's line uses the logged
+grant.
+"""
 
 from itertools import groupby
 

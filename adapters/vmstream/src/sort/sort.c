@@ -1,4 +1,59 @@
-/* The entry points, and the choice of how to sort. */
+/* The entry points, and the choice of how to sort.
+ *
+ * It is a bucket sort: each pass deals the keys into ranges by a digit, a function that keeps their order. A
+ * classic one needs 2n bytes for n bytes of keys. Here the buckets take over the input's pages, a block of
+ * them at a time, as it is consumed. Sizes are for 1 GiB.
+ *
+ * - Pass 1 (distribute.c, buckets.c) deals the input, a 256 KiB block at a time, into 100 buckets of 10 MiB.
+ * - Pass 2 (split.c) splits a bucket into 655 parts of 2,048 keys, in the thread's scratch.
+ * - Pass 3 (leaf.c, ../kernels/) drops a part into a grid of 256 columns, which sorting networks write to
+ *   the output.
+ *
+ * Why it is fast and small:
+ *
+ * - Pages move; the data is never held twice. Each bucket reserves as much address space as the whole input.
+ *   When it needs another block, `mremap` brings one that the input has finished with. After pass 2 the
+ *   bucket's blocks move back to the input's addresses, to receive the output.
+ * - The buckets are not streams, though they share the streams' pool and their way of moving pages. A stream
+ *   learns from a page fault that it needs a block, and forgets what is behind. A bucket keeps all that it
+ *   is given, and the sort knows when it reaches a new block, so it asks for one and installs no signal
+ *   handler.
+ * - Signed keys and doubles are sorted as their ranks, their places among all keys of the type. Pass 1
+ *   converts them as it reads them, and pass 3 converts them back while they are still in the cache.
+ * - Threads share the buckets. Each claims 16 KiB of a bucket at a time, so more threads do not mean more
+ *   half-empty blocks. In passes 2 and 3 each takes whole buckets.
+ * - A digit is a multiplication, done in vectors, which cuts any range into any number of parts, so a shared
+ *   prefix costs nothing. The first digit comes from a sample of 16,384 keys. For skewed keys, as doubles
+ *   are, it is a table.
+ * - Even keys are never counted. Buckets grow as needed, and parts and columns get their average with a
+ *   margin. A bucket that overflows a part is counted and split again. A key that finds its column full is
+ *   inserted afterwards.
+ * - Each column is one vector lane, so the networks need no shuffles. A pair sends a stand-in: its key's
+ *   leading bits and its index.
+ * - `argsort` sorts one word for each key: its leading bits, then its index. Ties get another round on the
+ *   other bits.
+ * - Sorted and reversed input is found in one scan. Frequent keys are counted, taken out and written back
+ *   (`frequent.c`); pairs cannot be.
+ *
+ * The best kernel that the CPU has is chosen at run time. The rest is built for the baseline CPU.
+ *
+ * Beyond n, pass 1 needs at most a block for each bucket. It then gives back every page that holds no key,
+ * and each thread takes a scratch of 1.25 buckets. Neither depends on the keys. `vms_sort_peak` gives the
+ * larger.
+ *
+ * Each moved block is a mapping, and `vm.max_map_count` is 65,530 by default. Blocks therefore grow past 4
+ * GiB, so that a buffer has at most 16,384. A sort adds at most two mappings a block, and the sorted buffer
+ * keeps up to one.
+ *
+ * `halve.c` partitions in place until the pieces fit the scratch, and passes 2 and 3 finish them. That needs
+ * only the scratch, but is slower. It is used for:
+ *
+ * - memory that did not come from `allocate`, and most inputs under 17 MiB;
+ * - a bucket that came out too large for the scratch;
+ * - a process that would pass 7/8 of `vm.max_map_count`, or whose limits or overcommit setting would not let
+ *   it reserve the buckets and promise n more;
+ * - Linux before 5.7, which cannot move pages and keep their old range.
+ */
 #include "frequent.h"
 #include "item.h"
 

@@ -1,4 +1,13 @@
-"""The diagnoses of a job that was not watched: of its failed attempts, or else of its settings."""
+"""The diagnoses of a job that was not watched: of its failed attempts, or else of its settings.
+
+MapReduce's own rules for advice:
+
+- Sort buffer: Lowered if it does not fit or crowds user code. After a whole recording, it is also lowered if
+  far above the largest map's output, or raised, up to 512, if one spill would then do.
+- Shuffle: If segments can overfill the heap or did, both of their shares are halved.
+- A reducer's heap: It keeps four times what was shuffled, up to 820M, so that it merges no more on disk.
+- A heap that follows its container: It is pinned when the container grows for what lies outside it.
+"""
 
 import dataclasses
 

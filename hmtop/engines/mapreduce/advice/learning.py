@@ -1,4 +1,8 @@
-"""From the monitor's summaries to what `fit` and `advise` learn from."""
+"""From the monitor's summaries to what `fit` and `advise` learn from.
+
+A recording cannot tell a combiner's objects during a spill from the mapper's, so they count as `map`. `fit`
+never writes `collect`, since the driver is not a task.
+"""
 
 from collections.abc import Mapping, Sequence
 

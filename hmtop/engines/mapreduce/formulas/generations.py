@@ -1,4 +1,8 @@
-"""Section 2.5 of the paper, corrected: where the objects lie, and how far garbage fills the heap."""
+"""Section 2.5 of the paper, corrected: where the objects lie, and how far garbage fills the heap.
+
+The model follows a task's allocation through eden: start-up, then each phase's tObj with a margin of 20%, its
+new rObj and its segments. With no profile tObj is unknown, and is taken to fill eden as far as it can grow.
+"""
 
 from hmtop.engines.mapreduce.formulas.objects import BASELINE, PhaseObjects
 from hmtop.jvm.eden import Eden
@@ -7,7 +11,7 @@ from hmtop.model.prediction import PhasePrediction, Usage
 from hmtop.text import MIB
 
 START_UP = 92 * MIB
-"""What a task allocates before it reads a record. Measured; see docs/model.md."""
+"""What a task allocates before it reads a record. Measured in GC logs."""
 START_UP_SPREAD = 16 * MIB
 """How much less it may be. Less can mean a collection fewer, and so more garbage."""
 UNFILLED = 0.2

@@ -9,7 +9,7 @@ from hmtop.text import GIB, KIB, MIB
 
 BASELINE = 24 * MIB
 PER_TASK = 17 * KIB
-"""Of a finished task with one attempt, mostly its counters. Measured; see docs/model.md."""
+"""Of a finished task with one attempt, mostly its counters. `make master-heap` measures it."""
 
 
 class MasterResult(Struct, frozen=True):

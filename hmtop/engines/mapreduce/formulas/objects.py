@@ -1,4 +1,9 @@
-"""Section 2.3 of the paper, corrected: the objects that a task holds and drops in each phase."""
+"""Section 2.3 of the paper, corrected: the objects that a task holds and drops in each phase.
+
+The framework's terms are the live set at `setup()`, less the buffer, of Hadoop 3 tasks on Java 8 to 25. It
+grows from Java 9, where the directories of open jars are on the heap. A longer class path holds more, and
+`hmtop fit` learns the difference as rObj. The fetchers' term is the live set in a shuffle, less its segments.
+"""
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -37,7 +42,7 @@ class TaskObjects(Struct, frozen=True):
 
 
 def baseline(context: Context) -> int:
-    """What the framework always holds, which the paper leaves out. Measured; see docs/model.md."""
+    """What the framework always holds, which the paper leaves out."""
     # From JDK 9 the directories of the open jars are on the heap.
     held = 13400 * KIB if context.host.java >= 9 else 5400 * KIB
     held += {"task": 0, "master": 9 * MIB}.get(context.task.role, 2 * MIB)

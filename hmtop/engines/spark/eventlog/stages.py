@@ -1,4 +1,8 @@
-"""An application's stages and queries. Plans are kept as they were written until the log has been read."""
+"""An application's stages and queries. Plans are kept as they were written until the log has been read.
+
+The latest 2,000 stages and 200 plans are kept, with the first 20 that failed. A plan's first 2,000 operators
+are read, and none of one that takes over 16 MiB in the log.
+"""
 
 import contextlib
 import math

@@ -4,7 +4,28 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.MRJobConfig;
 
 /**
- * The {@code demo.*} settings, which docs/demo.md lists.
+ * The {@code demo.*} settings, with their defaults. SIDE is {@code map} or {@code reduce}, and a ratio is bytes for
+ * each byte of the task's input.
+ *
+ * <pre>
+ * - demo.maps (1): Map tasks.
+ * - demo.input.mb (16): Input of each map.
+ * - demo.record.bytes (100): Length of a line.
+ * - demo.words (50,000): Size of the vocabulary.
+ * - demo.hot (0): Share of a sort's lines that have one key, which goes to reducer 0.
+ * - demo.SIDE.seconds, demo.shuffle.seconds (0): Sleep so that the phase takes this long.
+ * - demo.SIDE.leak, demo.combine.leak (0): Ratio kept for ever, as hmtop.jobs.LeakedRecord.
+ * - demo.SIDE.dictionary.mb (0): Loaded in setup().
+ * - demo.SIDE.garbage (0): Ratio allocated and dropped.
+ * - demo.SIDE.window.mb (0): How much of the newest garbage stays reachable, and so may be promoted.
+ * - demo.SIDE.direct (0): Ratio kept in direct buffers.
+ * - demo.SIDE.child (0): Ratio piped to a child process that keeps it.
+ * - demo.SIDE.gc.mb (0): Call System.gc() after each such amount of input.
+ * - demo.probe.dir: Note each checkpoint in a file here.
+ * - demo.probe.force (0): With 1, collect the whole heap at each checkpoint and note the live set.
+ * - demo.probe.checkpoints, demo.probe.hold (10, 0): Checkpoints in a map or reduce, and seconds to
+ *   wait at each.
+ * </pre>
  *
  * <p>A value may be a list, such as {@code 0,0,5}, which is dealt out to the tasks by number. One job can then
  * hold healthy and faulty tasks, and they share the cost of an application master.
