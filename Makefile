@@ -15,7 +15,9 @@ demo: setup
 
 # The tests that start no JVM and download nothing. tests/tiers.py keeps them so.
 quick: setup
-	$(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal -m 'not jvm and not sanitizers'
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal \
+	  --hypothesis-profile quick -m 'not jvm and not slow'
+	@echo '`make test` also runs the tests that are marked jvm or slow.'
 
 test: setup
 	$(BIN)/pytest

@@ -1,3 +1,5 @@
+import gc
+import os
 from pathlib import Path
 
 import pytest
@@ -8,8 +10,14 @@ from tests.jvms import Jvms
 
 pytest_plugins = ["tests.hadoop", "tests.signals", "tests.skips", "tests.tiers", "tests.web"]
 
-settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
-settings.load_profile("quick")
+settings.register_profile("whole", derandomize=True, deadline=None, max_examples=100, database=None)
+settings.register_profile("quick", settings.get_profile("whole"), max_examples=20)
+settings.load_profile("whole")
+
+gc.set_threshold(20_000)  # collecting the tests makes many objects, and all are kept
+
+for name in ("COLUMNS", "LINES"):  # they would wrap hmtop's text, and xdist's workers inherit readline's
+    os.environ.pop(name, None)
 
 REAL_FILES = Path(__file__).resolve().parents[2] / "shared" / "real-files"
 

@@ -35,6 +35,13 @@ def command_of(process):
     return []
 
 
+def has_ended(process):
+    """Whether or not it has been reaped, which may happen as we look."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
 def java_home(version=None):
     """The JDK on PATH, or the given release from the cache that `make jdks` fills."""
     assert GUARDED not in os.environ, f"A quick test asked for a JDK. {NOT_QUICK}"

@@ -19,7 +19,7 @@ from hmtop.model.assumptions import Assumptions
 from hmtop.sources.watch import Watch
 from hmtop.text import MIB
 from tests.commands import running
-from tests.jvms import Jvms, wait_for
+from tests.jvms import Jvms, has_ended, wait_for
 from tests.recorded import VERSION_1
 from tests.sources.attaching import stopped
 from tests.sources.staged import Watcher, job_xml, start_task
@@ -178,13 +178,7 @@ def test_a_signal_leaves_no_child(bystander, command, number):
         (jstat,) = wait_for(psutil.Process(process.pid).children)
         process.send_signal(number)
         assert "Traceback" not in process.communicate()[1]
-
-    def gone():
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return jstat.status() == psutil.STATUS_ZOMBIE
-        return True
-
-    assert wait_for(gone)
+    assert wait_for(lambda: has_ended(jstat))
 
 
 def test_a_hostile_job_name_and_error_stay_text_on_every_tab(jvms, tmp_path):

@@ -21,6 +21,8 @@ from hmtop.trace.importing import scan
 from tests.commands import running
 from tests.servers import Servers
 
+pytestmark = pytest.mark.slow
+
 MEMORY, CPU_SECONDS = 300 * MIB, 15
 HEADER = b'{"format":"hmtop-trace","version":1}\n'
 JVM = b'{"event":"jvm","t":1,"jvm":"j","host":"h","pid":1,"started":1}\n'
@@ -147,15 +149,15 @@ def test_a_line_past_a_limit_is_passed_over(tmp_path, name, write, warning):
 @pytest.mark.parametrize(
     ("headers", "body", "cause"),
     [
-        ({}, itertools.repeat(b" " * MIB), "larger than the limit"),
-        ({"Content-Encoding": "gzip"}, gzip.compress(b" " * 128 * MIB, 1), "larger than the limit"),
-        ({}, b"[" * MIB, "does not answer in JSON"),
+        ({}, lambda: itertools.repeat(b" " * MIB), "larger than the limit"),
+        ({"Content-Encoding": "gzip"}, lambda: gzip.compress(b" " * 128 * MIB, 1), "larger than the limit"),
+        ({}, lambda: b"[" * MIB, "does not answer in JSON"),
     ],
     ids=["endless", "packed", "deep"],
 )
 def test_a_reply_past_a_limit_is_refused(headers, body, cause):
     with Servers() as servers:
-        server = servers.start({"/ws/v1/history/mapreduce/jobs/job_1_0001": (200, headers, body)})
+        server = servers.start({"/ws/v1/history/mapreduce/jobs/job_1_0001": (200, headers, body())})
         code, errors = capped(
             "predict", "--job", "job_1_0001", "--yarn", "off", "--history-server", server.url
         )

@@ -24,6 +24,7 @@ def test_a_run_that_ignores_signals_passes_and_ends_with_its_skips(tmp_path):
     ignoring = ["sh", "-c", 'trap "" HUP INT; exec "$@"', "sh"]
     command = [*ignoring, sys.executable, "-m", "pytest", "-q", "-p", "tests.signals", "-p", "tests.skips"]
     environment = {"PYTHONPATH": str(Path(__file__).parents[1]), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    environment["PYTEST_ADDOPTS"] = ""
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
     *lines, totals = done.stdout.splitlines()
     assert totals.startswith("2 passed, 3 skipped")

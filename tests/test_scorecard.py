@@ -22,12 +22,14 @@ def tasks():
     ("figure", "target"),
     [pytest.param(figure, target, id=figure.__name__) for _, figure, target, _ in FIGURES if target],
 )
+@pytest.mark.slow
 def test_the_target_is_met(tasks, figure, target):
     trials = list(figure(tasks, Hmtop))
     assert trials
     assert trials.count(None) >= target * len(trials), "\n".join(filter(None, trials))
 
 
+@pytest.mark.slow
 def test_the_live_range_is_narrow(tasks):
     assert figures.median_map_width(tasks) <= WIDTH_TARGET
 

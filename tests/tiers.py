@@ -1,8 +1,9 @@
-"""A plugin that divides the tests in two: those marked `jvm`, and the quick ones, which `make quick` runs.
+"""A plugin that divides the tests in two: those marked `jvm`, and the quick ones.
 
 A test is marked `jvm` by hand, by the marker `hadoop`, or by using the fixture `java`, however indirectly.
 Every other test runs with an empty cache, a proxy that refuses, and a JDK whose programs fail the test. So
-it cannot come to need Java or a download unnoticed, even through a child process.
+it cannot come to need Java or a download unnoticed, even through a child process. `make quick` runs those of
+them that are not marked `slow`.
 """
 
 import os
@@ -12,6 +13,7 @@ import socket
 import tempfile
 from pathlib import Path
 
+import certifi
 import pytest
 
 from tests.jvms import GUARDED, NOT_QUICK
@@ -28,6 +30,9 @@ class Guard:
         for name in _PROGRAMS:
             (programs / name).write_text(f"#!/bin/sh\necho {name} >>{calls}\nexit 1\n")
             (programs / name).chmod(0o755)
+        # One authority will do, and loading them all would cost each HTTP client 30 ms.
+        authorities = Path(certifi.where()).read_text()
+        (folder / "ca.pem").write_text("".join(authorities.partition("-----END CERTIFICATE-----\n")[:2]))
         proxy = f"http://127.0.0.1:{refusing_port}"
         web = {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": "127.0.0.1,localhost,::1"}
         self.environment = {
@@ -35,6 +40,7 @@ class Guard:
             "JAVA_HOME": str(folder),
             "PATH": os.pathsep.join([str(programs), os.environ["PATH"]]),
             "XDG_CACHE_HOME": str(folder / "cache"),
+            "SSL_CERT_FILE": str(folder / "ca.pem"),
             **web,
             **{name.upper(): value for name, value in web.items()},
         }

@@ -13,7 +13,7 @@ from hmtop.demo import janitor
 from hmtop.feeds.recordings import load
 from hmtop.model.assumptions import Assumptions
 from tests.commands import on_terminal
-from tests.jvms import command_of, wait_for
+from tests.jvms import command_of, has_ended, wait_for
 
 PATIENCE = 240
 
@@ -27,7 +27,7 @@ def demo_leaving_nothing(tmp_path, monkeypatch, settle=0):
         yield terminal, lambda: started.extend(psutil.Process(terminal.process.pid).children(recursive=True))
 
     def remains():
-        alive = [process for process in started if is_alive(process)]
+        alive = [process for process in started if not has_ended(process)]
         counters = [path for each in started for path in Path("/tmp").glob(f"hsperfdata_*/{each.pid}")]
         return [*alive, *counters, *tmp_path.iterdir()]
 
@@ -35,12 +35,6 @@ def demo_leaving_nothing(tmp_path, monkeypatch, settle=0):
     if settle:
         wait_for(lambda: not remains(), settle)
     assert remains() == []
-
-
-def is_alive(process):
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 @pytest.mark.hadoop

@@ -48,6 +48,7 @@ def test_a_mangled_text_gets_the_same_answer(mangling):
     assert answers == {sample.name: (sample.verdict, sample.changes) for sample in SAMPLES}
 
 
+@pytest.mark.slow
 def test_a_failure_is_found_deep_in_a_large_log():
     filler = FILLER * (WHOLE // len(FILLER) + 1)
     memory = [sample for sample in SAMPLES if sample.verdict[2] != "none"]
@@ -71,7 +72,7 @@ def test_a_terminal_may_break_lines_inside_words():
     assert explained(broken)[0].changes == explained(text)[0].changes
 
 
-@pytest.mark.parametrize("attempts", [400, 4000])
+@pytest.mark.parametrize("attempts", [400, pytest.param(4000, marks=pytest.mark.slow)])
 def test_many_attempts_are_one_failure_with_a_count(attempts):
     text = "".join(
         f"24/01/01 10:00:00 INFO mapreduce.Job: Task Id : attempt_1700000000000_0001_m_{n:06}_0, Status"

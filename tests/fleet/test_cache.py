@@ -9,7 +9,7 @@ import pytest
 from hmtop.fleet import cache
 from tests.commands import running
 from tests.engines.spark.material import answer, run
-from tests.jvms import wait_for
+from tests.jvms import has_ended, wait_for
 
 
 def test_a_second_run_reads_only_what_is_new_or_changed(logs, monkeypatch):
@@ -57,6 +57,7 @@ def test_it_works_where_no_cache_can_be_written(logs, cache_file):
     assert result.stdout.startswith("--conf") and result.stderr.count("without the cache") == 1
 
 
+@pytest.mark.slow
 def test_a_kill_leaves_no_worker_and_two_runs_at_once_agree(logs):
     log = logs.add("etl")
     for number in range(400):
@@ -65,7 +66,7 @@ def test_a_kill_leaves_no_worker_and_two_runs_at_once_agree(logs):
         workers = []
         while killed.poll() is None and not (workers := psutil.Process(killed.pid).children()):
             time.sleep(0.01)
-    wait_for(lambda: not any(each.is_running() and each.status() != "zombie" for each in workers))
+    wait_for(lambda: all(map(has_ended, workers)))
     with running("fleet", logs.path, "--json") as one, running("fleet", logs.path, "--json") as other:
         (first, complaint), (second, _) = one.communicate(), other.communicate()
     assert (json.loads(first)["jobs"], complaint) == (json.loads(second)["jobs"], "")

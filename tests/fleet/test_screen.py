@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.engines.spark.material import FIXTURES
+from tests.jvms import wait_for
 from tests.ui.tmux import HMTOP, Terminal
 
 
@@ -18,17 +19,17 @@ def test_it_sorts_filters_charts_and_opens_a_run_in_replay(logs):
 
     with Terminal(f"{HMTOP} fleet {logs.path} --screen; echo exit $?; read line") as terminal:
         terminal.until("memory=4g")
-        assert listed() == ["dying", "growing", "[b]roomy"]
+        wait_for(lambda: listed() == ["dying", "growing", "[b]roomy"])
         terminal.press("s")
         terminal.until("WASTED↓")
         terminal.until("held 200M")
-        assert listed()[0] == "[b]roomy"
+        wait_for(lambda: listed()[:1] == ["[b]roomy"])
         terminal.press("/")
         terminal.until("Filter")
         terminal.press("at-risk", "Enter")
         terminal.until("will fill its 2048M heap")
         terminal.until("need      1400M")
-        assert listed() == ["growing"]
+        wait_for(lambda: listed() == ["growing"])
         terminal.press("Enter")
         terminal.until("OUTCOME")
         terminal.press("Down", "Enter")
@@ -45,5 +46,5 @@ def test_it_sorts_filters_charts_and_opens_a_run_in_replay(logs):
 def test_the_cure_in_code_stands_above_the_setting_that_buys_time(size, example):
     with Terminal(f"{HMTOP} fleet {FIXTURES / 'code-set-after-join.zstd'} --screen", size) as terminal:
         terminal.until("run by run")
-        assert re.search(r"change +No setting splits.*meanwhile --conf", terminal.text, re.S)
+        wait_for(lambda: re.search(r"change +No setting splits.*meanwhile --conf", terminal.text, re.S))
         assert ("df.groupBy" in terminal.text) == example

@@ -35,6 +35,7 @@ def bucket():
         yield
 
 
+@pytest.mark.slow
 def test_the_fleet_reads_a_bucket_once(bucket, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     first, second = (result_of("fleet", "s3://logs/")[1] for _ in range(2))
@@ -55,6 +56,7 @@ def test_the_fleet_reads_a_bucket_once(bucket, tmp_path, monkeypatch):
         (["predict", "--history"], f"s3://logs/done/{HISTORY.name}", HISTORY),
     ],
 )
+@pytest.mark.slow
 def test_a_bucket_gives_what_the_disk_does(bucket, command, address, local):
     assert result_of(*command, address) == result_of(*command, local)
 
@@ -62,12 +64,14 @@ def test_a_bucket_gives_what_the_disk_does(bucket, command, address, local):
 @pytest.mark.parametrize(
     "address", ["s3://logs/absent", "s3://absent/x", "s3://logs/x*", "s3a://me:CANARY/x@logs/spark"]
 )
+@pytest.mark.slow
 def test_what_is_not_there(bucket, address):
     result = run("advise", address)
     assert (result.exit_code, result.stdout, "CANARY" in result.output) == (2, "", False)
 
 
 @pytest.mark.parametrize(("breaks", "code"), [(1, 1), (99, 2)])
+@pytest.mark.slow
 def test_a_connection_that_breaks_is_taken_up_or_reported(breaks, code):
     data, left = event_log() + b"\n" * 300_000, iter(range(breaks))
 
@@ -83,6 +87,7 @@ def test_a_connection_that_breaks_is_taken_up_or_reported(breaks, code):
     assert (process.returncode, errors.count("\n")) == (code, code - 1), errors
 
 
+@pytest.mark.slow
 def test_a_store_that_refuses():
     denied = (403, {}, b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>")
     with Servers() as servers:
@@ -102,6 +107,7 @@ def test_a_store_that_refuses():
         ("webhdfs://127.0.0.1:9/x", "requests", "webhdfs"),
     ],
 )
+@pytest.mark.slow
 def test_a_missing_extra_gives_its_command(address, module, extra):
     script = f"import sys; sys.modules[{module!r}] = None; from hmtop.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "check", address], capture_output=True, text=True)

@@ -1,5 +1,6 @@
 """A recording as it would be of the same task at another size, or at another speed."""
 
+import functools
 import re
 
 from msgspec.structs import fields, replace
@@ -14,12 +15,14 @@ _LOGGED = re.compile(r".*bytes|mb|.*limit|single|threshold|used|committed|.*_BYT
 _MEGABYTES = re.compile(r".*(sort|memory)\.mb")
 
 
+@functools.cache
+def _fields(struct_type, pattern):
+    return [field.name for field in fields(struct_type) if pattern.fullmatch(field.name)]
+
+
 def _times(struct, pattern, factor, kind):
-    values = {field.name: getattr(struct, field.name) for field in fields(struct)}
-    return replace(
-        struct,
-        **{name: kind(value * factor) for name, value in values.items() if value and pattern.fullmatch(name)},
-    )
+    values = {name: getattr(struct, name) for name in _fields(type(struct), pattern)}
+    return replace(struct, **{name: kind(value * factor) for name, value in values.items() if value})
 
 
 def _flags(text, factor):

@@ -19,7 +19,8 @@ from hmtop.text import MIB
 
 WORKER = Path(__file__).with_name("worker.py")
 PYTHONS = [sys.executable, *os.environ.get("HMTOP_TEST_PYTHONS", "").split()]
-INSTALLED = [*Path.home().glob(".pyenv/versions/3.*/bin/python"), *Path("/usr/bin").glob("python3")]
+_FOUND = [*Path.home().glob(".pyenv/versions/3.*/bin/python"), *Path("/usr/bin").glob("python3")]
+INSTALLED = [pytest.param(str(python), marks=pytest.mark.slow) for python in sorted(_FOUND)]
 
 
 def site_of(function):
@@ -50,7 +51,7 @@ def watched(function, calls, python=sys.executable, lend=None):
         return family.largest
 
 
-@pytest.mark.parametrize("python", PYTHONS + sorted(map(str, INSTALLED)))
+@pytest.mark.parametrize("python", PYTHONS + INSTALLED)
 def test_a_brief_call_that_holds_the_gil_is_named_and_none_of_its_values(python):
     largest = watched("holds_the_gil", 1, python)
     assert (largest["site"], largest["ended"]) == (site_of("holds_the_gil"), "freed")
@@ -104,7 +105,11 @@ def test_with_no_way_to_the_stack_memory_is_still_measured(yama):
 
 
 def test_pages_that_forks_share_count_once():
-    forks = "import os, sys; block = b'x' * (200 << 20); os.fork() or print(os.getpid(), flush=True); input()"
+    """The parent takes a name of its own, since one that has this process's would pass for a second JVM."""
+    forks = (
+        "import os, pathlib; pathlib.Path('/proc/self/comm').write_text('parent');"
+        "block = b'x' * (200 << 20); os.fork() or print(os.getpid(), flush=True); input()"
+    )
     with (
         started(sys.executable, "-c", forks) as parent,
         contextlib.closing(WorkerGroup(os.getpid())) as family,
@@ -121,7 +126,7 @@ def test_pages_that_forks_share_count_once():
         assert (family.total, family.largest["ended"]) == (0, "exited")
 
 
-@pytest.mark.parametrize("python", PYTHONS + sorted(map(str, INSTALLED)))
+@pytest.mark.parametrize("python", PYTHONS + INSTALLED)
 @pytest.mark.jvm
 def test_it_runs_from_the_jar_and_ends_with_the_jvm(python):
     start = f"import sys; sys.path.append('{plugin_jar()}'); import hmtop_probe.for_plugin as p; p.main(1)"

@@ -130,6 +130,7 @@ def test_an_endless_input_is_refused():
 
 
 @pytest.mark.parametrize(("filler", "cause"), [(b"x", "unpacks"), (b" " * 999 + b"\n", "unpacks")], ids="ab")
+@pytest.mark.slow
 def test_a_gzip_bomb_is_refused_in_little_memory(path, plain, filler, cause):
     bomb = gzip.compress(plain) + gzip.compress(filler * (MAX_LINE // len(filler))) * 250
     tracemalloc.start()

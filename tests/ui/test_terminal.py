@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from tests.jvms import Jvms, wait_for
+from tests.jvms import Jvms, has_ended, wait_for
 from tests.ui.tmux import HMTOP, Terminal
 
 REPORT = 'echo "exit $?"; [ "$(stty -g)" = "$before" ] && echo restored || echo raw; sleep 300'
@@ -71,7 +71,7 @@ def test_it_ends_when_the_terminal_goes_away(jvm):
         terminal.until("committed")
         process = program(terminal)
     try:
-        wait_for(lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+        wait_for(lambda: has_ended(process))
     finally:
         if process.is_running():
             process.kill()

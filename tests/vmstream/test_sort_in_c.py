@@ -3,7 +3,7 @@ import pytest
 from hmtop.vmstream.sorting import kernels
 from tests.vmstream.native import SANITIZERS, run_c_test
 
-pytestmark = pytest.mark.sanitizers
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize("sanitizer", SANITIZERS)

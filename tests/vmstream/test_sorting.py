@@ -55,6 +55,7 @@ def test_the_public_names():
 
 @pytest.mark.parametrize("pairs", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_sizes_around_the_kernels_boundaries(kernel, shape, pairs):
     """Insertion sort, a vector, a column, a group of them, a sample, a leaf, and the fewest parts."""
     for count in [*range(26), *around(48, 64, 96, 128, 160, 512, 1024, 2048, 4096, 8192, 16384, 32768)]:
@@ -64,6 +65,7 @@ def test_sizes_around_the_kernels_boundaries(kernel, shape, pairs):
 @pytest.mark.parametrize("threads", [1, 2])
 @pytest.mark.parametrize("pairs", [False, True])
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_sizes_around_block_boundaries(shape, pairs, threads):
     """Streams start at 12 buckets, and there are never more than 512."""
     per_block = PAGE // (16 if pairs else 8)
@@ -93,6 +95,7 @@ def test_any_keys(keys):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.slow
 def test_the_default_settings(shape):
     check(keys_of(shape, STREAMED + 1), threads=2)
 
@@ -125,12 +128,14 @@ assert (keys[1:] > keys[:-1]).all() and keys.sum() == total
     return int(done.stdout)
 
 
+@pytest.mark.slow
 def test_the_peak_is_within_the_prediction():
     extra = in_a_child("before = status('VmRSS'); sort(keys, 2); print(status('VmHWM') - before)")
     assert 2**28 + extra <= predicted_peak(2**28, 2) + MIB < 1.08 * 2**28
 
 
 @pytest.mark.parametrize(("limit", "field"), [("RLIMIT_AS", "VmSize"), ("RLIMIT_DATA", "VmData")])
+@pytest.mark.slow
 def test_a_limit_that_leaves_no_room_for_streams_loses_nothing(limit, field):
     limiting = f"resource.setrlimit(resource.{limit}, (status('{field}') + 2**27, -1))"
     assert (
@@ -145,7 +150,9 @@ def test_a_memmap_stays_tied_to_its_file(tmp_path):
     sort(mapped, threads=2)
     mapped[0] = 0
     mapped.flush()
-    assert np.array_equal(np.fromfile(path, np.uint64), [0, *np.sort(keys)[1:]])
+    assert np.array_equal(
+        np.fromfile(path, np.uint64), np.concatenate([np.zeros(1, np.uint64), np.sort(keys)[1:]])
+    )
 
 
 def test_a_memmap_at_an_odd_offset(tmp_path):

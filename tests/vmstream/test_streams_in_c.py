@@ -4,7 +4,7 @@ import pytest
 
 from tests.vmstream.native import SANITIZERS, run_c_test
 
-pytestmark = pytest.mark.sanitizers
+pytestmark = pytest.mark.slow
 
 ALL_PASSED = re.compile(r"([1-9]\d*) of \1 passed")
 

@@ -6,7 +6,7 @@ import pytest
 from hmtop import paths
 from tests.analyzer.dumps import dump_shapes
 
-pytestmark = pytest.mark.sanitizers
+pytestmark = pytest.mark.slow
 
 
 def make(*goals):

@@ -2,7 +2,6 @@ import json
 import resource
 import signal
 
-import psutil
 import pytest
 from click.testing import CliRunner
 from msgspec.structs import replace
@@ -15,7 +14,7 @@ from hmtop.vmstream.bench.plans import DISTRIBUTIONS, MODELS, usual_peers
 from hmtop.vmstream.bench.results import fold
 from hmtop.vmstream.bench.runner import Runner
 from tests.commands import running
-from tests.jvms import wait_for
+from tests.jvms import has_ended, wait_for
 from tests.vmstream.bench.children import bench_children
 
 
@@ -46,6 +45,7 @@ def test_every_peer_sorts_keys_that_have_a_sign(distribution):
     assert results.keys() >= {"hmtop-1", *usual_peers("sort")}
 
 
+@pytest.mark.slow
 def test_argsort_runs_beside_both_of_numpy_s_and_within_its_predicted_peak():
     results = results_of("sort", "--argsort", "--size", "24m", "--threads", 1, "--distribution", "zipf")
     assert list(results) == ["hmtop-1", "numpy-argsort", "numpy-stable"]
@@ -53,6 +53,7 @@ def test_argsort_runs_beside_both_of_numpy_s_and_within_its_predicted_peak():
     assert bench("sort", "--argsort", "--peer", "qsort").exit_code == 2
 
 
+@pytest.mark.slow
 def test_every_distribution_gets_a_table():
     done = bench("sort", "--size", "1m", "--distribution", "ALL", "--threads", 1, "--peer", "none")
     assert [line.split()[-2] for line in done.stdout.splitlines() if "keys" in line] == list(DISTRIBUTIONS)
@@ -132,11 +133,4 @@ def test_the_child_does_not_outlive_the_command(number):
         [child] = bench_children(process.pid)
         process.send_signal(number)
         assert process.wait() in (128 + number, -number)
-
-        def is_gone():
-            try:
-                return child.status() == psutil.STATUS_ZOMBIE
-            except psutil.NoSuchProcess:
-                return True
-
-        wait_for(is_gone)
+        wait_for(lambda: has_ended(child))

@@ -62,13 +62,23 @@ def test_bad_usage_is_a_message_and_exit_2(arguments, words):
     assert "Traceback" not in result.stderr
 
 
-@pytest.mark.parametrize("arguments", [["--help"], ["ps"], ["record", "--help"]])
-def test_quick_commands_import_nothing_heavy(arguments):
+def heavy_imports(*arguments):
     imported = {
         line.split("|")[-1].strip() for line in hmtop(*arguments, python=["-Ximporttime"]).stderr.splitlines()
     }
     assert "click" in imported
-    assert not imported & {"textual", "rich", "jpype", "numpy", "httpx"}
+    return imported & {"textual", "rich", "jpype", "numpy", "httpx"}
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["ps", "--pid", 2**22 + 1], ["record", "--help"]])
+def test_quick_commands_import_nothing_heavy(arguments):
+    assert not heavy_imports(*arguments)
+
+
+def test_nor_does_ps_for_a_task(jvms, tmp_path):
+    """One of our own: another job on this machine may have a log that is large enough for NumPy."""
+    (tmp_path / "job.xml").write_text(job_xml({}))
+    assert not heavy_imports("ps", "--pid", start_task(jvms, tmp_path).pid)
 
 
 def test_shell_completion_offers_commands():

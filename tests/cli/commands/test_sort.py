@@ -1,3 +1,4 @@
+import functools
 import os
 import resource
 import signal
@@ -30,8 +31,13 @@ def sort(*args):
     return CliRunner().invoke(hmtop, ["sort", *args])
 
 
+@functools.cache
+def sorted_keys():
+    return np.sort(KEYS)
+
+
 def is_sorted(path):
-    return np.array_equal(np.fromfile(path, "<u8"), np.sort(KEYS))
+    return np.array_equal(np.fromfile(path, "<u8"), sorted_keys())
 
 
 def assert_untouched(folder):

@@ -10,7 +10,7 @@ from hmtop.events.jvm import Collection, Sample
 from hmtop.sources.jmx import link
 from hmtop.text import MIB
 from tests.commands import HMTOP, running
-from tests.jvms import java_home, wait_for
+from tests.jvms import has_ended, java_home, wait_for
 from tests.sources.attaching import (
     LOOPBACK_STUBS,
     PASSWORD,
@@ -96,7 +96,7 @@ def test_however_hmtop_ends_its_child_does_and_the_agent_is_stopped_by_it_or_the
         (child,) = jmx_children(hmtop.pid)
         getattr(hmtop, ending)()
         hmtop.communicate()
-    wait_for(lambda: not child.is_running() or child.status() == "zombie")
+    wait_for(lambda: has_ended(child))
     if ending == "kill":
         with Watcher(pid, source="jmx") as watcher:
             await_readings(watcher, pid)

@@ -102,4 +102,4 @@ def test_what_the_command_recorded_replays_in_a_real_terminal(tmp_path):
         terminal.until("verified")
         terminal.press("w")
         terminal.until("slowed")
-        assert "Address space" in terminal.text
+        terminal.until("Address space")

@@ -19,6 +19,7 @@ INTERPRETER = 3 * MIB
 
 
 @pytest.mark.parametrize(("model", "size"), list(zip(MODELS, [8 * GIB, 2 * GIB, 2 * GIB], strict=True)))
+@pytest.mark.slow
 def test_gigabytes_go_through_a_pool_of_16_mib_in_the_memory_of_formula_1(model, size):
     run = fold(Runner(replace(stream_plan("stream", size, peers=[]), contenders=(model,))).events())
     [entry] = run.finished
@@ -30,6 +31,7 @@ def test_gigabytes_go_through_a_pool_of_16_mib_in_the_memory_of_formula_1(model,
     assert size <= last.library_reserved <= last.virtual + INTERPRETER
 
 
+@pytest.mark.slow
 def test_each_contender_s_peak_is_its_own():
     size = 64 * MIB
     run = fold(Runner(replace(sort_plan(size), contenders=("classic", "hmtop-2", "numpy"))).events())
