@@ -63,10 +63,10 @@ def arrange_latest(summary: TaskSummary) -> SortedHistogram | None:
     *earlier, latest = summary.heap_snapshots
     # Between a snapshot with garbage and one without, every class would seem to have changed.
     previous = next((other for other in reversed(earlier) if other.forced == latest.forced), None)
-    return arrange(latest, previous, _circumstances(summary.at_heap_snapshot or summary))
+    return arrange(latest, previous, _context(summary.at_heap_snapshot or summary))
 
 
-def _circumstances(summary: TaskSummary) -> SnapshotContext:
+def _context(summary: TaskSummary) -> SnapshotContext:
     view, prediction = summary.view, summary.prediction
     return SnapshotContext(
         prediction.phases.get(view.phase) if prediction and view.phase else None,
@@ -81,7 +81,7 @@ def _circumstances(summary: TaskSummary) -> SnapshotContext:
 
 def arrange(snapshot: HeapSnapshot, previous: HeapSnapshot | None, known: SnapshotContext) -> SortedHistogram:
     claimed, parts = registry.named(known.engine).claim(snapshot, known) if known.predicted else ([], [])
-    rows = _rows(snapshot, previous, claimed)
+    rows = _rows(snapshot, previous, claimed, "Spark" if known.engine == "spark" else "Hadoop")
     if known.predicted:
         held = max(min(known.baseline, snapshot.total - sum(part.high for part in parts)), 0)
         parts.append(
@@ -132,7 +132,7 @@ def _user_parts(snapshot: HeapSnapshot, known: SnapshotContext, framework: list[
 
 
 def _rows(
-    snapshot: HeapSnapshot, previous: HeapSnapshot | None, claimed: list[ClassRow]
+    snapshot: HeapSnapshot, previous: HeapSnapshot | None, claimed: list[ClassRow], framework: str
 ) -> tuple[ClassRow, ...]:
     # A class that was too small to be kept counts as having been absent.
     before = {row.name: row.size for row in previous.classes} if previous else {}
@@ -147,15 +147,15 @@ def _rows(
         if growth and growth > size:
             growth = None  # the array was allocated in between
         if size:
-            rows.append(ClassRow(row.name, instances, size, growth, _owner(row)))
+            rows.append(ClassRow(row.name, instances, size, growth, _owner(row, framework)))
     return tuple(sorted(rows, key=lambda row: -row.size))
 
 
-def _owner(row: ClassCount) -> str:
+def _owner(row: ClassCount, framework: str) -> str:
     if is_user_code(row.name):
         return "user code"
     if row.name.startswith(FILLER):
         return "unused space"
     if row.name in _CODEC:
         return "encode()"
-    return "Hadoop" if row.name.startswith(FRAMEWORK_PACKAGES) else ""
+    return framework if row.name.startswith(FRAMEWORK_PACKAGES) else ""

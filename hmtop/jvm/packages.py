@@ -5,7 +5,8 @@ FILLER = "jdk.internal.vm.Filler"
 JDK_PACKAGES = ("java.", "javax.", "jdk.", "sun.", "com.sun.")
 FRAMEWORK_PACKAGES = (
     "org.apache.hadoop.",
-    # The libraries that a task's JVM loads for Hadoop's sake.
+    *("org.apache.spark.", "org.sparkproject.", "org.spark_project.", "py4j.", "hmtop.plugin."),
+    # The libraries that a JVM loads for its engine's sake.
     "org.apache.log4j.",
     "org.apache.logging.",
     "org.apache.commons.",
@@ -18,7 +19,8 @@ FRAMEWORK_PACKAGES = (
     "org.codehaus.",
     "io.netty.",
 )
-_JOBS_IN_HADOOP = ("org.apache.hadoop.examples.", "org.apache.hadoop.hive.")
+_JOBS_IN_FRAMEWORKS = ("org.apache.hadoop.examples.", "org.apache.hadoop.hive.", "org.apache.spark.examples.")
+_LANGUAGES = (*JDK_PACKAGES, "scala.")
 _PRIMITIVES = ("boolean", "byte", "char", "short", "int", "long", "float", "double")
 
 
@@ -26,4 +28,4 @@ def is_user_code(name: str) -> bool:
     """Of a class or a frame, by its package. To the model, Hive and Pig are user code."""
     if name.rstrip("[]") in _PRIMITIVES or name.startswith("<"):  # JDK 7 lists its own as <methodKlass>
         return False
-    return name.startswith(_JOBS_IN_HADOOP) or not name.startswith(JDK_PACKAGES + FRAMEWORK_PACKAGES)
+    return name.startswith(_JOBS_IN_FRAMEWORKS) or not name.startswith(_LANGUAGES + FRAMEWORK_PACKAGES)

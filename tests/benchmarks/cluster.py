@@ -85,7 +85,7 @@ def refresh(feed):
 def key_presses(url):
     """In the largest list, for long enough that refreshes fall between and during the keys."""
     with on_terminal("--prometheus", url, own_session=False) as terminal:
-        terminal.expect(r"5,000 tasks")
+        terminal.expect(r"5,000 (tasks|JVMs)")
         terminal.press("\r")
         terminal.expect("committed")
         delays = []

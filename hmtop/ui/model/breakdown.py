@@ -37,7 +37,9 @@ class Breakdown(Page):
             rows += [[], [(self.engine.wording.dataflow, "dim")]]
             for name, value in self.prediction.dataflow.items():
                 shown = self.engine.dataflow_text(name, value)
-                rows.append([(fit(name, _name_width(width)), ""), (fit(shown, 2 * _FIGURE, right=True), "")])
+                rows.append(
+                    [(fit(name, _name_width(width)), ""), (fit(shown, 2 * _FIGURE - 3, right=True), "")]
+                )
         return rows
 
     def _phase(self, phase: str, figures: PhasePrediction, width: int) -> Iterator[Row]:

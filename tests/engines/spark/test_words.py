@@ -8,11 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from hmtop.analyzer.arrangement import arrange
+from hmtop.events.contents import ClassCount, HeapSnapshot, ThreadFrames
 from hmtop.feeds.live import EMPTY
 from hmtop.feeds.recordings import load
 from hmtop.feeds.replay import ReplayFeed
+from hmtop.formats.stacks import user_frames
 from hmtop.metrics.exporter import families, task_readings
 from hmtop.model.assumptions import Assumptions
+from hmtop.model.parts import SnapshotContext
 from hmtop.report.heap import task_record
 from hmtop.report.processes import ps_record, ps_text
 from tests.benchmarks.scorecard.store import RECORDINGS
@@ -77,6 +81,25 @@ def test_an_executor_is_named_with_its_application():
     assert "executor 0 of app-20261229153952-0000" in run("explain", LEAK).stdout
 
 
+def test_sparks_own_classes_and_frames_are_neither_the_users_nor_hadoops():
+    owners = {
+        "org.apache.spark.storage.BlockInfo": "Spark",
+        "io.netty.buffer.PoolChunk": "Spark",
+        "scala.Tuple2": "",
+        "org.apache.spark.examples.SparkPi$": "user code",
+        "my.Row": "user code",
+    }
+    snapshot = HeapSnapshot(0, "", False, 500, classes=tuple(ClassCount(name, 1, 100) for name in owners))
+    rows = arrange(snapshot, None, SnapshotContext(None, 0, engine="spark")).rows
+    assert {row.name: row.owner for row in rows} == owners
+    dump = (
+        '"Thread-2" #20\n\tat py4j.GatewayServer.run(GatewayServer.java:685)\n'
+        '"worker" #21\n\tat my.Job.call(Job.scala:3)\n\tat scala.Option.map(Option.scala:230)\n'
+        "\tat org.apache.spark.scheduler.Task.run(Task.scala:141)\n"
+    )
+    assert user_frames(dump) == (ThreadFrames("worker", ("my.Job.call(Job.scala:3)",)),)
+
+
 def test_the_csv_of_spark_has_the_same_columns_with_rows_or_none():
     columns, (row,) = rows_of(LEAK)
     phases = [name.removesuffix("_live_low") for name in columns if name.endswith("_live_low")]
@@ -118,3 +141,5 @@ async def test_no_tab_has_a_word_of_mapreduce_and_another_heap_can_be_tried(path
             await shown.press("e", *"-Xmx=2g", "enter")
             assert list(shown.viewer.query.what_if.values()) == ["2048m"]
             assert "2048M" in shown.line("executing")
+            await shown.resize(80, 50)
+            assert re.search(r"storage +\d+M", shown.text)
