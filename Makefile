@@ -2,6 +2,8 @@ PYTHON ?= python3
 # Add kerberos for its tests, which need libkrb5-dev and a KDC.
 EXTRAS ?= dev
 BIN := .venv/bin
+# One more than the cores, since tests also wait for terminals and children.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
 JDKS := $(addprefix $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/hmtop/jdk/,8 11 21 25)
 
@@ -15,7 +17,7 @@ demo: setup
 
 # The tests that start no JVM and download nothing. tests/tiers.py keeps them so.
 quick: setup
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses auto --maxprocesses 8 --dist worksteal \
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --quiet --numprocesses $(WORKERS) --maxprocesses 8 --dist worksteal \
 	  --hypothesis-profile quick -m 'not jvm and not slow'
 	@echo '`make test` also runs the tests that are marked jvm or slow.'
 
