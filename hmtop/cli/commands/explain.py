@@ -26,7 +26,7 @@ from hmtop.trace.header import FORMAT
     epilog="""\b
 Examples:
   hmtop explain                    (then paste the error, and press Ctrl-D)
-  hmtop explain console.txt --conf job.xml
+  hmtop explain console.txt --conf spark-defaults.conf
   yarn logs -applicationId application_1700000000000_0042 | hmtop explain
   hmtop explain --cause hot-key"""
 )
@@ -74,7 +74,7 @@ def command(
         click.echo(json.dumps({"failures": msgspec.to_builtins(found)}))
     if not found:
         remedy = "Give the lines around the first error, or all that `yarn logs` prints"
-        remedy = "`hmtop check` gives each task's verdict" if recorded else remedy
+        remedy = "`hmtop check` gives each JVM's verdict" if recorded else remedy
         raise HmtopError(paths[0], "no failure is recognised in it", remedy)
     if not as_json:
         click.echo(explained(found, width))
