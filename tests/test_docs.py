@@ -10,6 +10,7 @@ MOST_WORDS = 20_000
 EXAMPLES = [(page, *example) for page in docs.PAGES for example in docs.examples(page)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("page", "command", "shown"),
     EXAMPLES,
