@@ -24,7 +24,7 @@
               <groupId>io.delta</groupId><artifactId>delta-storage</artifactId><version>3.3.2</version>
             </artifactItem>
             <artifactItem>
-              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-spark-runtime-3.5_2.12</artifactId><version>1.7.1</version>
+              <groupId>org.apache.iceberg</groupId><artifactId>iceberg-spark-runtime-3.5_2.12</artifactId><version>1.8.1</version>
             </artifactItem>
           </artifactItems>
         </configuration>

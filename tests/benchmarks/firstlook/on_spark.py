@@ -36,7 +36,7 @@ _GIVE_UP = 900
 _LAST_WORDS = 25
 """Seconds. A driver that has run out of memory may never exit."""
 _OF_MEMORY = re.compile(
-    rb"^.*(OutOfMemoryError|MemoryError|exited with code 52|maxResultSize|Not enough memory to build).*$",
+    rb"^.*?(OutOfMemoryError|MemoryError|exited with code 52|maxResultSize|Not enough memory to build).*$",
     re.M,
 )
 _FROM_EXECUTOR = re.compile(rb"Lost task|Lost executor|exited with code|ExecutorLostFailure")
@@ -66,7 +66,7 @@ def _settings(job):
     compiler = "" if own.pop("jit", "") else "-XX:TieredStopAtLevel=1"
     options = f"-XX:+Use{job.collector}GC {SKIP_VERIFYING}"
     settings = {
-        "spark.master": "local-cluster[1,16,16384]",
+        "spark.master": "local-cluster[1,48,16384]",
         "spark.app.name": job.name,
         "spark.eventLog.enabled": "true",
         "spark.executor.cores": 1,
@@ -138,7 +138,8 @@ class _Watcher:
         if not self._outcome.began and b"Starting task" in text:
             self._outcome.began = time.time()
         if found := _OF_MEMORY.search(text):
-            self._died("executor" if _FROM_EXECUTOR.search(found[0]) else "driver", found[1].decode())
+            record = re.split(rb"\n(?=\d\d/)", text[: found.end()])[-1]
+            self._died("executor" if _FROM_EXECUTOR.search(record) else "driver", found[1].decode())
 
     def _enforce(self, jvm, process):
         role = "driver" if process.pid == self._driver.pid else "executor"

@@ -129,15 +129,16 @@ FAULTY = [
         {"spark.sql.inMemoryColumnarStorage.batchSize": 5_000_000, "spark.sql.files.maxPartitionBytes": "1g",
          "spark.sql.files.minPartitionNum": 1}, ("cache",)),
     Job("tpcds-crowded", "queries.tpcds", {"numbers": [78]}, "3.5", 11, "G1", 480,
-        _cores(16) | {"spark.sql.shuffle.partitions": 32}, ("too-many-cores", "execution")),
+        _cores(48) | {"spark.sql.shuffle.partitions": 96}, ("too-many-cores", "execution")),
     Job("deep-forest", "learning.forest",
         {"orders": 10_000, "trees": 4, "depth": 10, "bins": 1000, "memory": 2048, "wide": 14}, "4", 21, "G1",
         640,
         _driver(2048), ("user-objects",)),
     Job("iceberg-fanout", "tables.iceberg_by_day", {"rows": 3_000_000, "fanout": True}, "3.5", 17, "G1", 512,
         _ICEBERG, ("file-writers",), rewrite="[Ss]ort|[Rr]epartition", mended={"fanout": False}),
-    Job("delta-row-groups", "tables.delta_optimize", {"rows": 3_000_000}, "3.5", 11, "Parallel", 480,
-        _DELTA | {"spark.hadoop.parquet.block.size": 1 << 30, "spark.sql.parquet.compression.codec": "none"},
+    Job("delta-row-groups", "tables.delta_optimize", {"rows": 4_200_000}, "3.5", 11, "Parallel", 540,
+        _DELTA | {"spark.hadoop.parquet.block.size": 1 << 30, "spark.sql.parquet.compression.codec": "none",
+                  "spark.hadoop.parquet.enable.dictionary": "false"},
         ("file-writers",)),
     Job("late-sessions", "streams.sessions", {"rows": 30_000, "batches": 50, "late": "365 days"}, "4", 17,
         "Parallel", 512, _STREAM, ("streaming-state",), True, "[Ww]atermark", {"late": "30 seconds"}),
@@ -150,15 +151,16 @@ FAULTY = [
     Job("large-vocabulary", "learning.embeddings", {"orders": 60_000, "parts": 200_000, "width": 250}, "3.5",
         17,
         "G1", 640, _driver(2048), ("broadcast", "user-objects")),
-    Job("many-baskets", "learning.baskets", {"orders": 1_500_000, "partitions": 1}, "4", 17, "G1", 512, {},
+    Job("many-baskets", "learning.baskets", {"orders": 650_000, "partitions": 1}, "4", 17, "G1", 512, {},
         _OWN,
         True),
-    Job("many-labels", "learning.index_strings", {"orders": 1_000_000, "column": "l_comment"}, "3.5", 8,
-        "ConcMarkSweep", 512, _driver(3072), ("hash-aggregation", "user-objects")),
+    Job("many-labels", "learning.index_strings", {"orders": 1_500_000, "column": "l_comment"}, "3.5", 8,
+        "ConcMarkSweep", 512, _driver(3072) | {"spark.kryoserializer.buffer.max": "1g"},
+        ("hash-aggregation", "user-objects")),
     Job("wide-correlations", "learning.correlations", {"orders": 300, "width": 4500}, "4", 21, "Parallel",
         2048,
         _driver(600), ("collected-results", "user-objects")),
-    Job("large-graph", "graphs.triangles", {"edges": 4_000_000, "partitions": 2}, "4", 17, "Serial", 512, {},
+    Job("large-graph", "graphs.triangles", {"edges": 6_000_000, "partitions": 1}, "4", 17, "Serial", 512, {},
         _OWN),
     Job("one-json-object", "queries.convert_json", {"rows": 700_000, "multiline": True}, "4", 25, "G1", 600,
         {},
@@ -178,11 +180,12 @@ FAULTY = [
         "SELECT max(r), max(c) FROM (SELECT l_comment AS c, percent_rank() OVER"
         " (PARTITION BY l_linestatus ORDER BY l_partkey) AS r FROM lineitem) w",
         {}, "hive", 11, "G1", 360, {"hive.join.cache.size": 5_000_000}, ("hot-key",), True),
-    # A setting again.
-    Job("hive-top-rows",
-        "SELECT max(l_comment), max(l_shipinstruct) FROM"
-        " (SELECT l_comment, l_shipinstruct FROM lineitem ORDER BY l_comment LIMIT 3000000) t",
-        {}, "hive", 8, "G1", 320, {"hive.limit.pushdown.memory.usage": 0.95}, ("top-n",), True),
+    # A setting again. This took the place of a top-N query, which Hive would not let die.
+    Job("hive-comments",
+        "SELECT max(concat(l_comment, o_comment, o_orderpriority)) FROM lineitem JOIN orders"
+        " ON l_orderkey = o_orderkey",
+        {}, "hive", 8, "G1", 160, {"hive.auto.convert.join.noconditionaltask.size": 4_000_000_000},
+        ("map-join",)),
 ]  # fmt: skip
 
 JOBS = {job.name: job for job in (*HEALTHY, *FAULTY)}

@@ -86,7 +86,7 @@ def _follow_again(events, logs, seen):
         reader.engine = ENGINE
         yield follower.describe(jvm.t, 0, jvm)
         for poll in (event for event in events if isinstance(event, Sample | Exit)):
-            sizes = next(sizes for t, sizes in seen["sizes"] if t >= poll.t)
+            sizes = next((sizes for t, sizes in seen["sizes"] if t >= poll.t), seen["sizes"][-1][1])
             for name in sorted(sizes, key=lambda name: texts[name][:23]):
                 with Path(name).open("ab") as file:
                     file.write(texts[name][file.tell() : sizes[name]])
