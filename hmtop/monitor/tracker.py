@@ -14,7 +14,7 @@ from hmtop.model.history_row import MISSING, HistoryRow, Spaces
 from hmtop.monitor.estimate.liveset import FULL_GC, NO_GC, LiveSet
 from hmtop.monitor.estimate.thresholds import MOSTLY
 from hmtop.monitor.judge.planner import Planner
-from hmtop.monitor.judge.python import is_sudden, passed_limit, with_python
+from hmtop.monitor.judge.python import WorkerForecast, is_sudden, passed_limit, with_python
 from hmtop.monitor.judge.reasons import evidence
 from hmtop.monitor.judge.rules import OVER, Judge, PendingAlert
 from hmtop.monitor.store.history import pack
@@ -36,6 +36,7 @@ class Tracker:
             self._ledger.inherit(earlier._ledger)
         self._live = LiveSet(inherited=task.number > 0)
         self._judge = Judge(self._live, task.heap_by_progress)
+        self._workers, self._only_forecast = WorkerForecast(self._live.scale), False
         self._worst = -1, 0.0
         self._next_details = 0.0
         self._gc_time = self._rss = self._python = MISSING
@@ -81,7 +82,7 @@ class Tracker:
         first = max(history.count_until(min(t, self.task.last_seen) - _LAST_SECONDS) - 1, 0)
         total, python = (history.extreme(max, name, first, len(history)) for name in ("rss", "python"))
         if message := passed_limit(total, python, self.task.python.latest, self._judge.plan, died=True):
-            self._flag(t, [PendingAlert("container-limit", message, "physical")])
+            self._passed(t, message)
 
     def _replan(self, t: float) -> None:
         task, ledger, before = self.task, self._ledger, self._judge.plan
@@ -160,11 +161,31 @@ class Tracker:
             task.most_outside = max(task.most_outside, outside)
             task.most_children = max(task.most_children, now.children_rss or 0)
             task.most_virtual = max(task.most_virtual, now.vsize or 0)
-        if now.python and (message := passed_limit(self._rss, now.python, task.python.latest, judge.plan)):
-            self._flag(t, [PendingAlert("container-limit", message, "physical")])
+        if now.python or self._only_forecast:
+            self._watch_python(t, now)
         watched = judge.plan.container and now.rss and now.source != "event-log"
         if watched and "container-limit" not in task.alerts:
             self._flag(t, judge.sampled(now))
+
+    def _watch_python(self, t: float, now: Sample) -> None:
+        task, plan = self.task, self._judge.plan
+        warning = self._workers.warning(now, task.python.latest, plan)
+        if message := passed_limit(self._rss, now.python or 0, task.python.latest, plan):
+            self._passed(t, message)
+        elif warning and "container-limit" not in task.alerts:
+            self._only_forecast = True
+            self._flag(t, [PendingAlert("container-limit", warning, "physical")])
+        elif self._only_forecast and not self._workers.rising(now):
+            self._only_forecast = False
+            task.withdraw(t, "container-limit")
+
+    def _passed(self, t: float, message: str) -> None:
+        """It takes the place of a forecast."""
+        alert = PendingAlert("container-limit", message, "physical")
+        if self._only_forecast:
+            self._only_forecast = False
+            self.task.flag(t, alert)
+        self._flag(t, [alert])
 
     def collection(self, gc: Collection) -> None:
         task, judge = self.task, self._judge
@@ -222,6 +243,8 @@ class Tracker:
         task.ended = max(t, task.last_seen)
         if not task.fatal and self._rise_is_over(t - task.jvm.started, ended=True):
             task.withdraw(task.ended, "growing")
+        if self._only_forecast and not (task.fatal or task.failure):
+            task.withdraw(task.ended, "container-limit")
 
     def python_growth(self, growth: PythonGrowth) -> None:
         self.task.python.set(growth.t, growth)

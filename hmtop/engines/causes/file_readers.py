@@ -2,6 +2,7 @@ from hmtop.diagnosis.cures import Lower, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.shape import shape_of
 from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import FEWER_CORES, SMALLER_INPUTS
 from hmtop.engines.spark.growth import by_operators
@@ -18,6 +19,8 @@ _BATCHES = together(
         for name, when in (("parquet", r"^(?!.*datasources\.orc)"), ("orc", r"datasources\.orc"))
     )
 )
+_ONE_BATCH = 60
+"""Seconds. What took longer to build up is something else."""
 _JDBC = "A JDBC driver read its whole result into the heap."
 _FETCH = "Set the reader's fetchsize (for MySQL, with useCursorFetch=true), and split the query into parts."
 
@@ -73,4 +76,7 @@ class FileReaders(Rule):
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        return self.summary if seen.by_stack == self.name and by_operators(seen, readings) else None
+        slow = (shape := shape_of(readings)).kind == "rising" and shape.seconds > _ONE_BATCH
+        return (
+            self.summary if seen.by_stack == self.name and by_operators(seen, readings) and not slow else None
+        )

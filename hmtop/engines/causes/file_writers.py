@@ -1,17 +1,26 @@
+import math
+import re
+
+from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.cures import Lower, Set, either, less_work
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
-from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.rule import Frame, Message, Rewrite, Rule
 from hmtop.engines.buffers import in_own_code, operators_of
 from hmtop.engines.operators import keys
 from hmtop.engines.operators.allowances import crowded_with_files
+from hmtop.engines.spark import keys as spark
+from hmtop.engines.spark import rewrites
+from hmtop.engines.spark.growth import flagged_inputs, leaked
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
-from hmtop.text import count
+from hmtop.text import MIB, count, size
 
 _MANY = 8
+_WRITING = r"FileFormatDataWriter|WritingSparkTask|ParquetOutputWriter"
 _ONE_AT_A_TIME = "Sorts rows by partition, so one file is open at a time."
 _BUFFERS_LESS = "Each writer then buffers less."
+_USUAL_ROW_GROUP = str(128 * MIB)
 _ROW_GROUP = Lower(keys.PARQUET_ROW_GROUP, _BUFFERS_LESS, factor=4)
 
 
@@ -28,6 +37,17 @@ def _sorted_partitions(seen: Evidence) -> list[Change]:
     return new(seen) if seen.holds(r"hive-exec-[4-9]\.") else either(new, old)(seen)
 
 
+def _oversized_row_group(seen: Evidence) -> int:
+    """One that Spark was told to write, and of which the running tasks' writers cannot each hold one."""
+    stated = int(seen.settings.amount(spark.ROW_GROUP) or 0) * (seen.engine == "spark")
+    cores = seen.settings.amount(spark.CORES) or 1
+    return stated if stated > int(_USUAL_ROW_GROUP) and 3 * stated * cores > (seen.heap or math.inf) else 0
+
+
+def _usual_row_group(seen: Evidence) -> list[Change]:
+    return Lower(spark.ROW_GROUP, _BUFFERS_LESS, _USUAL_ROW_GROUP)(seen) if _oversized_row_group(seen) else []
+
+
 class FileWriters(Rule):
     """A task that writes many partitions has a file open for each, and each buffers a row group.
 
@@ -36,7 +56,7 @@ class FileWriters(Rule):
     """
 
     summary, rank = "Open files filled the heap. Each buffers a stripe or a row group.", 40
-    cures = (_sorted_partitions, MORE_HEAP, less_work)
+    cures = (_usual_row_group, _sorted_partitions, MORE_HEAP, less_work)
     advice = (
         "Each partition has a file, so have each task write fewer partitions, as by sorting on them first."
     )
@@ -60,11 +80,13 @@ class FileWriters(Rule):
         Frame(
             r"parquet\.(?:hadoop\.(?:\w*Writer|ColumnChunkPageWriteStore)|column\.\S*Writer|bytes\.CapacityByteArray)"
             r"|iceberg\.\S*(?:Fanout\w*|Parquet)Writer",
-            cures=(_sorted_partitions, MORE_HEAP, _ROW_GROUP, less_work),
+            cures=(_usual_row_group, _sorted_partitions, MORE_HEAP, _ROW_GROUP, less_work),
         ),
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        if seen.engine == "spark":
+            return self._in_spark(seen, readings)
         state, own_code = operators_of(readings), in_own_code(readings)
         many = (
             state.writers >= _MANY and not own_code and seen.by_stack not in ("hash-aggregation", "hot-key")
@@ -78,3 +100,18 @@ class FileWriters(Rule):
             if blamed
             else None
         )
+
+    def _in_spark(self, seen: Evidence, readings: Readings) -> str | None:
+        """A writer's buffers fill slowly, so the last allocation is often that of a row on its way there."""
+        if flagged_inputs(readings).kind == "driver" or any(map(is_users, seen.frames)) or leaked(readings):
+            return None
+        if (group := _oversized_row_group(seen)) and re.search(_WRITING, readings.frames):
+            return f"A writer buffers a whole row group, and one of {size(group)} is too much for the heap."
+        return self.summary if seen.by_stack == self.name else None
+
+    def advice_for(self, advice: str, seen: Evidence) -> str:
+        return "" if _oversized_row_group(seen) else advice
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
+        fans_out = seen.engine == "spark" and any("Fanout" in frame for frame in seen.frames)
+        return rewrites.SORT_TO_WRITE if fans_out else None

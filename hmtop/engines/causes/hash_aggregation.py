@@ -57,6 +57,7 @@ class HashAggregation(Rule):
             and operators_of(readings).aggregates
             and full
             and not (grouped or in_own_code(readings))
+            and not operators_of(readings).windows  # each holds a whole partition, and has no flush
         )
         sentence = f"Hash aggregation probably filled the {seen.heap_words}: it misjudges lists and sets."
         return (

@@ -11,20 +11,26 @@ from hmtop.engines.operators import keys
 from hmtop.engines.spark import counters, rewrites
 from hmtop.engines.spark import keys as spark
 from hmtop.engines.spark.cures import FEWER_CORES
-from hmtop.engines.spark.growth import flagged_inputs, leaked, within_tasks
+from hmtop.engines.spark.growth import SKEWED, flagged_inputs, leaked, within_tasks
 from hmtop.engines.spark.operators import role_of, roles_in
 from hmtop.engines.tez.footprint import VertexInputs
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import count, duration
 
-_SKEWED = 3
-
 
 def _split_joins(seen: Evidence) -> list[Change]:
     off = seen.settings.value(spark.ADAPTIVE) == "false"
     return (
         Set(spark.ADAPTIVE, "Spark then splits the skewed partitions of a join.", "true")(seen) if off else []
+    )
+
+
+def _spill_rows(seen: Evidence) -> list[Change]:
+    usual = keys.HIVE_CACHED_ROWS.default or ""
+    raised = (seen.settings.amount(keys.HIVE_CACHED_ROWS) or 0) > int(usual)
+    return (
+        Lower(keys.HIVE_CACHED_ROWS, "A key's further rows then go to disk.", usual)(seen) if raised else []
     )
 
 
@@ -36,7 +42,7 @@ class HotKey(Rule):
     """
 
     summary, in_code = "The values of one key or window are held together, and did not fit.", True
-    cures = (together(more_heap(INDIVISIBLE), _split_joins), FEWER_CORES)
+    cures = (together(more_heap(INDIVISIBLE), _split_joins, _spill_rows), FEWER_CORES)
     advice = (
         "Look for a key, such as null, that has most of the rows. Filter or salt it, or aggregate its values"
         " instead of collecting them. More partitions cannot split one key."
@@ -85,7 +91,7 @@ class HotKey(Rule):
         inputs, told = flagged_inputs(readings), flagged_inputs(readings).counters
         if inputs.kind == "driver":
             return None
-        if (skew := inputs.skew or told.get(counters.SKEW, 0)) >= _SKEWED and not leaked(readings):
+        if (skew := inputs.skew or told.get(counters.SKEW, 0)) >= SKEWED and not leaked(readings):
             return f"in a stage where one task reads {skew} times the median"
         if seen.by_stack == self.name and not leaked(readings):
             return "while the values of one key were gathered"

@@ -26,6 +26,7 @@ SKIP_LONG_LINES = Set(
 _NARROWER_MERGE = Lower(
     keys.SORT_FACTOR, "A merge holds a buffer and a record for each file that it reads at once."
 )
+_ONE_A_LINE = "With multiLine a whole file may be one record. Split it, with one record on each line."
 _PER_BYTE = 1.5 + 2 + 1
 """Of a line: the buffer that grew to hold it, its characters as they are decoded, and their string."""
 
@@ -66,6 +67,10 @@ class LargeRecord(Rule):
     )
     frames = (
         Frame(r"hadoop\.util\.LineReader\.read", certain=True),  # it allocates only for its longest line yet
+        Frame(  # so does the buffer into which Spark copies each row of a file
+            r"datasources\.FileFormat\$\$anon\$\d+\.\$anonfun\$apply", advice=_ONE_A_LINE, certain=True
+        ),
+        Frame(r"json\.JacksonParser|json\.JsonInferSchema|xml\.\S*StaxXmlParser", advice=_ONE_A_LINE),
         Frame(r"LineRecordReader\.next|SplitLineReader\."),
         Frame(r"WholeTextFileRecordReader|PortableDataStream|BinaryFileFormat|univocity\."),
         Frame(

@@ -62,6 +62,8 @@ def _operator(logger: str, message: str) -> tuple[str, dict[str, int]] | None:
         return None
     modern = match[1] == "Operator:"
     values = {"modern": int(modern)}
+    if match[2] == "PTF":
+        values["window"] = 1
     if match[2] == "GBY" and logger.startswith("Vector"):
         return "vector_group_by", values
     # From Hive 4 a group-by in row mode is sure to log its limit if it has one.

@@ -27,6 +27,7 @@ class Operators(Struct, frozen=True):
     """The most that the hash table held, if Hive gave up on it before it was ever full."""
     flushed: bool = False
     row_containers: int = 0
+    windows: int = 0
     top_n: bool = False
 
     joins: bool = False
@@ -161,7 +162,10 @@ def _files(state: Operators, code: str, values: dict[str, int]) -> _Changes:
 def _others(state: Operators, code: str, values: dict[str, int]) -> _Changes:
     match code:
         case "row_container":
-            return {"row_containers": state.row_containers + 1}
+            return {
+                "row_containers": state.row_containers + 1,
+                "windows": state.windows + values.get("window", 0),
+            }
         case "bag_threshold":
             return {code: values.get("bytes", 0)}
         case "orc_sink" | "top_n" | "pig_started" | "partial_aggregation" | "child":

@@ -76,6 +76,8 @@ class SparkInputs(TaskInputs, frozen=True):
     shuffled: bool = False
     keeps_state: bool = False
     """Its log tells of a state store in its heap."""
+    memory_sink: bool = False
+    """Its log tells of a stream that writes to its heap."""
     action: str = ""
     """Of the driver's latest job, such as `collect`."""
     failed_call: str = ""

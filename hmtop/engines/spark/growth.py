@@ -1,9 +1,13 @@
-"""Whether what fills an executor belongs to its running tasks, or was left by earlier ones."""
+"""Whose is what fills an executor: its running tasks', earlier ones', or an algorithm's."""
 
 from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.evidence import Evidence
+from hmtop.engines.spark import algorithms
 from hmtop.engines.spark.expected import SparkInputs
 from hmtop.model.readings import Readings
+
+SKEWED = 3
+"""Times the median task's input."""
 
 
 def flagged_inputs(readings: Readings) -> SparkInputs:
@@ -32,3 +36,12 @@ def by_operators(seen: Evidence, readings: Readings) -> bool:
     """Whether it came within the running tasks of a query, and no code of the user's is on their stack."""
     frames = seen.frames
     return bool(seen.work.query and frames) and not any(map(is_users, frames)) and within_tasks(readings)
+
+
+def algorithm_of(seen: Evidence) -> algorithms.Algorithm | None:
+    """The one on its stack, or else the one that started its stage."""
+    names = (frame.partition("(")[0] for frame in seen.frames if frame.startswith(algorithms.PACKAGES))
+    classes = (name.rsplit(".", 2)[-2].partition("$")[0] for name in names)
+    on_stack = (algorithms.BY_FILE.get(f"{name}.scala") for name in classes)
+    started = (algorithms.BY_NAME.get(stage.action) for stage in seen.work.stages)
+    return next(filter(None, (*on_stack, *started)), None)

@@ -88,7 +88,7 @@ class SparkLedger(Ledger):
                 self._python_site = event.text
             case "state":
                 self._state.take(event, self.jvm.heap.xmx or 0)
-            case "shuffle_read" | "state_stored":
+            case "shuffle_read" | "state_stored" | "memory_sink":
                 self._logged.add(event.code)
         return Mark(event.t, "spill", "spill") if event.code == "spilled" else None
 
@@ -168,6 +168,7 @@ class SparkLedger(Ledger):
             state=self._state.state,
             shuffled="shuffle_read" in self._logged,
             keeps_state="state_stored" in self._logged,
+            memory_sink="memory_sink" in self._logged,
         )
         return self._readings.complete(inputs) if self._readings else inputs
 
@@ -217,6 +218,8 @@ class SparkLedger(Ledger):
             holdings.stored = cache.high + objects.get(BROADCASTS, 0)
         if readings and self._kind == EXECUTOR:
             return replace(holdings, measured=True, churning=readings.churns(prediction.dataflow["unified"]))
+        # Each batch drops some state and adds more, and only the query's progress would say how much.
+        holdings.churning = "state_stored" in self._logged and not self._state.state
         return holdings
 
     def _detail(self) -> str:

@@ -114,6 +114,7 @@ FILE_PARTITION = KEYS.size("spark.sql.files.maxPartitionBytes", 1, "128m")
 READER_BATCH = {
     name: KEYS.add(f"spark.sql.{name}.columnarReaderBatchSize", "int", "4096") for name in ("parquet", "orc")
 }
+ROW_GROUP = KEYS.add("spark.hadoop.parquet.block.size", "int", "134217728", low=1, unit=1)
 POLLING = KEYS.add("spark.executor.metrics.pollingInterval", "name")
 KRYO_BUFFER = KEYS.size("spark.kryoserializer.buffer.max", MIB, "64m", high=2047)
 MESSAGE_SIZE = KEYS.add(

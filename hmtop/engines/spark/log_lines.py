@@ -4,6 +4,8 @@ import re
 from collections import deque
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from hmtop.diagnosis.tracebacks import tells_of_call
 from hmtop.engines.spark.call_sites import call_site
 from hmtop.engines.spark.names import DRIVER, EXECUTOR
@@ -22,6 +24,8 @@ RELAYS = (
 _PROGRESS_STEPS = 50
 """Kept of a stage, which may have a million tasks."""
 _TRACEBACK_LINES, _TRACEBACK_WIDTH = 500, 1000
+_THROWN_LINES, _MOST_THROWN = 200, 100
+"""Of one task's exception, and how many of those are read."""
 _SIZES = ("bytes", "free", "limit")
 _SIZE = r"-?\d{1,12}(?:[.,]\d)? (?:[KMGT]i?)?B"
 _TASK = r"task \d+\.\d+ in stage (?P<stage>\d{1,9})\.\d+ \(TID (?P<task>\d{1,15})\)"
@@ -59,6 +63,7 @@ _LINES = {
         (_SPILL,),
     ),
     "HDFSBackedStateStoreProvider": (("state_stored", "Committed version"),),
+    "WriteToDataSourceV2Exec": (("memory_sink", r"Start processing .{1,200}sources\.MemoryStream"),),
     "SparkContext": (
         ("application_name", "Submitted application: (?P<text>.{1,200})"),
         ("stopped", "Successfully stopped SparkContext"),
@@ -98,12 +103,12 @@ def fact_of(jvm: str, logger: str, message: str) -> LogFact | None:
         if match := pattern.match(message):
             found = {name: value for name, value in match.groupdict().items() if value}
             text = found.pop("text", "")
-            site = call_site(f"{text} at {found.pop('site')}").place if "site" in found else ""
+            action, site = call_site(f"{text} at {found.pop('site')}") if "site" in found else ("", "")
             values = {
                 name: (parse_size(value) or 0) if name in _SIZES else int(value) if value.isdigit() else 1
                 for name, value in found.items()
             }
-            return LogFact(0, jvm, code, values, text, (site,) if site else ())
+            return LogFact(0, jvm, code, values, action or text, (site,) if site else ())
     return None
 
 
@@ -113,18 +118,33 @@ class SparkLogReader(LogReader):
     def __init__(self, jvm: str, name: str = "") -> None:
         super().__init__(jvm, name)
         self.tracebacks: deque[str] = deque(maxlen=_TRACEBACK_LINES)
+        self._thrown: list[str] | None = None
+        self._failures = 0
+
+    def flush(self) -> Sequence[LogFact]:
+        """A task can lack memory without the JVM's own error, as when Spark or Python refuses it some."""
+        if not self._thrown:
+            return ()
+        from hmtop.diagnosis.facts import memory_failure
+
+        failure, self._thrown = memory_failure("\n".join(self._thrown), "spark"), None
+        return (replace(failure.fact, jvm=self.jvm),) if failure else ()
 
     def more(self, logger: str, line: str) -> None:
+        if self._thrown is not None and len(self._thrown) < _THROWN_LINES:
+            self._thrown.append(line[:_TRACEBACK_WIDTH])
         if (self.tracebacks or line.startswith("Traceback")) and tells_of_call(
             head := line[:_TRACEBACK_WIDTH]
         ):
             self.tracebacks.append(head)
 
     def entry(self, logger: str, message: str, stamp: str) -> Sequence[LogFact]:
-        fact = fact_of(self.jvm, logger, message)
+        fact, self._thrown = fact_of(self.jvm, logger, message), None
         if fact is None:
             return ()
-        if fact.code == "executor_id":
+        if fact.code == "task_failed" and self._failures < _MOST_THROWN:
+            self._thrown, self._failures = [], self._failures + 1
+        elif fact.code == "executor_id":
             self.executor, self.kind = fact.text, EXECUTOR
         elif fact.code == "application_name":
             self.application_name, self.executor, self.kind = fact.text, DRIVER, DRIVER

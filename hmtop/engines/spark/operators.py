@@ -18,6 +18,8 @@ class Role(NamedTuple):
 
 KEEPS_VALUES = r"collect_(?:list|set)|array_agg|listagg|\b(?:percentile(?:_cont|_disc)?|median|mode)\b"
 """The aggregate functions that keep every value of a group."""
+MEMORY_SINK = "memory"
+"""The `about` of a stream's write to the driver's heap."""
 ROLES = (
     Role(
         "state",

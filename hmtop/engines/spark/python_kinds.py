@@ -4,7 +4,7 @@
 - `batch`: the memory rose for one call with an Arrow batch.
 - `model`: the memory came from a file, an import or a broadcast, or rose once and stayed through later calls.
 - `leak`: the memory rose over many calls.
-- `partition`: the memory rose in one call that kept taking input.
+- `partition`: the memory rose in one call that kept taking input, or in a table function.
 - `driver`: the memory belongs to the driver's program.
 
 A worker that is stopped in its first call may have been loading a model, so `batch` then also raises the
@@ -75,6 +75,12 @@ def _builds_up(growth: PythonGrowth) -> bool:
     )
 
 
+def is_table_function(seen: Evidence) -> bool:
+    """One object of its class takes all the rows of a partition, and has these methods."""
+    planned = not seen.work.operators or any("UDTF" in each.name for each in seen.work.operators)
+    return planned and (site_of(seen) or "").startswith(("eval at ", "terminate at "))
+
+
 def kind_of(seen: Evidence) -> Kind | None:
     growth = growth_of(seen)
     given = _given(seen, growth)
@@ -82,6 +88,8 @@ def kind_of(seen: Evidence) -> Kind | None:
     loads = given != "groups" and bool(_LOADER.match(site_of(seen) or ""))
     if growth and growth.driver:
         return "driver"
+    if is_table_function(seen):
+        return "partition"
     if growth and _builds_up(growth):
         results = growth.ended == "freed" and 4 * growth.sent > growth.grown
         return by_input if results else "leak"

@@ -14,6 +14,16 @@ WRITE_INSTEAD = Rewrite(
     sql="INSERT OVERWRITE DIRECTORY 'OUTPUT' USING parquet SELECT ...",
 )
 SAVE_INSTEAD = Rewrite(WRITE_INSTEAD.text.replace("limit()", "take()"), 'rdd.saveAsTextFile("OUTPUT")')
+LASTING_SINK = Rewrite(
+    "The memory sink is for tests, and no setting bounds it. Write the stream to files or to a table.",
+    'df.writeStream.format("parquet").option("checkpointLocation", "CHECKPOINT").start("OUTPUT")',
+)
+SORT_TO_WRITE = Rewrite(
+    "Each task has a file open for every partition that it meets. Sort by the partition's columns and turn"
+    " off the fan-out writer, so that one is open at a time.",
+    'df.repartition("day").sortWithinPartitions("day")',
+    sql="INSERT INTO t SELECT ... CLUSTER BY day",
+)
 CUT_THE_PLAN = Rewrite(
     "No setting shortens a plan that is built in a loop. Cut it with a checkpoint every few rounds, and add"
     " many columns in one select().",

@@ -13,6 +13,7 @@ from hmtop.jvm.errors import NAME, message_of
 MAX_LINE = 64 * 1024
 """Characters read of one line. The longest that matter list the files of a combined split."""
 MAX_FRAMES = 40
+_TOP, _MAX_OTHERS = 12, 100
 _SEVERE = ("WARN", "ERROR", "FATAL")
 
 
@@ -67,7 +68,12 @@ class TaskLogParser:
         self._utc_offset = utc_offset
         self._now: float | None = None
         self._quoting = False
+        self._reported = False
+        """The present entry tells of another JVM's failure."""
         self._error: LogFact | None = None
+        self._foreign = False
+        self._others: set[tuple[str, ...]] = set()
+        """How the stacks of other JVMs' errors begin. A traceback repeats one, perhaps amid other entries."""
         self._last_error: tuple[str, tuple[str, ...]] | None = None
 
     def feed(self, line: str, now: float | None = None) -> list[Said]:
@@ -84,7 +90,7 @@ class TaskLogParser:
         found = self.flush()
         self.stamp = entry["stamp"]
         logger, message = entry["logger"].rpartition(".")[2], line[entry.end() :]
-        self.logger, self._quoting = logger, False
+        self.logger, self._quoting, self._reported = logger, False, thrown.reports_another(message)
         for reader in self._readers:
             for said in reader.entry(logger, message, self.stamp):
                 found.append(replace(said, t=self._time()))
@@ -92,22 +98,34 @@ class TaskLogParser:
                     self._last_error, self._guard, self._failed = None, "", False
                 self._failed |= isinstance(said, LogFact) and said.code == "failed"
         found += self._stopped_by_guard(message if entry["level"] in _SEVERE else "")
-        if NAME in message and not self._relaying and thrown.in_message(entry["level"], message):
-            self._open_error(message)
+        if NAME in message and self._minded and thrown.in_message(entry["level"], message):
+            self._open_error(message, self._reported)
         return found
 
     def flush(self) -> list[Said]:
         """What is held back in case more of it follows."""
         found: list[Said] = []
-        if self._error and (self._error.text, self._error.frames) != self._last_error:
-            self._last_error = self._error.text, self._error.frames
-            found.append(self._error)
-        self._error = None
+        error, self._error = self._error, None
+        if error and self._foreign:
+            if error.frames and len(self._others) < _MAX_OTHERS:
+                self._others.add(error.frames[:_TOP])
+        elif (
+            error
+            and (error.text, error.frames) != self._last_error
+            and error.frames[:_TOP] not in self._others
+        ):
+            self._last_error = error.text, error.frames
+            found.append(error)
         return found + [replace(said, t=self._time()) for reader in self._readers for said in reader.flush()]
 
     @property
     def _relaying(self) -> bool:
-        return self.logger in self._relays
+        return self.logger in self._relays or self._reported
+
+    @property
+    def _minded(self) -> bool:
+        """Whether an error here is this JVM's, or one to know again."""
+        return self._reported or not self._relaying
 
     def _time(self) -> float:
         stamped = epoch(self.stamp, self._utc_offset) if self.stamp else None
@@ -118,9 +136,12 @@ class TaskLogParser:
     def _continue(self, line: str) -> list[Said]:
         """A line without a log4j head: the rest of an entry, or plain output."""
         self._quoting = self._quoting or line.startswith(thrown.QUOTING)
-        if not self._quoting and (thrown.announced(line) or (not self._relaying and thrown.in_trace(line))):
+        if line.startswith(thrown.FROM_PYTHON) and not self._quoting:
+            self.logger, self._reported = "", False
+        self._reported = self._reported or thrown.reports_another(line)
+        if not self._quoting and (thrown.announced(line) or (self._minded and thrown.in_trace(line))):
             found = self.flush()
-            self._open_error(line)
+            self._open_error(line, self._reported and not thrown.announced(line))
             return found
         for reader in self._readers:
             reader.more(self.logger, line)
@@ -142,5 +163,6 @@ class TaskLogParser:
         self._failed = False
         return [LogFact(self._time(), self._jvm, "out_of_memory", {"guard": 1}, self._guard)]
 
-    def _open_error(self, line: str) -> None:
+    def _open_error(self, line: str, foreign: bool) -> None:
+        self._foreign = foreign
         self._error = LogFact(self._time(), self._jvm, "out_of_memory", text=message_of(line))

@@ -15,10 +15,14 @@ HALTING = "Halting due to Out Of Memory Error..."
 """YARN's last words on stderr, which may be all that a full heap lets it print."""
 QUOTING = "Last 4096 bytes of "
 """In a master's or client's log, what follows is another container's stderr."""
+FROM_PYTHON = "py4j.protocol.Py4JJavaError"
+"""A Python driver prints what its JVM threw, which is no part of the entry before it."""
 
 
 _FROM_THE_JVM = r'(?:Exception in thread ".*"|Exception:|Terminating due to|Aborting due to|#) $'
-_IN_A_TRACE = r"(?:Caused by: |Suppressed: )?(?:[\w.$]+(?:Exception|Error): )*$"
+_IN_A_TRACE = r"(?:Caused by: |Suppressed: |: )?(?:[\w.$]+(?:Exception|Error): )*$"
+"""Py4J puts a bare colon before the error."""
+_OF_AN_EXECUTOR = r"Lost task \S+ in stage \S+ \(TID \d++(?!\)? ?[(,] ?\S+ executor driver\)|, localhost\))"
 
 _FRAME = r"at (?:[\w.@$-]{0,100}/){0,2}([\w.$<>]{1,300}\([\w.$: -]{0,100}\))"
 
@@ -26,6 +30,11 @@ _FRAME = r"at (?:[\w.@$-]{0,100}/){0,2}([\w.$<>]{1,300}\([\w.$: -]{0,100}\))"
 def announced(line: str) -> bool:
     """Whether the JVM itself printed the error, for a thread that died of it or on its way out."""
     return line == HALTING or (NAME in line and bool(re.match(_FROM_THE_JVM, line.partition(NAME)[0])))
+
+
+def reports_another(line: str) -> bool:
+    """Whether a Spark driver tells of an executor's failure. The causes that follow are that executor's."""
+    return "Lost task " in line and bool(re.search(_OF_AN_EXECUTOR, line))
 
 
 def in_trace(line: str) -> bool:

@@ -4,6 +4,8 @@
 process vanishes. A standalone executor has no container, and is held to its heap, overhead and
 `spark.executor.pyspark.memory`, once workers have grown by half that room. A worker that outgrew the room but
 fitted is named, and not flagged.
+
+A steady rise is flagged earlier, if it would reach that limit in as long again, and withdrawn if it stops.
 """
 
 import re
@@ -11,8 +13,9 @@ import re
 from hmtop.events.jvm import LogFact, Sample
 from hmtop.events.python import PythonGrowth
 from hmtop.model.holdings import Plan
-from hmtop.monitor.estimate.thresholds import BRIM
-from hmtop.text import size
+from hmtop.monitor.estimate.thresholds import BRIM, HABIT, Thresholds
+from hmtop.monitor.estimate.trend import Trend
+from hmtop.text import forecast, size
 
 _NEAR = 0.75
 """Of the limit. The last reading before a kill is some way short of it."""
@@ -53,3 +56,28 @@ def passed_limit(
         return f"{held} of its {size(limit)} container{' just before a process vanished' * died}."
     rest = "Then a process vanished." if died else "Only YARN and Kubernetes enforce that."
     return f"{held}, and its heap and overhead come to {size(limit)}. {rest}"
+
+
+class WorkerForecast:
+    """For a standalone executor. In a container, container.py forecasts for the whole process tree."""
+
+    def __init__(self, scale: Thresholds) -> None:
+        self._trend = Trend(scale)
+
+    def warning(self, now: Sample, growth: PythonGrowth | None, plan: Plan) -> str | None:
+        self._trend.add(now.uptime, now.python or 0)
+        limit, trend = plan.prediction and plan.prediction.allowance, self._trend
+        if not (
+            limit and growth and trend.steps > 2 * HABIT and 2 * trend.steady_rise >= _NEAR * _room(plan)
+        ):
+            return None
+        rate, left = trend.rate(now.uptime), limit - with_python(now)
+        if not 0 < left <= rate * (now.uptime - trend.since):
+            return None
+        return (
+            f"Python holds {size(now.python)} and grows {size(rate)}/s: at the {size(limit)} of its heap and"
+            f" overhead {forecast(left / rate)}. Only YARN and Kubernetes enforce that."
+        )
+
+    def rising(self, now: Sample) -> bool:
+        return bool(self._trend.rate(now.uptime))

@@ -209,7 +209,7 @@ class Judge:
                     f"{took}, and never left less than {size(min(stretch.least, room))} of {size(room)}.",
                 )
             elif stretch.stalled and not live.traits.times_cycles and not fetching:
-                yield PendingAlert("gc-thrash", f"{took}, so the task hardly advances.")
+                yield PendingAlert("gc-thrash", f"{took}, so its work hardly advances.")
 
 
 def fatal_alert(fact: LogFact) -> PendingAlert | None:

@@ -195,7 +195,7 @@ def test_a_driver_that_dies_in_a_stage_of_very_many_tasks(tmp_path):
             "collect at KMeans.scala:300",
             "org.apache.spark.rdd.RDD.collect(RDD.scala:1)\norg.apache.spark.ml.KMeans.fit(KMeans.scala:300)\n"
             "com.shop.Train$.main(Train.scala:12)",
-            ("collect", "Train.scala:12"),
+            ("KMeans", "Train.scala:12"),
         ),
         (
             "nightly load",

@@ -48,8 +48,10 @@ class Broadcast(Rule):
         inputs, heap = flagged_inputs(readings), readings.plan.max_heap or 0
         # A leak can die in the small broadcast that starts any stage, but not in one of a query's.
         built = inputs.kind == "driver" and "DAGScheduler" not in readings.frames
+        # Among many tasks one is always reading some, so a stack that shows something else counts first.
+        reading = inputs.reading_broadcast and seen.by_stack in ("", "heap-full", "user-objects")
         if (self.in_stack(readings) and (built or not leaked(readings))) or (
-            inputs.reading_broadcast and within_tasks(readings)
+            reading and within_tasks(readings)
         ):
             return f"The {seen.heap_words} filled while a broadcast value was built or read."
         sending = (stage for stage in seen.work.stages if stage.results > heap / 8 > 0)

@@ -7,13 +7,16 @@ from hmtop.diagnosis.rule import SIZE, FailureKind, Frame, Message, Rewrite, Rul
 from hmtop.diagnosis.sizer import INDIVISIBLE, NEXT_RUN, Need, projected
 from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
-from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.engines.spark.expected import SparkInputs
+from hmtop.engines.spark.growth import algorithm_of, flagged_inputs
+from hmtop.engines.spark.operators import MEMORY_SINK
 from hmtop.jvm.arithmetic import round_up
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import spell
 from hmtop.model.readings import Readings
 from hmtop.text import GIB, MIB, size
 
+_SINK = r"streaming\.sources\.Memory(?:Sink|Stream\w*Write)"
 _STEP = 4
 """Spark stopped at the limit, so the whole may be far more."""
 
@@ -42,8 +45,14 @@ def _follow_heap(seen: Evidence) -> list[Change]:
     return raised(seen) if limit and limit < 1.5 * heap and MORE_HEAP(seen) else []
 
 
+def _in_memory_sink(seen: Evidence) -> bool:
+    planned = (each.about == MEMORY_SINK for query in seen.work.all_queries[-3:] for each in query.plan)
+    logged = isinstance(seen.inputs, SparkInputs) and seen.inputs.memory_sink
+    return logged or any(planned) or seen.holds(_SINK)
+
+
 class CollectedResults(Rule):
-    """`collect()`, `toPandas()` and their like bring every row to the driver.
+    """`collect()`, `toPandas()`, a stream's memory sink and their like bring every row to the driver.
 
     Evidence: `bigger than spark.driver.maxResultSize`, `TaskResultLost`, or a driver that fills during such a
     call.
@@ -83,7 +92,7 @@ class CollectedResults(Rule):
     frames = (
         Frame(
             r"TaskResultGetter|DirectTaskResult|executeCollect|executeTake|decodeUnsafeRows|collectFromPlan"
-            r"|collectToPython|collectAsArrow|collectAndServe|(?:RDD|Dataset)\S*[.$]collect",
+            rf"|collectToPython|collectAsArrow|collectAndServe|(?:RDD|Dataset)\S*[.$]collect|{_SINK}",
             words=(
                 r"task-result-getter|TaskResultGetter|block taskresult|\.(?:collectToPython|collectAndServe)"
                 r"|\.toPandas\("
@@ -96,11 +105,14 @@ class CollectedResults(Rule):
         inputs = flagged_inputs(readings)
         if inputs.drives and self.in_stack(readings):
             return "The heap filled while the tasks' results were collected."
+        if inputs.drives and _in_memory_sink(seen):
+            return "A stream writes to the memory sink, which keeps every row in the driver."
         stages, little = seen.work.stages, (seen.heap or 0) / 20
         cleared = stages and all(each.tasks and each.end and each.results < little for each in stages)
         if (
             inputs.kind == "driver"
             and (readings.fatal or not cleared)
+            and not algorithm_of(seen)
             and re.match(r"collect|toPandas|take|head|toLocalIterator|countBy", inputs.action)
         ):
             return f"The heap filled during {inputs.action}(), which brings results here."
@@ -111,8 +123,16 @@ class CollectedResults(Rule):
             else None
         )
 
-    def rewrite(self, seen: Evidence) -> Rewrite:
+    def advice_for(self, advice: str, seen: Evidence) -> str:
+        found = algorithm_of(seen)
+        return f"Each task sends {found.holds}. {found.advice}" if found else advice
+
+    def rewrite(self, seen: Evidence) -> Rewrite | None:
         if "Broadcast" in (seen.code.operator or ""):
             return rewrites.for_broadcast(seen)
+        if algorithm_of(seen):
+            return None
+        if _in_memory_sink(seen):
+            return rewrites.LASTING_SINK
         of_an_rdd = seen.code.query is None and any(stage.tasks for stage in seen.work.stages)
         return rewrites.SAVE_INSTEAD if of_an_rdd else rewrites.WRITE_INSTEAD

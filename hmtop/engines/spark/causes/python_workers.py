@@ -15,7 +15,7 @@ from hmtop.engines.spark.cures import (
     fewer_cores,
     more_partitions,
 )
-from hmtop.engines.spark.python_kinds import Kind, growth_of, kind_of, site_of
+from hmtop.engines.spark.python_kinds import Kind, growth_of, is_table_function, kind_of, site_of
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import MIB, count, size
@@ -47,6 +47,10 @@ _REWRITES: dict[Kind | None, Rewrite] = {
         "for piece in pieces:\n    yield work(piece)",
     ),
 }
+_TABLE_FUNCTION = Rewrite(
+    "Keep a running result in eval(), and not the rows. Or split the partition with a second key.",
+    "def eval(self, row):\n    self.total += row.amount  # in place of self.rows.append(row)",
+)
 
 
 def _refused(seen: Evidence) -> bool:
@@ -168,7 +172,7 @@ class PythonWorkers(Rule):
         return site_of(seen)
 
     def rewrite(self, seen: Evidence) -> Rewrite | None:
-        return _REWRITES.get(kind_of(seen))
+        return _TABLE_FUNCTION if is_table_function(seen) else _REWRITES.get(kind_of(seen))
 
     def advice_for(self, advice: str, seen: Evidence) -> str:
         kind = kind_of(seen)

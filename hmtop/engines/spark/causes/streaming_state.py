@@ -5,7 +5,7 @@ from hmtop.diagnosis.rule import Frame, Rewrite, Rule
 from hmtop.diagnosis.shape import shape_of
 from hmtop.diagnosis.sizer import Need
 from hmtop.engines.spark.expected import SparkInputs, state_of
-from hmtop.engines.spark.growth import within_tasks
+from hmtop.engines.spark.growth import flagged_inputs, within_tasks
 from hmtop.engines.spark.rewrites import for_state
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import Key
@@ -17,6 +17,8 @@ _ROCKSDB = Set(
     "Keeps the state on local disk, with a cache outside the heap. It needs Spark 3.2 and a new checkpoint.",
     "org.apache.spark.sql.execution.streaming.state.RocksDBStateStoreProvider",
 )
+_MANY_BATCHES = 30
+"""Seconds, where no task is long."""
 _STARTS = ("start", "toTable")
 
 
@@ -61,7 +63,10 @@ class StreamingState(Rule):
             stateful
             and not told
             and (shape := shape_of(readings)).kind == "rising"
-            and not within_tasks(readings)
+            and (
+                not within_tasks(readings)
+                or (shape.seconds > _MANY_BATCHES and not flagged_inputs(readings).since)
+            )
         ):
             return f"{shape.amount} built up from batch to batch of a stream: probably its query's state."
         return None
