@@ -263,7 +263,7 @@ class Tracker:
     def _keep(self, t: float, uptime: float, collection: int, spaces: Spaces) -> None:
         task, live, plan = self.task, self._live, self._judge.plan
         was_over = self._judge.over
-        low, high, verdict, rising = live.low, live.high, self._judge.verdict(), live.growth.rising
+        low, high, verdict = live.low, live.high, self._judge.verdict()
         if verdict == OVER and not was_over:
             low = max(low, live.proof)
         task.history.append(
@@ -276,7 +276,7 @@ class Tracker:
                 live.basis,
                 verdict,
                 collection,
-                rising.rate(uptime) if rising.steps > 1 else 0,
+                live.growth.rate(uptime),
                 live.holdings.transient,
                 live.allocated,
                 self._gc_time,

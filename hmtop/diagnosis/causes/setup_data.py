@@ -18,7 +18,7 @@ class SetupData(Rule):
     """
 
     summary, cures, general, rank = (
-        "The task ran out of heap while it loaded data in set-up.",
+        "The heap ran out while data was loaded in set-up.",
         (MORE_HEAP,),
         True,
         70,

@@ -39,6 +39,8 @@ class Growth:
         """By one collection whose rise was doubtful."""
         self._old_held_garbage = False
         self._good_sweeps = 0
+        self._churn_lives = False
+        """A proof has found live what was taken for garbage, so the rest of it may be too."""
 
     @property
     def _ordinary(self) -> int:
@@ -122,13 +124,16 @@ class Growth:
     def _infer_garbage(self, change: int, survivors: int) -> None:
         if change < -self._scale.tolerance:
             # Old was collected. If that took it back to about the model's level, what is promoted is garbage.
+            self._churn_lives = False
             self._good_sweeps = 2 if self._excess <= self._ordinary else max(self._good_sweeps - 1, 0)
         # Objects that keep dying in the survivors are the kind that overflowed before those grew.
         self._calm = self._calm + 1 if change < self._scale.step and survivors >= 2 * self._scale.step else 0
         same_objects = (
             self._doubtful <= self._ordinary or self._most_copied * MOSTLY <= survivors + self._scale.noise
         )
-        if self._good_sweeps or (self._calm >= HABIT and same_objects):
+        if self._churn_lives and not self._good_sweeps:
+            self.churned = 0
+        elif self._good_sweeps or (self._calm >= HABIT and same_objects):
             self.churned = self._doubtful + survivors if self._doubtful else 0
         else:
             self.churned = (
@@ -138,8 +143,14 @@ class Growth:
     def prove(self, uptime: float, excess: int) -> None:
         self.proven.add(uptime, excess)
         if excess > self._excess - self.churned:
-            self.churned = max(self._excess - excess, 0)
+            mistaken = min(excess, self._excess) - (self._excess - self.churned)
+            self._churn_lives |= mistaken > self._scale.tolerance
+            self.churned = 0 if self._churn_lives else max(self._excess - excess, 0)
             self._good_sweeps *= excess <= self._scale.tolerance
+
+    def rate(self, uptime: float) -> float:
+        """Bytes a second. Of a rise that has proved to be live, the doubtful part counts too."""
+        return max(self.rising.rate(uptime), self.even.rate(uptime) if self._churn_lives else 0)
 
     def believed(self, uptime: float) -> Trend | None:
         """The trend that shows a lasting rise, if one does."""

@@ -43,6 +43,8 @@ def spaces_at(task: Task, gc: Collection, used: int, old: int | None) -> Spaces:
     if sample:
         old = min(sample.old_used or 0, used) if old is None else old
         committed = (sample.eden_committed or 0) + (sample.survivor_committed or 0)
+        if gc.old_committed and (xmx := task.jvm.heap.xmx):  # Old may since have taken some of that room
+            committed = min(committed, max(xmx - gc.old_committed, 0))
         return (
             max(used - old, 0),
             old,
