@@ -43,8 +43,9 @@ def cause_of(rule: Rule, sign: Message | Frame | None = None, frame: str = "", s
 
 
 def is_users(frame: str) -> bool:
+    """Of a lambda's name, a log's reader leaves only its number."""
     known = "|".join(table.packages for table in catalogue.tables() if table.packages)
-    return not lowered(rf"(?:{known})\.|0x").match(frame.lower()) or ".examples." in frame
+    return not lowered(rf"(?:{known})\.|\d").match(frame.lower()) or ".examples." in frame
 
 
 def blame_stack(frames: Sequence[str], seen: Evidence, words: str = "") -> Cause | None:

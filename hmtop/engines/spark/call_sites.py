@@ -29,10 +29,9 @@ def call_site(short: str, stack: str = "") -> CallSite:
     action = told[1] if told else frames[0][0].rpartition(".")[2] if frames else ""
     action = "" if "$" in action or action in ("run", "call") else action
     file, line = (told[2], told[3]) if told else ("", "")
-    algorithm = algorithms.BY_FILE.get(file)
-    if algorithm and (not frames or any(frame[0].startswith(algorithms.PACKAGES) for frame in frames)):
-        action, file, line = algorithm.name, "", ""
-        told = None
+    files = [frame[1] for frame in frames if frame[0].startswith(algorithms.PACKAGES)] if frames else [file]
+    if algorithm := next(filter(None, map(algorithms.BY_FILE.get, files)), None):
+        action, file, line, told = algorithm.name, "", "", None
     if frames and (not told or file.endswith((".scala", ".java"))):  # it may be a library's, such as MLlib's
         file, line = next((frame[1:] for frame in frames if not _LIBRARIES.match(frame[0])), ("", ""))
     known = line.strip("0") and not _NOT_THE_USERS.search(file)

@@ -115,6 +115,7 @@ READER_BATCH = {
     name: KEYS.add(f"spark.sql.{name}.columnarReaderBatchSize", "int", "4096") for name in ("parquet", "orc")
 }
 ROW_GROUP = KEYS.add("spark.hadoop.parquet.block.size", "int", "134217728", low=1, unit=1)
+CACHED_BATCH = KEYS.add("spark.sql.inMemoryColumnarStorage.batchSize", "int", "10000")
 POLLING = KEYS.add("spark.executor.metrics.pollingInterval", "name")
 KRYO_BUFFER = KEYS.size("spark.kryoserializer.buffer.max", MIB, "64m", high=2047)
 MESSAGE_SIZE = KEYS.add(

@@ -6,6 +6,7 @@ import msgspec
 
 from tests.benchmarks.firstlook.answers import Answer, answers
 from tests.benchmarks.firstlook.data import ROOT
+from tests.benchmarks.firstlook.kept import keep_recordings
 from tests.benchmarks.firstlook.plan import JOBS
 from tests.benchmarks.firstlook.running import run_all
 from tests.benchmarks.firstlook.scoring import advised, as_planned, report
@@ -40,11 +41,18 @@ def ask(names):
 
 
 @main.command()
-def rerun():
+@_jobs
+def rerun(names):
     """Follows the noted advice, and prints the whole score."""
-    scored = _noted()
+    scored = [(job, said) for job, said in _noted() if job.name in names or not names]
     run_all(filter(None, (advised(job, answer) for job, said in scored for answer in said.values())))
     click.echo("\n".join(report(scored, reruns=True)))
+
+
+@main.command()
+def keep():
+    """Replaces the recordings that the tests read."""
+    keep_recordings()
 
 
 def _noted():

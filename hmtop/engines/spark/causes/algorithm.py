@@ -1,12 +1,22 @@
+import math
+
 from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import more_heap
 from hmtop.diagnosis.rule import Frame, Rule
+from hmtop.diagnosis.shape import shape_of
 from hmtop.diagnosis.sizer import INDIVISIBLE
+from hmtop.engines.spark.algorithms import BY_NAME
 from hmtop.engines.spark.cures import FEWER_CORES
 from hmtop.engines.spark.growth import SKEWED, algorithm_of, flagged_inputs, leaked
 from hmtop.engines.spark.operators import UNBOUNDED, role_of
 from hmtop.model.readings import Readings
+
+
+def _rose_before(seen: Evidence, readings: Readings) -> bool:
+    """Whether the excess is older than the algorithm's first stage."""
+    began = min((stage.t for stage in seen.work.all_stages if stage.action in BY_NAME), default=math.inf)
+    return bool(readings.course) and readings.course[0].t + shape_of(readings).quiet < began
 
 
 class LibraryAlgorithm(Rule):
@@ -31,7 +41,7 @@ class LibraryAlgorithm(Rule):
             or any(map(is_users, seen.frames))
             or any(role_of(each) in (*UNBOUNDED, "python") for each in seen.work.operators)
             or (flagged_inputs(readings).skew or 0) >= SKEWED
-            or leaked(readings)
+            or (leaked(readings) and _rose_before(seen, readings))
         )
         return self.summary if algorithm_of(seen) and not others else None
 

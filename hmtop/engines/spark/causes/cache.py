@@ -1,10 +1,11 @@
+from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.cures import Lower, less_work, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Rewrite, Rule
 from hmtop.engines.spark import keys, rewrites
 from hmtop.engines.spark.cures import more_partitions
-from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.engines.spark.growth import flagged_inputs, leaked
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 
@@ -12,6 +13,15 @@ from hmtop.model.readings import Readings
 def _evict_sooner(seen: Evidence) -> list[Change]:
     raised = (seen.settings.amount(keys.FRACTION) or 0) > 0.6
     return Lower(keys.FRACTION, "Spark then evicts blocks sooner.", "0.6")(seen) if raised else []
+
+
+def _usual_batches(seen: Evidence) -> list[Change]:
+    usual, reason = (
+        keys.CACHED_BATCH.default or "",
+        "A batch of a table is built whole before Spark counts it.",
+    )
+    raised = (seen.settings.amount(keys.CACHED_BATCH) or 0) > int(usual)
+    return Lower(keys.CACHED_BATCH, reason, usual, when=r"execution\.columnar")(seen) if raised else []
 
 
 class Cache(Rule):
@@ -24,7 +34,7 @@ class Cache(Rule):
 
     summary, rank = "The heap ran out while a partition was being cached.", 60
     cures, advice = (
-        (together(MORE_HEAP, _evict_sooner), more_partitions, less_work),
+        (together(MORE_HEAP, _evict_sooner, _usual_batches), more_partitions, less_work),
         "Or persist with DISK_ONLY.",
     )
     operators = ("cache",)
@@ -34,7 +44,10 @@ class Cache(Rule):
         inputs, heap = flagged_inputs(readings), readings.plan.max_heap or 0
         cached = self.in_stack(readings) or (inputs.cached or 0) > 0.65 * heap
         sentence = f"The {seen.heap_words} filled with blocks that were being cached."
-        return sentence if cached and inputs.kind != "driver" and not readings.excess else None
+        # A batch that is being built is not yet counted, so it looks like the user's.
+        building = "execution.columnar." in readings.frames and not any(map(is_users, seen.frames))
+        explained = not readings.excess or (building and seen.by_stack == self.name and not leaked(readings))
+        return sentence if cached and inputs.kind != "driver" and explained else None
 
     def rewrite(self, seen: Evidence) -> Rewrite | None:
         """One partition that does not fit is for the settings to cure."""

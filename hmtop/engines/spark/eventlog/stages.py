@@ -52,7 +52,7 @@ class QueryTally:
         """What the user called it, or the start of its SQL, up to any literal."""
         if call_site(self.description).action or "runId = " in self.description:
             return ""
-        words = " ".join(re.split(r"""['"]|\w+://""", redact(self.description))[0].split())
+        words = " ".join(re.split(r"""['"]|\w+:/""", redact(self.description))[0].split())
         return words if len(words) <= 60 else f"{words[:59]}…"
 
     def plan(self) -> Plan | None:
