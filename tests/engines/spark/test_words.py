@@ -143,3 +143,9 @@ async def test_no_tab_has_a_word_of_mapreduce_and_another_heap_can_be_tried(path
             assert "2048M" in shown.line("executing")
             await shown.resize(80, 50)
             assert re.search(r"storage +\d+M", shown.text)
+
+
+def test_a_prediction_for_local_mode_has_no_executor():
+    printed = run("predict", "-D", "spark.master=local[2]", "-D", "spark.driver.memory=2g").stdout
+    assert "2048M" in printed
+    assert "executor" not in printed.lower()

@@ -62,6 +62,7 @@ class SparkAdvisor(Advisor):
         (settings, sizes), found = self._stated(assumptions), self._risks(assumptions)
         advice = advice_from(diagnose_settings(assumptions, keys.KEYS, self._risks, self._evidence))
         findings = tuple(each.finding for each in found)
+        local = assumptions.properties.get(keys.MASTER.name) == "local"
         sheet = SparkPrediction(
             "spark",
             sizes[EXECUTOR],
@@ -71,7 +72,7 @@ class SparkAdvisor(Advisor):
             advice.changes,
             advice.diagnoses,
         )
-        text = sheet_text(sheet, self.request.options.get("show_inputs", False))
+        text = sheet_text(sheet, self.request.options.get("show_inputs", False), local)
         return CommandResult(sheet, text, any(each.severity == "error" for each in found), advice.diagnoses)
 
     def observe(self, task: TaskSummary) -> Observation | None:

@@ -34,8 +34,10 @@ class SparkPrediction(Struct, frozen=True):
     diagnoses: tuple[Diagnosis, ...]
 
 
-def sheet_text(sheet: SparkPrediction, show_inputs: bool) -> str:
-    sides = (sheet.executor, sheet.driver)
+def sheet_text(sheet: SparkPrediction, show_inputs: bool, local: bool) -> str:
+    """In `local` mode the driver runs the tasks, and there is no executor."""
+    columns = {"DRIVER": sheet.driver} if local else {"EXECUTOR": sheet.executor, "DRIVER": sheet.driver}
+    sides = list(columns.values())
     rows = [
         [label, *(size(getattr(side, name) or None) for side in sides)]
         for name, label in _ROWS.items()
@@ -44,8 +46,8 @@ def sheet_text(sheet: SparkPrediction, show_inputs: bool) -> str:
     rows.insert(1, ["  collector", *(side.collector for side in sides)])
     findings = [wrap(finding.severity, finding.message) for finding in sheet.findings]
     blocks = [
-        table(("", "EXECUTOR", "DRIVER"), rows, ("EXECUTOR", "DRIVER")),
-        "\n".join(_shares(sheet.executor)),
+        table(("", *columns), rows, tuple(columns)),
+        "\n".join(_shares(sides[0], local)),
         "\n".join(findings) or "No findings.",
     ]
     if show_inputs:
@@ -58,7 +60,7 @@ def sheet_text(sheet: SparkPrediction, show_inputs: bool) -> str:
     return "\n\n".join(blocks)
 
 
-def _shares(executor: Sizes) -> Iterator[str]:
+def _shares(executor: Sizes, local: bool) -> Iterator[str]:
     yield wrap(
         "heap", f"Spark reserves {size(RESERVED)} of each. Blocks within `storage` are safe from eviction."
     )
@@ -69,7 +71,7 @@ def _shares(executor: Sizes) -> Iterator[str]:
             f"{count(executor.slots, 'task')} at once, each with {share} and"
             f" {size(executor.user // executor.slots)} for user objects.",
         )
-    elif executor.slots is None:
+    elif executor.slots is None and not local:
         yield wrap(
             "tasks", "One for each of the machine's cores. Set spark.executor.cores to see each one's share."
         )
