@@ -138,5 +138,11 @@ class Lower(Set):
         return min(present / self.factor, fitting, _highest(self.key))
 
 
+def back_to_default(key: Key, reason: str, when: str = "") -> Cure:
+    """For a setting that the job has raised."""
+    lower, default = Lower(key, reason, key.default, when=when), amount_of(key, key.default) or 0
+    return lambda seen: lower(seen) if (seen.settings.amount(key) or 0) > default else []
+
+
 def _highest(key: Key) -> float:
     return key.high * (key.unit or 1) if key.high else math.inf

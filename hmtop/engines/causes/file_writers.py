@@ -2,7 +2,7 @@ import math
 import re
 
 from hmtop.diagnosis.conclusion import is_users
-from hmtop.diagnosis.cures import Lower, Set, either, less_work
+from hmtop.diagnosis.cures import Lower, Set, back_to_default, either, less_work
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Message, Rewrite, Rule
@@ -14,13 +14,12 @@ from hmtop.engines.spark import rewrites
 from hmtop.engines.spark.growth import flagged_inputs, leaked
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
-from hmtop.text import MIB, count, size
+from hmtop.text import count, size
 
 _MANY = 8
 _WRITING = r"FileFormatDataWriter|WritingSparkTask|ParquetOutputWriter"
 _ONE_AT_A_TIME = "Sorts rows by partition, so one file is open at a time."
 _BUFFERS_LESS = "Each writer then buffers less."
-_USUAL_ROW_GROUP = str(128 * MIB)
 _ROW_GROUP = Lower(keys.PARQUET_ROW_GROUP, _BUFFERS_LESS, factor=4)
 
 
@@ -41,11 +40,15 @@ def _oversized_row_group(seen: Evidence) -> int:
     """One that Spark was told to write, and of which the running tasks' writers cannot each hold one."""
     stated = int(seen.settings.amount(spark.ROW_GROUP) or 0) * (seen.engine == "spark")
     cores = seen.settings.amount(spark.CORES) or 1
-    return stated if stated > int(_USUAL_ROW_GROUP) and 3 * stated * cores > (seen.heap or math.inf) else 0
+    return (
+        stated
+        if stated > int(spark.ROW_GROUP.default or 0) and 3 * stated * cores > (seen.heap or math.inf)
+        else 0
+    )
 
 
 def _usual_row_group(seen: Evidence) -> list[Change]:
-    return Lower(spark.ROW_GROUP, _BUFFERS_LESS, _USUAL_ROW_GROUP)(seen) if _oversized_row_group(seen) else []
+    return back_to_default(spark.ROW_GROUP, _BUFFERS_LESS)(seen) if _oversized_row_group(seen) else []
 
 
 class FileWriters(Rule):

@@ -1,6 +1,6 @@
 import math
 
-from hmtop.diagnosis.cures import Lower, Set, together
+from hmtop.diagnosis.cures import Lower, Set, back_to_default, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import more_heap
 from hmtop.diagnosis.rule import Frame, Rewrite, Rule
@@ -18,19 +18,13 @@ from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import count, duration
 
+_SPILL_ROWS = back_to_default(keys.HIVE_CACHED_ROWS, "A key's further rows then go to disk.")
+
 
 def _split_joins(seen: Evidence) -> list[Change]:
     off = seen.settings.value(spark.ADAPTIVE) == "false"
     return (
         Set(spark.ADAPTIVE, "Spark then splits the skewed partitions of a join.", "true")(seen) if off else []
-    )
-
-
-def _spill_rows(seen: Evidence) -> list[Change]:
-    usual = keys.HIVE_CACHED_ROWS.default or ""
-    raised = (seen.settings.amount(keys.HIVE_CACHED_ROWS) or 0) > int(usual)
-    return (
-        Lower(keys.HIVE_CACHED_ROWS, "A key's further rows then go to disk.", usual)(seen) if raised else []
     )
 
 
@@ -42,7 +36,7 @@ class HotKey(Rule):
     """
 
     summary, in_code = "The values of one key or window are held together, and did not fit.", True
-    cures = (together(more_heap(INDIVISIBLE), _split_joins, _spill_rows), FEWER_CORES)
+    cures = (together(more_heap(INDIVISIBLE), _split_joins, _SPILL_ROWS), FEWER_CORES)
     advice = (
         "Look for a key, such as null, that has most of the rows. Filter or salt it, or aggregate its values"
         " instead of collecting them. More partitions cannot split one key."

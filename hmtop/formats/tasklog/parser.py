@@ -14,6 +14,7 @@ MAX_LINE = 64 * 1024
 """Characters read of one line. The longest that matter list the files of a combined split."""
 MAX_FRAMES = 40
 _TOP, _MAX_OTHERS = 12, 100
+"""The frames by which another JVM's error is known again, and how many such errors are remembered."""
 _SEVERE = ("WARN", "ERROR", "FATAL")
 
 
@@ -125,7 +126,7 @@ class TaskLogParser:
     @property
     def _minded(self) -> bool:
         """Whether an error here is this JVM's, or one to know again."""
-        return self._reported or not self._relaying
+        return self._reported or self.logger not in self._relays
 
     def _time(self) -> float:
         stamped = epoch(self.stamp, self._utc_offset) if self.stamp else None

@@ -28,6 +28,10 @@ from hmtop.model.views import TaskSummary
 _WITH_EXECUTION = "It includes any execution memory that Spark did not report."
 
 
+def _is_local(assumptions: Assumptions) -> bool:
+    return assumptions.properties.get(keys.MASTER.name) == "local"
+
+
 class SparkAdvisor(Advisor):
     def _stated(self, assumptions: Assumptions) -> tuple[SparkSettings, dict[str, Sizes]]:
         options = self.request.options
@@ -52,9 +56,11 @@ class SparkAdvisor(Advisor):
 
     def _evidence(self, side: str, assumptions: Assumptions) -> Evidence:
         """What is not stated has its default."""
-        local = assumptions.properties.get(keys.MASTER.name) == "local"
         return evidence_of(
-            SparkInputs(side or EXECUTOR, settings=keys.WHOLE, drives=local or side == DRIVER), assumptions
+            SparkInputs(
+                side or EXECUTOR, settings=keys.WHOLE, drives=_is_local(assumptions) or side == DRIVER
+            ),
+            assumptions,
         )
 
     def predict(self) -> CommandResult:
@@ -62,7 +68,6 @@ class SparkAdvisor(Advisor):
         (settings, sizes), found = self._stated(assumptions), self._risks(assumptions)
         advice = advice_from(diagnose_settings(assumptions, keys.KEYS, self._risks, self._evidence))
         findings = tuple(each.finding for each in found)
-        local = assumptions.properties.get(keys.MASTER.name) == "local"
         sheet = SparkPrediction(
             "spark",
             sizes[EXECUTOR],
@@ -72,7 +77,7 @@ class SparkAdvisor(Advisor):
             advice.changes,
             advice.diagnoses,
         )
-        text = sheet_text(sheet, self.request.options.get("show_inputs", False), local)
+        text = sheet_text(sheet, self.request.options.get("show_inputs", False), _is_local(assumptions))
         return CommandResult(sheet, text, any(each.severity == "error" for each in found), advice.diagnoses)
 
     def observe(self, task: TaskSummary) -> Observation | None:

@@ -1,27 +1,17 @@
 from hmtop.diagnosis.conclusion import is_users
-from hmtop.diagnosis.cures import Lower, less_work, together
+from hmtop.diagnosis.cures import back_to_default, less_work, together
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Rewrite, Rule
 from hmtop.engines.spark import keys, rewrites
 from hmtop.engines.spark.cures import more_partitions
 from hmtop.engines.spark.growth import flagged_inputs, leaked
-from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 
-
-def _evict_sooner(seen: Evidence) -> list[Change]:
-    raised = (seen.settings.amount(keys.FRACTION) or 0) > 0.6
-    return Lower(keys.FRACTION, "Spark then evicts blocks sooner.", "0.6")(seen) if raised else []
-
-
-def _usual_batches(seen: Evidence) -> list[Change]:
-    usual, reason = (
-        keys.CACHED_BATCH.default or "",
-        "A batch of a table is built whole before Spark counts it.",
-    )
-    raised = (seen.settings.amount(keys.CACHED_BATCH) or 0) > int(usual)
-    return Lower(keys.CACHED_BATCH, reason, usual, when=r"execution\.columnar")(seen) if raised else []
+_EVICT_SOONER = back_to_default(keys.FRACTION, "Spark then evicts blocks sooner.")
+_USUAL_BATCHES = back_to_default(
+    keys.CACHED_BATCH, "A batch of a table is built whole before Spark counts it.", r"execution\.columnar"
+)
 
 
 class Cache(Rule):
@@ -34,7 +24,7 @@ class Cache(Rule):
 
     summary, rank = "The heap ran out while a partition was being cached.", 60
     cures, advice = (
-        (together(MORE_HEAP, _evict_sooner, _usual_batches), more_partitions, less_work),
+        (together(MORE_HEAP, _EVICT_SOONER, _USUAL_BATCHES), more_partitions, less_work),
         "Or persist with DISK_ONLY.",
     )
     operators = ("cache",)
