@@ -174,3 +174,10 @@ def test_six_tasks_that_filled_a_heap_together_under_spark_3():
     (task,) = answer("check", FIXTURES / "cores-35.zstd")["tasks"]
     assert (task["ending"], task["cause"]) == ("out-of-memory", "too-many-cores")
     assert "--conf spark.executor.cores=2" in run("advise", FIXTURES / "cores-35.zstd", "--flags").stdout
+
+
+@pytest.mark.parametrize("name", ["python-group", "code-wide-parquet"])
+def test_an_imported_log_opens_whole(name, tmp_path):
+    trace = tmp_path / "run.jsonl.gz"
+    assert run("import", FIXTURES / f"{name}.zstd", "-o", trace).exit_code == 0
+    assert answer("check", trace)["warnings"] == []

@@ -178,12 +178,12 @@ def _heap(settings: SparkSettings, side: str, executor: ExecutorTally) -> tuple[
 def _counters(tally: Tally, executor: ExecutorTally) -> dict[str, int]:
     values = dict(executor.peaks + executor.sums)
     if executor.sums:
-        values[counters.PYTHON_STAGES] = tally.scripted
+        values[counters.PYTHON_STAGES] = int(tally.scripted)
     if stage := executor.stage:
         lone = bool(stage.after_shuffle) and 0 < 3 * len(stage.failed) <= stage.succeeded
         values |= {
             counters.STAGE_TASKS: stage.tasks,
-            counters.FIRST_STAGE: stage.after_shuffle is False,
+            counters.FIRST_STAGE: int(stage.after_shuffle is False),
             counters.SKEW: stage.skew,
             counters.LONE_FAILURE: int(lone),
         }
