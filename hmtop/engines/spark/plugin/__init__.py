@@ -14,8 +14,8 @@ What it observes in each executor and the driver, and when:
 
 It samples an executor every second for its first ten minutes, and while someone watches. Later, in
 applications of more than 100 executors, and where collections fill many rows, it samples every 2 to 4
-seconds. A heap that passes 60% after a collection, or a container that passes 85%, is reported at once, and
-again at each new high.
+seconds. A heap that passes 60% after a collection, a container that passes 85%, and each rise of 12% in
+Python are reported at once, and go into the log's next event.
 
 When something goes wrong:
 

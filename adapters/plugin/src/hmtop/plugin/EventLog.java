@@ -40,7 +40,8 @@ final class EventLog {
     return jvm.unlogged = jvm.unlogged == null ? new Batch(jvm, first) : jvm.unlogged;
   }
 
-  private void seal(Reporter jvm) {
+  /** What it has sent goes into the next event. */
+  void seal(Reporter jvm) {
     if (jvm.unlogged != null) {
       backlog.add(jvm.unlogged.sealed());
       weight += jvm.unlogged.weight();

@@ -53,8 +53,10 @@ final class Inbox {
     toldAction = driver ? action : toldAction;
     boolean failed = notes.containsKey(Outbox.ERROR), ended = notes.containsKey(Outbox.END);
     page.add(batches[1], urgent || failed || ended);
-    if (failed || (driver && urgent)) { // What an executor has sent is safe here, unless the driver dies too.
+    if (failed || (driver && urgent)) {
       log.hurry();
+    } else if (urgent) { // If it dies, the driver may exit before it writes again.
+      log.seal(jvm);
     }
     if (ended) {
       end(jvm);

@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,6 +29,7 @@ public final class Faults {
       python(arguments);
       stalledDriver(spark);
       lostDriver();
+      urgentNews(spark);
       fullQueue(spark);
       faultyPlugin(spark);
       System.gc();
@@ -137,6 +140,31 @@ public final class Faults {
       Thread.sleep(1500);
       throw new java.io.IOException("Connection refused");
     }).shutdown();
+  }
+
+  /** Two executors report, and nothing is due. Only the one whose memory is tight goes into the log at once. */
+  private static void urgentNews(JavaSparkContext spark) throws Exception {
+    Set<Object> logged = Collections.synchronizedSet(new HashSet<>());
+    spark.sc().addSparkListener(new SparkListener() {
+      @Override
+      public void onOtherEvent(SparkListenerEvent event) {
+        if (event instanceof Observations) {
+          ((Observations) event).hmtopBatches.forEach(batch -> logged.add(batch.get("id")));
+        }
+      }
+    });
+    EventLog log = new EventLog(spark.sc());
+    Inbox inbox = new Inbox(log, new LivePage());
+    log.hurry();
+    inbox.write();
+    long[][] rows = {Row.of(Row.SAMPLE, 0)};
+    inbox.receive(new Object[] {"calm", 0L, rows, new HashMap<>()});
+    inbox.receive(new Object[] {"tight", 0L, rows, Collections.singletonMap(Outbox.URGENT, 0L)});
+    spark.sc().listenerBus().waitUntilEmpty();
+    inbox.write();
+    spark.sc().listenerBus().waitUntilEmpty();
+    found("calm_logged", logged.contains("calm") ? 1 : 0);
+    found("tight_logged", logged.contains("tight") ? 1 : 0);
   }
 
   /** A listener hangs, and Spark's events come to fill its queue exactly. One of the plugin's would push one out. */
