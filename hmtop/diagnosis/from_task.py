@@ -51,6 +51,9 @@ def diagnose_task(
         seen.by_stack = told.rule.name
     if readings and (readings.alerts or readings.python) and seen.failure not in ("limit", "none"):
         told = _weigh(_by_readings(seen, readings), told, readings)
+    if told and told.rule.name == "unproven":
+        likely = ((rule, rule.from_suspicion(seen)) for rule in catalogue.rules(seen.engine))
+        told = next((cause_of(rule, summary=summary) for rule, summary in likely if summary), told)
     return told and structs.replace(conclude(told, seen), evidence=match.words if match else "")
 
 

@@ -132,6 +132,10 @@ class Rule:
         """Its sentence, if it explains why this task was flagged."""
         return None
 
+    def from_suspicion(self, seen: Evidence) -> str | None:
+        """Its sentence, if it is the likely reason for a death that nothing explains."""
+        return None
+
     def from_run(self, seen: Evidence) -> str | None:
         """Its sentence, if it holds for `seen.tasks`, which are of one kind and did not fail."""
         return None

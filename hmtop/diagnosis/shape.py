@@ -6,6 +6,8 @@ from typing import Literal, NamedTuple
 from hmtop.model.readings import Readings
 from hmtop.text import size
 
+BRIEF = 10
+"""Seconds. A faster rise may be one large value and its copies."""
 _NEARLY = 0.85
 """Of an excess. What collections leave wavers by the rest."""
 _FEW = 4

@@ -3,13 +3,18 @@
 import re
 
 from hmtop.jvm.flags import numbers
+from hmtop.redaction import REDACTED
 from hmtop.text import MIB
 
 _WORD = re.compile(r"""(?:[^\s"']|"[^"]{0,1000}"|'[^']{0,1000}')+|\S+""")
 _HARMLESS = (
     r"-XX:[+-]\w+|-XX:\w+=[\d.]+[kKmMgG]?|-X(?:m[xsn]|ss)[\d.]+\w?|-server|-[ed]a|-verbose:\w+"
     r"|-D[\w.]+=(?:true|false)|-Dfile\.encoding=[\w-]{1,12}|--add-(?:opens|exports)=[\w./]+=ALL-UNNAMED"
+    # Spark 4 adds these to every job's.
+    r"|--add-modules=jdk\.[a-z.]+|--enable-native-access=ALL-UNNAMED|--sun-misc-unsafe-memory-access=allow"
+    r"|-Dio\.netty\.[\w.]+=(?:pooled|NONE)"
 )
+ON_ERROR = "-XX:OnOutOfMemoryError"
 _MAXIMUM = ("-Xmx", "-XX:MaxHeapSize=")
 
 
@@ -18,9 +23,11 @@ def words_of(options: str) -> list[str]:
     return _WORD.findall(options)
 
 
-def harmless(options: str) -> bool:
-    """Whether their form alone shows that they hold no secret: switches, numbers and modules."""
-    return len(options) < 4000 and all(re.fullmatch(_HARMLESS, word, re.ASCII) for word in words_of(options))
+def without_secrets(options: str) -> str:
+    """All of them, if their form alone shows that they hold none: switches, numbers and modules."""
+    if len(options) < 4000 and all(re.fullmatch(_HARMLESS, word, re.ASCII) for word in words_of(options)):
+        return options
+    return f"{REDACTED} {ON_ERROR}" if ON_ERROR in options else REDACTED
 
 
 def with_heap(options: str, xmx: int) -> str:

@@ -10,15 +10,14 @@ from msgspec import Struct
 
 from hmtop.errors import HmtopError
 from hmtop.jvm.flags import heap_flags
-from hmtop.jvm.options import harmless, words_of
-from hmtop.redaction import REDACTED
+from hmtop.jvm.options import without_secrets, words_of
 from hmtop.sizes import parse_size
 from hmtop.text import GIB, MIB
 
 MAX_VALUE = 500
 """Characters kept of one value."""
 WHOLE = ":whole"
-"""After the name of JVM options that hold more than heap flags: all of them, or REDACTED."""
+"""After the name of JVM options that hold more than heap flags: see `without_secrets`."""
 KeyType = Literal["int", "float", "bool", "opts", "name", "memory", "size"]
 """`memory` is written as YARN's resources are, and `size` as Spark's sizes."""
 
@@ -67,7 +66,7 @@ class Keys(dict[str, Key]):
                     whole = " ".join(words_of(value))
                     value = " ".join(heap_flags(word.strip("\"'") for word in value.split()))
                     if whole != value:
-                        kept[newest + WHOLE] = whole if harmless(whole) else REDACTED
+                        kept[newest + WHOLE] = without_secrets(whole)
                 kept[newest] = value.strip()[:MAX_VALUE]
         return kept
 

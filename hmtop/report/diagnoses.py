@@ -25,6 +25,10 @@ _RECORD = (
     " `hmtop advise` on that."
 )
 _HOLDERS = " Meanwhile `hmtop heap PID --holders` names what fills the heap."
+_ADD_PLUGIN = (
+    "To learn how much it needs, retry with `spark-submit $(hmtop plugin) JOB`, and give its event log to"
+    " `hmtop advise`."
+)
 _LABEL = 10
 _SHOWN = 5
 
@@ -121,7 +125,9 @@ def _remarks(diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
     elif unsettled and unsettled[0].scope in ("job", "site", "shell"):
         key = unsettled[0].key
         yield "unknown", f"The present {key}. For exact values, add -D {key}=VALUE or --conf FILE."
-    if diagnosis.recordable:
+    if diagnosis.recordable and diagnosis.engine == "spark":
+        yield "record", _ADD_PLUGIN
+    elif diagnosis.recordable:
         yield "record", _RECORD + (_HOLDERS if diagnosis.failure == "heap" else "")
 
 

@@ -2,20 +2,17 @@ from hmtop.diagnosis.cures import either, less_work
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Rule
-from hmtop.diagnosis.shape import shape_of
+from hmtop.diagnosis.shape import BRIEF, shape_of
 from hmtop.model.culprit import FIND_THE_HOLDER
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import duration, size
 
-_BRIEF = 10
-"""Seconds. A faster rise may be one large value and its copies."""
-
 
 def _buy_time(seen: Evidence) -> list[Change]:
     """A map or a reducer lives for one input, so only its progress tells what heap would be enough."""
     shape = seen.readings and seen.engine == "mapreduce" and shape_of(seen.readings)
-    leaks = shape and shape.kind == "rising" and shape.seconds >= _BRIEF
+    leaks = shape and shape.kind == "rising" and shape.seconds >= BRIEF
     return [] if leaks and not seen.at_end.live else either(MORE_HEAP, less_work)(seen)
 
 

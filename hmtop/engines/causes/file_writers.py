@@ -18,13 +18,16 @@ from hmtop.text import count, size
 
 _MANY = 8
 _WRITING = r"FileFormatDataWriter|WritingSparkTask|ParquetOutputWriter"
+_UNSORTED = "DynamicPartitionDataConcurrentWriter"
 _ONE_AT_A_TIME = "Sorts rows by partition, so one file is open at a time."
 _BUFFERS_LESS = "Each writer then buffers less."
 _ROW_GROUP = Lower(keys.PARQUET_ROW_GROUP, _BUFFERS_LESS, factor=4)
 
 
 def _sorted_partitions(seen: Evidence) -> list[Change]:
-    """Hive 4 rejects the older setting, and older releases the newer."""
+    """Hive 4 rejects the older setting, and older releases the newer. Spark sorts by default."""
+    if seen.engine == "spark" and (seen.settings.amount(spark.OPEN_WRITERS) or seen.holds(_UNSORTED)):
+        return Lower(spark.OPEN_WRITERS, _ONE_AT_A_TIME, "0")(seen)
     new = Set(keys.HIVE_SORTED_PARTITIONS, f"{_ONE_AT_A_TIME} It is for Hive 4 and later.", "1")
     old = Set(keys.HIVE_OLD_SORTED_PARTITIONS, f"{_ONE_AT_A_TIME} It is for Hive 3 and earlier.", "true")
     if seen.readings and (state := operators_of(seen.readings)).listed:

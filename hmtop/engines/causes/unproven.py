@@ -3,6 +3,7 @@ from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP, more_room
 from hmtop.diagnosis.rule import EXIT, WHOLE_LOG, FailureKind, Message, Rule
 from hmtop.engines.spark.cures import FEWER_CORES, SMALLER_ARROW_BATCHES
+from hmtop.engines.spark.kills import SIGKILL
 from hmtop.model.diagnosis import Change
 
 _DMESG = (
@@ -47,8 +48,7 @@ class Unproven(Rule):
             jvm="spark executor",
         ),
         Message(
-            rf"{EXIT}(?:137|-9)(?!\d)|\bSIGKILL\b|\d Killed (?:\S{{0,200}}/)?(?:java|nohup)"
-            rf"|exited with code 9\b",
+            SIGKILL,
             summary="It was ended by SIGKILL (exit 137). The kernel does that for memory, and EMR after an"
             " OutOfMemoryError, but so do YARN and people.",
             cures=(_if_memory,),

@@ -116,6 +116,8 @@ READER_BATCH = {
 }
 ROW_GROUP = KEYS.add("spark.hadoop.parquet.block.size", "int", "134217728", low=1, unit=1)
 CACHED_BATCH = KEYS.add("spark.sql.inMemoryColumnarStorage.batchSize", "int", "10000")
+TOP_ROWS = KEYS.add("spark.sql.execution.topKSortFallbackThreshold", "int", "2147483632")
+OPEN_WRITERS = KEYS.add("spark.sql.maxConcurrentOutputFileWriters", "int", "0")
 POLLING = KEYS.add("spark.executor.metrics.pollingInterval", "name")
 KRYO_BUFFER = KEYS.size("spark.kryoserializer.buffer.max", MIB, "64m", high=2047)
 MESSAGE_SIZE = KEYS.add(

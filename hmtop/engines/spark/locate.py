@@ -122,7 +122,7 @@ def _suspects(seen: Evidence, rule: Rule, pool: Sequence[Operator]) -> tuple[lis
         roles = (
             roles
             or [*holders, *running[:1]]
-            or [role for role in ("python", *SPILLING, "explode", "cache") if role in by_role]
+            or [role for role in ("python", *SPILLING, "top", "explode", "cache") if role in by_role]
         )
         proven &= bool(running or holders)
     found = [operator for role in roles for operator in by_role[role].values()]

@@ -20,6 +20,8 @@ KEEPS_VALUES = r"collect_(?:list|set)|array_agg|listagg|\b(?:percentile(?:_cont|
 """The aggregate functions that keep every value of a group."""
 MEMORY_SINK = "memory"
 """The `about` of a stream's write to the driver's heap."""
+LARGE_LIMIT = "with a large limit"
+"""The `about` of an ORDER BY with a LIMIT of 100,000 or more."""
 ROLES = (
     Role(
         "state",
@@ -48,15 +50,15 @@ ROLES = (
         r"Aggregate|^(?:reduce|combine|aggregate|fold)ByKey|^distinct",
         r"AggregationMap|\.(?:hash)?[aA]gg_|AggregationIterator|ExternalAppendOnlyMap",
     ),
-    Role(
-        "sort", r"^\w{0,6}Sort\b|TakeOrdered|^sortBy", r"UnsafeExternalRowSorter|\.sort_|TakeOrdered", "Sort"
-    ),
+    Role("top", r"TakeOrdered", r"TakeOrdered", "TakeOrderedAndProject"),
+    Role("sort", r"^\w{0,6}Sort\b|^sortBy", r"UnsafeExternalRowSorter|\.sort_", "Sort"),
+    Role("local-data", r"^parallelize|LocalTableScan", r"ParallelCollectionPartition"),
     Role(
         "scan",
         r"Scan\b",
         r"Vectorized\w+Reader|ParquetFileReader|RecordReader|FileScanRDD|JDBCRDD|BatchReader",
     ),
-    Role("write", r"Write|Insert|AppendData|Overwrite", r"(?:parquet|orc)\.\S*Writer"),
+    Role("write", r"Write(?!Files)|Insert|AppendData|Overwrite", r"(?:parquet|orc)\.\S*Writer"),
     Role("shuffle", r"Exchange", r"ShuffleExternalSorter|\.ExternalSorter\.|ShuffleBlockFetcher"),
 )
 UNBOUNDED = ("state", "group", "window", "hash-join")

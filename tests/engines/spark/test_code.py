@@ -219,3 +219,30 @@ def test_a_death_that_proves_no_lack_of_memory_has_a_place_and_blames_no_operato
         None,
         "jobs.py:93",
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "cause", "operator", "first", "example"),
+    [
+        ("large-limit", "top-n", "TakeOrderedAndProject", "topKSortFallbackThreshold=100000", ""),
+        ("one-result", "collected-results", "toLocalIterator", "executor.memory=3g", "write.parquet"),
+        ("exact-quantile", "collected-results", "approxQuantile", "executor.memory=1536m", ""),
+        ("open-writers", "file-writers", "Execute InsertInto", "maxConcurrentOutputFileWriters=0", ""),
+    ],
+)
+def test_what_spark_itself_holds_is_not_taken_for_a_leak(name, cause, operator, first, example, tmp_path):
+    for path in (FIXTURES / f"code-{name}.zstd", written(tmp_path, plain(f"code-{name}"))):
+        task = flagged(path)
+        assert task["cause"] == cause and task["code"]["operator"].startswith(operator)
+        assert task["changes"][0]["typed"].endswith(first)
+        assert example in "".join(task["example"]) and bool(task["example"]) == bool(example)
+
+
+def test_a_small_limit_is_not_blamed_for_the_last_row_that_it_copied(tmp_path):
+    task = flagged(edited(tmp_path, plain("code-large-limit"), "limit=5000000", "limit=50"))
+    assert task["cause"] == "heap-full"
+
+
+def test_a_driver_that_fills_at_once_with_a_list_is_told_to_read_it_from_storage():
+    task = flagged(FIXTURES / "code-from-a-list.zstd")
+    assert (task["executor"], task["cause"]) == ("driver", "driver-data")

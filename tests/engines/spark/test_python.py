@@ -198,3 +198,31 @@ def test_a_large_program_in_a_client_is_named_and_not_flagged(tmp_path, megabyte
         batch |= {"python": json.dumps(growth)} if batch["id"] == "driver" else {}
     result = run("check", written(tmp_path, events))
     assert (result.exit_code, "report at a.py:9" in result.stdout) == (0, named)
+
+
+@pytest.mark.parametrize("master", ["yarn", "k8s://cluster", "spark://node1:7077"])
+@pytest.mark.parametrize(
+    ("name", "operator", "line"), [("cogroup", "FlatMapCoGroupsInPandas", None), ("rdd", None, "jobs.py:60")]
+)
+def test_a_kill_in_a_python_stage_gets_room_and_no_heap(tmp_path, name, operator, line, master):
+    path = written(tmp_path, with_settings(f"killed-{name}", master=master))
+    (found,) = answer("advise", path)["diagnoses"]
+    assert (found["cause"], found["failure"], found["certain"]) == ("python-workers", "none", False)
+    assert (found["code"]["operator"], found["code"]["call_site"]) == (operator, line)
+    assert run("advise", "--flags", path).stdout.split() == ["--conf", f"{OVERHEAD}=1g"]
+
+
+@pytest.mark.parametrize(
+    ("options", "heap"),
+    [("-XX:OnOutOfMemoryError='kill -9 %p' -Dpassword=hunter2", True), ("-Dpassword=hunter2", False)],
+)
+def test_only_where_a_full_heap_ends_in_that_kill_is_the_heap_raised_too(tmp_path, options, heap):
+    events = with_settings("killed-cogroup", master="yarn", executor_defaultJavaOptions=options)
+    advice = answer("advise", written(tmp_path, events))
+    assert {each["key"] for each in advice["changes"]} == {OVERHEAD, *["spark.executor.memory"] * heap}
+    assert "hunter2" not in json.dumps(advice)
+
+
+def test_a_kill_in_a_stage_without_python_is_not_put_down_to_it(tmp_path):
+    text = json.dumps(events_of("python-killed-cogroup")).replace("FlatMapCoGroupsInPandas", "Project")
+    assert executor_in(written(tmp_path, json.loads(text)))["cause"] == "unproven"

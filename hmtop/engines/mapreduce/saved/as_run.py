@@ -46,7 +46,7 @@ def run_of(file: Source, warn: Callable[[str], None]) -> LoggedRun:
         gb_hours=sum(each.gb_hours for each in usage.values()),
         usage=usage,
         failures=tuple(each for each in found if each.failure or each.cause == "job-failed"),
-        private=troubled and any(WHOLE in name and value == REDACTED for name, value in job.settings.items()),
+        private=troubled and any(WHOLE in name and REDACTED in value for name, value in job.settings.items()),
     )
     return LoggedRun(run)
 

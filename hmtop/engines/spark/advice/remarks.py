@@ -32,7 +32,7 @@ def remarks(inputs: SparkInputs) -> Iterator[Finding]:
             " mode, so leave that much free on its machine."
         )
         yield Finding("driver-python", "info", message)
-    look = "Give its own log to `hmtop explain`, or run it under `hmtop record`."
+    look = "Give its own log to `hmtop explain`, or add `hmtop plugin` to the job."
     if code := inputs.counters.get(counters.UNEXPLAINED_KILL):
         message = f"An executor was killed with exit code {code}, which may be for memory. {look}"
         yield Finding("unexplained-kill", "warning", message)

@@ -37,7 +37,7 @@ class LibraryAlgorithm(Rule):
         # Its stage also runs the steps that make its input, so anything that speaks for those counts first.
         aggregates = "ComplexTypedAggregateExpression" in readings.frames
         others = (
-            (seen.by_stack not in ("", "heap-full") and not aggregates)
+            (seen.by_stack not in ("", "heap-full", "collected-results") and not aggregates)
             or any(map(is_users, seen.frames))
             or any(role_of(each) in (*UNBOUNDED, "python") for each in seen.work.operators)
             or (flagged_inputs(readings).skew or 0) >= SKEWED

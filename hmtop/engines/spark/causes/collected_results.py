@@ -6,10 +6,10 @@ from hmtop.diagnosis.resizing import MORE_HEAP, more_heap, resize
 from hmtop.diagnosis.rule import SIZE, FailureKind, Frame, Message, Rewrite, Rule
 from hmtop.diagnosis.sizer import INDIVISIBLE, NEXT_RUN, Need, projected
 from hmtop.engines.spark import counters, keys, rewrites
-from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted
+from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted, more_partitions
 from hmtop.engines.spark.expected import SparkInputs
-from hmtop.engines.spark.growth import algorithm_of, flagged_inputs
-from hmtop.engines.spark.operators import MEMORY_SINK
+from hmtop.engines.spark.growth import algorithm_of, flagged_inputs, leaked
+from hmtop.engines.spark.operators import MEMORY_SINK, UNBOUNDED, role_of
 from hmtop.jvm.arithmetic import round_up
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import spell
@@ -17,6 +17,9 @@ from hmtop.model.readings import Readings
 from hmtop.text import GIB, MIB, size
 
 _SINK = r"streaming\.sources\.Memory(?:Sink|Stream\w*Write)"
+_CALLED_BY = r"\S* (?:(?!\bat ).){0,200}at \S*"
+_ONE_RESULT = "One task's result, which is held whole and then copied for the driver, filled the heap."
+_PARTIAL = "Each task sends its partial result whole. Make that smaller, as with fewer keys or more error."
 _STEP = 4
 """Spark stopped at the limit, so the whole may be far more."""
 
@@ -51,11 +54,15 @@ def _in_memory_sink(seen: Evidence) -> bool:
     return logged or any(planned) or seen.holds(_SINK)
 
 
+def _aggregates(seen: Evidence) -> bool:
+    return bool(re.search(r"(?i)^(?:tree)?(?:aggregate|reduce|fold)$|quantile", seen.code.operator or ""))
+
+
 class CollectedResults(Rule):
     """`collect()`, `toPandas()`, a stream's memory sink and their like bring every row to the driver.
 
-    Evidence: `bigger than spark.driver.maxResultSize`, `TaskResultLost`, or a driver that fills during such a
-    call.
+    Evidence: `bigger than spark.driver.maxResultSize`, `TaskResultLost`, a driver that fills during such a
+    call, or a stack that serializes a task's result.
     Cures: Write the rows out instead. More `spark.driver.memory` and a higher limit buy time.
     """
 
@@ -99,6 +106,16 @@ class CollectedResults(Rule):
             ),
             only=("driver", "master"),
         ),
+        Frame(
+            r"SerializerHelper\$\.serializeToChunkedBuffer",
+            _ONE_RESULT,
+            (more_heap(INDIVISIBLE), more_partitions),
+            words=(
+                rf"UnsafeRow\.writeToStream{_CALLED_BY}execution\.SparkPlan"
+                rf"|SerializerInstance\.serialize{_CALLED_BY}Executor\$TaskRunner\.run"
+            ),
+            only=("executor",),
+        ),
     )
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
@@ -107,6 +124,9 @@ class CollectedResults(Rule):
             return "The heap filled while the tasks' results were collected."
         if inputs.drives and _in_memory_sink(seen):
             return "A stream writes to the memory sink, which keeps every row in the driver."
+        if inputs.kind != "driver" and seen.by_stack == self.name:
+            gathered = any(role_of(each) in UNBOUNDED for each in seen.work.operators)
+            return None if gathered or leaked(readings) or algorithm_of(seen) else _ONE_RESULT
         stages, little = seen.work.stages, (seen.heap or 0) / 20
         cleared = stages and all(each.tasks and each.end and each.results < little for each in stages)
         if (
@@ -124,13 +144,14 @@ class CollectedResults(Rule):
         )
 
     def advice_for(self, advice: str, seen: Evidence) -> str:
-        found = algorithm_of(seen)
-        return f"Each task sends {found.holds}. {found.advice}" if found else advice
+        if found := algorithm_of(seen):
+            return f"Each task sends {found.holds}. {found.advice}"
+        return _PARTIAL if _aggregates(seen) else advice
 
     def rewrite(self, seen: Evidence) -> Rewrite | None:
         if "Broadcast" in (seen.code.operator or ""):
             return rewrites.for_broadcast(seen)
-        if algorithm_of(seen):
+        if algorithm_of(seen) or _aggregates(seen):
             return None
         if _in_memory_sink(seen):
             return rewrites.LASTING_SINK

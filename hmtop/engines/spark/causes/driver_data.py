@@ -1,8 +1,13 @@
 from hmtop.diagnosis.cures import Raise
+from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Message, Rule
+from hmtop.diagnosis.shape import BRIEF, shape_of
 from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import MORE_RDD_PARTITIONS
+from hmtop.engines.spark.growth import flagged_inputs
+from hmtop.engines.spark.operators import role_of
+from hmtop.model.readings import Readings
 
 
 class DriverData(Rule):
@@ -34,3 +39,14 @@ class DriverData(Rule):
         r"|resourceOffer"
     )
     frames = (Frame(_FRAMES, only=("driver", "master")),)
+
+    def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
+        """Most jobs ship something small, so a slow rise is another's."""
+        shipping = any(role_of(each) == "local-data" for each in seen.work.operators)
+        if not (shipping and flagged_inputs(readings).kind == "driver" and not seen.by_stack):
+            return None
+        shape = shape_of(readings)
+        sudden = shape.kind == "rising" and shape.seconds < BRIEF
+        return (
+            f"{shape.amount} came at once: probably the rows that it ships to its tasks." if sudden else None
+        )

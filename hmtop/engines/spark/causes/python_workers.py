@@ -4,7 +4,7 @@ from hmtop.diagnosis import sizer
 from hmtop.diagnosis.causes.child_process import REFUSED
 from hmtop.diagnosis.cures import Raise, Set, either, together
 from hmtop.diagnosis.evidence import Cure, Evidence
-from hmtop.diagnosis.resizing import more_room
+from hmtop.diagnosis.resizing import more_room, present_sizes
 from hmtop.diagnosis.rule import SIZE, Message, Rewrite, Rule
 from hmtop.engines.spark import counters, keys
 from hmtop.engines.spark.cures import (
@@ -15,6 +15,9 @@ from hmtop.engines.spark.cures import (
     fewer_cores,
     more_partitions,
 )
+from hmtop.engines.spark.growth import algorithm_of
+from hmtop.engines.spark.kills import killed_from_outside
+from hmtop.engines.spark.operators import role_of
 from hmtop.engines.spark.python_kinds import Kind, growth_of, is_table_function, kind_of, site_of
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
@@ -32,6 +35,10 @@ _SENTENCES: dict[Kind | None, str] = {
 }
 _BATCH_OR_MODEL = (
     "It was stopped within one call: either a batch of rows is too large, or each worker was loading a model."
+)
+_SUSPECTED = (
+    "It was ended by SIGKILL (exit 137) in a stage that ran Python. Nothing proves why, but the workers have"
+    " probably outgrown the room beside the heap. A larger heap will not help."
 )
 _REWRITES: dict[Kind | None, Rewrite] = {
     "group": Rewrite(
@@ -69,12 +76,11 @@ def _room(seen: Evidence) -> list[Change]:
     )(seen) * _refused(seen)
     if limit and limit[0].value:
         return limit
-    plan = seen.readings and seen.readings.plan
-    reason = "Python's memory counts as overhead."
-    if plan and plan.prediction and plan.prediction.allowance and seen.jvm.heap:
-        overhead = keys.OVERHEAD["executor"]
-        stated = int(seen.settings.amount(overhead) or plan.prediction.room)
-        seen = replace(seen, jvm=seen.jvm._replace(overhead=overhead), overhead=stated)
+    reason, overhead = "Python's memory counts as overhead.", keys.OVERHEAD["executor"]
+    standalone = overhead.name in seen.settings.complete and seen.settings.value(keys.MASTER) == "standalone"
+    if standalone and seen.jvm.heap is keys.MEMORY["executor"]:
+        seen = replace(seen, jvm=seen.jvm._replace(overhead=overhead))
+        seen.overhead = int(seen.settings.amount(overhead) or present_sizes(seen).overhead)
         reason += " A standalone worker ignores this, so leave that much free on its machine."
     return [*limit, *more_room(seen, reason=reason)]
 
@@ -122,16 +128,23 @@ def _by_kind(seen: Evidence) -> list[Change]:
     return [] if fitted else either(*_CURES[kind_of(seen)])(seen)
 
 
+def _ran_python(seen: Evidence) -> bool:
+    """The steps of an RDD do not say so, but a PySpark program's own are all Python."""
+    of_rdds = any(stage.query is None and stage.language == "python" for stage in seen.work.stages)
+    scripted = of_rdds and counted(seen, counters.PYTHON_STAGES) and not algorithm_of(seen)
+    return bool(scripted) or any(role_of(each) == "python" for each in seen.work.operators)
+
+
 class PythonWorkers(Rule):
     """Python runs beside the JVM and fills the container, so more heap does not help.
 
-    Evidence: `MemoryError`, or the workers' measured memory.
+    Evidence: `MemoryError`, the workers' measured memory, or SIGKILL in a stage that ran Python.
     Cures: Raise the overhead, and go by `cause_kind`. Split a `group`, shrink a `batch`, use fewer cores for
     a `model`, bound a `leak`, take a `partition` in pieces, and write out a `driver`'s result.
     """
 
     summary, outside, rank = "Python ran out of memory. A larger heap will not help.", True, 20
-    cures, operators = (_by_kind,), ("python",)
+    cures, operators, may_be_memory = (_by_kind,), ("python",), True
     advice = (
         "Make the function hold less at once. A grouped one gets each group whole, so look for a large group."
     )
@@ -160,7 +173,13 @@ class PythonWorkers(Rule):
             return f"{held}, and then a process vanished, as one does when it is killed for memory."
         return f"{held}, more than the room beside the heap. It fitted this time."
 
+    def from_suspicion(self, seen: Evidence) -> str | None:
+        executor = seen.jvm.role == "executor"
+        return _SUSPECTED if executor and killed_from_outside(seen) and _ran_python(seen) else None
+
     def describe(self, summary: str, seen: Evidence) -> str:
+        if summary == _SUSPECTED:
+            return summary
         kind = kind_of(seen)
         unsure = kind == "batch" and not _surely_a_batch(seen)
         return f"{summary} {_BATCH_OR_MODEL if unsure else _SENTENCES.get(kind, '')}".strip()

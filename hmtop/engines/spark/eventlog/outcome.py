@@ -25,6 +25,8 @@ class Outcome:
         self.facts: dict[str, LogFact] = {}
         """By JVM, its failure. One of memory outranks any other."""
         self._errors: dict[str, int] = {}
+        self._relayed = False
+        """The driver is blamed for a task's failure, of which the log may tell only after its job's end."""
         self.retrying: dict[tuple[int, int], tuple[str, float, Failure]] = {}
         """By stage and index, the tasks whose last error was not of memory, and that have not succeeded
         since."""
@@ -33,6 +35,8 @@ class Outcome:
         for jvm, t, failure in self.retrying.values():
             if self.failed or failure.cause not in (*_TAKEN_AWAY, "exception", "fetch-failed"):
                 self._blame(jvm, t, failure.fact)
+        if self._relayed and len(self.facts) > 1 and not self.died(DRIVER):
+            del self.facts[DRIVER]
 
     def died(self, jvm: str) -> bool:
         return jvm in self.facts and self.facts[jvm].code != "failed"
@@ -95,6 +99,7 @@ class Outcome:
             elif failure and failure.jvm == DRIVER and _stopped_itself(thrown):
                 fact = replace(failure.fact, values={"aborted": 1})
             self._blame(DRIVER, t, fact)
+            self._relayed = bool(relayed) and not fact.values
 
 
 def _stopped_itself(thrown: Thrown) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, field
 
 from hmtop.engines.spark.eventlog.entries import PlanNode
-from hmtop.engines.spark.operators import MEMORY_SINK
+from hmtop.engines.spark.operators import LARGE_LIMIT, MEMORY_SINK
 from hmtop.events.stages import Operator
 
 MAX_OPERATORS = 2000
@@ -138,6 +138,8 @@ def _about(name: str, text: str) -> str:
         return (join[1] or join[2]) if (join := re.search(_JOIN, text)) else ""
     if "Write" in name and re.search(r"sources\.MemoryStream\w*Write", text):
         return MEMORY_SINK
+    if "TakeOrdered" in name and re.search(r"limit=\d{6}", text):
+        return LARGE_LIMIT
     if not re.search(r"Aggregate|Window|Python|InPandas|InArrow|Generate", name):
         return ""
     text = text.partition("functions=")[2] if "Aggregate" in name else text.partition(" ")[2]
