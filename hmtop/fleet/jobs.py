@@ -156,7 +156,7 @@ def _notes(runs: Sequence[Run], planned: float, state: State) -> Iterator[str]:
         yield f"Its latest run came close to a limit, and lived. {runs[-1].close_call}"
     if len(runs) > 1 and runs[-1].outcome == runs[-2].outcome == "unfinished":
         yield "Its latest runs have no end. Unless they still run, their drivers were killed."
-    if runs[-1].lost:
+    if runs[-1].lost and not runs[-1].failures:
         yield "Its latest run lost a JVM, and nothing says why. `hmtop explain` on that JVM's log may."
     if not any(usage.heap or usage.reserved for usage in runs[-1].usage.values()):
         yield "Its sizes are not in its latest log. A history needs its _conf.xml beside it."

@@ -12,7 +12,7 @@ from hmtop.engines.spark import counters, rewrites
 from hmtop.engines.spark import keys as spark
 from hmtop.engines.spark.cures import FEWER_CORES
 from hmtop.engines.spark.growth import SKEWED, flagged_inputs, leaked, within_tasks
-from hmtop.engines.spark.operators import role_of, roles_in
+from hmtop.engines.spark.operators import GROUPED_PYTHON, role_of, roles_in
 from hmtop.engines.tez.footprint import VertexInputs
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
@@ -90,6 +90,8 @@ class HotKey(Rule):
         if seen.by_stack == self.name and not leaked(readings):
             return "while the values of one key were gathered"
         gathering = {role_of(each) for each in seen.work.operators} & {"group", "window"}
+        if any(GROUPED_PYTHON.search(each.name) for each in seen.work.operators):
+            gathering.add("python")
         if seen.frames:
             gathering &= {role.name for role in roles_in(seen.frames)}
         if gathering and not leaked(readings) and seen.by_stack != "user-objects":

@@ -15,7 +15,7 @@ from hmtop.diagnosis.rule import Rule
 from hmtop.diagnosis.tracebacks import failed_call
 from hmtop.engines.spark.call_sites import CallSite, call_site
 from hmtop.engines.spark.expected import SparkInputs, state_of
-from hmtop.engines.spark.operators import SPILLING, UNBOUNDED, role_of, roles_in
+from hmtop.engines.spark.operators import GROUPED_PYTHON, SPILLING, UNBOUNDED, role_of, roles_in
 from hmtop.events.stages import Operator, Query, Stage
 from hmtop.model.code import Code, PlanLine, plan_text
 
@@ -108,6 +108,8 @@ def _suspects(seen: Evidence, rule: Rule, pool: Sequence[Operator]) -> tuple[lis
     by_role: dict[str, dict[str, Operator]] = {}
     for operator in pool:  # a partial aggregate and its final one are the same line of the user's
         by_role.setdefault(role_of(operator), {}).setdefault(operator.label, operator)
+        if role_of(operator) == "python" and GROUPED_PYTHON.search(operator.name):
+            by_role.setdefault("group", {}).setdefault(operator.label, operator)
     running = [role.name for role in roles_in(seen.frames) if role.name in by_role]
     wanted = [role for role in rule.operators if role in by_role]
     holders = [role for role in UNBOUNDED if role in by_role and role in (wanted or UNBOUNDED)]

@@ -20,6 +20,10 @@ KEEPS_VALUES = r"collect_(?:list|set)|array_agg|listagg|\b(?:percentile(?:_cont|
 """The aggregate functions that keep every value of a group."""
 MEMORY_SINK = "memory"
 """The `about` of a stream's write to the driver's heap."""
+GROUPED_PYTHON = re.compile(
+    r"(?:Groups|Aggregate|Window|State)In(?:Pandas|Arrow|PySpark)|Arrow(?:Aggregate|Window)"
+)
+"""The operators that hand each group to Python whole, so the JVM holds it whole too."""
 LARGE_LIMIT = "with a large limit"
 """The `about` of an ORDER BY with a LIMIT of 100,000 or more."""
 ROLES = (

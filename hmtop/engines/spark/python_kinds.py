@@ -16,13 +16,11 @@ from typing import Literal
 
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.tracebacks import SITE, site_before
+from hmtop.engines.spark.operators import GROUPED_PYTHON
 from hmtop.events.python import PythonGrowth
 
 Kind = Literal["group", "batch", "model", "leak", "partition", "driver"]
 
-_GROUPED = re.compile(
-    r"(?:Groups|Aggregate|Window|State)In(?:Pandas|Arrow|PySpark)|Arrow(?:Aggregate|Window)"
-)
 _BATCHED = re.compile(r"ArrowEvalPython|MapIn(?:Pandas|Arrow)")
 _LOADER = re.compile(
     r"(?:\w*_)?(?:load\w*|init\w*|setup|<module>|(?:get_?|build_?)?(?:model|weights|lookup)) at ", re.I
@@ -60,7 +58,7 @@ def site_of(seen: Evidence) -> str | None:
 def _given(seen: Evidence, growth: PythonGrowth | None) -> str:
     """`groups`, `batches`, `rows`, or nothing where that is unknown."""
     names = " ".join(operator.name for operator in seen.work.operators)
-    grouped, batched = _GROUPED.search(names), _BATCHED.search(names)
+    grouped, batched = GROUPED_PYTHON.search(names), _BATCHED.search(names)
     if (growth and growth.given == "groups") or (grouped and not batched):
         return "groups"
     if batched and not grouped:

@@ -5,7 +5,7 @@ import re
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.diagnosis.rule import Rewrite
 from hmtop.engines.spark import keys
-from hmtop.engines.spark.operators import KEEPS_VALUES
+from hmtop.engines.spark.operators import GROUPED_PYTHON, KEEPS_VALUES
 
 WRITE_INSTEAD = Rewrite(
     "No setting lets one driver hold every result. Write the rows out instead of bringing them to the driver,"
@@ -46,6 +46,10 @@ SORT_TO_JOIN = Rewrite(
     " for a merge join. Put the side whose keys repeat on the left, since the right's matches are held.",
     'large.join(other.hint("merge"), "{key}")',
     sql="SELECT /*+ MERGE(other) */ ... FROM large JOIN other USING ({key})",
+)
+SPLIT_GROUP = Rewrite(
+    "Split the large group with a second key and combine the parts, or use Spark's own aggregates.",
+    'df.withColumn("part", (F.rand() * 32).cast("int")).groupBy(key, "part").applyInPandas(f, schema)',
 )
 _NO_HINT = Rewrite(
     "Remove any broadcast() hint from that join: no setting overrides one.",
@@ -181,6 +185,8 @@ def for_hot_key(seen: Evidence) -> Rewrite:
     frames = " ".join(seen.frames)
     if re.search("ShuffledHashJoin", words):
         return filled(SORT_TO_JOIN, seen)
+    if GROUPED_PYTHON.search(words) and "Window" not in words:
+        return SPLIT_GROUP
     if re.search(r"\b(?:percentile|median)", words) or "aggregate.Percentile" in frames:
         return filled(_APPROXIMATE, seen) if "Window" not in words else filled(_BOUND, seen)
     if words.startswith(("groupBy", "cogroup", "MapGroups")) or (not words and "CompactBuffer" in frames):

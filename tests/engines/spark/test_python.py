@@ -226,3 +226,15 @@ def test_only_where_a_full_heap_ends_in_that_kill_is_the_heap_raised_too(tmp_pat
 def test_a_kill_in_a_stage_without_python_is_not_put_down_to_it(tmp_path):
     text = json.dumps(events_of("python-killed-cogroup")).replace("FlatMapCoGroupsInPandas", "Project")
     assert executor_in(written(tmp_path, json.loads(text)))["cause"] == "unproven"
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"),
+    [("Command exited with code 52", "hot-key"), ("OversizedAllocationException", "arrow-batches")],
+)
+def test_a_group_that_the_jvm_cannot_hold_for_python_is_split_too(tmp_path, reason, cause):
+    text = json.dumps(events_of("python-group-in-jvm")).replace("Command exited with code 52", reason)
+    task = executor_in(written(tmp_path, json.loads(text)))
+    assert (task["cause"], task["code"]["operator"]) == (cause, "FlatMapCoGroupsInPandas")
+    assert "applyInPandas" in task["example"][0]
+    assert BATCH not in [change["key"] for change in task["changes"]]

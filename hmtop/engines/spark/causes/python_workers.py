@@ -6,7 +6,7 @@ from hmtop.diagnosis.cures import Raise, Set, either, together
 from hmtop.diagnosis.evidence import Cure, Evidence
 from hmtop.diagnosis.resizing import more_room, present_sizes
 from hmtop.diagnosis.rule import SIZE, Message, Rewrite, Rule
-from hmtop.engines.spark import counters, keys
+from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import (
     FEWER_CORES,
     KEEP_DISTRIBUTED,
@@ -41,10 +41,7 @@ _SUSPECTED = (
     " probably outgrown the room beside the heap. A larger heap will not help."
 )
 _REWRITES: dict[Kind | None, Rewrite] = {
-    "group": Rewrite(
-        "Split the large group with a second key and combine the parts, or use Spark's own aggregates.",
-        'df.withColumn("part", (F.rand() * 32).cast("int")).groupBy(key, "part").applyInPandas(f, schema)',
-    ),
+    "group": rewrites.SPLIT_GROUP,
     "leak": Rewrite(
         "Drop or bound the list, dict or cache that outlives the call.",
         "@functools.lru_cache(maxsize=128)  # in place of a global that only grows",
