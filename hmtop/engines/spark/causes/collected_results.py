@@ -95,6 +95,14 @@ class CollectedResults(Rule):
             proof=FailureKind.IMPLIED,
             jvm="driver",
         ),
+        Message(
+            r"Exception while getting task result.{0,200}?unread block data",
+            "heap",
+            "The driver broke off reading a task's result. Java hides an OutOfMemoryError behind this"
+            " exception, and that is the usual reason.",
+            proof=FailureKind.IMPLIED,
+            jvm="driver",
+        ),
     )
     frames = (
         Frame(
