@@ -26,6 +26,7 @@ class HashAggregation(Rule):
     """
 
     summary, rank = "The table of partial aggregates grew past what was estimated for it.", 45
+    advice = "If one group is too large even for a reducer, as in an exact percentile, change the aggregate."
     cures = (
         Set(keys.HIVE_AGGREGATE, "Leaves all aggregation to the reducers.", "false"),
         _flush_sooner,

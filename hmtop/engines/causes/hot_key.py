@@ -18,6 +18,7 @@ from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import count, duration
 
+_PERCENTILE = r"UDAFPercentile(?:Cont|Disc)?[.$]"
 _SPILL_ROWS = back_to_default(keys.HIVE_CACHED_ROWS, "A key's further rows then go to disk.")
 
 
@@ -51,6 +52,12 @@ class HotKey(Rule):
         ),
         Frame(
             r"GenericUDAF(?:MkCollection|Collect)|RowContainer|PTFPartition|PTFGroupBatches|WindowingTableFunction"
+        ),
+        Frame(
+            _PERCENTILE,
+            "An exact percentile keeps every distinct value of its group, and they did not fit.",
+            advice="Use percentile_approx(), whose size is fixed. More reducers cannot split one group.",
+            words=_PERCENTILE,
         ),
         Frame(
             r"pig\.data\.(?:\w*Bag\b|BinInterSedes\.readBag)|pig\.builtin\.BagTo",
