@@ -238,3 +238,11 @@ def test_a_group_that_the_jvm_cannot_hold_for_python_is_split_too(tmp_path, reas
     assert (task["cause"], task["code"]["operator"]) == (cause, "FlatMapCoGroupsInPandas")
     assert "applyInPandas" in task["example"][0]
     assert BATCH not in [change["key"] for change in task["changes"]]
+
+
+def test_arrow_s_direct_limit_is_raised_beside_the_options_that_spark_4_adds():
+    (found,) = answer("advise", FIXTURES / "python-arrow-direct.zstd")["diagnoses"]
+    assert [(each["step"], each["key"], each["value"]) for each in found["changes"][:2]] == [
+        (1, BATCH, "2500"),
+        (2, "spark.executor.defaultJavaOptions", "-XX:MaxDirectMemorySize=1024m"),
+    ]

@@ -20,15 +20,17 @@ class ArrowBatches(Rule):
     """A batch of rows on its way to or from Python did not fit.
 
     Evidence: `OversizedAllocationException`, or a stack in Arrow.
-    Cures: Lower `spark.sql.execution.arrow.maxRecordsPerBatch`, or raise the overhead. Split a large
-    group, which is sent whole.
+    Cures: Lower `spark.sql.execution.arrow.maxRecordsPerBatch`, or raise `MaxDirectMemorySize` and the
+    overhead. Split a large group, which is sent whole.
     """
 
     summary, rank = "A batch of rows on its way to or from Python did not fit.", 30
     cures, cues = (_smaller_batches, MORE_DIRECT, less_work), "OversizedAllocation"
-    _WORDS = r"OversizedAllocationException|arrow\.memory\.OutOfMemoryException"
     operators = ("python",)
-    messages = (Message(_WORDS, "direct", cures=(_smaller_batches, more_room, less_work)),)
+    messages = (
+        Message(r"OversizedAllocationException", "direct", cures=(_smaller_batches, more_room, less_work)),
+        Message(r"arrow\.memory\.OutOfMemoryException", "direct"),
+    )
     frames = (Frame(r"apache\.arrow\.", shortages=("direct",)),)
 
     def rewrite(self, seen: Evidence) -> Rewrite | None:
