@@ -114,13 +114,15 @@ class CollectedResults(Rule):
             ),
             only=("driver", "master"),
         ),
+        # Every task opens a stream for its result, so a full heap is often met there. Only writing counts.
         Frame(
-            r"SerializerHelper\$\.serializeToChunkedBuffer",
+            r"(?!)",
             _ONE_RESULT,
             (more_heap(INDIVISIBLE), more_partitions),
             words=(
                 rf"UnsafeRow\.writeToStream{_CALLED_BY}execution\.SparkPlan"
-                rf"|SerializerInstance\.serialize{_CALLED_BY}Executor\$TaskRunner\.run"
+                rf"|Stream\.writeObject{_CALLED_BY}(?:serializeToChunkedBuffer"
+                rf"|SerializerInstance\.serialize{_CALLED_BY}Executor\$TaskRunner\.run)"
             ),
             only=("executor",),
         ),

@@ -14,14 +14,15 @@ What it observes in each executor and the driver, and when:
 
 It samples an executor every second for its first ten minutes, and while someone watches. Later, in
 applications of more than 100 executors, and where collections fill many rows, it samples every 2 to 4
-seconds. A heap that passes 60% after a collection, a container that passes 85%, and each rise of 12% in
-Python are reported at once, and go into the log's next event.
+seconds. A heap that passes 60% after a collection, or a container that passes 85%, is reported at once, and
+again at each new high.
 
 When something goes wrong:
 
 - The driver is slow or lost: One thread waits, and no task. An executor keeps its newest 4,096 rows.
 - A listener queue is half full: It posts nothing, and keeps the newest 3 MB. At most one of its events is
   ever in a queue.
+- An executor is lost: What it had sent is logged at once.
 - The application stops: The driver waits for the executors' last samples: a second if one stays silent, and
   five at most.
 - The history server lacks the jar: It warns once, and shows the application. Its download keeps the

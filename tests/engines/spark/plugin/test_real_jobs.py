@@ -209,8 +209,8 @@ def test_with_the_driver_lost_only_the_newest_rows_are_kept(faults):
     assert [found(faults)[name] for name in names] == [0, 0, 0]
 
 
-def test_an_executor_whose_memory_is_tight_is_logged_before_the_others_are_due(faults):
-    assert (found(faults)["tight_logged"], found(faults)["calm_logged"]) == (1, 0)
+def test_a_lost_executor_is_logged_before_the_others_are_due(faults):
+    assert (found(faults)["lost_logged"], found(faults)["calm_logged"]) == (1, 0)
 
 
 def test_a_full_listener_queue_loses_the_oldest_observations_and_none_of_spark_s_events(faults):

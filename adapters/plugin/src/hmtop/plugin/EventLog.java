@@ -40,8 +40,7 @@ final class EventLog {
     return jvm.unlogged = jvm.unlogged == null ? new Batch(jvm, first) : jvm.unlogged;
   }
 
-  /** What it has sent goes into the next event. */
-  void seal(Reporter jvm) {
+  private void seal(Reporter jvm) {
     if (jvm.unlogged != null) {
       backlog.add(jvm.unlogged.sealed());
       weight += jvm.unlogged.weight();
@@ -65,6 +64,24 @@ final class EventLog {
     if (!backlog.isEmpty() && !spark.isStopped() && hasRoom(true)) {
       bus.post(event(LARGEST_EVENT));
       position = posted();
+    }
+  }
+
+  /** For a JVM that was lost. Its job may fail with it, and the driver exit with no further turn and no close. */
+  void writeAtOnce(Reporter jvm) {
+    seal(jvm);
+    if (backlog.isEmpty() || !hasRoom(true)) {
+      return;
+    }
+    ArrayDeque<Batch> held = backlog.clone();
+    long heldWeight = weight, before = posted();
+    bus.post(event(LARGEST_EVENT));
+    position = posted();
+    if (position == before) { // the bus has stopped
+      backlog.clear();
+      backlog.addAll(held);
+      weight = heldWeight;
+      held.forEach(batch -> batch.jvm.describedAt = null);
     }
   }
 

@@ -53,10 +53,8 @@ final class Inbox {
     toldAction = driver ? action : toldAction;
     boolean failed = notes.containsKey(Outbox.ERROR), ended = notes.containsKey(Outbox.END);
     page.add(batches[1], urgent || failed || ended);
-    if (failed || (driver && urgent)) {
+    if (failed || (driver && urgent)) { // What an executor has sent is safe here, unless the driver dies too.
       log.hurry();
-    } else if (urgent) { // If it dies, the driver may exit before it writes again.
-      log.seal(jvm);
     }
     if (ended) {
       end(jvm);
@@ -104,6 +102,9 @@ final class Inbox {
       Batch batch = new Batch(jvm, jvm.next);
       batch.note("removed", reason.substring(0, Math.min(reason.length(), LONGEST_REASON)));
       page.add(batch, true);
+      if (!jvm.ended) {
+        log.writeAtOnce(jvm);
+      }
       log.hurry();
       end(jvm);
     }

@@ -34,7 +34,7 @@ final class PythonProbe {
   private volatile long total = Row.MISSING;
   private volatile Process probe;
   private List<String> family = new ArrayList<>();
-  private long threadsStarted, lookedAt, hurriedAt;
+  private long threadsStarted, lookedAt, hurriedAt = 384 << 20;
   private Thread thread;
 
   PythonProbe(ProcessMemory jvm, Runnable hurry) {

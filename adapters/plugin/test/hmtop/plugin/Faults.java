@@ -29,7 +29,7 @@ public final class Faults {
       python(arguments);
       stalledDriver(spark);
       lostDriver();
-      urgentNews(spark);
+      lostExecutor(spark);
       fullQueue(spark);
       faultyPlugin(spark);
       System.gc();
@@ -142,8 +142,8 @@ public final class Faults {
     }).shutdown();
   }
 
-  /** Two executors report, and nothing is due. Only the one whose memory is tight goes into the log at once. */
-  private static void urgentNews(JavaSparkContext spark) throws Exception {
+  /** Two executors report, and nothing is due. The one that is lost goes into the log with no further turn. */
+  private static void lostExecutor(JavaSparkContext spark) throws Exception {
     Set<Object> logged = Collections.synchronizedSet(new HashSet<>());
     spark.sc().addSparkListener(new SparkListener() {
       @Override
@@ -153,18 +153,15 @@ public final class Faults {
         }
       }
     });
-    EventLog log = new EventLog(spark.sc());
-    Inbox inbox = new Inbox(log, new LivePage());
-    log.hurry();
-    inbox.write();
+    Inbox inbox = new Inbox(new EventLog(spark.sc()), new LivePage());
     long[][] rows = {Row.of(Row.SAMPLE, 0)};
     inbox.receive(new Object[] {"calm", 0L, rows, new HashMap<>()});
-    inbox.receive(new Object[] {"tight", 0L, rows, Collections.singletonMap(Outbox.URGENT, 0L)});
+    inbox.receive(new Object[] {"lost", 0L, rows, new HashMap<>()});
     spark.sc().listenerBus().waitUntilEmpty();
-    inbox.write();
+    inbox.removed("lost", "Command exited with code 137");
     spark.sc().listenerBus().waitUntilEmpty();
     found("calm_logged", logged.contains("calm") ? 1 : 0);
-    found("tight_logged", logged.contains("tight") ? 1 : 0);
+    found("lost_logged", logged.contains("lost") ? 1 : 0);
   }
 
   /** A listener hangs, and Spark's events come to fill its queue exactly. One of the plugin's would push one out. */
