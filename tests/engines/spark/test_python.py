@@ -246,3 +246,10 @@ def test_arrow_s_direct_limit_is_raised_beside_the_options_that_spark_4_adds():
         (1, BATCH, "2500"),
         (2, "spark.executor.defaultJavaOptions", "-XX:MaxDirectMemorySize=1024m"),
     ]
+
+
+def test_a_standalone_executor_s_room_is_raised_from_what_its_factor_gives(tmp_path):
+    events = with_settings("killed-rdd", executor_memoryOverheadFactor="4")
+    next(each for each in events if "Spark Properties" in each)["Spark Properties"].pop(OVERHEAD)
+    change = executor_in(written(tmp_path, events))["changes"][0]
+    assert (change["key"], change["was"], change["value"]) == (OVERHEAD, "2g", "4g")

@@ -19,6 +19,7 @@ from hmtop.engines.spark.growth import algorithm_of
 from hmtop.engines.spark.kills import killed_from_outside
 from hmtop.engines.spark.operators import role_of
 from hmtop.engines.spark.python_kinds import Kind, growth_of, is_table_function, kind_of, site_of
+from hmtop.engines.spark.sizes import overhead_of
 from hmtop.model.diagnosis import Change
 from hmtop.model.readings import Readings
 from hmtop.text import MIB, count, size
@@ -73,11 +74,11 @@ def _room(seen: Evidence) -> list[Change]:
     )(seen) * _refused(seen)
     if limit and limit[0].value:
         return limit
-    reason, overhead = "Python's memory counts as overhead.", keys.OVERHEAD["executor"]
-    standalone = overhead.name in seen.settings.complete and seen.settings.value(keys.MASTER) == "standalone"
+    reason, settings = "Python's memory counts as overhead.", keys.SparkSettings({}, seen.settings.values)
+    standalone = settings.whole and settings.stated(keys.MASTER) == "standalone"
     if standalone and seen.jvm.heap is keys.MEMORY["executor"]:
-        seen = replace(seen, jvm=seen.jvm._replace(overhead=overhead))
-        seen.overhead = int(seen.settings.amount(overhead) or present_sizes(seen).overhead)
+        room = overhead_of(settings, "executor", present_sizes(seen).heap)
+        seen = replace(seen, jvm=seen.jvm._replace(overhead=keys.OVERHEAD["executor"]), overhead=room)
         reason += " A standalone worker ignores this, so leave that much free on its machine."
     return [*limit, *more_room(seen, reason=reason)]
 
