@@ -4,8 +4,8 @@ from hmtop.diagnosis.resizing import MORE_HEAP
 from hmtop.diagnosis.rule import Frame, Rule
 from hmtop.engines.operators import keys
 from hmtop.engines.spark import keys as spark
-from hmtop.engines.spark.growth import flagged_inputs, leaked
-from hmtop.engines.spark.operators import LARGE_LIMIT, UNBOUNDED, role_of
+from hmtop.engines.spark.growth import flagged_inputs, leaked, stage_has
+from hmtop.engines.spark.operators import LARGE_LIMIT, UNBOUNDED
 from hmtop.model.readings import Readings
 
 
@@ -22,13 +22,12 @@ class TopN(Rule):
     frames = (Frame(r"TopNHash\.", cures=(Lower(keys.HIVE_TOP_PERCENT, "Keeps fewer."), MORE_HEAP)),)
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
-        planned = seen.work.operators
-        if not any(each.about == LARGE_LIMIT for each in planned):
+        if not any(each.about == LARGE_LIMIT for each in seen.work.operators):
             return None
         others = (
             flagged_inputs(readings).kind == "driver"
             or seen.by_stack not in ("", "heap-full")
-            or any(role_of(each) in UNBOUNDED for each in planned)
+            or stage_has(seen, *UNBOUNDED)
             or leaked(readings)
         )
         return None if others else self.summary

@@ -4,6 +4,7 @@ from hmtop.diagnosis.conclusion import is_users
 from hmtop.diagnosis.evidence import Evidence
 from hmtop.engines.spark import algorithms
 from hmtop.engines.spark.expected import SparkInputs
+from hmtop.engines.spark.operators import role_of
 from hmtop.model.readings import Readings
 
 SKEWED = 3
@@ -36,6 +37,10 @@ def by_operators(seen: Evidence, readings: Readings) -> bool:
     """Whether it came within the running tasks of a query, and no code of the user's is on their stack."""
     frames = seen.frames
     return bool(seen.work.query and frames) and not any(map(is_users, frames)) and within_tasks(readings)
+
+
+def stage_has(seen: Evidence, *roles: str) -> bool:
+    return any(role_of(each) in roles for each in seen.work.operators)
 
 
 def algorithm_of(seen: Evidence) -> algorithms.Algorithm | None:

@@ -12,5 +12,5 @@ SIGKILL = (
 def killed_from_outside(seen: Evidence) -> bool:
     """A full heap ends in SIGKILL only where the JVM's options ask for it, as EMR's do."""
     options = [seen.settings.options(key) for key in seen.jvm.options]
-    known = seen.inputs and options and all(each is not None for each in options)
-    return bool(known) and ON_ERROR not in str(options) and seen.holds(SIGKILL)
+    unasked = all(each is not None and ON_ERROR not in each for each in options)
+    return bool(seen.inputs and options) and unasked and seen.holds(SIGKILL)

@@ -107,8 +107,8 @@ def _suspects(seen: Evidence, rule: Rule, pool: Sequence[Operator]) -> tuple[lis
     """
     by_role: dict[str, dict[str, Operator]] = {}
     for operator in pool:  # a partial aggregate and its final one are the same line of the user's
-        by_role.setdefault(role_of(operator), {}).setdefault(operator.label, operator)
-        if role_of(operator) == "python" and GROUPED_PYTHON.search(operator.name):
+        by_role.setdefault(own := role_of(operator), {}).setdefault(operator.label, operator)
+        if own == "python" and GROUPED_PYTHON.search(operator.name):
             by_role.setdefault("group", {}).setdefault(operator.label, operator)
     running = [role.name for role in roles_in(seen.frames) if role.name in by_role]
     wanted = [role for role in rule.operators if role in by_role]

@@ -8,8 +8,8 @@ from hmtop.diagnosis.shape import shape_of
 from hmtop.diagnosis.sizer import INDIVISIBLE
 from hmtop.engines.spark.algorithms import BY_NAME
 from hmtop.engines.spark.cures import FEWER_CORES
-from hmtop.engines.spark.growth import SKEWED, algorithm_of, flagged_inputs, leaked
-from hmtop.engines.spark.operators import UNBOUNDED, role_of
+from hmtop.engines.spark.growth import SKEWED, algorithm_of, flagged_inputs, leaked, stage_has
+from hmtop.engines.spark.operators import UNBOUNDED
 from hmtop.model.readings import Readings
 
 
@@ -39,7 +39,7 @@ class LibraryAlgorithm(Rule):
         others = (
             (seen.by_stack not in ("", "heap-full", "collected-results") and not aggregates)
             or any(map(is_users, seen.frames))
-            or any(role_of(each) in (*UNBOUNDED, "python") for each in seen.work.operators)
+            or stage_has(seen, *UNBOUNDED, "python")
             or (flagged_inputs(readings).skew or 0) >= SKEWED
             or (leaked(readings) and _rose_before(seen, readings))
         )

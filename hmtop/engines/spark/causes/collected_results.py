@@ -8,8 +8,8 @@ from hmtop.diagnosis.sizer import INDIVISIBLE, NEXT_RUN, Need, projected
 from hmtop.engines.spark import counters, keys, rewrites
 from hmtop.engines.spark.cures import KEEP_DISTRIBUTED, NO_BROADCAST, counted, more_partitions
 from hmtop.engines.spark.expected import SparkInputs
-from hmtop.engines.spark.growth import algorithm_of, flagged_inputs, leaked
-from hmtop.engines.spark.operators import MEMORY_SINK, UNBOUNDED, role_of
+from hmtop.engines.spark.growth import algorithm_of, flagged_inputs, leaked, stage_has
+from hmtop.engines.spark.operators import MEMORY_SINK, UNBOUNDED
 from hmtop.jvm.arithmetic import round_up
 from hmtop.model.diagnosis import Change
 from hmtop.model.key import spell
@@ -135,8 +135,8 @@ class CollectedResults(Rule):
         if inputs.drives and _in_memory_sink(seen):
             return "A stream writes to the memory sink, which keeps every row in the driver."
         if inputs.kind != "driver" and seen.by_stack == self.name:
-            gathered = any(role_of(each) in UNBOUNDED for each in seen.work.operators)
-            return None if gathered or leaked(readings) or algorithm_of(seen) else _ONE_RESULT
+            others = stage_has(seen, *UNBOUNDED) or leaked(readings) or algorithm_of(seen)
+            return None if others else _ONE_RESULT
         stages, little = seen.work.stages, (seen.heap or 0) / 20
         cleared = stages and all(each.tasks and each.end and each.results < little for each in stages)
         if (

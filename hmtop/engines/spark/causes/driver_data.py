@@ -5,8 +5,7 @@ from hmtop.diagnosis.rule import Frame, Message, Rule
 from hmtop.diagnosis.shape import BRIEF, shape_of
 from hmtop.engines.spark import keys
 from hmtop.engines.spark.cures import MORE_RDD_PARTITIONS
-from hmtop.engines.spark.growth import flagged_inputs
-from hmtop.engines.spark.operators import role_of
+from hmtop.engines.spark.growth import flagged_inputs, stage_has
 from hmtop.model.readings import Readings
 
 
@@ -42,8 +41,7 @@ class DriverData(Rule):
 
     def from_readings(self, seen: Evidence, readings: Readings) -> str | None:
         """Most jobs ship something small, so a slow rise is another's."""
-        shipping = any(role_of(each) == "local-data" for each in seen.work.operators)
-        if not (shipping and flagged_inputs(readings).kind == "driver" and not seen.by_stack):
+        if flagged_inputs(readings).kind != "driver" or seen.by_stack or not stage_has(seen, "local-data"):
             return None
         shape = shape_of(readings)
         sudden = shape.kind == "rising" and shape.seconds < BRIEF

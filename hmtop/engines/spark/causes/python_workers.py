@@ -15,9 +15,8 @@ from hmtop.engines.spark.cures import (
     fewer_cores,
     more_partitions,
 )
-from hmtop.engines.spark.growth import algorithm_of
+from hmtop.engines.spark.growth import algorithm_of, stage_has
 from hmtop.engines.spark.kills import killed_from_outside
-from hmtop.engines.spark.operators import role_of
 from hmtop.engines.spark.python_kinds import Kind, growth_of, is_table_function, kind_of, site_of
 from hmtop.engines.spark.sizes import overhead_of
 from hmtop.model.diagnosis import Change
@@ -130,7 +129,7 @@ def _ran_python(seen: Evidence) -> bool:
     """The steps of an RDD do not say so, but a PySpark program's own are all Python."""
     of_rdds = any(stage.query is None and stage.language == "python" for stage in seen.work.stages)
     scripted = of_rdds and counted(seen, counters.PYTHON_STAGES) and not algorithm_of(seen)
-    return bool(scripted) or any(role_of(each) == "python" for each in seen.work.operators)
+    return bool(scripted) or stage_has(seen, "python")
 
 
 class PythonWorkers(Rule):
