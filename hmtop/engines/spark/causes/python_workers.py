@@ -37,8 +37,8 @@ _BATCH_OR_MODEL = (
     "It was stopped within one call: either a batch of rows is too large, or each worker was loading a model."
 )
 _SUSPECTED = (
-    "It was ended by SIGKILL (exit 137) in a stage that ran Python. Nothing proves why, but the workers have"
-    " probably outgrown the room beside the heap. A larger heap will not help."
+    "It was ended by SIGKILL (exit 137) in a stage that ran Python. Nothing proves why, but the workers or"
+    " the buffers that feed them probably outgrew the room beside the heap. A larger heap will not help."
 )
 _REWRITES: dict[Kind | None, Rewrite] = {
     "group": rewrites.SPLIT_GROUP,
